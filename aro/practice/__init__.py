@@ -1,0 +1,8 @@
+"""A small, deterministic web site to practise on, answered in process.
+
+`respond` fits `httpx.MockTransport`. It keeps no state, and serves the site under any origin.
+"""
+
+from aro.practice.routes import respond
+
+__all__ = ["respond"]
