@@ -1,0 +1,8 @@
+"""Where a page keeps its content."""
+
+from aro.html.document import Node
+
+
+def main_element(scope: Node) -> Node:
+    """The first `<main>`, else the first `<article>`, else `<body>`, else all of `scope`."""
+    return scope.css_first("main") or scope.css_first("article") or scope.css_first("body") or scope

@@ -1,0 +1,57 @@
+"""Bytes to text, in the order of the HTML Standard: byte-order mark, header, declaration, detector."""
+
+import codecs
+import re
+
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_LABEL = re.compile(r"[a-z0-9_.:-]{1,40}")
+_XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
+_META = re.compile(rb"<meta\s[^<>]*charset[^<>]*>", re.IGNORECASE)
+_PRESCAN = 1024  # The detector looks for <meta> in this many bytes.
+
+
+def decode(body: bytes, charset: str | None, *, sniff_markup: bool = True) -> str:
+    """Decode as a browser would; this never fails. `<meta>` counts only with `sniff_markup`."""
+    for bom, codec in _BOMS.items():
+        if body.startswith(bom):
+            return body[len(bom) :].decode(codec, "replace")
+    return body.decode(_codec(charset or "") or _sniff(body, sniff_markup), "replace")
+
+
+def _codec(label: str) -> str | None:
+    """The codec for a label of the Encoding Standard. Python's own names include `hex` and `utf-7`."""
+    label = label.strip(" \t\r\n\f\"'").lower()
+    if label == "utf-8":
+        return label
+    if not _LABEL.fullmatch(label):
+        return None
+
+    import turbohtml.detect  # noqa: F401 (registers the whatwg-* codecs)
+
+    try:
+        return codecs.lookup(f"whatwg-{label}").name
+    except LookupError:
+        return None
+
+
+def _sniff(body: bytes, sniff_markup: bool) -> str:
+    meta = _META.search(body, 0, _PRESCAN) if sniff_markup else None
+    if not meta and (codec := _xml_codec(body)):
+        return codec
+
+    from turbohtml.detect import detect
+
+    if not sniff_markup:
+        body = b" " * _PRESCAN + body
+    found = detect(body)
+    if sniff_markup and not meta and found.encoding != "UTF-8" and (late := _META.search(body)):
+        # Browsers start again when they meet a declaration beyond the prescan.
+        found = detect(late[0] + body)
+    return "utf-8" if found.encoding == "UTF-8" else found.codec or "utf-8"
+
+
+def _xml_codec(body: bytes) -> str | None:
+    declaration = _XML_DECLARATION.match(body, 0, _PRESCAN)
+    codec = _codec(declaration[1].decode()) if declaration else None
+    # A declaration that could be read as ASCII is wrong if it says UTF-16.
+    return codec if codec and b"<?".decode(codec) == "<?" else None

@@ -1,0 +1,184 @@
+"""Refuses pages that would keep the parser busy for minutes. Nothing can interrupt it once it has begun.
+
+The HTML tree builder searches its stack of open elements for most tags, reopens unclosed formatting
+elements in every block, and compares each attribute with the ones before it. Few pages are big or odd
+enough for that to matter. Those few get a rehearsal that follows the stack and adds up the work.
+"""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from aro.diagnostics import AroError
+from aro.html.tags import BLOCKS, FORMATTING, TABLE_PARTS, VOID, names
+
+MAX_DEPTH = 10_000
+MAX_NAMES = 10_000  # Different names of tags and attributes.
+
+# Work is counted in steps down the stack, of about 2 ns each.
+_FREE_STEPS = 100_000_000
+_STEPS_PER_CHARACTER = 50
+_STEPS_TO_REOPEN = 500
+_HARMLESS_LENGTH = 1_000_000
+_WINDOW = 4096
+
+_ATTRIBUTE = r"""[\s/]*+ ([^\s/>][^\s/>=]*+) (?: \s*+=\s*+ (?: "[^"]*+" | '[^']*+' | [^\s>]*+ ) )?+"""
+_FLAGS = re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE
+_ATTRIBUTE_NAME = re.compile(_ATTRIBUTE, _FLAGS)
+_CROWDED_TAG = re.compile(rf"<[a-z] (?:{_ATTRIBUTE}){{{_WINDOW // 4}}}", _FLAGS)
+_NOT_SOON_CLOSED = re.compile(
+    rf"<(?=[bcefinstu]) ({'|'.join(sorted(FORMATTING))}) [\s/] (?! (?:[^<]*+<(?!!)){{1,12}}? /\1> )", _FLAGS
+)
+_TOKEN = re.compile(
+    r"""<(?: !-- (?: -?> | .*? (?: --!?> | \Z ) )
+    | (?P<raw> script|style|textarea|title|xmp|iframe|noembed|noframes ) (?=[\s>]) [^>]*+ (?<!/)
+      .*? (?: </(?P=raw) | \Z )
+    | (?P<end>/)? (?P<name>[a-z][^\s/>]*+)
+      (?P<attributes> (?: [^>=]++ | =\s*+ (?: "[^"]*+"? | '[^']*+'? )? )*+ ) >?
+      (?(end) | (?P<leaf> [^<]*+ </(?P=name)> )? )
+    )""",
+    _FLAGS,
+)
+
+# Elements that end each other go by one name.
+_KIN = {"dt": "dd", "th": "td", "thead": "tbody", "tfoot": "tbody"} | {f"h{n}": "h1" for n in range(2, 7)}
+_NEVER_OPENED = VOID | names("html head body")
+_ENDED_BY_NEXT = TABLE_PARTS | names("a button dd li nobr optgroup option rp rt")
+_SCOPES = names("applet caption marquee object table td template")
+_SPECIAL = BLOCKS | _SCOPES | names("button noscript select")
+_ALWAYS_HTML = BLOCKS | FORMATTING | {"span"}
+
+
+def refuse_hostile(text: str) -> None:
+    if _could_be_slow(text):
+        _rehearse(text)
+
+
+def _could_be_slow(text: str) -> bool:
+    tags = text.count("<")
+    if tags > MAX_DEPTH or len(text) > _HARMLESS_LENGTH:
+        return True
+    most_reopened = _FREE_STEPS // _STEPS_TO_REOPEN
+    if (tags // 2) ** 2 > most_reopened and len(_NOT_SOON_CLOSED.findall(text)) * tags > most_reopened:
+        return True
+    # A tag with thousands of attributes is the last one to start in its window.
+    starts = (text.rfind("<", edge - _WINDOW, edge) for edge in range(_WINDOW, len(text), _WINDOW))
+    return any(start >= 0 and _CROWDED_TAG.match(text, start) for start in starts)
+
+
+def _rehearse(text: str) -> None:
+    stack = _Stack()
+    steps_left = _FREE_STEPS + _STEPS_PER_CHARACTER * len(text)
+    seen_names: set[str] = set()
+    for token in _TOKEN.finditer(text):
+        _, end, name, attributes, leaf = token.groups()
+        if not name:
+            continue
+        name = name.lower()
+        seen_names.add(name)
+        if attributes:
+            attribute_names = _ATTRIBUTE_NAME.findall(attributes)
+            seen_names.update(attribute_names)
+            steps_left -= len(attribute_names) ** 2
+        name = _KIN.get(name, name)
+        if end:
+            stack.end(name)
+        elif not leaf or name in _SPECIAL:
+            stack.start(name, attributes)
+            if leaf:
+                stack.end(name)
+        depth = len(stack.elements)
+        steps_left -= depth + (len(stack.unclosed) * _STEPS_TO_REOPEN if name in _SPECIAL else 0)
+        if depth > MAX_DEPTH + 1:
+            raise _refusal(f"its elements are nested more than {MAX_DEPTH:,} deep")
+        if len(seen_names) > MAX_NAMES:
+            raise _refusal(f"it has more than {MAX_NAMES:,} different tag and attribute names")
+        if steps_left < 0:
+            raise _refusal("it has too many unclosed tags, or too many attributes on a tag")
+
+
+def _refusal(reason: str) -> AroError:
+    return AroError(
+        f"this HTML would take too long to parse: {reason}",
+        "The page is broken or hostile. Exclude it from the crawl, or read its body as plain text.",
+    )
+
+
+class _Open(NamedTuple):
+    """An open element, and the depths of the nearest elements that other tags cannot close past."""
+
+    name: str
+    attributes: str
+    special: int
+    list_item: int
+    scope: int
+    table: int
+    unclosed_outside: dict[tuple[str, str], None]
+
+
+class _Stack:
+    """The tree builder's stack of open elements, simplified. It errs towards leaving elements open."""
+
+    def __init__(self) -> None:
+        self.unclosed: dict[tuple[str, str], None] = {}  # Formatting that each block reopens, oldest first.
+        self.elements = [_Open("html", "", 0, 0, 0, 0, self.unclosed)]
+        self._depths: defaultdict[str, list[int]] = defaultdict(list)
+
+    def start(self, name: str, attributes: str) -> None:
+        if name in _NEVER_OPENED or (name in TABLE_PARTS and not self._depths["table"]):
+            return
+        if (
+            attributes.endswith("/")
+            and name not in _ALWAYS_HTML
+            and (self._depths["svg"] or self._depths["math"])
+        ):
+            return
+        if name in ("li", "dd"):
+            self._close(name, self.elements[-1].list_item)
+        elif name in _ENDED_BY_NEXT:
+            self.end(name)
+        if name in BLOCKS:
+            self.end("p")
+
+        depth, parent = len(self.elements), self.elements[-1]
+        special = name in _SPECIAL
+        self.elements.append(
+            _Open(
+                name,
+                attributes,
+                depth if special else parent.special,
+                depth if special and name not in ("address", "div", "p") else parent.list_item,
+                depth if name in _SCOPES else parent.scope,
+                depth if name in ("table", "template") else parent.table,
+                self.unclosed,
+            )
+        )
+        self._depths[name].append(depth)
+        if name in _SCOPES:
+            self.unclosed = {}
+
+    def end(self, name: str) -> None:
+        top = self.elements[-1]
+        if name in TABLE_PARTS or name == "table":
+            self._close(name, top.table)
+        elif name in _SPECIAL:
+            self._close(name, top.scope)
+        elif not self._close(name, top.special) and name in FORMATTING:
+            newest = next(reversed(self.unclosed), None)
+            if newest and newest[0] == name:
+                del self.unclosed[newest]
+
+    def _close(self, name: str, fence: int) -> bool:
+        """Close the innermost `name` and everything in it, unless it lies outside the depth `fence`."""
+        depths = self._depths[name]
+        if not depths or depths[-1] < fence:
+            return False
+        target = depths[-1]
+        while len(self.elements) > target:
+            element = self.elements.pop()
+            self._depths[element.name].pop()
+            if element.name in _SCOPES:
+                self.unclosed = element.unclosed_outside
+            elif element.name in FORMATTING and len(self.elements) > target:
+                self.unclosed[element.name, element.attributes] = None
+        return True

@@ -1,0 +1,124 @@
+"""Runs selectors outward from one element, a step at a time, in document order."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from aro.html.document import Node
+
+
+class Step(NamedTuple):
+    """Go by `combinator` to the elements that match `css`. The empty combinator stays where it is."""
+
+    combinator: str
+    css: str
+
+
+Path: TypeAlias = list[Step]
+
+
+def matches(scope: Node, paths: list[Path]) -> list[Node]:
+    if len(paths) == 1:
+        return list(_follow(scope, paths[0]))
+    return _in_order(scope, (node for path in paths for node in _follow(scope, path)))
+
+
+def first_match(scope: Node, paths: list[Path]) -> Node | None:
+    firsts = [node for path in paths if (node := _first(scope, path))]
+    if len(firsts) > 1:
+        firsts = _in_order(scope, firsts)
+    return firsts[0] if firsts else None
+
+
+def _first(scope: Node, path: Path) -> Node | None:
+    if len(path) == 1 and path[0].combinator == " ":
+        node = scope.css_first(path[0].css)
+        if node is None or node.mem_id != scope.mem_id:
+            return node
+    return next(_follow(scope, path), None)
+
+
+def _follow(scope: Node, path: Path) -> Iterator[Node]:
+    """Lazily, so that the first match of `~ p` costs the same however many rows come after it."""
+    nodes: Iterator[Node] = iter([scope])
+    for index, step in enumerate(path):
+        if step.combinator == " " and index + 1 < len(path):
+            return (node for top in nodes for node in _below(top, path[index:]))
+        nodes = _advance(nodes, step)
+    return nodes
+
+
+def _below(top: Node, path: Path) -> list[Node]:
+    """Descendants can nest, so the steps after them find their matches out of order."""
+    nodes: Iterator[Node] = iter([top])
+    for step in path:
+        nodes = _advance(nodes, step)
+    return _in_order(top, nodes)
+
+
+def _advance(nodes: Iterable[Node], step: Step) -> Iterator[Node]:
+    seen: set[int] = set()
+    for node in nodes:
+        for found in _neighbours(node, step):
+            if found.mem_id not in seen:
+                seen.add(found.mem_id)
+                yield found
+
+
+def _neighbours(node: Node, step: Step) -> Iterable[Node]:
+    if step.combinator == " ":
+        found = node.css(step.css)
+        # Lexbor tries the node itself too, and gives it once for each selector of a list that it matches.
+        while found and found[0].mem_id == node.mem_id:
+            del found[0]
+        return found
+    if node.is_document_node:
+        node = next(_elements(node.first_child))  # As in a browser, the scope of a document is <html>.
+    if step.combinator == "~":
+        return _later_siblings(node, step.css)
+    if step.combinator == ">":
+        return (child for child in _elements(node.first_child) if _is(child, step.css))
+    candidate = next(_elements(node.next), None) if step.combinator == "+" else node
+    return [candidate] if candidate and _is(candidate, step.css) else []
+
+
+def _later_siblings(node: Node, css: str) -> Iterator[Node]:
+    assert node.parent is not None
+    siblings, passed = _index_children(node.parent, css)
+    return (siblings[index] for index in range(passed[node.mem_id], len(siblings)))
+
+
+@lru_cache(maxsize=16)
+def _index_children(parent: Node, css: str) -> tuple[list[Node], dict[int, int]]:
+    """The children that match, and how many of them come up to each child. Rows share this one scan."""
+    matching: list[Node] = []
+    passed = {}
+    for child in _elements(parent.first_child):
+        if _is(child, css):
+            matching.append(child)
+        passed[child.mem_id] = len(matching)
+    return matching, passed
+
+
+def _in_order(scope: Node, nodes: Iterable[Node]) -> list[Node]:
+    """Sort nodes that lie in `scope` or in its later siblings, looking no further than the last of them."""
+    wanted = {node.mem_id for node in nodes}
+    ordered: list[Node] = []
+    top: Node | None = scope
+    while top is not None and len(ordered) < len(wanted):
+        ordered += (node for node in top.traverse() if node.mem_id in wanted)
+        top = top.next
+    return ordered
+
+
+def _elements(node: Node | None) -> Iterator[Node]:
+    """The elements among `node` and its later siblings."""
+    while node is not None:
+        if node.is_element_node:
+            yield node
+        node = node.next
+
+
+def _is(node: Node, css: str) -> bool:
+    found = node.css_first(css)
+    return found is not None and found.mem_id == node.mem_id
