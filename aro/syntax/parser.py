@@ -1,0 +1,49 @@
+"""Feeds the scanner's tokens to Lark, which builds the tree as it goes."""
+
+from functools import cache
+from typing import Any
+
+from lark import Lark, UnexpectedToken
+
+from aro.diagnostics import LoadError, Source, Span
+from aro.syntax.builder import Builder
+from aro.syntax.nodes import FeatureSet, Script, Word
+from aro.syntax.scanner import Scanner
+from aro.syntax.tables import load_parser
+from aro.syntax.tokens import END, Piece
+
+
+def parse(source: Source) -> Script:
+    """The script's tree, or a `LoadError` that explains its first mistake."""
+    span = Span(source, 0, len(source.text))
+    parts = parse_rule("script", span)
+    imports = tuple(part for part in parts if isinstance(part, Word))
+    return Script(span, imports, tuple(part for part in parts if isinstance(part, FeatureSet)))
+
+
+def parse_rule(start: str, region: Span) -> list[Any]:
+    """The children of one of the grammar's start rules."""
+    lark, scanner = _machinery()
+    parser: Any = lark.parse_interactive(start=start)
+    state = parser.parser_state
+    taken: list[Piece] = []
+    position = region.start
+    try:
+        while True:
+            token = scanner.next_token(region, position, state.position, parser.choices())
+            if token.type == END:
+                return [child.value for child in state.feed_token(token, is_end=True).children]
+            state.feed_token(token)
+            taken.append(token)
+            position = token.span.end
+    except UnexpectedToken:
+        from aro.syntax.mistakes import explain
+
+        found = scanner.any_token(region, position)
+        raise LoadError([explain(taken, found, parser.accepts(), region)]) from None
+
+
+@cache
+def _machinery() -> tuple[Lark, Scanner]:
+    lark = load_parser(Builder())
+    return lark, Scanner(lark.terminals)
