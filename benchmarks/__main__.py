@@ -1,0 +1,50 @@
+"""Run benchmarks and print their results as Markdown.
+
+Needs Linux, and Debian's nginx, iproute2, postgresql-doc-15 and python3.11-doc.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from benchmarks import coverage, crawl, startup
+from benchmarks.harness import BenchmarkError, Options, network, report
+
+BENCHMARKS = {"crawl": crawl, "coverage": coverage, "startup": startup}
+
+
+def main() -> int:
+    names, options = _parse_arguments()
+    network.isolate()
+    print(report.machine(), flush=True)
+    failed = False
+    for name in names:
+        benchmark = BENCHMARKS[name]
+        print(f"\n## {name}\n\n{benchmark.__doc__}\n", flush=True)
+        try:
+            print(benchmark.run(options), flush=True)
+        except BenchmarkError as error:
+            print(f"{name} failed: {error}", file=sys.stderr)
+            failed = True
+    return int(failed)
+
+
+def _parse_arguments() -> tuple[list[str], Options]:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)} (default: all)")
+    parser.add_argument(
+        "--peers", type=Path, metavar="PYTHON", help="a Python that has benchmarks/requirements.txt installed"
+    )
+    parser.add_argument(
+        "--repeats", type=int, metavar="N", help="runs of each command (default: by benchmark)"
+    )
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
+        parser.error(f"no benchmark is named {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
+    if arguments.repeats is not None and arguments.repeats < 1:
+        parser.error("--repeats must be 1 or more")
+    return arguments.names or list(BENCHMARKS), Options(arguments.peers, arguments.repeats)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
