@@ -30,7 +30,7 @@ _HINTS = {
 
 
 class Selector:
-    """Searches below a document or a row, as `querySelectorAll` does, or onward from it after a combinator."""
+    """Searches a document or a row as `querySelectorAll` does. A leading combinator starts from the row."""
 
     def __init__(self, spec: str) -> None:
         css, *attributes = _split(spec, "@")

@@ -11,9 +11,9 @@ VOID = names(
 FORMATTING = names("b big code em font i nobr s small strike strong tt u")
 TABLE_PARTS = names("caption colgroup tbody td tfoot th thead tr")
 BLOCKS = TABLE_PARTS | names(
-    """address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure footer
-    form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav ol p pre search section summary
-    table ul"""
+    """address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure
+    footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav ol p pre search section
+    summary table ul"""
 )
 # Their content is source text that a reader of the page does not see.
 UNSEEN = names("iframe noembed noframes script style template title")
