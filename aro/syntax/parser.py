@@ -5,7 +5,7 @@ from typing import Any
 
 from lark import Lark, UnexpectedToken
 
-from aro.diagnostics import LoadError, Source, Span
+from aro.diagnostics import Source, Span
 from aro.syntax.builder import Builder
 from aro.syntax.nodes import FeatureSet, Script, Word
 from aro.syntax.scanner import Scanner
@@ -38,9 +38,10 @@ def parse_rule(start: str, region: Span) -> list[Any]:
             position = token.span.end
     except UnexpectedToken:
         from aro.syntax.mistakes import explain
+        from aro.syntax.scene import Scene
 
         found = scanner.any_token(region, position)
-        raise LoadError([explain(taken, found, parser.accepts(), region)]) from None
+        raise explain(Scene(taken, found, parser.accepts(), region)) from None
 
 
 @cache
