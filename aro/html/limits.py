@@ -10,7 +10,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from aro.diagnostics import AroError
-from aro.html.tags import BLOCKS, FORMATTING, TABLE_PARTS, VOID, names
+from aro.html.tags import BLOCKS, FORMATTING, RAW_TEXT, TABLE_PARTS, VOID, names
 
 MAX_DEPTH = 10_000
 MAX_NAMES = 10_000  # Different names of tags and attributes.
@@ -19,7 +19,8 @@ MAX_NAMES = 10_000  # Different names of tags and attributes.
 _FREE_STEPS = 100_000_000
 _STEPS_PER_CHARACTER = 50
 _STEPS_TO_REOPEN = 500
-_HARMLESS_LENGTH = 1_000_000
+_HARMLESS_LENGTH = 500_000
+_FEW_ATTRIBUTES = 8
 _WINDOW = 4096
 
 _ATTRIBUTE = r"""[\s/]*+ ([^\s/>][^\s/>=]*+) (?: \s*+=\s*+ (?: "[^"]*+" | '[^']*+' | [^\s>]*+ ) )?+"""
@@ -29,24 +30,26 @@ _CROWDED_TAG = re.compile(rf"<[a-z] (?:{_ATTRIBUTE}){{{_WINDOW // 4}}}", _FLAGS)
 _NOT_SOON_CLOSED = re.compile(
     rf"<(?=[bcefinstu]) ({'|'.join(sorted(FORMATTING))}) [\s/] (?! (?:[^<]*+<(?!!)){{1,12}}? /\1> )", _FLAGS
 )
+_ROOT_TAG = re.compile(r"<(?=[bh]) (?:html|body) [\s/]", _FLAGS)
 _TOKEN = re.compile(
     r"""<(?: !-- (?: -?> | .*? (?: --!?> | \Z ) )
-    | (?P<raw> script|style|textarea|title|xmp|iframe|noembed|noframes ) (?=[\s>]) [^>]*+ (?<!/)
-      .*? (?: </(?P=raw) | \Z )
     | (?P<end>/)? (?P<name>[a-z][^\s/>]*+)
       (?P<attributes> (?: [^>=]++ | =\s*+ (?: "[^"]*+"? | '[^']*+'? )? )*+ ) >?
       (?(end) | (?P<leaf> [^<]*+ </(?P=name)> )? )
     )""",
     _FLAGS,
 )
+_RAW_TEXT_END = {name: re.compile(rf"</{name}[\s/>]|\Z", _FLAGS) for name in RAW_TEXT}
 
 # Elements that end each other go by one name.
 _KIN = {"dt": "dd", "th": "td", "thead": "tbody", "tfoot": "tbody"} | {f"h{n}": "h1" for n in range(2, 7)}
+_FOREIGN = ("svg", "math")
 _NEVER_OPENED = VOID | names("html head body")
-_ENDED_BY_NEXT = TABLE_PARTS | names("a button dd li nobr optgroup option rp rt")
-_SCOPES = names("applet caption marquee object table td template")
+_ENDED_BY_NEXT = TABLE_PARTS | names("a button nobr")
+_ENDED_BY_SIBLING = names("optgroup option rp rt")
+_SCOPES = names("applet caption foreignobject marquee object table td template")
 _SPECIAL = BLOCKS | _SCOPES | names("button noscript select")
-_ALWAYS_HTML = BLOCKS | FORMATTING | {"span"}
+_ALWAYS_HTML = FORMATTING | names("blockquote br dd div dl h1 hr img li meta ol p pre span table ul")
 
 
 def refuse_hostile(text: str) -> None:
@@ -56,10 +59,17 @@ def refuse_hostile(text: str) -> None:
 
 def _could_be_slow(text: str) -> bool:
     tags = text.count("<")
-    if tags > MAX_DEPTH or len(text) > _HARMLESS_LENGTH:
+    if len(text) > _HARMLESS_LENGTH:
         return True
+    if tags > MAX_DEPTH:
+        start_tags = tags - text.count("</")
+        if start_tags > MAX_DEPTH or start_tags * (tags - start_tags // 2) > _FREE_STEPS:
+            return True
     most_reopened = _FREE_STEPS // _STEPS_TO_REOPEN
     if (tags // 2) ** 2 > most_reopened and len(_NOT_SOON_CLOSED.findall(text)) * tags > most_reopened:
+        return True
+    # The attributes of repeated <html> and <body> tags pile up on one element.
+    if len(text) > _HARMLESS_LENGTH // 8 and len(_ROOT_TAG.findall(text)) > 8:
         return True
     # A tag with thousands of attributes is the last one to start in its window.
     starts = (text.rfind("<", edge - _WINDOW, edge) for edge in range(_WINDOW, len(text), _WINDOW))
@@ -70,19 +80,27 @@ def _rehearse(text: str) -> None:
     stack = _Stack()
     steps_left = _FREE_STEPS + _STEPS_PER_CHARACTER * len(text)
     seen_names: set[str] = set()
-    for token in _TOKEN.finditer(text):
-        _, end, name, attributes, leaf = token.groups()
+    seen_attributes: set[str] = set()
+    position = 0
+    while token := _TOKEN.search(text, position):
+        position = token.end()
+        end, name, attributes, leaf = token.groups()
         if not name:
             continue
         name = name.lower()
         seen_names.add(name)
-        if attributes:
+        if attributes not in seen_attributes:
             attribute_names = _ATTRIBUTE_NAME.findall(attributes)
             seen_names.update(attribute_names)
             steps_left -= len(attribute_names) ** 2
+            if len(attribute_names) < _FEW_ATTRIBUTES:
+                seen_attributes.add(attributes)
         name = _KIN.get(name, name)
         if end:
             stack.end(name)
+        elif not leaf and name in RAW_TEXT and not stack.foreign_root():
+            raw_end = _RAW_TEXT_END[name].search(text, position)
+            position = raw_end.end() if raw_end else position
         elif not leaf or name in _SPECIAL:
             stack.start(name, attributes)
             if leaf:
@@ -124,24 +142,36 @@ class _Stack:
         self.elements = [_Open("html", "", 0, 0, 0, 0, self.unclosed)]
         self._depths: defaultdict[str, list[int]] = defaultdict(list)
 
+    def foreign_root(self) -> str | None:
+        """`svg` or `math` while inside one, where every tag nests and none holds raw text."""
+        for name in _FOREIGN:
+            if self._depths[name] and self._depths[name][-1] > self.elements[-1].special:
+                return name
+        return None
+
     def start(self, name: str, attributes: str) -> None:
+        if foreign_root := self.foreign_root():
+            if name not in _ALWAYS_HTML:
+                if not attributes.endswith("/"):
+                    self._open(name, attributes, special=name == "foreignobject")
+                return
+            self.end(foreign_root)
         if name in _NEVER_OPENED or (name in TABLE_PARTS and not self._depths["table"]):
             return
-        if (
-            attributes.endswith("/")
-            and name not in _ALWAYS_HTML
-            and (self._depths["svg"] or self._depths["math"])
-        ):
+        if (name == "form" and self._depths["form"]) or (name in _FOREIGN and attributes.endswith("/")):
             return
         if name in ("li", "dd"):
             self._close(name, self.elements[-1].list_item)
+        elif name in _ENDED_BY_SIBLING:
+            self._end_sibling(name)
         elif name in _ENDED_BY_NEXT:
             self.end(name)
         if name in BLOCKS:
             self.end("p")
+        self._open(name, attributes, special=name in _SPECIAL)
 
+    def _open(self, name: str, attributes: str, *, special: bool) -> None:
         depth, parent = len(self.elements), self.elements[-1]
-        special = name in _SPECIAL
         self.elements.append(
             _Open(
                 name,
@@ -161,12 +191,23 @@ class _Stack:
         top = self.elements[-1]
         if name in TABLE_PARTS or name == "table":
             self._close(name, top.table)
+        elif name == "form":
+            self._close(name, len(self.elements) - 1)  # What is open inside a form outlives it.
         elif name in _SPECIAL:
             self._close(name, top.scope)
         elif not self._close(name, top.special) and name in FORMATTING:
             newest = next(reversed(self.unclosed), None)
             if newest and newest[0] == name:
                 del self.unclosed[newest]
+
+    def _end_sibling(self, name: str) -> None:
+        """Unlike `<li>`, these tags close only the innermost element, and most only in their own parent."""
+        if name in ("rp", "rt"):
+            siblings = ["rp", "rt"] if self._depths["ruby"] else []
+        else:
+            siblings = ["option", name] if self._depths["select"] else ["option"]
+        for sibling in siblings:
+            self._close(sibling, len(self.elements) - 1)
 
     def _close(self, name: str, fence: int) -> bool:
         """Close the innermost `name` and everything in it, unless it lies outside the depth `fence`."""

@@ -7,8 +7,9 @@ from turbohtml import Markdown
 
 from aro import urls
 from aro.html.document import Node
+from aro.html.polish import polish
 from aro.html.selectors import selector
-from aro.html.tables import grid
+from aro.html.tables import Row, grid
 from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN
 
 _STYLE = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
@@ -30,7 +31,7 @@ def to_markdown(node: Node, base: str | None) -> str:
     _mark_definitions(copy)
     for table in copy.css("table"):
         _fit_table(table)
-    return turbohtml.parse(copy.html or "", positions=False).to_markdown(_STYLE)
+    return polish(turbohtml.parse(copy.html or "", positions=False).to_markdown(_STYLE))
 
 
 def _copy(node: Node) -> Node:
@@ -70,8 +71,8 @@ def _mark_code(copy: Node) -> None:
 
 
 def _mark_definitions(copy: Node) -> None:
-    for bold in copy.css("dt :is(b, strong)"):
-        bold.unwrap()
+    for emphasis in copy.css("dt :is(b, strong, i, em)"):
+        emphasis.unwrap()
     for term in copy.css("dt"):
         _wrap_children(term, "strong")
     for definition in copy.css("dd"):
@@ -85,13 +86,15 @@ def _mark_definitions(copy: Node) -> None:
 def _fit_table(table: Node) -> None:
     """Make a pipe table possible, or else turn the table into plain blocks."""
     rows = None if _is_layout(table) else grid(table)
-    if rows is None or sum(map(len, rows)) <= 1:
+    if rows is None or sum(len(row.slots) for row in rows) <= 1:
         _unwrap_table(table)
         return
     for block in table.css("ul, ol"):
         block.insert_after(" ")
-    if table.css_first("[colspan], [rowspan]"):
-        _fill_spans(table, rows)
+    _fill_gaps(rows)
+    for name in ("colspan", "rowspan"):
+        for cell in table.css(f"[{name}]"):
+            del cell.attrs[name]
 
 
 def _is_layout(table: Node) -> bool:
@@ -101,23 +104,19 @@ def _is_layout(table: Node) -> bool:
     return not table.css_first("th") and bool(table.css_first(_PAGE_STRUCTURE))
 
 
-def _fill_spans(table: Node, rows: list[dict[int, Node]]) -> None:
-    """Put an empty cell in each slot that a span covers, so that later cells stay in their columns."""
+def _fill_gaps(rows: list[Row]) -> None:
+    """Give each row a cell for every column, so that spans shift nothing to the left."""
+    width = max(max(row.slots, default=-1) for row in rows) + 1
     placed: set[int] = set()
     for row in rows:
-        gaps = 0
-        for column in range(max(row, default=-1) + 1):
-            cell = row.get(column)
+        filler = "td"
+        for column in range(width):
+            cell = row.slots.get(column)
             if cell is None or cell.mem_id in placed:
-                gaps += 1
-                continue
+                cell = row.element.parser.create_node(filler)
             placed.add(cell.mem_id)
-            for _ in range(gaps):
-                cell.insert_before(table.parser.create_node(cell.tag or "td"), move=True)
-            gaps = 0
-    for name in ("colspan", "rowspan"):
-        for cell in table.css(f"[{name}]"):
-            del cell.attrs[name]
+            filler = cell.tag or filler
+            row.element.insert_child(cell, move=True)
 
 
 def _unwrap_table(table: Node) -> None:

@@ -1,6 +1,7 @@
 """The grid of a table, once cells that span rows and columns are allowed for."""
 
 import re
+from typing import NamedTuple
 
 from aro.html.document import Node
 from aro.html.selectors import selector
@@ -11,28 +12,33 @@ _FREE_SLOTS = 10_000
 _SLOTS_PER_CELL = 20
 
 
-def grid(table: Node) -> list[dict[int, Node]] | None:
-    """For each row, the cell that covers each column. None if that would dwarf the table itself."""
-    rows: list[dict[int, Node]] = []
-    slots_left = _FREE_SLOTS
+class Row(NamedTuple):
+    element: Node
+    slots: dict[int, Node]  # The cell that covers each column.
+
+
+def grid(table: Node) -> list[Row] | None:
+    """The table's rows, or None if spans or ragged rows make the grid dwarf the table itself."""
+    rows: list[Row] = []
+    allowed, filled = _FREE_SLOTS, 0
     for group in selector("> thead, > tbody, > tfoot").nodes(table):
-        group_rows = [row for row in group.iter() if row.tag == "tr"]
-        slots: list[dict[int, Node]] = [{} for _ in group_rows]
+        group_rows = [Row(child, {}) for child in group.iter() if child.tag == "tr"]
         for index, row in enumerate(group_rows):
             column = 0
-            for cell in (child for child in row.iter() if child.tag in ("td", "th")):
-                while column in slots[index]:
+            for cell in (child for child in row.element.iter() if child.tag in ("td", "th")):
+                while column in row.slots:
                     column += 1
                 width = min(_span(cell, "colspan") or 1, _MAX_COLSPAN)
-                covered_rows = slots[index : index + (_span(cell, "rowspan") or len(slots))]
-                slots_left += _SLOTS_PER_CELL - width * len(covered_rows)
-                if slots_left < 0:
+                covered_rows = group_rows[index : index + (_span(cell, "rowspan") or len(group_rows))]
+                allowed += _SLOTS_PER_CELL
+                filled += width * len(covered_rows)
+                if filled > allowed:
                     return None
                 for covered in covered_rows:
-                    covered.update(dict.fromkeys(range(column, column + width), cell))
-        rows += slots
-    widest = max(map(len, rows), default=0)
-    return rows if widest * len(rows) <= slots_left + sum(map(len, rows)) else None
+                    covered.slots.update(dict.fromkeys(range(column, column + width), cell))
+        rows += group_rows
+    widest = max((len(row.slots) for row in rows), default=0)
+    return rows if widest * len(rows) <= allowed else None
 
 
 def _span(cell: Node, name: str) -> int:

@@ -15,5 +15,6 @@ BLOCKS = TABLE_PARTS | names(
     footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav ol p pre search section
     summary table ul"""
 )
+RAW_TEXT = names("iframe noembed noframes script style textarea title xmp")
 # Their content is source text that a reader of the page does not see.
 UNSEEN = names("iframe noembed noframes script style template title")
