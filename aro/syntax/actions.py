@@ -62,7 +62,8 @@ def action(
     if not verb.text[0].isupper():
         capitalised = shorten(verb.text[0].upper() + verb.text[1:])
         raise mistake("A verb starts with a capital letter.", verb.span, f"Write `{capitalised}`.")
-    if isinstance(target.value, Aggregate) and preposition.text.lower() != "with":
+    preposition = Word(preposition.span, preposition.text.lower())
+    if isinstance(target.value, Aggregate) and preposition.text != "with":
         raise call_mistake(target.value.function.span)
     value = _result(result, result_type)
     return Action(span, verb, value, preposition, target.value, target.article, unit, **_fields(clauses))

@@ -1,0 +1,145 @@
+"""Compute, and its operations on URLs, numbers and text."""
+
+from aro.diagnostics import AroError, shorten
+from aro.net.response import Response
+from aro.patterns import compile_pattern
+from aro.registry import Registry
+from aro.runtime.call import Call
+from aro.shapes import TEXT, Option, Options, Shape, is_number, is_text
+from aro.values import Value, describe, plain, text, to_sorted_json
+
+registry = Registry()
+
+UNPARSABLE = "links that could not be parsed"
+
+
+def base_of(page: Value) -> Value:
+    return page if is_text(page) else page.document.base if page.is_html else page.url
+
+
+_BASE = Shape("a URL or a response", lambda value: isinstance(value, str | Response), base_of)
+
+
+@registry.verb(
+    "Compute",
+    aliases=("Calculate", "Derive"),
+    prepositions=("from", "for", "with"),
+    routes="operation",
+    example='Compute the <price: trim|number> from " $1,299.00 ".',
+)
+def compute(value: Value, call: Call) -> Value:
+    """Applies the operations that its qualifier names, or with none binds an expression's value."""
+    return value
+
+
+@registry.operation(
+    "url-resolve",
+    aliases=("url",),
+    takes=Options({"base": Option(_BASE, "The page that the link is on: its URL, or the response.")}, "base"),
+    example='Compute the <link: url-resolve> from "../a.html" with { base: "https://practice.test/docs/" }.',
+)
+def url_resolve(href: Value, call: Call) -> str | None:
+    """A link as an absolute URL, by a browser's rules. One that cannot be parsed gives null, and is
+    counted.
+    """
+    from aro import urls
+
+    if href is None:
+        return None
+    base = call.argument.get("base")
+    if resolved := urls.resolve(_link(href), base):
+        return resolved
+    if base is None and urls.resolve(href, "https://host/"):
+        hint = "Add `with { base: <response> }`; or for `| url`, Parse the response and not its body."
+        raise AroError(f'"{shorten(href)}" is relative, and there is no page to resolve it against', hint)
+    if base is not None and not urls.resolve(base):
+        raise AroError(
+            f'the base "{shorten(base)}" is no absolute URL', "Write it in full, from https:// on."
+        )
+    call.note(UNPARSABLE)
+    return None
+
+
+@registry.operation(
+    "url-normalize", example='Compute the <key: url-normalize> from "HTTP://Shop.test:80/a/../%7Eb#c".'
+)
+def url_normalize(url: Value, call: Call) -> str | None:
+    """One spelling for all that mean the same address, without the fragment. Null stays null."""
+    from aro import urls
+
+    if url is None:
+        return None
+    if not urls.resolve(_link(url)):
+        raise AroError(f'"{shorten(url)}" is no absolute URL', "Resolve it first, with url-resolve.")
+    return urls.normalize(url)
+
+
+@registry.operation("url-defragment", example='Compute the <page: url-defragment> from "/guide#install".')
+def url_defragment(url: Value, call: Call) -> str | None:
+    """The text before the first `#`."""
+    return None if url is None else _link(url).partition("#")[0]
+
+
+@registry.operation(
+    "url-parts", example='Compute the <parts: url-parts> from "https://shop.test:8443/a?b=1".'
+)
+def url_parts(url: Value, call: Call) -> Value:
+    """Those of `scheme`, `host`, `port`, `path`, `query` and `fragment` that the URL has."""
+    from aro import urls
+
+    return None if url is None else urls.parts(_link(url))
+
+
+@registry.operation(
+    "number",
+    takes=Options({"language": Option(TEXT, 'Settles what `1.299` means, as in "en" or "de".')}, "language"),
+    example='Compute the <price: number> from "1.299,00 €".',
+)
+def number(value: Value, call: Call) -> int | float | None:
+    """The number in a text, as pages print prices. A text without digits gives null, and is counted."""
+    from aro.numbers import read_number
+
+    if value is None or is_number(value):
+        return value  # type: ignore[no-any-return]
+    if not is_text(value):
+        raise AroError(f"cannot read a number from {describe(value)}")
+    found = read_number(value, call.argument.get("language"))
+    if found is None:
+        call.note("texts with no number in them, read as null")
+    return found
+
+
+@registry.operation("length", aliases=("count",), example="Compute the <size: length> from [1, 2, 3].")
+def length(value: Value, call: Call) -> int:
+    """How many characters (as a reader sees them), items or fields there are."""
+    if type(value := plain(value)) not in (str, list, dict):
+        raise AroError(f"{describe(value)} has no length")
+    return len(characters(value) if type(value) is str else value)
+
+
+@registry.operation("hash", aliases=("sha256",), example='Compute the <digest: hash> from "tides".')
+def hash_(value: Value, call: Call) -> str:
+    """SHA-256 in hex: of text, or of a list or an object as JSON with sorted keys."""
+    from hashlib import sha256
+
+    return sha256(
+        to_sorted_json(value) if type(plain(value)) in (list, dict) else text(value).encode()
+    ).hexdigest()
+
+
+@registry.operation("trim", example='Compute the <word: trim> from "  tides ".')
+def trim(value: Value, call: Call) -> str | None:
+    """The text without white space at its ends."""
+    return None if value is None else text(value).strip()
+
+
+def characters(value: str) -> str | list[str]:
+    """What a reader takes for single characters: an accent or a flag is part of one."""
+    return value if value.isascii() and "\r" not in value else compile_pattern(r"\X").findall(value)
+
+
+def _link(value: Value) -> str:
+    if type(value) is not str:
+        hint = "Take its items one by one, with `for each`." if type(value) is list else None
+        raise AroError(f"expected a URL, got {describe(value)}", hint)
+    return value

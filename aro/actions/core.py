@@ -1,0 +1,97 @@
+"""Binding values, printing them, and ending a feature set."""
+
+from aro.diagnostics import AroError, shorten
+from aro.registry import Registry
+from aro.runtime.call import Call
+from aro.runtime.frame import Returned
+from aro.shapes import ANY
+from aro.values import Value, field, json_if_structured, log_text, text
+
+registry = Registry()
+
+
+@registry.verb(
+    "Create",
+    aliases=("Build", "Construct"),
+    prepositions=("with", "from", "for", "to"),
+    example='Create the <book> with { title: "Tides", pages: 120 }.',
+)
+def create(value: Value, call: Call) -> Value:
+    """Gives a value a name."""
+    return value
+
+
+@registry.verb(
+    "Extract",
+    aliases=("Get",),
+    prepositions=("from", "via"),
+    example="Extract the <limit> from the <parameter: limit> default 3.",
+)
+def extract(value: Value, call: Call) -> Value:
+    """Reads a field, or with a qualifier the `first` or `last` item. An absent one is an error, or the
+    `default`.
+    """
+    if type(value) is str and not call.site.target_qualifier:
+        value = json_if_structured(value)
+    if call.qualifier is None:
+        return value
+    if value == [] and call.qualifier in ("first", "last") and not call.site.action.default:
+        return ""
+    for key in call.qualifier.split("."):
+        value = field(value, key)
+    return value
+
+
+@registry.verb(
+    "Log",
+    aliases=("Print", "Output", "Debug"),
+    prepositions=("to",),
+    result="reads",
+    target="place",
+    places=("console", "stdout", "stderr"),
+    example='Log "Hello" to the <console>.',
+)
+def log(value: Value, call: Call) -> None:
+    """Prints a value: to stdout, or with `<stderr>` or `<console: error>` to stderr."""
+    console = call.run.console
+    to_stderr = call.site.target == "stderr" or call.site.target_qualifier == "error"
+    (console.say if to_stderr else console.log)(log_text(call.subject))
+
+
+@registry.verb(
+    "Return",
+    aliases=("Respond",),
+    prepositions=("with", "for", "to"),
+    result="names",
+    target="label",
+    takes=ANY,
+    example="Return an <OK: status> with { pages: 3 }.",
+)
+def return_(value: Value, call: Call) -> None:
+    """Ends the feature set. A value that the entry set returns `with` is printed as JSON."""
+    action = call.site.action
+    if action.argument:
+        raise Returned(call.name, call.site.target, call.argument, has_data=True)
+    has_data = action.preposition.text == "with"
+    raise Returned(call.name, "" if has_data else call.site.target, value, has_data=has_data)
+
+
+@registry.verb(
+    "Throw",
+    aliases=("Raise", "Fail"),
+    prepositions=("for", "with"),
+    result="names",
+    target="label",
+    takes=ANY,
+    example='Throw a <NoPrice> for "the page has no price" when false.',
+)
+def throw(value: Value, call: Call) -> None:
+    """Fails on purpose. In a handler, that costs the page alone."""
+    action = call.site.action
+    sentence = f"Cannot throw the {call.name} {action.preposition.text} the {call.site.target}"
+    if not call.site.target:
+        sentence = call.name
+    elif action.when:
+        sentence += f" when {action.when.span.text}"
+    causes = [shorten(text(cause), 500) for cause in (value, call.argument) if cause is not None]
+    raise AroError(": ".join([sentence, *causes]) + ("" if causes else "."))

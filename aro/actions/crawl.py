@@ -1,0 +1,149 @@
+"""Crawl and Follow."""
+
+from typing import Any
+
+from aro.actions.compute import UNPARSABLE, base_of
+from aro.actions.markup import SELECTOR, markup
+from aro.actions.request import FETCH_OPTIONS
+from aro.diagnostics import AroError
+from aro.effects import HTML, Links
+from aro.net.response import Response
+from aro.registry import Registry
+from aro.runtime.call import Call
+from aro.settings import REACH_OPTIONS
+from aro.shapes import OBJECT, Option, Options, Shape, is_text
+from aro.values import Value, describe, listed, to_json
+
+registry = Registry()
+
+_EXAMPLE = """\
+(Shop: Crawler) {
+    Crawl the <Listing> from "https://practice.test/books/" with { max-pages: 2 }.
+}
+
+(Turn pages: Listing Handler) {
+    Log <response: url> to the <console>.
+    Follow the <Listing> from the <response> with "a.next".
+}"""
+
+
+def _media_types(value: Value) -> tuple[str, ...]:
+    names = [name.lower() for name in listed(value)]
+    if "any" in names or "*/*" in names or "*" in names:
+        return ()
+    if wrong := [name for name in names if name != "html" and "/" not in name]:
+        raise AroError(
+            f'"{wrong[0]}" is no media type', 'Write "html", "any", or one like "application/pdf".'
+        )
+    return tuple(kind for name in names for kind in (HTML if name == "html" else (name,)))
+
+
+def _carried(value: Value) -> bytes:
+    fields = OBJECT.convert(value)
+    if taken := fields.keys() & {"url", "depth", "referrer", "status", "reason"}:
+        raise AroError(f"<event> has a `{min(taken)}` of its own", "Carry the value under another name.")
+    return to_json(fields)
+
+
+_CARRY = Option(Shape("an object", lambda value: True, _carried), "Fields to add to the handler's `<event>`.")
+_ACCEPT = Shape(
+    "a media type, or a list of them", lambda value: all(map(is_text, listed(value))), _media_types
+)
+_FOLLOW_OPTIONS = {
+    "select": Option(SELECTOR, "The links to take: `css` for their `href`, or `css@attribute`."),
+    **{name: REACH_OPTIONS[name] for name in ("include", "exclude", "scope")},
+    "accept": Option(
+        _ACCEPT, 'Media types to handle: "html" (the default for links), "any", or as in "image/*".'
+    ),
+    "carry": _CARRY,
+}
+
+
+@registry.verb(
+    "Crawl",
+    result="kind",
+    supplies=("response",),
+    wrappers=("url",),
+    takes=Options({**REACH_OPTIONS, "carry": _CARRY, **FETCH_OPTIONS}),
+    uses=("network", "crawl"),
+    example=_EXAMPLE,
+)
+async def crawl(addresses: Value, call: Call) -> None:
+    """Hands a URL, or a list of them, to the handlers of a kind, and returns when no page is left to
+    follow.
+    """
+    from aro.net.ask import web_address
+    from aro.runtime.crawling import run_crawl
+
+    if call.frame.work.in_page:
+        raise AroError("a handler cannot start a crawl of its own", "Queue pages from here with Follow.")
+    options, run = call.argument, call.run
+    starts = [
+        run.client.credentials.grant(web_address(address).partition("#")[0], options.get("headers", {}))
+        for address in listed(addresses)
+        if address is not None
+    ]
+    links = Links(call.name, starts, carry=options.get("carry"))
+    await run_crawl(call.frame, links, run.settings(call.frame.settings, options))
+
+
+@registry.verb(
+    "Follow",
+    result="kind",
+    supplies=("response",),
+    wrappers=("url",),
+    takes=Options(_FOLLOW_OPTIONS, shorthand="select"),
+    uses=("follow",),
+    example=_EXAMPLE,
+)
+def follow(source: Value, call: Call) -> None:
+    """Queues a page's links, or URLs, for the handlers of a kind. Links are handled only if they lead to
+    HTML.
+    """
+    from aro.crawl.rules import filtered
+    from aro.html.following import absolute
+
+    work, options = call.frame.work, call.argument
+    if not work.in_page:
+        raise AroError("Follow works only while a Crawl runs", "Start with Crawl; its handlers Follow.")
+    from_page = "select" in options or isinstance(source, Response) or _is_html(source)
+    hrefs, base = _page_links(source, call, options) if from_page else (_addresses(source), None)
+    found, unparsable = absolute(hrefs, base or base_of(call.frame.lookup("#page")))
+    for _ in range(unparsable):
+        call.note(UNPARSABLE)
+    groups: dict[str | None, list[str]] = {None: found}
+    if "include" in options or "exclude" in options:
+        groups = {}
+        for url in found:
+            groups.setdefault(
+                filtered(url, options.get("include", ()), options.get("exclude", ())), []
+            ).append(url)
+    accept = options.get("accept", HTML if from_page else ())
+    for refused, group in groups.items():
+        work.effects.links.append(
+            Links(call.name, group, accept, options.get("scope"), options.get("carry"), refused)
+        )
+
+
+def _is_html(source: Value) -> bool:
+    return type(source) is str and source.lstrip().startswith("<")
+
+
+def _page_links(source: Value, call: Call, options: dict[str, Any]) -> tuple[list[str], str | None]:
+    from aro.html.following import link_targets
+
+    if isinstance(source, Response) and not source.is_html and "select" not in options:
+        return [], source.url
+    document, scope = markup(source, call)
+    written, chosen = options.get("select", (None, None))
+    hrefs = link_targets(scope, chosen)
+    if written:
+        call.tried(written, bool(hrefs))
+    return hrefs, document.base
+
+
+def _addresses(source: Value) -> list[str]:
+    addresses = [address for address in listed(source) if address is not None]
+    if wrong := [address for address in addresses if type(address) is not str]:
+        raise AroError(f"expected a response or URLs, got {describe(wrong[0])}")
+    return addresses

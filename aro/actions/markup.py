@@ -1,0 +1,44 @@
+"""What the HTML actions share: finding the document in a value, and selectors as shapes."""
+
+from typing import TYPE_CHECKING, Any
+
+from aro.diagnostics import AroError
+from aro.net.response import Response
+from aro.runtime.call import Call
+from aro.shapes import Shape, is_text
+from aro.values import Value, describe
+
+if TYPE_CHECKING:
+    from aro.html.document import Document, Node
+    from aro.html.selectors import Selector
+
+_DOCUMENTS_KEPT = 4
+
+
+def markup(value: Value, call: Call) -> "tuple[Document, Node]":
+    """The document in HTML text or a response, and the node to search in. Each is parsed once."""
+    if isinstance(value, Response):
+        document = value.trusted().document
+    elif type(value) is str:
+        documents: dict[str, Any] = call.run.memory.setdefault("documents", {})
+        if value not in documents:
+            from aro.html.document import Document
+
+            if len(documents) == _DOCUMENTS_KEPT:
+                del documents[next(iter(documents))]
+            documents[value] = Document(value)
+        document = documents[value]
+    else:
+        raise AroError(f"expected HTML text or a response, got {describe(value)}")
+    return document, document.root
+
+
+def _selector(spec: str) -> "tuple[str, Selector]":
+    from aro.html.selectors import selector, split_pipes
+
+    if split_pipes(spec)[1]:
+        raise AroError("operations after `|` go only in the fields of `record` and `records`")
+    return spec, selector(spec)
+
+
+SELECTOR = Shape('a CSS selector, such as "h1" or "a@href"', is_text, _selector)

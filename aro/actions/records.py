@@ -1,0 +1,161 @@
+"""`record` and `records`: objects whose fields are picked by selectors."""
+
+from collections.abc import Callable, Mapping
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any, Self
+
+from aro.actions.markup import SELECTOR, markup
+from aro.actions.parse import PAGE
+from aro.diagnostics import AroError, suggest
+from aro.registry import Entry, Registry
+from aro.runtime.call import Call, Piped
+from aro.shapes import Shape, is_object
+from aro.values import Value, describe
+
+if TYPE_CHECKING:
+    from aro.html.document import Document, Node
+
+registry = Registry()
+
+# Reads a value at a node. The second argument is for operations, and knows the page.
+Reader = Callable[["Node", Piped], Value]
+_ROWS = ("each", "fields")
+
+
+class _Spec(Shape):
+    """`"css@attribute | operation"`, `[SPEC]`, `{ each, fields }`, or an object of these."""
+
+    def __init__(self, operations: Mapping[str, Entry] | None = None) -> None:
+        super().__init__('fields, such as { title: "h1" }', is_object)
+        self._operations = operations or {}
+
+    def knowing(self, operations: Mapping[str, Any]) -> Self:
+        return type(self)(operations)
+
+    def among(self, keys: set[str]) -> Shape:
+        return _Rows(self._operations) if "each" in keys else self
+
+    def member(self, key: str) -> Shape | None:
+        return _Spec(self._operations)
+
+    def item(self) -> Shape:
+        return _Spec(self._operations)
+
+    def convert(self, value: Value) -> Reader:
+        match value:
+            case str():
+                return self._values(value, every=False)
+            case [str(spec)]:
+                return self._values(spec, every=True)
+            case {"each": _} | [{"each": _}]:
+                return _Rows(self._operations).convert(value if type(value) is dict else value[0])
+            case dict():
+                fields = [(name, _Spec(self._operations).convert(spec)) for name, spec in value.items()]
+                return lambda node, call: {name: read(node, call) for name, read in fields}
+        hint = 'Write "css", "css@attribute", ["css"] for all matches, or { each: "css", fields: { ... } }.'
+        raise AroError(f"{describe(value)} does not say how to find a field", hint)
+
+    def _values(self, written: str, *, every: bool) -> Reader:
+        from aro.html.selectors import selector, split_pipes
+
+        css, names = split_pipes(written)
+        chosen = selector(css)
+        for name in names:
+            if name not in self._operations:
+                raise AroError(
+                    f"unknown Compute operation `{name}`", suggest(name, self._operations, "`{}`", most=0)
+                )
+            if self._operations[name].needs:
+                raise AroError(f"`{name}` needs a clause of its own", "Apply it afterwards, with Compute.")
+        steps = [self._operations[name].run for name in names]
+
+        def refined(value: Value, call: Piped) -> Value:
+            for step in steps:
+                if value is not None and type(value := step(value, call)) is CoroutineType:
+                    value.close()
+                    raise AroError(
+                        f'"{written}" has an async operation', "Apply it afterwards, with Compute."
+                    )
+            return value
+
+        def first(node: "Node", call: Piped) -> Value:
+            value = chosen.first(node)
+            call.tried(written, value is not None)
+            return refined(value, call) if steps else value
+
+        def all_of(node: "Node", call: Piped) -> list[Value]:
+            values = chosen.values(node)
+            call.tried(written, bool(values))
+            return [refined(value, call) for value in values] if steps else values
+
+        return all_of if every else first
+
+
+class _Record(_Spec):
+    def convert(self, value: Value) -> Reader:
+        if type(value) is dict and set(value) == set(_ROWS):
+            raise AroError("`record` gives one object", "For one object for each match, write `records`.")
+        return _Spec.convert(self, Shape.convert(self, value))
+
+
+class _Rows(_Spec):
+    def among(self, keys: set[str]) -> Shape:
+        return self
+
+    def member(self, key: str) -> Shape:
+        if key not in _ROWS:
+            raise AroError(f"unknown option `{key}`", 'Write { each: "css", fields: { name: "css" } }.')
+        return SELECTOR if key == "each" else _Record(self._operations)
+
+    def convert(self, value: Value) -> Reader:
+        if type(value) is not dict or set(value) != set(_ROWS):
+            raise AroError(
+                "rows need both `each` and `fields`", 'Write { each: "css", fields: { name: "css" } }.'
+            )
+        written, chosen = SELECTOR.convert(value["each"])
+        if chosen.attribute:
+            raise AroError(
+                "`each` picks elements, not attributes", f'Move "@{chosen.attribute}" into a field.'
+            )
+        read = self.member("fields").convert(value["fields"])
+
+        def rows(node: "Node", call: Piped) -> list[Value]:
+            found = chosen.nodes(node)
+            call.tried(written, bool(found))
+            return [read(row, call) for row in found]
+
+        return rows
+
+
+class _PageFacts(dict[str, Value]):
+    """The options that a field's operations get, looked up only if one of them asks."""
+
+    def __init__(self, document: "Document") -> None:
+        self._document = document
+
+    def get(self, key: str, default: Value = None) -> Value:
+        return getattr(self._document, key) if key in ("base", "language") else default
+
+
+@registry.qualifier(
+    "record",
+    takes=_Record(),
+    needs=("with",),
+    example=PAGE + 'Parse the <shop: record> from the <page> with { name: "h1", next: "a.next@href | url" }.',
+)
+def record(value: Value, call: Call) -> Value:
+    """One object. A field is `"css"`, `"css@attribute"` or, for all matches, `["css"]`; null if nothing
+    matches.
+    """
+    document, scope = markup(value, call)
+    return call.argument(scope, Piped(call, _PageFacts(document)))
+
+
+registry.qualifier(
+    "records",
+    takes=_Rows(),
+    needs=("with",),
+    doc="One object for each match of `each`, with its `fields` looked for inside that match.",
+    example=PAGE + "Parse the <books: records> from the <page> with {\n"
+    '    each: "article.book",\n    fields: { title: "a", price: ".price | number" }\n}.',
+)(record)

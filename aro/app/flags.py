@@ -1,0 +1,87 @@
+"""The runner's own flags, and the parameters that a script asks for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from aro.app.load import Loaded
+from aro.check.facts import Parameter
+from aro.diagnostics import AroError, UsageError, suggest
+from aro.settings import HEADERS, REACH_OPTIONS, REQUEST_OPTIONS
+from aro.shapes import SWITCH, TEXT, Option, Shape, is_text
+from aro.syntax.nodes import FeatureSet
+from aro.values import Value, listed
+
+
+def _header_lines(value: Value) -> dict[str, str]:
+    lines = [line.partition(":") for line in listed(value)]
+    if not all(colon for _, colon, _ in lines):
+        raise AroError('expected "Name: value"')
+    return HEADERS.convert({name.strip(): content for name, _, content in lines})  # type: ignore[no-any-return]
+
+
+def _cookie_pairs(value: Value) -> dict[str, str]:
+    if not all("=" in pair for pair in listed(value)):
+        raise AroError("expected name=value")
+    return HEADERS.convert({"Cookie": "; ".join(listed(value))})  # type: ignore[no-any-return]
+
+
+def _texts(value: Value) -> bool:
+    return all(map(is_text, listed(value)))
+
+
+RUNNER_FLAGS = {
+    "o": Option(
+        Shape("a file", _texts, listed), "Export records to FILE, or NAME=FILE; `-` streams JSON Lines."
+    ),
+    "raw-csv": Option(SWITCH, "Do not mark text that a spreadsheet would run as a formula."),
+    "entry-point": Option(TEXT, "The feature set to start from."),
+    "state": Option(TEXT, "The folder for the run's state (default .aro)."),
+    "fresh": Option(SWITCH, "Start anew, discarding an unfinished run."),
+    **REACH_OPTIONS,
+    **REQUEST_OPTIONS,
+    "ignore-robots": Option(SWITCH, "Do not read robots.txt."),
+    "allow-private": Option(SWITCH, "Let pages lead to private and loopback addresses."),
+    "header": Option(Shape("a header", _texts, _header_lines), '"Name: value", for the site that you name.'),
+    "cookie": Option(Shape("a cookie", _texts, _cookie_pairs), "name=value, for the site that you name."),
+    "proxy": Option(TEXT, "An HTTP proxy, in place of http_proxy and https_proxy."),
+}
+REPEATABLE = ("o", "include", "exclude", "header", "cookie")
+
+
+def dashed(name: str) -> str:
+    return f"-{name}" if name == "o" else f"--{name}"
+
+
+def script_parameters(loaded: Loaded, entry: FeatureSet) -> dict[str, Parameter]:
+    """Only what the entry set is sure to read is required."""
+    own = loaded.facts.parameters[id(entry)]
+    everything = {name: found for read in loaded.facts.parameters.values() for name, found in read.items()}
+    return own | {
+        name: Parameter(at.span, False, at.default) for name, at in everything.items() if name not in own
+    }
+
+
+def runner_options(parameters: Mapping[str, Value]) -> dict[str, Any]:
+    options = {}
+    for name in parameters.keys() & RUNNER_FLAGS.keys():
+        try:
+            options[name] = RUNNER_FLAGS[name].shape.convert(parameters[name])
+        except AroError as error:
+            message = "it needs a value" if parameters[name] is True else error.message
+            raise UsageError(f"{dashed(name)}: {message}", error.hint or RUNNER_FLAGS[name].doc) from None
+    if options.get("ignore-robots"):
+        options["robots"] = False
+    return options
+
+
+def check_parameters(loaded: Loaded, entry: FeatureSet, parameters: Mapping[str, Value]) -> None:
+    read = script_parameters(loaded, entry)
+    for name in parameters:
+        if name not in read and name not in RUNNER_FLAGS and not loaded.facts.reads_any_parameter:
+            hint = suggest(name, [*read, *RUNNER_FLAGS], "--{}", most=0)
+            listing = f"`aro run {loaded.path} --help` lists the flags that are read."
+            raise UsageError(f"neither the script nor aro reads {dashed(name)}", hint or listing)
+    for name, parameter in read.items():
+        if parameter.required and name not in parameters:
+            hint = f"Run it as: aro run {loaded.path} --{name} {name.upper()}"
+            raise UsageError(f"the script needs --{name}", hint, parameter.span)

@@ -1,0 +1,173 @@
+"""One run of a loaded program, from its flags to its exports."""
+
+import shlex
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aro.app.flags import RUNNER_FLAGS, check_parameters, runner_options, script_parameters
+from aro.app.load import Loaded
+from aro.app.outputs import Outputs
+from aro.app.summary import Progress, delivery, summary
+from aro.diagnostics import AroError, UsageError
+from aro.files import Halt
+from aro.given import Given
+from aro.runtime.console import Console
+from aro.runtime.frame import Returned
+from aro.runtime.run import Run
+from aro.settings import REACH_OPTIONS
+from aro.store.database import guarded
+from aro.store.runs import Runs
+from aro.store.state import State
+from aro.values import Value, listed, text, to_sorted_json
+
+if TYPE_CHECKING:
+    from aro.net.client import Client
+
+DEFAULT_STATE = ".aro"
+
+
+@contextmanager
+def last_run(script: Path, options: Mapping[str, Value]) -> Iterator[State]:
+    folder = Path(options.get("state", DEFAULT_STATE))
+    path = Runs(folder, script).latest()
+    if path is None:
+        hint = "Run it first. If it ran in another folder or with --state, name its state with --state."
+        raise UsageError(f"{folder} holds no run of {script}", hint)
+    with guarded(folder), closing(State(path)) as state:
+        yield state
+
+
+class Job:
+    def __init__(self, loaded: Loaded, parameters: Mapping[str, Value], console: Console) -> None:
+        """Raises a UsageError for whatever is wrong with the command, before anything is touched."""
+        self._loaded = loaded
+        self._parameters = parameters
+        self._console = console
+        self._options = options = runner_options(parameters)
+        self._entry = loaded.program.entry(options.get("entry-point"))
+        check_parameters(loaded, self._entry, parameters)
+        self._folder = Path(options.get("state", DEFAULT_STATE))
+        self.outputs = Outputs(
+            options.get("o", []), loaded.facts.repositories, raw_csv=options.get("raw-csv", False)
+        )
+        self.returned: Returned | None = None
+        self.handler_errors = 0
+        if self.outputs.streamed:
+            console.logs = console.err
+
+    @contextmanager
+    def state(self) -> Iterator[State]:
+        """A program that neither stores nor crawls leaves no state behind."""
+        with guarded(self._folder):
+            if not self._loaded.facts.uses & {"store", "crawl"}:
+                with closing(State(None)) as state:
+                    yield state
+                return
+            runs = Runs(self._folder, self._loaded.path)
+            with runs.open(self._fingerprint(), fresh=self._options.get("fresh", False)) as (state, news):
+                if news and "crawl" in self._loaded.facts.uses:
+                    self._console.say(news)
+                yield state
+
+    async def run(self, state: State) -> None:
+        started = time.monotonic()
+        run = self._build(state)
+        try:
+            await self._enter(run)
+        except Halt:
+            raise
+        except AroError as error:
+            raise self._failed(run, error) from error.__cause__
+        finally:
+            self._console.status("")
+            await run.close()
+        self.outputs.write(state.repositories, self._console)
+        run.commit(finished=True)
+        self.handler_errors = state.frontier.counts()["raised"] + run.errors
+        for line in [
+            *summary(state, time.monotonic() - started),
+            *delivery(state, self.outputs, self._export),
+        ]:
+            self._console.say(line)
+
+    async def _enter(self, run: Run) -> None:
+        run.root.variables.update(
+            {taken.name: self._parameters.get(taken.name) for taken in self._entry.takes}
+        )
+        self.returned = await run.invoke(self._entry, run.root)
+        if run.state.replaying:
+            hint = "The pages or files that it reads have changed. Start anew with --fresh."
+            raise AroError("the script ended without reaching the Crawl that was under way", hint)
+        run.root.work.keep()
+        if run.state.reached:
+            from aro.runtime.crawling import require_a_start
+
+            require_a_start(run.state)
+
+    def _failed(self, run: Run, error: AroError) -> AroError:
+        """Keep what was stored for `aro export`, and leave earlier exports as they are."""
+        if not run.state.replaying:
+            run.root.work.keep()
+            run.commit(finished=True)
+        if any(run.state.repositories.sizes().values()):
+            self._console.say(f"The records so far are kept. To save them: {self._export} -o FILE")
+        if getattr(error, "given", self) in self._parameters.values():
+            return UsageError(error.message, error.hint, error.span)
+        return error
+
+    def _build(self, state: State) -> Run:
+        loaded, given = self._loaded, Given()
+        values = [
+            text(value)
+            for name, values in self._parameters.items()
+            for value in listed(values)
+            if name not in RUNNER_FLAGS or name in script_parameters(loaded, self._entry)
+        ]
+        for written in [*loaded.facts.texts, *values]:
+            given.add(written)
+        for value in values:
+            given.add_host(value)
+
+        def connect() -> "Client":
+            from aro.app.network import connect
+
+            return connect(self._options, given, values)
+
+        state.repositories.declare(loaded.facts.repositories)
+        run = Run(
+            loaded.program,
+            loaded.facts,
+            loaded.registry,
+            state,
+            self._console,
+            given,
+            self._parameters,
+            self._options,
+            connect,
+        )
+        if self._console.err.isatty() and "crawl" in loaded.facts.uses:
+            run.on_commit.append(Progress(state, self._console))
+        if "delete" not in loaded.facts.uses:  # or else a record once printed might be taken back
+            run.on_commit.append(lambda: self.outputs.stream(state.repositories, self._console))
+        return run
+
+    def _fingerprint(self) -> str:
+        """What makes two commands the same run. Pace, logins and outputs may change in between."""
+        from hashlib import sha256
+
+        read = script_parameters(self._loaded, self._entry)
+        shaping = {
+            name: value
+            for name, value in self._parameters.items()
+            if name in read or name in REACH_OPTIONS or name not in RUNNER_FLAGS
+        }
+        sources = [script.span.source.text for script in self._loaded.program.scripts]
+        return sha256(to_sorted_json([sources, self._entry.name, shaping])).hexdigest()[:12]
+
+    @property
+    def _export(self) -> str:
+        state = ["--state", str(self._folder)] if "state" in self._options else []
+        return shlex.join(["aro", "export", str(self._loaded.path), *state])

@@ -1,0 +1,88 @@
+"""`-o`: which repository goes to which file."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from aro.diagnostics import UsageError, suggest
+from aro.runtime.console import Console
+from aro.store.export import FORMATS, export
+from aro.store.repositories import Repositories
+
+_SUFFIX = "-repository"
+
+
+class Outputs:
+    """Checked when it is made, so that a mistake costs no crawl."""
+
+    def __init__(self, requests: list[str], repositories: Collection[str], *, raw_csv: bool) -> None:
+        self.files: dict[Path, list[str]] = {}
+        self.streamed: list[str] = []
+        self._raw_csv = raw_csv
+        self._position = 0
+        for request in requests:
+            self._add(request, repositories)
+        for path, names in [*self.files.items(), (Path("-"), self.streamed)]:
+            if len(names) > 1 and path.suffix.lower() != ".sqlite":
+                each = " ".join(f"-o {short(name)}={short(name)}{path.suffix or '.jsonl'}" for name in names)
+                message = f"{path} can hold one repository, and there are {len(names)}: {', '.join(names)}"
+                raise UsageError(message, f"Write {each}, or export all to one .sqlite file.")
+
+    def _add(self, request: str, repositories: Collection[str]) -> None:
+        if not repositories:
+            hint = "Add one, as in: Store the <book> into the <book-repository>."
+            raise UsageError("-o exports what a script stores, and this script has no Store", hint)
+        name, equals, file = request.partition("=")
+        if not equals or "/" in name or "." in name:
+            names, file = list(repositories), request
+        elif short(name) + _SUFFIX in repositories:
+            names = [short(name) + _SUFFIX]
+        else:
+            choices = suggest(short(name), map(short, repositories), "`{}`")
+            raise UsageError(f"the script stores nothing in a repository named `{name}`", choices)
+        chosen = (
+            self.streamed if file == "-" else self.files.setdefault(_writable(Path(file).expanduser()), [])
+        )
+        chosen += [name for name in names if name not in chosen]
+
+    def stream(self, repositories: Repositories, console: Console, *, last: bool = False) -> None:
+        """Print the records that are new. One that a namesake may yet replace waits for the `last` call."""
+        for name in self.streamed:
+            printed = self._position
+            for position, replaceable, record in repositories.after(name, 0 if last else printed):
+                if last if replaceable else position > printed:
+                    console.json(record.decode(), console.out)
+                self._position = position
+
+    def write(self, repositories: Repositories, console: Console) -> None:
+        for path, names in self.files.items():
+            export(repositories, names, path, raw_csv=self._raw_csv)
+        self.stream(repositories, console, last=True)
+
+
+def short(repository: str) -> str:
+    return repository.removesuffix(_SUFFIX)
+
+
+def _writable(path: Path) -> Path:
+    if path.suffix[1:].lower() not in FORMATS:
+        hint = f"End its name in one of: {', '.join(f'.{kind}' for kind in FORMATS)}."
+        raise UsageError(f"cannot tell from its name what format {path} should have", hint)
+    folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise UsageError(f"cannot write {path}: it is a folder")
+    if not folder.is_dir():
+        raise UsageError(f"cannot write {path}: {folder} is no folder")
+    probe = folder / f".{path.name[:-1]}"
+    try:
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(0, "it is read-only")
+        probe.touch(exist_ok=False)
+        probe.unlink()
+    except FileExistsError:
+        pass
+    except OSError as error:
+        raise UsageError(
+            f"cannot write {path}: {str(error.strerror).lower()}", "Choose another folder."
+        ) from None
+    return path

@@ -1,0 +1,100 @@
+"""What a run has to say for itself, while it goes and when it ends."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from itertools import islice
+
+from aro.app.outputs import Outputs
+from aro.diagnostics import counted, printable, shorten
+from aro.runtime.console import Console
+from aro.store.export import as_row, cell, columns_of
+from aro.store.frontier import Fate
+from aro.store.state import State
+from aro.values import Value
+
+_PREVIEW_ROWS = 5
+_REASONS_SHOWN = 12
+_HEADINGS: dict[Fate, str] = {"skipped": "Skipped", "failed": "Failed", "raised": "Handler errors"}
+
+
+class Progress:
+    """One line on a terminal. Counting takes longer as a crawl grows, so it is done less often then."""
+
+    def __init__(self, state: State, console: Console) -> None:
+        self._state = state
+        self._console = console
+        self._started = self._due = time.monotonic()
+
+    def __call__(self) -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        fates = self._state.frontier.counts()
+        parts = [
+            counted(fates["handled"], "page"),
+            f"{fates['queued']:,} queued",
+            counted(sum(self._state.repositories.sizes().values()), "record"),
+            f"{fates['failed'] + fates['raised']:,} failed",
+            f"{now - self._started:.0f} s",
+        ]
+        self._console.status(shorten(" · ".join(parts), shutil.get_terminal_size().columns - 1))
+        self._due = now + 50 * (time.monotonic() - now)
+
+
+def summary(state: State, seconds: float) -> Iterator[str]:
+    census = state.frontier.census()
+    fates = state.frontier.counts()
+    sizes = state.repositories.sizes()
+    if census or sizes:
+        pages = f"{counted(fates['handled'], 'page')}, " if census else ""
+        yield f"Done in {seconds:.1f} s: {pages}{counted(sum(sizes.values()), 'record')}."
+    for fate, heading in _HEADINGS.items():
+        if rows := [row for row in census if row[0] == fate]:
+            yield f"{heading}: {fates[fate]:,}"
+            for _, reason, count, url in rows[:_REASONS_SHOWN]:
+                yield f"  {count:>6,}  {reason}: {shorten(url, 100)}{', …' * (count > 1)}"
+    for note, count in state.notes().items():
+        yield f"Note: {note}: {count:,}"
+    for place, selector in state.unmatched_selectors():
+        yield f'Warning: the selector "{selector}" never matched ({place})'
+    for name, size in sizes.items():
+        if not size:
+            yield f"Warning: <{name}> is empty"
+
+
+def delivery(state: State, outputs: Outputs, command: str) -> Iterator[str]:
+    """Where the records went; or, if nowhere, a glimpse of them and how to export them."""
+    sizes = state.repositories.sizes()
+    for path, names in outputs.files.items():
+        yield f"Wrote {counted(sum(sizes[name] for name in names), 'record')} to {path}."
+    if outputs.files or outputs.streamed or not any(sizes.values()):
+        return
+    for name, size in sizes.items():
+        if size:
+            yield f"\n<{name}>: {counted(size, 'record')}"
+            yield from table(
+                [as_row(record) for _, record in islice(state.repositories.scan(name), _PREVIEW_ROWS)]
+            )
+            if size > _PREVIEW_ROWS:
+                yield f"  … and {size - _PREVIEW_ROWS:,} more"
+    file = "records.csv" if len(sizes) == 1 else "records.sqlite"
+    yield f"\nTo save them: {command} -o {file}   (or add -o to the run)"
+
+
+def table(rows: list[dict[str, Value]]) -> Iterator[str]:
+    from rich.cells import cell_len, set_cell_size
+
+    room = shutil.get_terminal_size((120, 24)).columns - 2
+    columns = columns_of(rows)[: max(1, room // 10)]
+    lines = [columns, *([cell(row.get(column)) for column in columns] for row in rows)]
+    lines = [[printable(" ".join(text[:room].split())) for text in line] for line in lines]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    while sum(widths) + 2 * len(widths) > max(room, 12):
+        widths[widths.index(max(widths))] -= 1
+    lines.insert(1, ["─" * width for width in widths])
+    for line in lines:
+        cells = (
+            set_cell_size(text, width - 1) + "…" if cell_len(text) > width else set_cell_size(text, width)
+            for text, width in zip(line, widths, strict=True)
+        )
+        yield "  " + "  ".join(cells).rstrip()

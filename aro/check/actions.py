@@ -1,0 +1,182 @@
+"""Checks one statement against the registry's entry for its verb."""
+
+from aro.check.names import Names
+from aro.diagnostics import AroError, suggest
+from aro.program import VARIES, constant, is_repository
+from aro.registry import Entry, Registry
+from aro.shapes import Shape
+from aro.syntax.nodes import Action, Expression, ListOf, Literal, ObjectOf, Reference
+
+
+def check_action(action: Action, names: Names, registry: Registry, *, again: bool) -> Entry | None:
+    """Report the statement's mistakes and bind its result. If `again`, names may be bound anew."""
+    names.expression(action.when)
+    certain, names.default = names.certain, action.default
+    names.certain = certain and action.when is None
+    verb = None
+    try:
+        verb = registry.find("verb", action.verb.text)
+    except AroError as error:
+        names.report(error.message, action.verb, error.hint)
+        names.expression(action.object, lenient=True)
+    else:
+        _object(action, verb, names)
+        _clauses(action, verb, names, registry)
+    for clause in (action.argument, action.to, action.default):
+        if clause is not None:
+            names.expression(
+                clause,
+                lenient=type(clause) is Reference
+                and clause.bare
+                and verb is not None
+                and "field" in verb.allows,
+            )
+    if action.where is not None or action.by is not None:
+        names.expression(action.where, lenient=True)
+        names.expression(action.by, lenient=verb is None or "field" in verb.allows)
+    _result(action, verb, names, again)
+    names.certain, names.default = certain, None
+    return verb
+
+
+def _object(action: Action, verb: Entry, names: Names) -> None:
+    node = action.object
+    if action.preposition.text not in verb.prepositions:
+        choices = " or ".join(f"`{word}`" for word in verb.prepositions)
+        message = f"{verb.name} does not go with `{action.preposition.text}`"
+        names.report(message, action.preposition, f"Write {choices}, as in: {_first_use(verb)}")
+    name = node.name if type(node) is Reference else ""
+    if verb.target == "repository":
+        if not is_repository(name):
+            hint = f"A repository's name ends in `-repository`, as in <{name or 'page'}-repository>."
+            names.report(f"{verb.name} needs a repository here", node, hint)
+        elif "store" in verb.uses:
+            names.facts.repositories[name] = None
+        if type(node) is Reference:
+            names.positions(node)
+    elif name in verb.places:
+        return
+    elif verb.target == "place":
+        names.report(f"{verb.name} cannot go to {node.span.text}", node, suggest(name, verb.places, "<{}>"))
+    elif type(node) is Reference and name in verb.wrappers and node.qualifier:
+        if node.qualifier.quoted:
+            names.facts.texts.add(node.qualifier.text)
+        elif name not in names.bound:
+            names.reference(Reference(node.qualifier.span, node.qualifier.text.partition(".")[0]))
+    else:
+        names.expression(
+            node, lenient=verb.target == "label" and bool(name) and action.preposition.text != "with"
+        )
+
+
+def _clauses(action: Action, verb: Entry, names: Names, registry: Registry) -> None:
+    try:
+        stages = registry.route(action, verb)
+    except AroError as error:
+        assert type(action.result) is Reference
+        names.report(error.message, action.result.qualifier or action.result, error.hint)
+        return
+    needs: tuple[str, ...] = ()
+    allows: tuple[str, ...] = ()
+    for stage in stages:
+        needs += stage.needs
+        allows += stage.allows
+        if stage.uses:
+            names.facts.uses.update(stage.uses)
+            names.reads_state |= "read" in stage.uses
+    shape = registry.shape(stages)
+    present = {
+        "with": action.argument,
+        "to": action.to,
+        "where": action.where,
+        "by": action.by,
+        "unit": action.unit,
+        "manner": action.manner,
+    }
+    for clause, node in present.items():
+        if node is None:
+            if clause in needs:
+                names.report(
+                    f"`{stages[0].name}` needs a `{clause}` clause", action, f"As in: {_first_use(stages[0])}"
+                )
+        elif clause not in needs + allows and not (clause == "with" and shape):
+            what = f"`{node.span.text}`" if clause in ("unit", "manner") else f"a `{clause}` clause"
+            names.report(f"`{stages[0].name}` has no use for {what}", node, f"As in: {_first_use(stages[0])}")
+    if shape and action.argument:
+        check_shape(shape, action.argument, names)
+
+
+def check_shape(shape: Shape, node: Expression, names: Names) -> None:
+    """Judge the literal parts of a value, each at its own place."""
+    problems = len(names.facts.problems)
+    if type(node) is ObjectOf:
+        keys = {pair.key.text for pair in node.pairs}
+        for pair in node.pairs:
+            try:
+                member = shape.among(keys).member(pair.key.text)
+            except AroError as error:
+                names.report(error.message, pair.key, error.hint)
+                continue
+            if member and not (type(pair.value) is Literal and pair.value.value is None):
+                check_shape(member, pair.value, names)
+    elif type(node) is ListOf and (item := shape.item()):
+        for element in node.items:
+            check_shape(item, element, names)
+    if len(names.facts.problems) > problems:
+        return
+    try:
+        value = constant(node)
+    except AroError:  # a bad regular expression, which is reported as an expression
+        return
+    try:
+        if value is not VARIES:
+            shape.convert(value)
+    except AroError as error:
+        names.report(error.message, node, error.hint)
+
+
+def _result(action: Action, verb: Entry | None, names: Names, again: bool) -> None:
+    node = action.result
+    if verb is None:  # bind quietly, so that one mistake is one message
+        if type(node) is Reference:
+            names.bind(node.name, node, again=True)
+        return
+    guarded = action.when is not None
+    if type(node) is not Reference or (node.bare and verb.result not in ("reads", "keeps")):
+        if verb.result in ("reads", "keeps"):
+            names.expression(node)
+        else:
+            names.report(
+                f"{verb.name} needs a name in angle brackets here", node, f"As in: {_first_use(verb)}"
+            )
+    elif (
+        verb.result == "keeps"
+        and node.qualifier
+        and node.name not in names.ever
+        and node.qualifier.text in names.bound
+    ):
+        names.bind(node.name, node, again=again, guarded=guarded)
+    elif verb.result in ("reads", "keeps"):
+        names.reference(node)
+    elif verb.result in ("binds", "rebinds"):
+        if node.qualifier:
+            _qualifier(action, node, verb, names)
+        names.bind(node.name, node, again=again or verb.result == "rebinds", guarded=guarded)
+    for name in verb.also_binds:
+        names.bind(name, action, again=True)
+
+
+def _qualifier(action: Action, node: Reference, verb: Entry, names: Names) -> None:
+    assert node.qualifier
+    if not verb.routes:
+        names.positions(node, action.object.span.text)
+    if verb.qualifiers is not None and node.qualifier.text.lower() not in verb.qualifiers:
+        hint = suggest(node.qualifier.text, verb.qualifiers, "`{}`") or f"Write just <{node.name}>."
+        names.report(f"{verb.name} has no qualifier `{node.qualifier.text}`", node.qualifier, hint)
+
+
+def _first_use(entry: Entry) -> str:
+    """The line of an entry's example that shows the entry."""
+    lines = [line.strip() for line in entry.example.splitlines()]
+    shown = (line for line in lines if line.startswith(entry.name) or f": {entry.name}>" in line)
+    return next(shown, f"{entry.name} the <result> {entry.prepositions[0]} the <object>.")

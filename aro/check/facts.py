@@ -1,0 +1,24 @@
+"""What can be known of a program before it runs."""
+
+from msgspec import Struct
+
+from aro.diagnostics import Diagnostic, Span
+
+
+class Parameter(Struct, frozen=True):
+    span: Span
+    required: bool
+    default: str | None = None  # as written
+
+
+class Facts(Struct):
+    problems: list[Diagnostic] = []
+    parameters: dict[int, dict[str, Parameter]] = {}  # by id of feature set, then by name
+    reads_any_parameter: bool = False
+    repositories: dict[str, None] = {}  # those stored into, in order
+    uses: set[str] = set()  # of all entries that it runs
+    names: set[str] = set()  # all that it reads
+    texts: set[str] = set()  # its string literals
+    crawls: int = 0  # 2 stands for several
+    handlers_read_state: bool = False
+    reads_depth: bool = False

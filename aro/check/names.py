@@ -1,0 +1,124 @@
+"""Checks expressions, and the names that they read."""
+
+import re
+
+from aro.check.facts import Facts, Parameter
+from aro.diagnostics import AroError, Diagnostic, Span, suggest
+from aro.program import constant, is_repository
+from aro.syntax.nodes import (
+    Aggregate,
+    Binary,
+    Exists,
+    Expression,
+    FeatureSet,
+    Literal,
+    Node,
+    Reference,
+    Regex,
+    TypeTest,
+    children,
+)
+from aro.values import TYPE_TESTS
+
+BUILT_IN = frozenset({"parameter", "env", "now", "metrics"})
+_POSITIONS = re.compile(r"\d+(?:[-,]\d+)*")
+
+
+class Names:
+    """The names of one feature set, as they stand at the statement being checked."""
+
+    def __init__(self, facts: Facts, feature_set: FeatureSet, given: dict[str, Span]) -> None:
+        self.facts = facts
+        self.feature_set = feature_set
+        self.parameters = facts.parameters.setdefault(id(feature_set), {})
+        self.bound = given  # each with the place that bound it
+        self.perhaps: set[str] = set()  # those bound under a `when`
+        self.ever: dict[str, Span] = dict(given)
+        self.unknown: list[tuple[Reference, tuple[str, ...]]] = []  # another set may yet supply these
+        self.reads_state = False
+        self.certain = True  # whether the statement always runs
+        self.default: Expression | None = None  # of the statement
+
+    def report(self, message: str, node: Node, hint: str | None = None) -> None:
+        self.facts.problems.append(Diagnostic(message, node.span, hint))
+
+    def bind(self, name: str, node: Node, *, again: bool = False, guarded: bool = False) -> None:
+        if name in BUILT_IN - {"now", "metrics"} or is_repository(name):
+            self.report(f"<{name}> is built in, and cannot be bound", node, "Choose another name.")
+        elif name in self.bound and not (again or name[0] == "_" or (guarded and name in self.perhaps)):
+            hint = f"It was bound on line {self.bound[name].line}. Choose a new name, such as <new-{name}>."
+            self.report(f"cannot rebind <{name}>: a name keeps its first value", node, hint)
+        elif guarded and name not in self.bound:
+            self.perhaps.add(name)
+        self.bound.setdefault(name, node.span)
+        self.ever.setdefault(name, node.span)
+
+    def expression(self, node: Node | None, *, lenient: bool = False) -> None:
+        """If `lenient`, a name need not be bound: it may be a record's field, or be tested for."""
+        if type(node) is Reference:
+            self.reference(node, lenient=lenient)
+        elif type(node) is Literal:
+            if type(node.value) is str:
+                self.facts.texts.add(node.value)
+        elif type(node) is Binary:
+            self.expression(node.left, lenient=lenient)
+            self.expression(node.right, lenient=lenient)
+            if node.operator == "matches" and type(node.right) is Literal:
+                self._pattern(Regex(node.right.span, str(node.right.value), ""))
+        elif type(node) is Regex:
+            self._pattern(node)
+        elif node is not None:
+            if type(node) is TypeTest and node.type.text.lower() not in TYPE_TESTS:
+                hint = f'To compare with text, quote it: "{node.type.text}". '
+                hint += suggest(node.type.text, TYPE_TESTS, "`{}`") or ""
+                self.report(f"unknown type `{node.type.text}`", node.type, hint)
+            for child in children(node):
+                self.expression(child, lenient=lenient or type(node) in (Exists, Aggregate))
+
+    def reference(self, node: Reference, *, lenient: bool = False) -> None:
+        name, qualifier = node.name, node.qualifier
+        self.facts.names.add(name)
+        if qualifier:
+            self.positions(node)
+        if name == "event" and (not qualifier or qualifier.text == "depth"):
+            self.facts.reads_depth = True
+        if name in self.bound:
+            self.reads_state |= name == "new-entry"
+        elif name == "parameter":
+            self.parameter(qualifier.text if qualifier else None, node, lenient=lenient)
+        elif is_repository(name):
+            self.reads_state = True
+            self.facts.uses.add("read")
+        elif name not in BUILT_IN and not lenient:
+            # Bounded, as a script may have thousands of both names and mistakes.
+            self.unknown.append((node, tuple(self.bound) if len(self.unknown) < 50 else ()))
+
+    def parameter(self, name: str | None, node: Node, *, lenient: bool = False) -> None:
+        if name is None:
+            self.facts.reads_any_parameter = True
+        elif name not in self.parameters:
+            required = self.certain and not lenient and self.default is None
+            self.parameters[name] = Parameter(
+                node.span, required, self.default.span.text if self.default else None
+            )
+
+    def positions(self, node: Reference, source: str | None = None) -> None:
+        qualifier = node.qualifier
+        if (
+            qualifier
+            and qualifier.text[:1].isdigit()
+            and not qualifier.quoted
+            and _POSITIONS.fullmatch(qualifier.text)
+        ):
+            numbers = [int(number[:18]) for number in re.findall(r"\d+", qualifier.text)]
+            source = source or f"<{node.name}>"
+            first = ", ".join(f"{source}[{number}]" for number in numbers)
+            last = ", ".join(f"{source}[{-number - 1}]" for number in numbers)
+            hint = f"Write {first} to count from the first item, or {last} to count from the last."
+            self.report("a number cannot be a qualifier", qualifier, hint)
+
+    def _pattern(self, node: Regex) -> None:
+        try:
+            constant(node)
+        except AroError as error:
+            self.report(error.message, node, error.hint)

@@ -1,0 +1,59 @@
+"""The `aro` command. A subcommand's module is imported only when it is used."""
+
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from aro import __version__
+
+COMMANDS = {
+    "run": "Run a script, or a folder of scripts",
+    "check": "Find a script's mistakes without running it",
+    "export": "Save the records of a script's last run",
+    "why": "Say what became of a URL in a script's last run",
+}
+
+
+def main() -> int:
+    gc.disable()  # all that start-up makes is here to stay
+    signal.signal(signal.SIGINT, lambda number, frame: stop("Interrupted."))
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+
+    from aro.diagnostics import AroError, UsageError, suggest
+    from aro.runtime.console import Closed
+
+    name, *arguments = sys.argv[1:] or ["--help"]
+    try:
+        if name in ("-h", "--help", "help"):
+            print(_usage())
+            return 0 if sys.argv[1:] else 2
+        if name == "--version":
+            print(f"aro {__version__}")
+            return 0
+        if name not in COMMANDS:
+            hint = f"Write: aro run {name}" if name.endswith(".aro") else suggest(name, COMMANDS, "`{}`")
+            raise UsageError(f"unknown command `{name}`", hint)
+        return int(import_module(f"aro.cli.{name}").main(arguments))
+    except (Closed, BrokenPipeError):
+        os._exit(141)  # as if by SIGPIPE, and with no last flush to fail
+    except AroError as error:
+        print(error, file=sys.stderr)
+        return error.exit_code
+    finally:
+        gc.freeze()  # spares a last collection
+
+
+def stop(message: str) -> NoReturn:
+    """End at once. State is safe at any moment, so there is nothing to wind down."""
+    os.write(2, f"\n{message}\n".encode())
+    os._exit(130)
+
+
+def _usage() -> str:
+    commands = "\n".join(f"  {name:<8} {purpose}" for name, purpose in COMMANDS.items())
+    example = "aro run books.aro --url https://practice.test/books/ -o books.csv"
+    return f"usage: aro COMMAND ...\n\n{commands}\n\nExample: {example}\n`aro COMMAND --help` says more."

@@ -1,0 +1,94 @@
+"""A command line as plain words and named values. A script's flags are not known in advance."""
+
+import math
+import re
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from aro.app.flags import REPEATABLE, RUNNER_FLAGS, dashed, runner_options
+from aro.diagnostics import UsageError, suggest
+from aro.shapes import SWITCH, TEXT, Option
+from aro.values import Value
+
+_SHORT = {"e": "entry-point", "h": "help"}
+
+
+def split(arguments: list[str], flags: Mapping[str, Option]) -> tuple[list[str], dict[str, Value]]:
+    words: list[str] = []
+    named: dict[str, Value] = {}
+    pending = arguments[::-1]
+    while pending:
+        argument = pending.pop()
+        if re.search("[\ud800-\udfff]", argument):
+            raise UsageError(f"the argument {argument!a} is not UTF-8 text")
+        if not _is_flag(argument):
+            words.append(argument)
+            continue
+        name, equals, written = argument.lstrip("-").partition("=")
+        if argument[1] != "-":
+            if len(name) > 1 and not equals:
+                if any(letter in "oe" for letter in name):
+                    raise UsageError(f"unknown flag {argument}", f"A long flag has two dashes: --{name}")
+                named.update(dict.fromkeys(name, True))
+                continue
+            name = _SHORT.get(name, name)
+        shape = flags[name].shape if name in flags else None
+        follows = pending and not _is_flag(pending[-1]) and name != "help"
+        if not equals and follows and (shape is not SWITCH or pending[-1].lower() in ("true", "false")):
+            equals, written = "=", pending.pop()
+        value = True if not equals else written if shape is TEXT or name in REPEATABLE else _coerced(written)
+        if name in named and name not in REPEATABLE:
+            raise UsageError(f"{dashed(name)} is given twice")
+        earlier = named.get(name, [])
+        named[name] = [*(earlier if type(earlier) is list else [earlier]), value] if name in named else value
+    return words, named
+
+
+def parsed(
+    arguments: list[str], usage: str, flag_names: tuple[str, ...], *word_names: str
+) -> tuple[list[str], dict[str, Any]]:
+    """For a command with fixed flags: its words and its options."""
+    flags = {name: RUNNER_FLAGS[name] for name in flag_names}
+    words, named = split(arguments, flags)
+    if "help" in named:
+        print(f"{usage}\n{described(flags)}".rstrip())
+        raise SystemExit(0)
+    if unknown := [dashed(name) for name in named if name not in flags]:
+        raise UsageError(f"unknown flag {unknown[0]}", suggest(unknown[0], map(dashed, flags)))
+    return expect(words, usage, *word_names), runner_options(named)
+
+
+def expect(words: list[str], usage: str, *names: str) -> list[str]:
+    if len(words) < len(names):
+        raise UsageError(f"{names[len(words)]} is missing", usage.partition("\n")[0])
+    if len(words) > len(names):
+        extra = words[len(names)]
+        hint = f"Give it a flag, as in --url {extra}" if "://" in extra else usage.partition("\n")[0]
+        raise UsageError(f"unexpected argument `{extra}`", hint)
+    return words
+
+
+def described(flags: Mapping[str, Option]) -> str:
+    return "\n".join(
+        flag_line(name, option.doc, switch=option.shape is SWITCH) for name, option in flags.items()
+    )
+
+
+def flag_line(name: str, doc: str, *, switch: bool = False) -> str:
+    flag = f"  {dashed(name)}{'' if switch else ' VALUE'}"
+    return textwrap.fill(doc, 100, initial_indent=f"{flag:<24} ", subsequent_indent=" " * 25)
+
+
+def _is_flag(argument: str) -> bool:
+    return re.match(r"--?[^\W\d]", argument) is not None
+
+
+def _coerced(written: str) -> Value:
+    if written.lower() in ("true", "false"):
+        return written.lower() == "true"
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", written):
+        return int(written)
+    if re.fullmatch(r"-?[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?", written) and math.isfinite(float(written)):
+        return float(written)
+    return written

@@ -1,0 +1,17 @@
+"""usage: aro check PATH
+
+Reports every mistake that can be found without running the script.
+Example: aro check books.aro
+"""
+
+from pathlib import Path
+
+from aro.app.load import load
+from aro.cli.arguments import parsed
+
+
+def main(arguments: list[str]) -> int:
+    (path,), _ = parsed(arguments, __doc__, (), "the script")
+    load(Path(path))
+    print(f"{path}: no mistakes found")
+    return 0

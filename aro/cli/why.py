@@ -1,0 +1,55 @@
+"""usage: aro why PATH URL
+
+Says what became of a URL in the script's last run, and which pages led to it.
+Example: aro why crawl.aro https://practice.test/private/
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from aro import urls
+from aro.app.job import last_run
+from aro.cli.arguments import parsed
+from aro.diagnostics import UsageError
+from aro.net.ask import BadAddress, web_address
+from aro.runtime.console import Console
+from aro.store.frontier import Frontier, Visit
+
+_TRAIL = 10
+
+
+def main(arguments: list[str]) -> int:
+    (path, address), options = parsed(arguments, __doc__, ("state",), "the script", "the URL")
+    try:
+        url = urls.redact(web_address(address))
+    except BadAddress as error:
+        raise UsageError(error.message, error.hint) from None
+    with last_run(Path(path), options) as state:
+        visits = state.frontier.visits(urls.normalize(url))
+        lines = [line for visit in visits for line in _story(visit, state.frontier)]
+    never = "  never seen: it was no start URL, and no Follow picked a link to it"
+    Console(sys.stdout, sys.stderr).log("\n".join([url, *(lines or [never])]))
+    return 0
+
+
+def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:
+    outcome = visit.outcome
+    if outcome.fate == "redirected":
+        what = f"redirected to {outcome.detail}"
+    elif outcome.fate == "raised":
+        what = f"{outcome.reason}: {outcome.detail}"
+    else:
+        what = "waiting in the queue" if outcome.fate == "queued" else outcome.fate
+        what += (
+            f": {outcome.reason}" if outcome.reason else f" (HTTP {outcome.status})" if outcome.status else ""
+        )
+        what += f" ({outcome.detail})" if outcome.detail else ""
+    yield f"  as {visit.kind}, at depth {visit.depth}: {what}"
+    if not visit.referrer:
+        yield "  it is a start URL"
+    for step in range(_TRAIL):
+        if not visit.referrer:
+            break
+        yield f"  {'which was ' if step else ''}linked from {visit.referrer}"
+        visit = min(frontier.visits(urls.normalize(visit.referrer)), key=lambda found: found.depth)

@@ -1,0 +1,1 @@
+"""Takes pages from the frontier, fetches them, and commits what their handlers did."""

@@ -1,0 +1,53 @@
+"""Puts links on the frontier, each as queued or as skipped with its reason."""
+
+from collections.abc import Callable
+
+from aro import urls
+from aro.crawl.rules import Rules
+from aro.effects import Links
+from aro.net.errors import Declined
+from aro.store.frontier import Fate, Page
+from aro.store.state import State
+
+_RECENT = 20_000
+
+
+class Admission:
+    def __init__(self, state: State, rules: Rules, queued: Callable[[str, int], None]) -> None:
+        self._state = state
+        self._rules = rules
+        self._queued = queued
+        # Most links are to pages that were met a moment ago; this spares the database those.
+        self._recent: dict[tuple[object, ...], dict[str, int]] = {}
+
+    def admit(self, links: Links, depth: int, referrer: int | None) -> None:
+        recent = self._recent.setdefault((links.kind, links.scope, links.accept, links.refused), {})
+        fresh = [url for url in links.urls if recent.get(url, depth + 1) > depth]
+        if not fresh:
+            return
+        if len(recent) > _RECENT:
+            recent.clear()
+        rows: list[tuple[str, str, str, Fate, str | None]] = []
+        for url in fresh:
+            recent[url] = depth
+            if not urls.is_web(url):
+                rows.append((url[:200], url[:200], "", "skipped", links.refused or "not a web address"))
+                continue
+            url = urls.redact(url)
+            key = urls.normalize(url)
+            host = urls.host(key)
+            reason = links.refused or (
+                self._rules.refusal(url, key, host, depth, links.scope) if depth else None
+            )
+            rows.append((key, url, host, "skipped" if reason else "queued", reason))
+            if not reason:
+                self._queued(host, depth)
+        self._state.frontier.add(links, rows, depth, referrer, self._state.phase)
+
+    def admit_redirect(self, page: Page, target: str) -> None:
+        """A start URL may lead anywhere; any other page must stay within the rules at every hop."""
+        key = urls.normalize(target)
+        if page.depth and (
+            reason := self._rules.refusal(target, key, urls.host(key), page.depth, page.scope)
+        ):
+            raise Declined(reason, f"it redirects to {target}")

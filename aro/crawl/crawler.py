@@ -1,0 +1,169 @@
+"""One crawl, until its frontier is empty."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+from aro import urls
+from aro.crawl.admission import Admission
+from aro.crawl.rules import Rules
+from aro.crawl.scheduler import Scheduler
+from aro.diagnostics import AroError
+from aro.effects import Links
+from aro.files import Halt
+from aro.net.ask import Ask
+from aro.net.client import Client
+from aro.net.errors import Declined, FetchError
+from aro.net.response import Response
+from aro.settings import Settings
+from aro.store.frontier import Outcome, Page
+from aro.store.state import State, Work
+
+MAX_ACTIVE = 2048
+COMMIT_SECONDS = 0.25
+
+
+class Handlers(Protocol):
+    """The script, as far as a crawl knows it."""
+
+    read_state: bool  # then pages are handled one at a time, so that each sees all before it
+    read_depth: bool
+
+    async def page(self, page: Page, response: Response, work: Work) -> None: ...
+    async def failure(self, page: Page, outcome: Outcome, work: Work) -> None: ...
+    def raised(self, page: Page, error: AroError) -> None: ...
+
+
+class Crawler:
+    def __init__(self, state: State, client: Client, settings: Settings, handlers: Handlers) -> None:
+        self._state = state
+        self._frontier = state.frontier
+        self._client = client
+        self._settings = settings
+        self._handlers = handlers
+        self._rules = Rules(settings)
+        by_depth = handlers.read_depth or settings.depth is not None
+        # Twice the host's limit, so that a page in its handler or between retries holds up no request.
+        self._scheduler = Scheduler(self._frontier, settings.concurrency * 2, by_depth=by_depth)
+        self._admission = Admission(state, self._rules, self._scheduler.added)
+        self._owner = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._in_handlers: set[tuple[str, str]] = set()
+        self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.handled = self._frontier.handled_in(state.phase)
+
+    async def run(self, starts: Links, commit: Callable[[], None]) -> None:
+        self._admission.admit(starts, 0, None)
+        for key in [*map(urls.normalize, starts.urls), *self._frontier.starts(self._state.phase)]:
+            self._rules.start_at(key)
+        commit()
+        try:
+            self._dispatch()
+            while not self._end.done():
+                await asyncio.wait([self._end], timeout=COMMIT_SECONDS)
+                if not self._end.done():
+                    async with self._owner:
+                        if not self._end.done():
+                            commit()
+            self._end.result()
+        finally:
+            self._stop()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._frontier.skip_queued("max-pages was reached")
+
+    def _dispatch(self) -> None:
+        limit = self._settings.max_pages
+        room = MAX_ACTIVE if limit is None else min(MAX_ACTIVE, limit - self.handled)
+        while len(self._tasks) < room and (page := self._scheduler.take()):
+            self._tasks.add(asyncio.create_task(self._attend(page)))
+        if not self._tasks:
+            self._end.set_result(None)
+
+    async def _attend(self, page: Page) -> None:
+        try:
+            await self._visit(page)
+            self._tasks.discard(asyncio.current_task())
+            self._scheduler.done(page)
+            if not self._end.done():
+                self._dispatch()
+        except Exception as error:
+            if not self._end.done():
+                self._end.set_exception(error)
+            self._stop()
+
+    def _stop(self) -> None:
+        """At once: after a fault, no other page may touch the state."""
+        self._end.cancel()
+        for task in self._tasks:
+            task.cancel()
+
+    async def _visit(self, page: Page) -> None:
+        accept = tuple(page.accept.split(",")) if page.accept else ()
+        ask = Ask(page.url, accept=accept, admit=partial(self._admission.admit_redirect, page))
+        try:
+            response = await self._client.fetch(ask, self._settings)
+        except Declined as declined:
+            async with self._owner:
+                self._frontier.settle(page.id, Outcome("skipped", declined.reason, declined.detail))
+            return
+        except AroError as error:
+            if isinstance(error, Halt):
+                raise
+            reason, detail = (
+                (error.reason, error.detail) if isinstance(error, FetchError) else (error.message, "")
+            )
+            await self._handle(page, Outcome("failed", reason, detail), None)
+            return
+        if response.status >= 300:
+            await self._handle(page, Outcome("failed", f"HTTP {response.status}", "", response.status), None)
+            return
+        final = urls.normalize(response.url) if response.redirects else page.key
+        identity = (final, page.kind)
+        if identity in self._in_handlers or self._frontier.is_handled(*identity):
+            async with self._owner:
+                self._frontier.settle(page.id, Outcome("redirected", None, response.url))
+            return
+        self._in_handlers.add(identity)
+        await self._handle(page, Outcome("handled", status=response.status), response)
+        self._in_handlers.remove(identity)
+        self.handled += 1
+
+    async def _handle(self, page: Page, outcome: Outcome, response: Response | None) -> None:
+        work = Work(self._state, alone=self._handlers.read_state, page=page.id)
+        if not work.alone:
+            outcome = await self._run_handlers(page, outcome, response, work)
+        async with self._owner:
+            if work.alone:
+                outcome = await self._run_handlers(page, outcome, response, work)
+            self._settle(page, outcome, response, work)
+
+    async def _run_handlers(
+        self, page: Page, outcome: Outcome, response: Response | None, work: Work
+    ) -> Outcome:
+        try:
+            if response:
+                await self._handlers.page(page, response, work)
+            else:
+                await self._handlers.failure(page, outcome, work)
+            work.write_files()
+        except Halt:
+            raise
+        except AroError as error:
+            work.discard()
+            self._handlers.raised(page, error)
+            place = f"{error.span.source.name}:{error.span.line}" if error.span else "writing a file"
+            return Outcome("raised", f"error at {place}", error.message, outcome.status)
+        return outcome
+
+    def _settle(self, page: Page, outcome: Outcome, response: Response | None, work: Work) -> None:
+        """A page's effects and its mark go into the same transaction."""
+        work.keep()
+        settled = page.id
+        if response and response.redirects and (key := urls.normalize(response.url)) != page.key:
+            settled = self._frontier.redirect(page.id, key, response.url, urls.host(key))
+            if not page.depth:
+                self._rules.start_at(key)
+        self._frontier.settle(settled, outcome)
+        for links in work.effects.links:
+            self._admission.admit(links, page.depth + 1, settled)

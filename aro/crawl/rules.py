@@ -1,0 +1,69 @@
+"""Which URLs a crawl goes to, and the reason for each that it does not."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from aro import patterns, urls
+from aro.net.ask import MAX_URL_LENGTH
+from aro.settings import Settings
+
+MAX_REPEATS = 10  # of one path segment, or of one pair in the query
+
+
+def filtered(url: str, include: Iterable[Any], exclude: Iterable[Any]) -> str | None:
+    if include and not any(patterns.search(pattern, url) for pattern in include):
+        return "not included"
+    if any(patterns.search(pattern, url) for pattern in exclude):
+        return "excluded"
+    return None
+
+
+class Rules:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._folders: dict[str, set[str]] = {}  # by host
+        self._domains: set[str] | None = None
+
+    def start_at(self, key: str) -> None:
+        self._folders.setdefault(urls.host(key), set()).add(_path(key).rpartition("/")[0] + "/")
+        if self._domains is not None:
+            self._domains.add(urls.registrable_domain(urls.hostname(key)))
+
+    def refusal(self, url: str, key: str, host: str, depth: int, scope: str | None) -> str | None:
+        settings = self._settings
+        if not self._in_scope(key, host, scope or settings.scope):
+            return "out of scope"
+        if (settings.include or settings.exclude) and (
+            why := filtered(url, settings.include, settings.exclude)
+        ):
+            return why
+        if settings.depth is not None and depth > settings.depth:
+            return "deeper than the depth limit"
+        if len(url) > MAX_URL_LENGTH:
+            return f"URL longer than {MAX_URL_LENGTH} characters"
+        if url.count("/") + url.count("&") >= MAX_REPEATS and _repeats(url):
+            return f"URL repeats a part over {MAX_REPEATS} times (a trap)"
+        return None
+
+    def _in_scope(self, key: str, host: str, scope: str) -> bool:
+        if scope == "host":
+            return host in self._folders
+        if scope == "path":
+            return (_path(key) + "/").startswith(tuple(self._folders.get(host, ())))
+        if scope == "domain":
+            if self._domains is None:
+                self._domains = {
+                    urls.registrable_domain(urls.hostname(f"http://{at}")) for at in self._folders
+                }
+            return urls.registrable_domain(urls.hostname(key)) in self._domains
+        return True
+
+
+def _path(url: str) -> str:
+    return url.partition("?")[0][url.index("/", 8) :]
+
+
+def _repeats(url: str) -> bool:
+    return max(Counter(filter(None, re.split("[/?&]", url))).values()) > MAX_REPEATS

@@ -1,0 +1,37 @@
+"""What one run of a handler wants changed. It is plain data, and takes effect whole or not at all."""
+
+from msgspec import Struct
+
+from aro.values import Value, plain, to_json
+
+HTML = ("text/html", "application/xhtml+xml")
+
+
+class Links(Struct, frozen=True):
+    """Addresses for the handlers of one kind, with what they share."""
+
+    kind: str
+    urls: list[str]
+    accept: tuple[str, ...] = ()  # media types; none means any
+    scope: str | None = None
+    carry: bytes | None = None
+    refused: str | None = None  # why the script itself passed them over
+
+
+class Effects(Struct):
+    records: list[tuple[str, bytes | None, bytes]] = []  # repository, key, JSON
+    links: list[Links] = []
+    files: dict[str, bytes] = {}
+    notes: list[str] = []  # each is counted in the summary
+
+
+def record_key(record: Value) -> bytes | None:
+    """What makes two records the same one: the `id` of an object, and a scalar itself."""
+    if type(record := plain(record)) is dict:
+        identity = record.get("id")
+        return None if identity is None else id_key(identity)
+    return None if type(record) is list else b"=" + id_key(record)
+
+
+def id_key(identity: Value) -> bytes:
+    return to_json(int(identity) if type(identity) is float and identity.is_integer() else identity)

@@ -1,0 +1,61 @@
+"""What the user wrote, as opposed to what a page said. Only the user may name a private host or a far
+folder.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from aro.diagnostics import AroError, shorten
+from aro.values import Value
+
+_AUTHORITY = re.compile(r"^\s*https?://(?:[^/\s?#]*@)?(\[[^\]\s]+\]|[^/\s?#:\\]+)", re.I | re.M)
+
+
+class Given:
+    def __init__(self) -> None:
+        self._written_hosts: set[str] = set()
+        self._hostnames: set[str] = set()
+        self._texts: set[str] = set()
+
+    def add(self, text: str) -> None:
+        """Text from the command line, the environment or the script."""
+        self._texts.add(text)
+        self.add_urls(text)
+
+    def add_host(self, name: str) -> None:
+        self.add_urls(f"http://{name}")
+
+    def add_urls(self, data: Value) -> None:
+        """A list of URLs from a local file, as lines of text or as values at any depth."""
+        pending = [data]
+        while pending:
+            value = pending.pop()
+            if type(value) is str:
+                if "://" in value:
+                    self._written_hosts.update(_AUTHORITY.findall(value))
+            elif type(value) in (list, dict):
+                pending += value.values() if type(value) is dict else value
+
+    def names_host(self, hostname: str) -> bool:
+        from aro import urls
+
+        while self._written_hosts:
+            if url := urls.resolve(f"http://{self._written_hosts.pop()}"):
+                self._hostnames.add(urls.hostname(url))
+        return hostname in self._hostnames
+
+    def writable(self, path: str) -> Path:
+        """The path, unless it climbs, or starts at the root, beyond what the user wrote."""
+        if not path or "\0" in path:
+            raise AroError(f"{path!r} cannot be the name of a file")
+        target = Path(path)
+        if ".." in target.parts or target.anchor:
+            named = max((len(text) for text in self._texts if path.startswith(text)), default=0)
+            start, rest = path[:named], path[named:]
+            rest = start.rpartition("/")[2] + rest if rest and rest[0] != "/" else rest
+            rooted = target.anchor and not start.strip("/") and not path.startswith(f"{Path.cwd()}{os.sep}")
+            if rooted or ".." in Path(rest).parts:
+                message = f"refused to write {shorten(path, 200)}: it leaves the folder that you named"
+                raise AroError(message, "Name the folder in the script or in a flag.")
+        return target

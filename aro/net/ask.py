@@ -1,0 +1,48 @@
+"""What is asked of the client."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from msgspec import Struct
+
+from aro import urls
+from aro.diagnostics import AroError, shorten
+from aro.net.response import Response
+from aro.values import Value, describe
+
+MAX_URL_LENGTH = 4096
+
+
+class Ask(Struct, frozen=True):
+    url: str
+    method: str = "GET"
+    headers: Mapping[str, str] = {}  # for the origin of `url` alone
+    body: bytes | None = None
+    accept: tuple[str, ...] = ()  # other media types are declined unread
+    admit: Callable[[str], None] | None = None  # may decline where a redirect leads
+    sink: Callable[[Response], Callable[[bytes], object]] | None = None  # takes a good body instead of memory
+    cut_at: int | None = None  # a longer body is cut short, not refused
+    refresh: bool = True  # whether a prompt meta refresh counts as a redirect
+
+
+class BadAddress(AroError):
+    def __init__(self, given: Value, message: str, hint: str | None = None) -> None:
+        super().__init__(message, hint)
+        self.given = given
+
+
+def web_address(value: Value) -> str:
+    """A script's value as an absolute http or https URL."""
+    if type(value) is not str:
+        raise BadAddress(value, f"expected a URL, got {describe(value)}")
+    url = urls.resolve(value)
+    if url and urls.is_web(url):
+        return url
+    shown = shorten(re.sub(r"[^/\s]*@", "", value), 200)
+    if "://" in value or not value.strip():
+        raise BadAddress(value, f'"{shown}" is no web address', "One looks like https://example.com/page.")
+    if value.startswith(("/", ".", "?", "#")):
+        hint = "Make it absolute first, with url-resolve or `| url`."
+    else:
+        hint = f"Write it in full: {'http' if re.match(r'localhost|[0-9.]+(:|/|$)', value) else 'https'}://{shown}"
+    raise BadAddress(value, f'"{shown}" has no scheme, such as https://', hint)

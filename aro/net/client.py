@@ -1,0 +1,191 @@
+"""One request from start to end: robots.txt, pacing, retries, redirects hop by hop, and limits."""
+
+import asyncio
+import random
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
+from urllib.parse import quote_from_bytes
+
+import httpx
+from msgspec.structs import replace
+
+from aro import urls
+from aro.html.links import refresh_target
+from aro.net import compression, robots
+from aro.net.ask import MAX_URL_LENGTH, Ask
+from aro.net.credentials import Credentials, may_share
+from aro.net.errors import Declined, FetchError
+from aro.net.pacing import Host
+from aro.net.response import Response
+from aro.settings import Settings
+
+MAX_REDIRECTS = 20
+MAX_CONNECTIONS = 512
+_REDIRECTS = (301, 302, 303, 307, 308)
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_IDEMPOTENT = ("GET", "HEAD", "PUT", "DELETE", "OPTIONS")
+_ASCII = bytes(range(0x20, 0x7F))
+_NO_BODY = httpx.ByteStream(b"")
+
+
+class Client:
+    def __init__(self, transport: httpx.AsyncBaseTransport, first_headers: Mapping[str, str]) -> None:
+        """`first_headers` are granted to the origin of the first request."""
+        self.credentials = Credentials()
+        self._transport = transport
+        self._first_headers = first_headers
+        self._hosts: defaultdict[str, Host] = defaultdict(Host)
+        self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
+        self._robots = robots.Robots(self._fetch_robots)
+
+    async def close(self) -> None:
+        await self._transport.aclose()
+
+    async def fetch(self, ask: Ask, settings: Settings) -> Response:
+        """The final response, whatever its status. Raises FetchError if there is none."""
+        if self._first_headers:
+            self.credentials.grant(ask.url, self._first_headers)
+            self._first_headers = {}
+        redirects: list[str] = []
+        seconds = settings.timeout
+        while True:
+            if len(ask.url) > MAX_URL_LENGTH * 16:
+                raise FetchError("URL too long", f"over {MAX_URL_LENGTH * 16} characters")
+            origin = urls.origin(ask.url)
+            host = self._hosts[urls.host(origin)]
+            if settings.robots and ask.method in ("GET", "HEAD"):
+                host.crawl_delay = await self._robots.admit(ask.url, origin, settings)
+            response, spent = await self._persist(ask, origin, host, settings, seconds)
+            target = _next_address(ask, response)
+            if target is None:
+                response.redirects = redirects
+                return response
+            if len(redirects) == MAX_REDIRECTS:
+                raise FetchError("too many redirects", f"over {MAX_REDIRECTS}")
+            redirects.append(ask.url)
+            seconds -= spent
+            ask = _redirected(ask, response.status, target)
+
+    async def _fetch_robots(self, url: str, settings: Settings) -> Response:
+        ask = Ask(url, cut_at=robots.MAX_BYTES, refresh=False)
+        return await self.fetch(ask, replace(settings, robots=False))
+
+    async def _persist(
+        self, ask: Ask, origin: str, host: Host, settings: Settings, seconds: float
+    ) -> tuple[Response, float]:
+        """One hop, tried again after a passing fault. Gives the response and the time that it took."""
+        retries = settings.retries if ask.method in _IDEMPOTENT else 0
+        attempt = 0
+        while True:
+            started = await host.enter(settings)
+            try:
+                async with self._connections:
+                    sent = time.monotonic()
+                    response = await self._exchange(ask, origin, settings, seconds)
+                if response.status in (429, 503):
+                    host.slow_down(started, response.raw_headers.get("retry-after"))
+                else:
+                    host.recover()
+                if attempt == retries or response.status not in _PASSING_STATUSES:
+                    return response, time.monotonic() - sent
+            except FetchError as error:
+                if attempt == retries or not error.passing:
+                    raise
+            finally:
+                host.leave()
+            await asyncio.sleep(min(0.25 * 2**attempt, 30) * random.uniform(1, 2))
+            attempt += 1
+
+    async def _exchange(self, ask: Ask, origin: str, settings: Settings, seconds: float) -> Response:
+        headers = {
+            "User-Agent": settings.user_agent,
+            "Accept": "*/*",
+            "Accept-Encoding": compression.ACCEPTED,
+        }
+        headers |= self.credentials.headers(ask.url, origin, ask.headers)
+        try:
+            request = httpx.Request(
+                ask.method,
+                ask.url,
+                headers=[(name.encode(), value.encode(errors="replace")) for name, value in headers.items()],
+                stream=httpx.ByteStream(ask.body) if ask.body else _NO_BODY,
+                extensions={"url": ask.url},
+            )
+            async with asyncio.timeout(seconds):
+                answer = await self._transport.handle_async_request(request)
+                assert isinstance(answer.stream, httpx.AsyncByteStream)
+                try:
+                    response = Response(ask.url, answer.status_code, answer.headers)
+                    for cookie in answer.headers.get_list("set-cookie"):
+                        self.credentials.receive(ask.url, cookie)
+                    await _read(answer.stream, response, ask, settings.max_size)
+                finally:
+                    await answer.stream.aclose()
+        except httpx.InvalidURL as error:
+            raise FetchError("bad URL", str(error)) from None
+        except TimeoutError:
+            hint = "Allow more time with --timeout."
+            raise FetchError("timed out", f"after {settings.timeout:g} s", hint, passing=True) from None
+        return response
+
+
+async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max_size: int) -> None:
+    headers = response.raw_headers
+    good = response.status < 300
+    if good and ask.accept and not _accepted(response.media_type, ask.accept):
+        wanted = "HTML" if "text/html" in ask.accept else " or ".join(ask.accept)
+        raise Declined(f"not {wanted}", response.media_type)
+    if ask.method == "HEAD":
+        return
+    chunks = aiter(stream)
+    if encoding := headers.get("content-encoding"):
+        chunks = compression.decompressed(chunks, encoding)
+    pieces: list[bytes] = []
+    write: Callable[[bytes], object] = ask.sink(response) if ask.sink and good else pieces.append
+    size = 0
+    async for chunk in chunks:
+        size += len(chunk)
+        if size > max_size and not ask.cut_at:
+            raise FetchError("body too large", f"over {max_size:,} bytes", "Allow more with --max-size.")
+        write(chunk)
+        if ask.cut_at and size > ask.cut_at:
+            break
+    response.content = b"".join(pieces)
+
+
+def _accepted(media_type: str, accept: tuple[str, ...]) -> bool:
+    return media_type in accept or not media_type or any(fnmatchcase(media_type, kind) for kind in accept)
+
+
+def _next_address(ask: Ask, response: Response) -> str | None:
+    if response.status in _REDIRECTS:
+        location = next(
+            (value for name, value in response.raw_headers.raw if name.lower() == b"location"), None
+        )
+        if location is None:
+            raise FetchError("bad redirect", "it names no location")
+        # The header's bytes have no known encoding, so they are escaped and not guessed at.
+        target = urls.resolve(quote_from_bytes(location, _ASCII), ask.url)
+        if not target or not urls.is_web(target):
+            raise FetchError("bad redirect", "it leads to no web address")
+        return target
+    if response.status == 200 and ask.refresh and response.is_html:
+        target = refresh_target(response.text, ask.url)
+        if target and urls.is_web(target) and urls.defragment(target) != ask.url:
+            return target
+    return None
+
+
+def _redirected(ask: Ask, status: int, target: str) -> Ask:
+    target = urls.redact(urls.defragment(target))
+    if ask.admit:
+        ask.admit(target)
+    at_home = may_share(urls.origin(ask.url), urls.origin(target))
+    if status in (200, 303) or (status in (301, 302) and ask.method == "POST"):
+        headers = {name: value for name, value in ask.headers.items() if not name.startswith("Content-")}
+        ask = replace(ask, method="HEAD" if ask.method == "HEAD" else "GET", body=None, headers=headers)
+    if ask.body and not at_home:
+        raise FetchError("bad redirect", f"it would send the request's body to {urls.origin(target)}")
+    return replace(ask, url=target, headers=ask.headers if at_home else {})

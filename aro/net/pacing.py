@@ -1,0 +1,91 @@
+"""How hard one host is pressed."""
+
+import asyncio
+import time
+from collections import deque
+from email.utils import parsedate_to_datetime
+
+from aro.net.errors import FetchError
+from aro.settings import Settings
+
+MAX_WAIT = 600
+_FIRST_PENALTY = 0.25
+_MAX_PENALTY = 8.0
+
+
+class Host:
+    __slots__ = (
+        "_active",
+        "_closed_until",
+        "_last_start",
+        "_penalty",
+        "_slowed_at",
+        "_waiting",
+        "crawl_delay",
+    )
+
+    def __init__(self) -> None:
+        self.crawl_delay = 0.0
+        self._active = 0
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._last_start = self._slowed_at = self._closed_until = float("-inf")
+        self._penalty = 0.0
+
+    async def enter(self, settings: Settings) -> float:
+        """Wait for a turn, and give the time at which it began."""
+        while self._active >= settings.concurrency:
+            self._waiting.append(turn := asyncio.get_running_loop().create_future())
+            try:
+                await turn
+            except asyncio.CancelledError:
+                self._wake()
+                raise
+        self._active += 1
+        try:
+            while (wait := self._wait(settings.delay)) > 0:
+                await asyncio.sleep(wait)
+        except BaseException:
+            self.leave()
+            raise
+        self._last_start = time.monotonic()
+        return self._last_start
+
+    def leave(self) -> None:
+        self._active -= 1
+        self._wake()
+
+    def slow_down(self, started: float, retry_after: str | None) -> None:
+        now = time.monotonic()
+        # Requests that were already under way tell nothing about the slower pace.
+        if started >= self._slowed_at:
+            self._penalty = min(max(self._penalty * 2, _FIRST_PENALTY), _MAX_PENALTY)
+            self._slowed_at = now
+        self._closed_until = max(self._closed_until, now + _seconds(retry_after))
+
+    def recover(self) -> None:
+        self._penalty = self._penalty * 0.6 if self._penalty > 0.01 else 0.0
+
+    def _wait(self, delay: float) -> float:
+        now = time.monotonic()
+        asked = max(self._closed_until, self._last_start + max(self.crawl_delay, self._penalty)) - now
+        if asked > MAX_WAIT:
+            detail = f"it asks for {asked:.0f} s, and the limit is {MAX_WAIT} s"
+            raise FetchError("host asks for a long wait", detail, "Come back later with --retry-failed.")
+        return max(asked, self._last_start + delay - now)
+
+    def _wake(self) -> None:
+        while self._waiting:
+            if not (turn := self._waiting.popleft()).done():
+                turn.set_result(None)
+                return
+
+
+def _seconds(retry_after: str | None) -> float:
+    if not retry_after:
+        return 0
+    try:
+        if retry_after.replace(".", "", 1).isdecimal():
+            return float(retry_after)
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0

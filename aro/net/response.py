@@ -1,0 +1,91 @@
+"""A response, as scripts see it."""
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from aro.diagnostics import AroError, suggest
+from aro.effects import HTML
+from aro.values import Fields, Missing, Value, field, json_if_structured
+
+if TYPE_CHECKING:
+    import httpx
+
+    from aro.html.document import Document
+
+_CHARSET = re.compile(r';\s*charset\s*=\s*["\']?([^\s;,"\']+)', re.I)
+
+
+class Headers(Fields):
+    noun = "the headers"
+
+    def __init__(self, headers: "httpx.Headers") -> None:
+        self._headers = headers
+
+    def field(self, name: str) -> Value:
+        if not name.isascii() or name not in self._headers:
+            raise Missing(f"the response has no `{name}` header", suggest(name, self._headers, "`{}`"))
+        return self._headers[name]
+
+    def data(self) -> Value:
+        # A session's cookies stay out of logs and exports, unless they are asked for by name.
+        return {name: value for name, value in self._headers.items() if name != "set-cookie"}
+
+
+class Response(Fields):
+    noun = "the response"
+    names = ("url", "status", "headers", "body", "redirects")
+
+    def __init__(self, url: str, status: int, raw_headers: "httpx.Headers") -> None:
+        self.url = url
+        self.status = status
+        self.raw_headers = raw_headers
+        self.content = b""
+        self.redirects: list[str] = []
+        self._status_seen = False
+        self._content_type: str = raw_headers.get("content-type", "")
+        self.media_type = self._content_type.partition(";")[0].partition(",")[0].strip().lower()
+
+    @property
+    def is_html(self) -> bool:
+        return self.media_type in HTML or not self.media_type
+
+    @cached_property
+    def text(self) -> str:
+        from aro.html.decoding import decode
+
+        charset = _CHARSET.search(self._content_type)
+        markup = self.is_html or self.media_type.endswith("xml")
+        return decode(self.content, charset[1] if charset else None, sniff_markup=markup)
+
+    @cached_property
+    def document(self) -> "Document":
+        from aro.html.document import Document
+
+        return Document(self.text, self.url)
+
+    @property
+    def headers(self) -> Headers:
+        return Headers(self.raw_headers)
+
+    @cached_property
+    def body(self) -> Value:
+        return json_if_structured(self.text)
+
+    def trusted(self) -> "Response":
+        """This response, unless it is an error page that the script takes for the page."""
+        if self.status >= 400 and not self._status_seen:
+            hint = "Look at its status first, as in `when <response: status> == 200`."
+            raise AroError(
+                f"{self.url} answered with status {self.status}, so its body is an error page", hint
+            )
+        return self
+
+    def field(self, name: str) -> Value:
+        if name == "status":
+            self._status_seen = True
+        elif name == "body":
+            self.trusted()
+        elif name not in self.names and type(self.trusted().body) is dict:
+            return field(self.body, name)
+        return super().field(name)

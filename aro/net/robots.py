@@ -1,0 +1,77 @@
+"""robots.txt, as RFC 9309 reads it."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from aro import urls
+from aro.net.errors import Declined, FetchError
+from aro.net.response import Response
+from aro.settings import Settings
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+MAX_BYTES = 512 * 1024
+_KEEP_RULES = 24 * 3600
+_KEEP_FAULT = 60
+
+
+class _Site:
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+        self.expires = float("-inf")
+        self.rules: Protego | None = None
+        self.fault: FetchError | None = None
+
+
+class Robots:
+    def __init__(self, fetch: Callable[[str, Settings], Awaitable[Response]]) -> None:
+        self._fetch = fetch
+        self._sites: dict[str, _Site] = {}
+
+    async def admit(self, url: str, origin: str, settings: Settings) -> float:
+        """Raise unless the URL may be fetched, and give the site's Crawl-delay."""
+        site = self._sites.get(origin) or self._sites.setdefault(origin, _Site())
+        if site.expires < time.monotonic():
+            async with site.lock:
+                if site.expires < time.monotonic():
+                    await self._read(site, origin, settings)
+        if fault := site.fault:
+            raise type(fault)(fault.reason, fault.detail, fault.hint)
+        if site.rules is None:
+            return 0
+        product = re.split(r"[/\s]", settings.user_agent, maxsplit=1)[0]
+        if not site.rules.can_fetch(url, product):
+            hint = "The site asks crawlers to stay out. If it is your own, --ignore-robots overrides that."
+            raise Declined("disallowed by robots.txt", f"see {origin}/robots.txt", hint)
+        return site.rules.crawl_delay(product) or 0
+
+    async def _read(self, site: _Site, origin: str, settings: Settings) -> None:
+        site.fault = None
+        try:
+            site.rules = _rules(await self._fetch(f"{origin}/robots.txt", settings))
+        except FetchError as error:
+            if error.reason == "too many redirects":
+                site.rules = None
+            elif site.rules is None:  # rules from an earlier reading still serve
+                site.fault = error
+        site.expires = time.monotonic() + (_KEEP_FAULT if site.fault else _KEEP_RULES)
+
+
+def _rules(response: Response) -> "Protego | None":
+    if response.status >= 500 or response.status == 429:
+        hint = (
+            f"Nothing is fetched from {urls.host(response.url)} until that file can be read. Try again later."
+        )
+        raise FetchError("robots.txt is unavailable", f"{response.url} answered {response.status}", hint)
+    if response.status >= 300:
+        return None
+    from protego import Protego
+
+    content = response.content
+    if len(content) > MAX_BYTES:
+        content = content[:MAX_BYTES].rpartition(b"\n")[0]  # half a rule would be another rule
+    return Protego.parse(content.decode("utf-8-sig", errors="replace"))

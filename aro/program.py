@@ -1,0 +1,88 @@
+"""Parsed scripts as one program, and the part that each feature set plays in it."""
+
+from collections import defaultdict
+
+from aro.diagnostics import UsageError, suggest
+from aro.syntax.nodes import Expression, FeatureSet, ListOf, Literal, ObjectOf, Regex, Script
+from aro.values import Value
+
+START = "Application-Start"
+END = "Application-End"
+FAILURE = "CrawlFailure"
+
+
+def role(feature_set: FeatureSet) -> tuple[str, str]:
+    """A role, and what the set answers to in it: `("Handler", "Book")`."""
+    subject, _, last = feature_set.activity.rpartition(" ")
+    if feature_set.name == END:
+        return END, feature_set.activity
+    if feature_set.name != START:
+        if last in ("Handler", "Observer") and subject:
+            return last, subject
+        if last == "Action" and not subject:
+            return last, feature_set.name
+        if last in ("Test", "Tests"):
+            return "Test", feature_set.name
+    return "Entry", feature_set.name
+
+
+def is_repository(name: str) -> bool:
+    return name.endswith("-repository")
+
+
+def spelled(name: str) -> str:
+    """Feature sets are named in any letter case, and with hyphens for spaces."""
+    return name.lower().replace(" ", "-")
+
+
+class Program:
+    def __init__(self, scripts: list[Script]) -> None:
+        self.scripts = scripts
+        self.feature_sets = [feature_set for script in scripts for feature_set in script.feature_sets]
+        self.roles: defaultdict[str, dict[str, list[FeatureSet]]] = defaultdict(dict)
+        for feature_set in self.feature_sets:
+            part, subject = role(feature_set)
+            self.roles[part].setdefault(subject, []).append(feature_set)
+
+    def playing(self, part: str, subject: str) -> list[FeatureSet]:
+        return self.roles[part].get(subject, [])
+
+    def named(self, name: str) -> FeatureSet | None:
+        return next((found for found in self.feature_sets if spelled(found.name) == spelled(name)), None)
+
+    def entry(self, wanted: str | None) -> FeatureSet:
+        candidates = [found for sets in self.roles["Entry"].values() for found in sets]
+        names = [candidate.name for candidate in candidates]
+        if wanted is not None:
+            if found := self.named(wanted):
+                return found
+            raise UsageError(f"no feature set is named `{wanted}`", suggest(wanted, names, '"{}"'))
+        if START in names or len(candidates) == 1:
+            return candidates[names.index(START) if START in names else 0]
+        if not candidates:
+            hint = f"Add one that is no handler, such as `({START}: Crawler) {{ ... }}`."
+            raise UsageError("the script has no feature set to start from", hint)
+        choices = ", ".join(f'"{name}"' for name in names)
+        hint = f"Choose one of {choices} with --entry-point NAME, or name one `{START}`."
+        raise UsageError("the script has several feature sets that could start it", hint, candidates[1].span)
+
+
+VARIES = object()
+
+
+def constant(expression: Expression) -> Value:
+    """The value of an expression made of literals alone, or else `VARIES`."""
+    match expression:
+        case Literal():
+            return expression.value
+        case Regex():
+            from aro.patterns import compile_pattern
+
+            return compile_pattern(expression.pattern, expression.flags)
+        case ListOf():
+            items = [constant(item) for item in expression.items]
+            return VARIES if VARIES in items else items
+        case ObjectOf():
+            fields = {pair.key.text: constant(pair.value) for pair in expression.pairs}
+            return VARIES if VARIES in fields.values() else fields
+    return VARIES

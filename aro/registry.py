@@ -1,0 +1,112 @@
+"""The vocabulary: verbs, Parse qualifiers and Compute operations. Built-ins and plugins register alike."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct
+
+from aro.diagnostics import AroError, suggest
+from aro.shapes import Shape
+from aro.syntax.nodes import Action, Reference
+
+Table = Literal["verb", "qualifier", "operation"]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_NOUNS = {"verb": "verb", "qualifier": "Parse qualifier", "operation": "Compute operation"}
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """`run(value, call)` gets the statement's object, and returns its result. It may be async."""
+
+    name: str
+    run: Callable[..., Any]
+    doc: str = ""
+    example: str = ""
+    aliases: tuple[str, ...] = ()
+    spelling: str | None = None  # a pattern for names that hold a number, such as `+3d`
+    takes: Shape | None = None  # what `with` may hold
+    needs: tuple[str, ...] = ()  # clauses that must be there: `with`, `to`, `where`, `by`
+    allows: tuple[str, ...] = ()  # clauses that may be, `unit`, `manner`, and `field` for a name after `by`
+    uses: tuple[Literal["network", "crawl", "follow", "store", "read", "delete", "append"], ...] = ()
+
+    # The rest concerns verbs.
+    prepositions: tuple[str, ...] = ("from",)
+    # The first noun is a new name, a name bound anew, a value, a value or `<copy: value>`, a label,
+    # or a kind of page.
+    result: Literal["binds", "rebinds", "reads", "keeps", "names", "kind"] = "binds"
+    qualifiers: tuple[str, ...] | None = None  # those that the first noun may have, if the list is closed
+    routes: Table | None = None  # the table in which the first noun's qualifier is looked up
+    # The second noun is a value, a repository, one of `places`, or a label unless a variable has that name.
+    target: Literal["value", "repository", "place", "label"] = "value"
+    places: tuple[str, ...] = ()  # second nouns that are no variables, such as `console`
+    wrappers: tuple[str, ...] = ()  # such as `file`, for `<file: variable>` and `<file: "text">`
+    also_binds: tuple[str, ...] = ()
+    supplies: tuple[str, ...] = ()  # names that the handlers of its kind are given
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.tables: dict[Table, dict[str, Entry]] = {"verb": {}, "qualifier": {}, "operation": {}}
+
+    def verb(self, name: str, **traits: Any) -> Callable[[Function], Function]:
+        return self._decorator("verb", name, traits)
+
+    def qualifier(self, name: str, **traits: Any) -> Callable[[Function], Function]:
+        return self._decorator("qualifier", name, traits)
+
+    def operation(self, name: str, **traits: Any) -> Callable[[Function], Function]:
+        return self._decorator("operation", name, traits)
+
+    def _decorator(self, table: Table, name: str, traits: dict[str, Any]) -> Callable[[Function], Function]:
+        def register(function: Function) -> Function:
+            traits.setdefault("doc", " ".join((function.__doc__ or "").split()))
+            self.add(table, Entry(name=name, run=function, **traits))
+            return function
+
+        return register
+
+    def add(self, table: Table, entry: Entry) -> None:
+        for name in (entry.name, *entry.aliases):
+            key = name.lower() if table == "verb" else name
+            if key in self.tables[table]:
+                raise AroError(f"there is already a {_NOUNS[table]} named `{name}`", "Choose another name.")
+            self.tables[table][key] = entry
+
+    def include(self, other: "Registry") -> None:
+        for table in other.tables:
+            for entry in other.entries(table):
+                self.add(table, entry)
+
+    def entries(self, table: Table) -> Iterator[Entry]:
+        return iter({entry.name: entry for entry in self.tables[table].values()}.values())
+
+    def find(self, table: Table, name: str) -> Entry:
+        entries = self.tables[table]
+        if entry := entries.get(name.lower() if table == "verb" else name):
+            return entry
+        for entry in entries.values():
+            if entry.spelling and re.fullmatch(entry.spelling, name):
+                return entry
+        names = [name for entry in entries.values() for name in (entry.name, *entry.aliases)]
+        hint = suggest(name, names, "`{}`", most=40 if table == "qualifier" else 0)
+        everything = ", ".join(sorted(entry.name for entry in self.entries(table)))
+        raise AroError(f"unknown {_NOUNS[table]} `{name}`", hint or f"Choose from: {everything}.")
+
+    def route(self, action: Action, verb: Entry) -> list[Entry]:
+        """What a statement runs: its verb, or the entries that its qualifier names, from left to right."""
+        result = action.result
+        if verb.routes and type(result) is Reference:
+            if result.qualifier:
+                return [self.find(verb.routes, name) for name in result.qualifier.text.split("|")]
+            named = self.tables["operation"].get(result.name)
+            if named and verb.routes == "operation" and action.article and type(action.object) is Reference:
+                return [named]
+        return [verb]
+
+    def shape(self, stages: list[Entry]) -> Shape | None:
+        """What the `with` clause that these entries share may hold."""
+        for stage in stages:
+            if stage.takes:
+                return stage.takes.knowing(self.tables["operation"])
+        return None

@@ -1,0 +1,181 @@
+"""A statement as its verb sees it."""
+
+from typing import TYPE_CHECKING, Any
+
+from aro.program import VARIES, constant
+from aro.registry import Entry, Registry
+from aro.runtime.conditions import compile_condition
+from aro.runtime.expressions import Evaluate, compile_expression, follow, path_of
+from aro.runtime.frame import Frame
+from aro.syntax.nodes import Action, Binary, Expression, Literal, Reference, walk
+from aro.values import Fields, Missing, Value
+
+if TYPE_CHECKING:
+    from aro.runtime.run import Run
+
+
+class Site:
+    """All that is the same each time a statement runs."""
+
+    def __init__(self, action: Action, registry: Registry) -> None:
+        self.action = action
+        self.verb = verb = registry.find("verb", action.verb.text)
+        self.stages = registry.route(action, verb)
+        self.shape = registry.shape(self.stages)
+        result, target = action.result, action.object
+        self.name = result.name if type(result) is Reference else ""
+        self.qualifier = result.qualifier.text if type(result) is Reference and result.qualifier else None
+        self.target = target.name if type(target) is Reference else ""
+        self.target_qualifier = (
+            target.qualifier.text if type(target) is Reference and target.qualifier else None
+        )
+        if verb.qualifiers and self.qualifier in verb.qualifiers:
+            result = Reference(result.span, self.name)
+        self.subject = compile_expression(result) if verb.result in ("reads", "keeps") else _nothing
+        self.object = _compile_object(action, verb)
+        self.written_argument = _compile(action.argument)
+        self.argument = self._compile_argument()
+        self.to = _compile(action.to)
+        self.by = _compile(action.by)
+        self.where = compile_condition(action.where) if action.where else None
+        self.wanted_id = _wanted_id(action.where)
+        self.selectors: dict[str, bool] = {}  # whether each has matched yet
+
+    def _compile_argument(self) -> Evaluate:
+        shape, node, written = self.shape, self.action.argument, self.written_argument
+        if shape is None:
+            return written
+        if node is None:
+            absent = shape.absent()
+            return lambda frame: absent
+        if (value := constant(node)) is not VARIES:
+            prepared = shape.convert(value)
+            return lambda frame: prepared
+        return lambda frame: shape.convert(written(frame))
+
+    def place_of(self, written: str) -> str:
+        """The file and line of a string in the `with` clause."""
+        nodes = walk(self.action.argument) if self.action.argument else ()
+        span = next(
+            (node for node in nodes if type(node) is Literal and node.value == written), self.action
+        ).span
+        return f"{span.source.name}:{span.line}"
+
+
+class Call:
+    __slots__ = ("frame", "site")
+
+    def __init__(self, site: Site, frame: Frame) -> None:
+        self.site = site
+        self.frame = frame
+
+    @property
+    def run(self) -> "Run":
+        return self.frame.run
+
+    @property
+    def name(self) -> str:
+        """The first noun, as in `<name: qualifier>`."""
+        return self.site.name
+
+    @property
+    def qualifier(self) -> str | None:
+        return self.site.qualifier
+
+    @property
+    def subject(self) -> Value:
+        """The value of the first noun, for a verb that reads it."""
+        return self.site.subject(self.frame)
+
+    @property
+    def argument(self) -> Any:
+        """The `with` clause, in the shape that the entry takes."""
+        return self.site.argument(self.frame)
+
+    @property
+    def to(self) -> Value:
+        return self.site.to(self.frame)
+
+    @property
+    def by(self) -> Value:
+        return self.site.by(self.frame)
+
+    def variable(self, path: str) -> Value:
+        """The value at `name` or `name.field`."""
+        name, *keys = path.split(".")
+        return follow(self.frame.lookup(name), keys)
+
+    def selects(self, row: Value) -> bool:
+        """Whether a record passes the `where` clause."""
+        if self.site.where is None:
+            return True
+        self.frame.row = row
+        try:
+            return bool(self.site.where(self.frame))
+        except Missing:
+            return False
+
+    def note(self, remark: str) -> None:
+        """Count something in the closing summary."""
+        self.frame.work.effects.notes.append(remark)
+
+    def tried(self, selector: str, matched: bool) -> None:
+        """Selectors that never match are named in the closing summary."""
+        before = self.site.selectors.get(selector)
+        if not before and before != matched:
+            self.site.selectors[selector] = matched
+            key = (self.site.place_of(selector), selector)
+            self.run.selectors[key] = matched or self.run.selectors.get(key, False)
+
+
+class Piped(Call):
+    """A call of an operation from within another entry, which supplies the argument."""
+
+    __slots__ = ("_argument",)
+
+    def __init__(self, call: Call, argument: Value) -> None:
+        super().__init__(call.site, call.frame)
+        self._argument = argument
+
+    @property
+    def argument(self) -> Any:
+        return self._argument
+
+
+def _nothing(frame: Frame) -> None:
+    return None
+
+
+def _compile(node: Expression | None) -> Evaluate:
+    return compile_expression(node) if node else _nothing
+
+
+def _wanted_id(where: Expression | None) -> Evaluate | None:
+    """The X of `where <id> is X`."""
+    match where:
+        case Binary(operator="==", left=Reference(name="id", qualifier=None), right=wanted):
+            return compile_expression(wanted)
+    return None
+
+
+def _compile_object(action: Action, verb: Entry) -> Evaluate:
+    node = action.object
+    evaluate = compile_expression(node)
+    if type(node) is not Reference:
+        return evaluate
+    name, path = node.name, path_of(node)
+    if name in verb.places or verb.target == "repository":
+        return _nothing
+    if verb.target == "label" and action.preposition.text != "with":
+        return lambda frame: evaluate(frame) if frame.knows(name) else None
+    if name not in verb.wrappers or not node.qualifier:
+        return evaluate
+    if node.qualifier.quoted:
+        return lambda frame: path[0]
+
+    def unwrapped(frame: Frame) -> Value:
+        if frame.knows(name) and isinstance(frame.lookup(name), dict | Fields) and not frame.knows(path[0]):
+            return evaluate(frame)
+        return follow(frame.lookup(path[0]), path[1:])
+
+    return unwrapped

@@ -1,0 +1,47 @@
+"""The two streams of a run. Nothing that goes through here can steer a terminal."""
+
+import re
+from typing import TextIO
+
+from aro.diagnostics import printable
+from aro.files import Halt
+
+_UNESCAPED_CONTROLS = re.compile("[\x7f-\x9f]")
+
+
+class Closed(Halt):
+    """The reader of the output has gone, as `head` does."""
+
+
+class Console:
+    def __init__(self, out: TextIO, err: TextIO) -> None:
+        self.out = out
+        self.err = err
+        self.logs = out
+        self._status = False
+
+    def log(self, text: str) -> None:
+        self._write(self.logs, printable(text.replace("\r\n", "\n")) + "\n")
+
+    def say(self, text: str) -> None:
+        self._write(self.err, printable(text.replace("\r\n", "\n")) + "\n")
+
+    def json(self, text: str, stream: TextIO) -> None:
+        self._write(stream, _UNESCAPED_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")
+
+    def status(self, line: str) -> None:
+        """A line on the terminal that the next output replaces."""
+        self._write(self.err, printable(line))
+        self._status = bool(line)
+
+    def _write(self, stream: TextIO, text: str) -> None:
+        try:
+            if self._status:
+                self._status = False
+                self._write(self.err, "\r\x1b[K")
+            stream.write(text)
+            stream.flush()
+        except BrokenPipeError:
+            raise Closed("the output was closed") from None
+        except OSError as error:
+            raise Halt(f"cannot write the output: {error.strerror}") from None

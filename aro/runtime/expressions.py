@@ -1,0 +1,129 @@
+"""Turns an expression into a function of the frame."""
+
+from collections.abc import Callable
+
+from aro.diagnostics import AroError, Span
+from aro.program import VARIES, constant
+from aro.runtime.frame import Frame
+from aro.runtime.operators import OPERATORS, in_range, number
+from aro.syntax import nodes
+from aro.syntax.nodes import Expression, Reference
+from aro.values import TYPE_TESTS, Missing, Value, field, text
+
+Evaluate = Callable[[Frame], Value]
+
+
+def placed(error: AroError, span: Span) -> AroError:
+    """The innermost place that is known for an error is kept."""
+    error.span = error.span or span
+    return error
+
+
+def path_of(node: Reference) -> list[str]:
+    qualifier = node.qualifier
+    return [] if not qualifier else [qualifier.text] if qualifier.quoted else qualifier.text.split(".")
+
+
+def follow(value: Value, path: list[str]) -> Value:
+    for key in path:
+        value = field(value, key)
+    return value
+
+
+class Expressions:
+    def compile(self, node: Expression) -> Evaluate:
+        if (value := constant(node)) is not VARIES:
+            return lambda frame: value
+        match node:
+            case Reference():
+                return self.reference(node)
+            case nodes.Binary():
+                return self.binary(node)
+            case nodes.Template():
+                parts = [self.compile(part) for part in node.parts]
+                return lambda frame: "".join([text(part(frame)) for part in parts])
+            case nodes.ListOf():
+                items = [self.compile(item) for item in node.items]
+                return lambda frame: [item(frame) for item in items]
+            case nodes.ObjectOf():
+                pairs = [(pair.key.text, self.compile(pair.value)) for pair in node.pairs]
+                return lambda frame: {key: value(frame) for key, value in pairs}
+            case nodes.Member():
+                return _applied(field, self.compile(node.target), self.compile(node.key), node.span)
+            case nodes.Unary(operator="not"):
+                operand = self.compile(node.operand)
+                return lambda frame: not operand(frame)
+            case nodes.Unary():
+                return _applied(_negate, self.compile(node.operand), lambda frame: None, node.span)
+            case nodes.TypeTest():
+                test, tested = TYPE_TESTS[node.type.text.lower()], self.compile(node.operand)
+                return lambda frame: test(tested(frame)) != node.negated
+            case nodes.Exists():
+                return _exists(self.compile(node.operand))
+        assert type(node) is nodes.Aggregate
+        keys = [node.field.name, *path_of(node.field)] if node.field else []
+        return lambda frame: {"function": node.function.text, "field": ".".join(keys) or None}
+
+    def reference(self, node: Reference) -> Evaluate:
+        name, path, span = node.name, path_of(node), node.span
+        if name == "parameter" and node.qualifier:
+            return _parameter(node.qualifier.text, span)
+
+        def variable(frame: Frame) -> Value:
+            try:
+                return frame.variables[name]
+            except KeyError:
+                pass
+            try:
+                return frame.lookup(name)
+            except AroError as error:
+                raise placed(error, span) from None
+
+        for key in path:
+            variable = _applied(field, variable, lambda frame, key=key: key, span)  # type: ignore[misc, assignment]
+        return variable
+
+    def binary(self, node: nodes.Binary) -> Evaluate:
+        left, right = self.compile(node.left), self.compile(node.right)
+        if node.operator == "and":
+            return lambda frame: bool(left(frame) and right(frame))
+        if node.operator == "or":
+            return lambda frame: bool(left(frame) or right(frame))
+        return _applied(OPERATORS[node.operator], left, right, node.span)
+
+
+compile_expression = Expressions().compile
+
+
+def _applied(apply: Callable[[Value, Value], Value], left: Evaluate, right: Evaluate, span: Span) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        try:
+            return apply(left(frame), right(frame))
+        except AroError as error:
+            raise placed(error, span) from None
+
+    return evaluate
+
+
+def _negate(value: Value, _: None) -> Value:
+    return in_range(-number(value, "negate"))
+
+
+def _exists(operand: Evaluate) -> Evaluate:
+    def evaluate(frame: Frame) -> bool:
+        try:
+            operand(frame)
+        except Missing:
+            return False
+        return True
+
+    return evaluate
+
+
+def _parameter(name: str, span: Span) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        if name not in frame.run.parameters:
+            raise Missing(f"--{name} was not given", f"Add --{name} VALUE, or give it a `default`.", span)
+        return frame.run.parameters[name]
+
+    return evaluate

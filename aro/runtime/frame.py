@@ -1,0 +1,131 @@
+"""One run of one feature set, and the names that it can see."""
+
+import os
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from aro.diagnostics import AroError
+from aro.given import Given
+from aro.program import is_repository
+from aro.settings import Settings
+from aro.store.state import Work
+from aro.values import Fields, Missing, Value
+
+if TYPE_CHECKING:
+    from aro.runtime.run import Run
+
+
+class Leave(Exception):
+    """Control leaves a block early. It is no error."""
+
+
+class Returned(Leave):
+    def __init__(self, status: str, reason: str, value: Value, *, has_data: bool) -> None:
+        self.value = value
+        self.has_data = has_data  # whether the value came after `with`
+        self.status = status
+        self.reason = reason
+
+
+class Broke(Leave):
+    pass
+
+
+class Frame:
+    __slots__ = ("caller", "depth", "row", "run", "settings", "variables", "work")
+
+    def __init__(
+        self, run: "Run", variables: dict[str, Value], caller: "Frame | None", work: Work, settings: Settings
+    ) -> None:
+        self.run = run
+        self.variables = variables
+        self.caller = caller  # whose names are visible here
+        self.work = work
+        self.settings = settings
+        self.depth: int = caller.depth if caller else 0  # of feature sets that run feature sets
+        self.row: Value = None  # the record that a `where` clause is judging
+
+    def below(self, variables: dict[str, Value]) -> "Frame":
+        return Frame(self.run, variables, self, self.work, self.settings)
+
+    def parallel(self) -> "Frame":
+        return Frame(self.run, dict(self.variables), self.caller, self.work, self.settings)
+
+    def owner(self, name: str) -> "Frame | None":
+        frame: Frame | None = self
+        while frame and name not in frame.variables:
+            frame = frame.caller
+        return frame
+
+    def knows(self, name: str) -> bool:
+        return self.owner(name) is not None or name in self.run.published
+
+    def lookup(self, name: str) -> Value:
+        if owner := self.owner(name):
+            return owner.variables[name]
+        if name in self.run.published:
+            return self.run.published[name]
+        if is_repository(name):
+            return Repository(name, self.work)
+        match name:
+            case "parameter":
+                return Parameters(self.run.parameters)
+            case "env":
+                return Environment(self.run.given)
+            case "now":
+                return datetime.now(UTC)
+        hint = f"The statement that binds it did not run. Test for that with `when <{name}> exists`."
+        raise Unbound(f"<{name}> has no value here", hint)
+
+
+class Unbound(Missing):
+    pass
+
+
+class Parameters(Fields):
+    noun = "the parameters"
+
+    def __init__(self, values: Mapping[str, Value]) -> None:
+        self._values = values
+
+    def field(self, name: str) -> Value:
+        return self._values.get(name, "")
+
+    def data(self) -> Value:
+        return {
+            name: value for name, value in self._values.items() if name not in ("cookie", "header", "proxy")
+        }
+
+
+class Environment(Fields):
+    noun = "the environment"
+
+    def __init__(self, given: Given) -> None:
+        self._given = given
+
+    def field(self, name: str) -> str:
+        self._given.add(value := os.environ.get(name, ""))
+        return value
+
+    def data(self) -> Value:
+        raise AroError("the environment is read one name at a time", "Write <env: NAME>.")
+
+
+class Repository(Fields):
+    noun = "a repository"
+    names = ("count",)
+
+    def __init__(self, name: str, work: Work) -> None:
+        self.name = name
+        self._work = work
+
+    @property
+    def count(self) -> int:
+        return self._work.repositories().sizes().get(self.name, 0)
+
+    def records(self) -> list[Value]:
+        return [record for _, record in self._work.repositories().scan(self.name)]
+
+    def data(self) -> Value:
+        return self.records()

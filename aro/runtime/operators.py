@@ -1,0 +1,152 @@
+"""What the operators compute."""
+
+import math
+import operator
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from aro import patterns
+from aro.diagnostics import AroError
+from aro.values import Value, describe, plain, text
+
+MAX_TEXT = 2**30
+_LIMIT = 2**63
+_NUMERIC = r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*"
+
+Operator = Callable[[Value, Value], Value]
+
+
+def as_number(value: Value) -> int | float | None:
+    if type(value) is int or type(value) is float:
+        return value
+    return float(value) if type(value) is str and re.fullmatch(_NUMERIC, value) else None
+
+
+def as_date(value: Value) -> datetime | None:
+    """A date, or ISO text as one. Without a zone it is UTC."""
+    if type(value) is str and value[4:5] == value[7:8] == "-":
+        try:
+            value = datetime.fromisoformat(value)
+        except ValueError:
+            return None
+    return value.replace(tzinfo=value.tzinfo or UTC) if type(value) is datetime else None
+
+
+def number(value: Value, doing: str) -> int | float:
+    if (found := as_number(value)) is None:
+        hint = "`++` joins text, and the `number` operation reads a price." if type(value) is str else None
+        raise AroError(f"cannot {doing} {describe(value)}: it is no number", hint)
+    return found
+
+
+def in_range(result: int | float) -> int | float:
+    if -_LIMIT <= result < _LIMIT or (type(result) is float and math.isfinite(result)):
+        return result
+    raise AroError(
+        "the result is too large for a number", "Whole numbers have 64 bits; 1.0 * it makes a float."
+    )
+
+
+def _arithmetic(doing: str, compute: Operator) -> Operator:
+    def apply(left: Value, right: Value) -> Value:
+        if type(left) is not int or type(right) is not int:
+            if doing == "multiply" and type(left) is str and type(right) is int and as_number(left) is None:
+                _check_length(len(left) * right)
+                return left * right
+            left, right = number(left, doing), number(right, doing)
+        result = compute(left, right)
+        return result if -_LIMIT <= result < _LIMIT else in_range(result)
+
+    return apply
+
+
+def _divide(left: float, right: float) -> float:
+    if not right:
+        raise AroError("cannot divide by zero")
+    if type(left) is float or type(right) is float:
+        return left / right
+    return left // right if (left < 0) == (right < 0) else -(-left // right)
+
+
+def _remainder(left: float, right: float) -> float:
+    if type(left) is float or type(right) is float:
+        raise AroError("`%` needs whole numbers")
+    return left % right if left >= 0 < right else left - right * _divide(left, right)
+
+
+def _check_length(length: int) -> None:
+    if length > MAX_TEXT:
+        raise AroError(f"the text would be longer than {MAX_TEXT:,} characters")
+
+
+def _join(left: Value, right: Value) -> str:
+    left, right = text(left), text(right)
+    _check_length(len(left) + len(right))
+    return left + right  # type: ignore[no-any-return]
+
+
+def equal(left: Value, right: Value) -> bool:
+    if type(left) is type(right):
+        if left == right:
+            return True
+        if type(left) is not str:
+            return False
+    elif left is None or right is None:
+        return False
+    elif {type(left), type(right)} == {int, float}:
+        return bool(left == right)
+    if (date := as_date(left)) is not None:
+        return date == as_date(right)
+    return type(left) is not type(right) and text(left) == text(right)
+
+
+def _ordering(compare: Operator) -> Operator:
+    def apply(left: Value, right: Value) -> Value:
+        if type(left) is int and type(right) is int:
+            return compare(left, right)
+        for reading in (as_number, as_date):
+            if (first := reading(left)) is not None and (second := reading(right)) is not None:
+                return compare(first, second)
+        hint = "Only numbers and dates have an order. The `number` operation reads a price from text."
+        raise AroError(f"cannot compare {describe(left)} with {describe(right)}", hint)
+
+    return apply
+
+
+def contains(whole: Value, part: Value) -> bool:
+    whole = plain(whole)
+    if type(whole) is list:
+        return any(equal(item, part) for item in whole)
+    if type(whole) in (str, dict):
+        return part is not None and text(part) in whole
+    return False
+
+
+def _among(part: Value, whole: Value) -> bool:
+    return contains([item.strip() for item in whole.split(",")] if type(whole) is str else whole, part)
+
+
+def matches(subject: Value, pattern: Value) -> bool:
+    return type(subject) is str and patterns.search(patterns.pattern(pattern), subject) is not None
+
+
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARISONS: dict[str, Operator] = {
+    "==": equal,
+    "!=": lambda left, right: not equal(left, right),
+    **{sign: _ordering(compare) for sign, compare in ORDERINGS.items()},
+    "contains": contains,
+    "matches": matches,
+    "in": _among,
+    "not in": lambda part, whole: not _among(part, whole),
+}
+OPERATORS: dict[str, Operator] = {
+    "+": _arithmetic("add", operator.add),
+    "-": _arithmetic("subtract", operator.sub),
+    "*": _arithmetic("multiply", operator.mul),
+    "/": _arithmetic("divide", _divide),
+    "%": _arithmetic("divide", _remainder),
+    "++": _join,
+    **COMPARISONS,
+}

@@ -1,0 +1,78 @@
+"""How requests are made and crawls are bounded. Each setting is an option in a script and a flag."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Self
+
+from msgspec import Struct, structs
+
+from aro import __version__
+from aro.diagnostics import AroError, shorten
+from aro.shapes import (
+    DURATION,
+    PATTERNS,
+    SECONDS,
+    SIZE,
+    SWITCH,
+    Choice,
+    Option,
+    Shape,
+    is_object,
+    is_text,
+    whole,
+)
+from aro.values import Value, plain, text
+
+
+class Settings(Struct, frozen=True):
+    depth: int | None = None
+    max_pages: int | None = None
+    scope: str = "host"
+    include: tuple[Any, ...] = ()
+    exclude: tuple[Any, ...] = ()
+    concurrency: int = 4
+    delay: float = 0
+    timeout: float = 30
+    retries: int = 3
+    max_size: int = 32 * 2**20
+    robots: bool = True
+    user_agent: str = f"aro/{__version__} (a crawler that obeys robots.txt)"
+
+    def updated(self, options: Mapping[str, Any]) -> Self:
+        """These settings, with those of `options` that are settings."""
+        named = {name.replace("-", "_"): value for name, value in options.items()}
+        return structs.replace(self, **{name: named[name] for name in named.keys() & self.__struct_fields__})
+
+
+def _header_value(value: Value) -> str:
+    if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", line := text(value).strip()):
+        raise AroError("a header cannot hold a line break or a control character")
+    return line
+
+
+def _headers(value: Value) -> dict[str, str]:
+    for name in plain(value):
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+            raise AroError(f"`{shorten(name)}` cannot be the name of a header")
+    return {name.title(): _header_value(item) for name, item in plain(value).items() if item is not None}
+
+
+HEADERS = Shape("an object of header names and values", is_object, _headers)
+SCOPE = Choice("path", "host", "domain", "any")
+
+REACH_OPTIONS = {
+    "depth": Option(whole(0), "Follow links this many steps from a start URL, and no further."),
+    "max-pages": Option(whole(1), "Stop when this many pages have been handled."),
+    "scope": Option(SCOPE, "Stay on a start URL's `path`, `host` (the default) or `domain`, or go to `any`."),
+    "include": Option(PATTERNS, "Follow only URLs that match one of these regular expressions."),
+    "exclude": Option(PATTERNS, "Follow no URL that matches one of these regular expressions."),
+}
+REQUEST_OPTIONS = {
+    "concurrency": Option(whole(1, 256), "Requests at once to one host (default 4)."),
+    "delay": Option(SECONDS, "Seconds between requests to one host (default 0; a longer Crawl-delay wins)."),
+    "timeout": Option(DURATION, "Seconds that a whole request may take (default 30)."),
+    "retries": Option(whole(0, 100), "Further tries after a passing fault (default 3)."),
+    "max-size": Option(SIZE, "The largest body, once decompressed (default 32 MiB)."),
+    "robots": Option(SWITCH, "Obey robots.txt (default true)."),
+    "user-agent": Option(Shape("text", is_text, _header_value), "The name that aro gives to servers."),
+}

@@ -1,0 +1,138 @@
+"""What a `with` clause or a flag may hold. The checker and the runtime judge by the same shapes."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Self
+
+from aro.diagnostics import AroError, suggest
+from aro.patterns import pattern
+from aro.values import Value, describe, listed, plain, text
+
+
+class Shape:
+    """Turns a value into what an action works with, or says why it cannot."""
+
+    def __init__(
+        self, expects: str, accepts: Callable[[Value], bool], prepare: Callable[[Value], Any] = plain
+    ):
+        self.expects = expects
+        self._accepts = accepts
+        self._prepare = prepare
+
+    def convert(self, value: Value) -> Any:
+        if not self._accepts(value):
+            raise AroError(f"expected {self.expects}, got {describe(value)}")
+        return self._prepare(value)
+
+    def absent(self) -> Any:
+        """What stands for a `with` clause that is left out."""
+        return None
+
+    def member(self, key: str) -> "Shape | None":
+        """The shape of one field of an object, so that a mistake is shown where it stands."""
+        return None
+
+    def among(self, keys: set[str]) -> "Shape":
+        """The shape of an object with these keys, where that depends on them."""
+        return self
+
+    def item(self) -> "Shape | None":
+        return None
+
+    def knowing(self, operations: Mapping[str, Any]) -> Self:
+        """This shape, for a registry with these Compute operations."""
+        return self
+
+
+class Choice(Shape):
+    def __init__(self, *choices: str) -> None:
+        super().__init__(" or ".join(choices), is_text)
+        self._choices = {choice.lower(): choice for choice in choices}
+
+    def convert(self, value: Value) -> str:
+        word = super().convert(value)
+        if word.lower() not in self._choices:
+            raise AroError(f"unknown choice `{word}`", suggest(word, self._choices.values(), '"{}"'))
+        return self._choices[word.lower()]
+
+
+class Option:
+    def __init__(self, shape: Shape, doc: str, *, required: bool = False) -> None:
+        self.shape = shape
+        self.doc = doc
+        self.required = required
+
+
+class Options(Shape):
+    """An object of named options. Any other value stands for the `shorthand` option."""
+
+    def __init__(self, options: Mapping[str, Option], shorthand: str | None = None) -> None:
+        super().__init__(f"options, such as {{ {next(iter(options))}: ... }}", is_object)
+        self.options = options
+        self.shorthand = shorthand
+
+    def absent(self) -> dict[str, Any]:
+        return {}
+
+    def member(self, key: str) -> Shape:
+        if key not in self.options:
+            raise AroError(f"unknown option `{key}`", suggest(key, self.options, "`{}`"))
+        return self.options[key].shape
+
+    def convert(self, value: Value) -> dict[str, Any]:
+        if self.shorthand and type(value) is not dict and value is not None:
+            return self._complete({self.shorthand: self.member(self.shorthand).convert(value)})
+        given = {} if value is None else super().convert(value)
+        converted = {}
+        for key, item in given.items():
+            shape = self.member(key)
+            try:
+                if item is not None:
+                    converted[key] = shape.convert(item)
+            except AroError as error:
+                raise AroError(f"option `{key}`: {error.message}", error.hint) from None
+        return self._complete(converted)
+
+    def _complete(self, converted: dict[str, Any]) -> dict[str, Any]:
+        for key, option in self.options.items():
+            if option.required and key not in converted:
+                raise AroError(f"the option `{key}` is missing", f"Add `with {{ {key}: ... }}`. {option.doc}")
+        return converted
+
+
+def is_text(value: Value) -> bool:
+    return type(value) is str
+
+
+def is_object(value: Value) -> bool:
+    return type(plain(value)) is dict
+
+
+def is_number(value: Value) -> bool:
+    return type(value) in (int, float)
+
+
+def whole(least: int, most: int = 2**62) -> Shape:
+    limits = f"{least} or more" if most == 2**62 else f"from {least} to {most}"
+    return Shape(f"a whole number, {limits}", lambda value: type(value) is int and least <= value <= most)
+
+
+def _size(value: Value) -> int:
+    found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?([kmg]?)(i?)b?", text(value).lower())
+    return (
+        int(float(found[1]) * (1024 if found[3] else 1000) ** " kmg".index(found[2] or " ")) if found else 0
+    )
+
+
+ANY = Shape("a value", lambda value: True, lambda value: value)
+TEXT = Shape("text", lambda value: is_text(value) or is_number(value), text)
+SWITCH = Shape("true or false", lambda value: type(value) is bool)
+OBJECT = Shape("an object", is_object)
+SECONDS = Shape("a number of seconds", lambda value: is_number(value) and value >= 0)
+DURATION = Shape("a number of seconds above 0", lambda value: is_number(value) and value > 0)
+SIZE = Shape('a size, such as 500000 or "10 MB"', lambda value: _size(value) > 0, _size)
+PATTERNS = Shape(
+    "a regular expression, or a list of them",
+    lambda value: True,
+    lambda value: tuple(pattern(text(item) if is_number(item) else item) for item in listed(value)),
+)

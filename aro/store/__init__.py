@@ -1,0 +1,1 @@
+"""A run's state in SQLite: its repositories, its frontier and its progress."""

@@ -1,0 +1,102 @@
+"""Repositories as files: JSON Lines, JSON, CSV, TSV and SQLite."""
+
+import csv
+import re
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from aro.files import replacing
+from aro.store.database import guarded
+from aro.store.repositories import Repositories
+from aro.values import Value, from_json, json_text, text
+
+FORMATS = ("jsonl", "ndjson", "json", "csv", "tsv", "sqlite")
+_FORMULA = re.compile(r"[\t\r]|\s*(?![-+]?[\d.,]+\Z)[=+\-@＝＋－＠]")
+
+Rows = Callable[[], Iterable[dict[str, Value]]]
+
+
+def export(repositories: Repositories, names: list[str], path: Path, *, raw_csv: bool = False) -> None:
+    """Write one repository, or with SQLite any number, in the format that the extension names."""
+    kind = path.suffix[1:].lower()
+
+    def rows(name: str) -> Rows:
+        return lambda: map(as_row, map(from_json, repositories.encoded(name)))
+
+    with replacing(path) as draft:
+        if kind == "sqlite":
+            with guarded(path):
+                _write_sqlite(draft, {name.removesuffix("-repository"): rows(name) for name in names})
+        elif kind in ("csv", "tsv"):
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                table = table_rows(rows(names[0]), raw=raw_csv)
+                csv.writer(file, delimiter="," if kind == "csv" else "\t").writerows(table)
+        else:
+            records = repositories.encoded(names[0])
+            with draft.open("wb") as binary:
+                binary.writelines(_array(records) if kind == "json" else (line + b"\n" for line in records))
+
+
+def as_row(record: Value) -> dict[str, Value]:
+    return record if type(record) is dict else {"value": record}
+
+
+def columns_of(rows: Iterable[dict[str, Value]]) -> list[str]:
+    columns: dict[str, Value] = {}
+    for row in rows:
+        columns.update(row)
+    return list(columns)
+
+
+def cell(value: Value) -> str:
+    return "" if value is None else json_text(value) if type(value) in (list, dict) else text(value)
+
+
+def table_rows(rows: Rows, *, raw: bool) -> Iterator[list[str]]:
+    """A header and its rows. Unless `raw`, text that a spreadsheet would run is marked as text."""
+
+    def inert(value: Value) -> str:
+        if type(value) is not str:
+            return cell(value)
+        return f"'{value}" if not raw and _FORMULA.match(value) else value
+
+    if columns := columns_of(rows()):
+        yield list(map(inert, columns))
+        for row in rows():
+            yield [inert(row.get(column)) for column in columns]
+
+
+def _array(records: Iterable[bytes]) -> Iterator[bytes]:
+    opener = b"[\n  "
+    for record in records:
+        yield opener + record
+        opener = b",\n  "
+    yield b"[]\n" if opener.startswith(b"[") else b"\n]\n"
+
+
+def _write_sqlite(path: Path, tables: dict[str, Rows]) -> None:
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript("PRAGMA journal_mode = OFF")
+        for table, rows in zip(_identifiers(tables), tables.values(), strict=True):
+            columns = columns_of(rows()) or ["value"]
+            database.execute(f"CREATE TABLE {table} ({', '.join(_identifiers(columns))})")
+            values = ([_sql_value(row.get(column)) for column in columns] for row in rows())
+            database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", values)
+
+
+def _identifiers(names: Iterable[str]) -> Iterator[str]:
+    """Quoted names. SQLite ignores letter case, so names that differ only in that are set apart."""
+    taken = set()
+    for name in names:
+        name = name.replace("\0", "")
+        while name.lower() in taken:
+            name += "_"
+        taken.add(name.lower())
+        yield '"' + name.replace('"', '""') + '"'
+
+
+def _sql_value(value: Value) -> Value:
+    too_large = type(value) is int and not -(2**63) <= value < 2**63
+    return json_text(value) if too_large or type(value) in (list, dict) else value

@@ -1,0 +1,70 @@
+"""The records of a run, in the order in which they were first stored."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+
+from aro.values import Value, from_json
+
+_COLUMNS = "position, repository, key, value, born, page, stored"
+
+
+class Repositories:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._execute = database.execute
+        self._execute_many = database.executemany
+        self.phase = 0
+
+    def declare(self, names: Iterable[str]) -> None:
+        self._execute_many(
+            "INSERT OR IGNORE INTO repositories (name) VALUES (?)", ((name,) for name in names)
+        )
+
+    def sizes(self) -> dict[str, int]:
+        return dict(self._execute("SELECT name, size FROM repositories ORDER BY rowid"))
+
+    def put(self, records: list[tuple[str, bytes | None, bytes]], page: int | None = None) -> None:
+        stamp = (self.phase, page, time.time())
+        self._execute_many(
+            """INSERT INTO records (repository, key, value, born, page, stored) VALUES (?, ?, ?, ?, ?, ?)
+            ON CONFLICT (repository, key) WHERE key NOT NULL DO UPDATE
+            SET value = excluded.value, born = excluded.born, page = NULL, stored = excluded.stored
+            WHERE value != excluded.value""",
+            [record + stamp for record in records],
+        )
+
+    def find(self, name: str, key: bytes) -> list[tuple[int, Value]]:
+        """The position and value of the record with this key, if there is one."""
+        rows = self._execute(
+            "SELECT position, value FROM records WHERE repository = ? AND key = ?", (name, key)
+        )
+        return [(position, from_json(value)) for position, value in rows]
+
+    def scan(self, name: str, *, backwards: bool = False) -> Iterator[tuple[int, Value]]:
+        order = "DESC" if backwards else "ASC"
+        query = f"SELECT position, value FROM records WHERE repository = ? ORDER BY position {order}"
+        return ((position, from_json(value)) for position, value in self._execute(query, (name,)))
+
+    def encoded(self, name: str) -> Iterator[bytes]:
+        query = "SELECT value FROM records WHERE repository = ? ORDER BY position"
+        return (value for (value,) in self._execute(query, (name,)))
+
+    def after(self, name: str, position: int) -> Iterator[tuple[int, bool, bytes]]:
+        """The later records: position, whether an `id` lets a namesake replace it, and JSON."""
+        query = "SELECT position, key, value FROM records WHERE repository = ? AND position > ? ORDER BY 1"
+        for at, key, value in self._execute(query, (name, position)):
+            yield at, key is not None and not key.startswith(b"="), value
+
+    def delete(self, positions: Iterable[int]) -> None:
+        rows = [(self.phase, position) for position in positions]
+        keep = f"INSERT INTO past SELECT {_COLUMNS}, ?1 FROM records WHERE position = ?2 AND born < ?1"
+        self._execute_many(keep, rows)
+        self._execute_many("DELETE FROM records WHERE position = ?2", rows)
+
+    def rewind(self, phase: int) -> None:
+        """Go back to the records as they stood when `phase` ended."""
+        self._execute("DELETE FROM records WHERE born > ?", (phase,))
+        self._execute(
+            f"INSERT INTO records SELECT {_COLUMNS} FROM past WHERE born <= ?1 AND died > ?1", (phase,)
+        )
+        self._execute("DELETE FROM past WHERE died > ?", (phase,))

@@ -1,0 +1,153 @@
+"""The one owner of a run's state, and the units of work that it commits."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from aro.diagnostics import AroError
+from aro.effects import Effects, record_key
+from aro.files import replacing
+from aro.store.database import connect
+from aro.store.frontier import Frontier
+from aro.store.repositories import Repositories
+from aro.values import Value, to_json
+
+_BATCH = 2000
+
+
+class State:
+    """A transaction is always open. What is not committed when the process dies is done again."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.database = connect(path)
+        self.repositories = Repositories(self.database)
+        self.frontier = Frontier(self.database)
+        self.reached: int  # the phase that was under way at the last commit
+        self.reached, finished = self.database.execute("SELECT phase, finished FROM run").fetchone()
+        self.finished = bool(finished)
+        self.database.execute("BEGIN")
+
+    @property
+    def phase(self) -> int:
+        return self.repositories.phase
+
+    @property
+    def replaying(self) -> bool:
+        """Whether an earlier process has already committed this phase."""
+        return self.phase < self.reached
+
+    def advance(self) -> None:
+        self.repositories.phase += 1
+        if self.phase > self.reached:
+            self.reached = self.phase
+            self.database.execute("UPDATE run SET phase = ?", (self.phase,))
+
+    def commit(self, *, finished: bool = False) -> None:
+        if finished:
+            self.database.execute("UPDATE run SET finished = 1")
+        self.database.execute("COMMIT")
+        self.database.execute("BEGIN")
+
+    def close(self) -> None:
+        self.database.close()
+
+    def count_notes(self, notes: list[str]) -> None:
+        query = "INSERT INTO notes VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
+        self.database.executemany(query, [(note, self.phase) for note in notes])
+
+    def notes(self) -> dict[str, int]:
+        return dict(self.database.execute("SELECT note, sum(count) FROM notes GROUP BY 1"))
+
+    def note_selectors(self, selectors: dict[tuple[str, str], bool]) -> None:
+        query = "INSERT INTO selectors VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET matched = max(matched, ?3)"
+        self.database.executemany(query, [(*key, matched) for key, matched in selectors.items()])
+
+    def unmatched_selectors(self) -> list[tuple[str, str]]:
+        query = "SELECT place, selector FROM selectors WHERE NOT matched ORDER BY rowid"
+        return self.database.execute(query).fetchall()
+
+    def save_cookies(self, cookies: dict[str, tuple[str, str]]) -> None:
+        rows = [(name, *cookie) for name, cookie in cookies.items()]
+        self.database.executemany("INSERT OR REPLACE INTO cookies VALUES (?, ?, ?)", rows)
+
+    def cookies(self) -> list[tuple[str, str]]:
+        """Each Set-Cookie header that still counts, with the URL that sent it."""
+        return self.database.execute("SELECT url, header FROM cookies ORDER BY rowid").fetchall()
+
+
+class Work:
+    """The effects of one page's handlers, or of the entry set between two crawls.
+
+    Work that is `alone` has the state to itself, so it may read repositories, its own records included.
+    """
+
+    __slots__ = ("_opened", "_page", "_state", "alone", "effects")
+
+    def __init__(self, state: State, *, alone: bool, page: int | None = None) -> None:
+        self._state = state
+        self._page = page
+        self._opened = False
+        self.alone = alone
+        self.effects = Effects()
+
+    def store(self, repository: str, record: Value) -> None:
+        records = self.effects.records
+        records.append((repository, record_key(record), to_json(record)))
+        if self.alone and len(records) >= _BATCH:
+            self.repositories()
+
+    def repositories(self) -> Repositories:
+        state = self._state
+        if not self._opened:
+            if not self.alone:
+                raise AroError("this action reads a repository, but does not declare that it does")
+            self._opened = True
+            state.database.execute("SAVEPOINT work")
+            if state.replaying:
+                state.repositories.rewind(state.phase - 1)
+        self._put_records()
+        return state.repositories
+
+    @property
+    def in_page(self) -> bool:
+        return self._page is not None
+
+    def write(self, path: Path, content: bytes) -> None:
+        if not self._state.replaying:
+            self.effects.files[str(path)] = content
+        if not self.in_page:
+            self.write_files()
+
+    def write_files(self) -> None:
+        """Files go first: after a crash, the page is handled again and writes them again."""
+        if self.effects.files:
+            with ExitStack() as drafts:
+                for path, content in self.effects.files.items():
+                    drafts.enter_context(replacing(Path(path))).write_bytes(content)
+            self.effects.files.clear()
+
+    def keep(self) -> None:
+        if self._state.replaying:
+            self.discard()
+            return
+        self.write_files()
+        self._put_records()
+        if self.effects.notes:
+            self._state.count_notes(self.effects.notes)
+        self._close()
+
+    def discard(self) -> None:
+        if self._opened:
+            self._state.database.execute("ROLLBACK TO work")
+        self._close()
+        self.effects = Effects()
+
+    def _close(self) -> None:
+        if self._opened:
+            self._state.database.execute("RELEASE work")
+        self._opened = False
+        self.effects.notes.clear()
+
+    def _put_records(self) -> None:
+        if self.effects.records:
+            self._state.repositories.put(self.effects.records, self._page)
+            self.effects.records.clear()

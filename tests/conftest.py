@@ -1,0 +1,40 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+from tests.support.command import Aro
+from tests.support.server import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Tests use neither the user's cache nor the user's proxy."""
+    cache = tempfile.TemporaryDirectory()
+    config.add_cleanup(cache.cleanup)
+    os.environ["XDG_CACHE_HOME"] = cache.name
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+
+
+@pytest.fixture
+def aro(tmp_path):
+    return Aro(tmp_path)
+
+
+@pytest.fixture
+def serve():
+    """Starts loopback servers, and stops them after the test."""
+    sites = []
+
+    def start(pages=None, **options):
+        sites.append(Site(pages or {}, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
