@@ -29,7 +29,11 @@ def resolve(href: str, base: str | None = None) -> str | None:
 def normalize(url: str) -> str:
     """A key that is equal for two spellings of one address. It is for comparing, not for requesting."""
     # Parsing settles letter case, dot segments, the default port and the empty path.
-    url = defragment(resolve(url) or url)
+    return key(defragment(resolve(url) or url))
+
+
+def key(url: str) -> str:
+    """`normalize` for an address that is already resolved and has no fragment."""
     if "%" not in url:
         return url
 

@@ -15,10 +15,9 @@ def run(options: Options) -> str:
     with manuals.copies(manuals.POSTGRESQL, COPIES) as site, network.serve(site) as url:
         flags = ["--url", url, "--concurrency", CONNECTIONS, "-o", OUTPUT]
         commands = {
-            "aro": aro("run", BENCHMARKS_FOLDER / "titles.aro", *flags),
-            # Scrapy has two downloaders, and the faster one is the one to beat.
-            "Scrapy on Twisted": peer(options, "scrapy_titles.py", *flags),
-            "Scrapy on aiohttp": peer(options, "scrapy_titles.py", *flags, "--aiohttp"),
+            "aro": aro("run", BENCHMARKS_FOLDER.parent / "examples" / "crawl.aro", *flags),
+            "Scrapy, usual spider": peer(options, "scrapy_titles.py", *flags, "--usual"),
+            "Scrapy, hand-tuned spider": peer(options, "scrapy_titles.py", *flags),
         }
         return report.timings(compare(commands, options.repeats or 3, read=_titles))
 

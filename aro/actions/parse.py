@@ -107,7 +107,7 @@ def json(value: Value, call: Call) -> Value:
 )
 def link_header(value: Value, call: Call) -> dict[str, str]:
     """The targets of a Link header, or of a response's, by relation: `{ next: URL }`."""
-    header = value.raw_headers.get("link", "") if isinstance(value, Response) else _text(value)
+    header = value.fields.get("link", "") if isinstance(value, Response) else _text(value)
     targets = {}
     for target, parameters in re.findall(_LINK, header):
         found = re.findall(_LINK_PARAMETER, parameters)

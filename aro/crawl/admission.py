@@ -34,7 +34,7 @@ class Admission:
                 rows.append((url[:200], url[:200], "", "skipped", links.refused or "not a web address"))
                 continue
             url = urls.redact(url)
-            key = urls.normalize(url)
+            key = urls.key(url)
             host = urls.host(key)
             reason = links.refused or (
                 self._rules.refusal(url, key, host, depth, links.scope) if depth else None
@@ -46,7 +46,7 @@ class Admission:
 
     def admit_redirect(self, page: Page, target: str) -> None:
         """A start URL may lead anywhere; any other page must stay within the rules at every hop."""
-        key = urls.normalize(target)
+        key = urls.key(target)
         if page.depth and (
             reason := self._rules.refusal(target, key, urls.host(key), page.depth, page.scope)
         ):

@@ -50,12 +50,13 @@ class Crawler:
         self._owner = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._in_handlers: set[tuple[str, str]] = set()
+        self._redirected = False  # only a redirect can bring a page up twice
         self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.handled = self._frontier.handled_in(state.phase)
 
     async def run(self, starts: Links, commit: Callable[[], None]) -> None:
         self._admission.admit(starts, 0, None)
-        for key in [*map(urls.normalize, starts.urls), *self._frontier.starts(self._state.phase)]:
+        for key in [*map(urls.key, starts.urls), *self._frontier.starts(self._state.phase)]:
             self._rules.start_at(key)
         commit()
         try:
@@ -118,9 +119,10 @@ class Crawler:
         if response.status >= 300:
             await self._handle(page, Outcome("failed", f"HTTP {response.status}", "", response.status), None)
             return
-        final = urls.normalize(response.url) if response.redirects else page.key
+        final = urls.key(response.url) if response.redirects else page.key
         identity = (final, page.kind)
-        if identity in self._in_handlers or self._frontier.is_handled(*identity):
+        self._redirected = self._redirected or bool(response.redirects)
+        if self._redirected and (identity in self._in_handlers or self._frontier.is_handled(*identity)):
             async with self._owner:
                 self._frontier.settle(page.id, Outcome("redirected", None, response.url))
             return
@@ -160,7 +162,7 @@ class Crawler:
         """A page's effects and its mark go into the same transaction."""
         work.keep()
         settled = page.id
-        if response and response.redirects and (key := urls.normalize(response.url)) != page.key:
+        if response and response.redirects and (key := urls.key(response.url)) != page.key:
             settled = self._frontier.redirect(page.id, key, response.url, urls.host(key))
             if not page.depth:
                 self._rules.start_at(key)

@@ -18,12 +18,15 @@ def link_targets(scope: Node, chosen: Selector | None) -> list[str]:
 
 def absolute(hrefs: list[str], base: str) -> tuple[list[str], int]:
     """Each distinct address, without fragments, and how many links could not be parsed."""
-    # Pages of one folder share most links, and a link that starts with a name or a slash needs no more of
-    # the base.
-    folder = base.partition("?")[0].partition("#")[0].rpartition("/")[0] + "/"
-    distinct = dict.fromkeys([href.partition("#")[0] for href in hrefs])
-    found = [
-        _resolve(href, folder if href[:1] > " " and href[0] != "?" and ":" not in href else base)
-        for href in distinct
-    ]
+    page = urls.defragment(base)
+    folder = page.partition("?")[0].rpartition("/")[0] + "/"
+    found: list[str | None] = []
+    for href in dict.fromkeys([href.partition("#")[0] for href in hrefs]):
+        # Pages share most of their links, so each is resolved against no more of the base than it needs.
+        if not href:
+            found.append(page)
+        elif ":" in href:
+            found.append(_resolve(href, None if urls.is_web(href) else page))
+        else:
+            found.append(_resolve(href, folder if href[0] > " " and href[0] != "?" else page))
     return [url for url in found if url], found.count(None)

@@ -17,6 +17,7 @@ from aro.net import compression, robots
 from aro.net.ask import MAX_URL_LENGTH, Ask
 from aro.net.credentials import Credentials, may_share
 from aro.net.errors import Declined, FetchError
+from aro.net.outgoing import Outgoing
 from aro.net.pacing import Host
 from aro.net.response import Response
 from aro.settings import Settings
@@ -27,7 +28,6 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _IDEMPOTENT = ("GET", "HEAD", "PUT", "DELETE", "OPTIONS")
 _ASCII = bytes(range(0x20, 0x7F))
-_NO_BODY = httpx.ByteStream(b"")
 
 
 class Client:
@@ -85,7 +85,7 @@ class Client:
                     sent = time.monotonic()
                     response = await self._exchange(ask, origin, settings, seconds)
                 if response.status in (429, 503):
-                    host.slow_down(started, response.raw_headers.get("retry-after"))
+                    host.slow_down(started, response.fields.get("retry-after"))
                 else:
                     host.recover()
                 if attempt == retries or response.status not in _PASSING_STATUSES:
@@ -105,20 +105,14 @@ class Client:
             "Accept-Encoding": compression.ACCEPTED,
         }
         headers |= self.credentials.headers(ask.url, origin, ask.headers)
+        request = Outgoing(ask.method, ask.url, headers, ask.body)
         try:
-            request = httpx.Request(
-                ask.method,
-                ask.url,
-                headers=[(name.encode(), value.encode(errors="replace")) for name, value in headers.items()],
-                stream=httpx.ByteStream(ask.body) if ask.body else _NO_BODY,
-                extensions={"url": ask.url},
-            )
             async with asyncio.timeout(seconds):
                 answer = await self._transport.handle_async_request(request)
                 assert isinstance(answer.stream, httpx.AsyncByteStream)
                 try:
-                    response = Response(ask.url, answer.status_code, answer.headers)
-                    for cookie in answer.headers.get_list("set-cookie"):
+                    response = Response(ask.url, answer.status_code, answer.headers.raw)
+                    for cookie in response.cookies:
                         self.credentials.receive(ask.url, cookie)
                     await _read(answer.stream, response, ask, settings.max_size)
                 finally:
@@ -132,7 +126,6 @@ class Client:
 
 
 async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max_size: int) -> None:
-    headers = response.raw_headers
     good = response.status < 300
     if good and ask.accept and not _accepted(response.media_type, ask.accept):
         wanted = "HTML" if "text/html" in ask.accept else " or ".join(ask.accept)
@@ -140,7 +133,7 @@ async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max
     if ask.method == "HEAD":
         return
     chunks = aiter(stream)
-    if encoding := headers.get("content-encoding"):
+    if encoding := response.fields.get("content-encoding"):
         chunks = compression.decompressed(chunks, encoding)
     pieces: list[bytes] = []
     write: Callable[[bytes], object] = ask.sink(response) if ask.sink and good else pieces.append
@@ -161,13 +154,11 @@ def _accepted(media_type: str, accept: tuple[str, ...]) -> bool:
 
 def _next_address(ask: Ask, response: Response) -> str | None:
     if response.status in _REDIRECTS:
-        location = next(
-            (value for name, value in response.raw_headers.raw if name.lower() == b"location"), None
-        )
+        location = response.fields.get("location")
         if location is None:
             raise FetchError("bad redirect", "it names no location")
         # The header's bytes have no known encoding, so they are escaped and not guessed at.
-        target = urls.resolve(quote_from_bytes(location, _ASCII), ask.url)
+        target = urls.resolve(quote_from_bytes(location.encode("latin-1"), _ASCII), ask.url)
         if not target or not urls.is_web(target):
             raise FetchError("bad redirect", "it leads to no web address")
         return target

@@ -9,8 +9,6 @@ from aro.effects import HTML
 from aro.values import Fields, Missing, Value, field, json_if_structured
 
 if TYPE_CHECKING:
-    import httpx
-
     from aro.html.document import Document
 
 _CHARSET = re.compile(r';\s*charset\s*=\s*["\']?([^\s;,"\']+)', re.I)
@@ -19,13 +17,13 @@ _CHARSET = re.compile(r';\s*charset\s*=\s*["\']?([^\s;,"\']+)', re.I)
 class Headers(Fields):
     noun = "the headers"
 
-    def __init__(self, headers: "httpx.Headers") -> None:
-        self._headers = headers
+    def __init__(self, fields: dict[str, str]) -> None:
+        self._headers = fields
 
     def field(self, name: str) -> Value:
-        if not name.isascii() or name not in self._headers:
+        if name.lower() not in self._headers:
             raise Missing(f"the response has no `{name}` header", suggest(name, self._headers, "`{}`"))
-        return self._headers[name]
+        return self._headers[name.lower()]
 
     def data(self) -> Value:
         # A session's cookies stay out of logs and exports, unless they are asked for by name.
@@ -36,14 +34,21 @@ class Response(Fields):
     noun = "the response"
     names = ("url", "status", "headers", "body", "redirects")
 
-    def __init__(self, url: str, status: int, raw_headers: "httpx.Headers") -> None:
+    def __init__(self, url: str, status: int, raw_headers: list[tuple[bytes, bytes]]) -> None:
         self.url = url
         self.status = status
-        self.raw_headers = raw_headers
+        self.fields: dict[str, str] = {}  # by lower-case name, a character for each byte
+        self.cookies: list[str] = []
+        for raw_name, raw_value in raw_headers:
+            name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
+            if name == "set-cookie":
+                self.cookies.append(raw_value.decode(errors="replace"))
+            repeated = name in self.fields and name != "location"
+            self.fields[name] = f"{self.fields[name]}, {value}" if repeated else value
         self.content = b""
         self.redirects: list[str] = []
         self._status_seen = False
-        self._content_type: str = raw_headers.get("content-type", "")
+        self._content_type = self.fields.get("content-type", "")
         self.media_type = self._content_type.partition(";")[0].partition(",")[0].strip().lower()
 
     @property
@@ -66,7 +71,7 @@ class Response(Fields):
 
     @property
     def headers(self) -> Headers:
-        return Headers(self.raw_headers)
+        return Headers(self.fields)
 
     @cached_property
     def body(self) -> Value:

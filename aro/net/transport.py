@@ -3,6 +3,7 @@
 import httpx
 
 from aro.net.guard import Guard
+from aro.net.outgoing import Outgoing
 
 
 class Router(httpx.AsyncBaseTransport):
@@ -12,7 +13,8 @@ class Router(httpx.AsyncBaseTransport):
         self._wire: httpx.AsyncBaseTransport | None = None
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        if (b"." + request.url.raw_host).endswith(b".practice.test"):
+        assert isinstance(request, Outgoing)
+        if "practice.test" in request.address and f".{request.url.host}".endswith(".practice.test"):
             from aro.practice import respond
 
             return await httpx.MockTransport(respond).handle_async_request(request)

@@ -18,6 +18,7 @@ from yarl import URL
 from aro import urls
 from aro.net.errors import FetchError
 from aro.net.guard import Guard
+from aro.net.outgoing import Outgoing
 
 
 class _GuardedResolver(AbstractResolver):
@@ -75,15 +76,15 @@ class Wire(httpx.AsyncBaseTransport):
         )
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        url = request.extensions["url"]  # as the page wrote it; httpx would escape it anew
-        origin = urls.origin(url)
+        assert isinstance(request, Outgoing)
+        origin = urls.origin(request.address)
         try:
             proxy = self._routes[origin] if origin in self._routes else await self._route(origin)
             response = await (self._proxied if proxy else self._direct).request(
                 request.method,
-                URL(url, encoded=True),
-                headers=[(name.decode(), value.decode()) for name, value in request.headers.raw],
-                data=await request.aread() or None if request.method != "GET" else None,
+                URL(request.address, encoded=True),
+                headers=request.fields,
+                data=request.body,
                 allow_redirects=False,
                 proxy=proxy,
             )

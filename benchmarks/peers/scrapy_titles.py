@@ -1,8 +1,8 @@
 """Save each HTML page's URL and title with Scrapy, tuned for speed."""
 
 import argparse
-from collections.abc import Iterator
-from urllib.parse import urljoin
+from collections.abc import AsyncIterator, Iterator
+from urllib.parse import urljoin, urlsplit
 
 from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerProcess
@@ -19,12 +19,33 @@ SETTINGS = {
     "REFERER_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
+    # Without Twisted's reactor Scrapy downloads with aiohttp, which is faster.
+    "TWISTED_REACTOR_ENABLED": False,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }
 
 
-class Titles(Spider):
-    name = "titles"
+class Usual(Spider):
+    """A spider as Scrapy's tutorial teaches it."""
+
+    name = "usual"
+
+    def __init__(self, url: str) -> None:
+        super().__init__(start_urls=[url], allowed_domains=[urlsplit(url).hostname])
+
+    async def start(self) -> AsyncIterator[Request]:
+        yield Request(self.start_urls[0])
+
+    def parse(self, response: Response) -> Iterator[dict[str, str | None] | Request]:
+        if isinstance(response, HtmlResponse):
+            yield {"url": response.url.partition("#")[0], "title": response.css("title::text").get()}
+            yield from response.follow_all(css="a[href]:not([href^='mailto:']):not([href^='news:'])")
+
+
+class Tuned(Spider):
+    """A spider that bypasses Scrapy's selectors, duplicate filter and offsite filter."""
+
+    name = "tuned"
 
     def __init__(self, url: str) -> None:
         super().__init__(start_urls=[url])
@@ -50,9 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--url", required=True)
     parser.add_argument("--concurrency", type=int, default=16)
-    parser.add_argument(
-        "--aiohttp", action="store_true", help="download with aiohttp, without Twisted's reactor"
-    )
+    parser.add_argument("--usual", action="store_true", help="run the usual spider, not the tuned one")
     parser.add_argument("-o", dest="output", required=True)
     arguments = parser.parse_args()
     process = AsyncCrawlerProcess(
@@ -61,10 +80,9 @@ def main() -> None:
             "CONCURRENT_REQUESTS": arguments.concurrency,
             "CONCURRENT_REQUESTS_PER_DOMAIN": arguments.concurrency,
             "FEEDS": {arguments.output: {"format": "jsonlines"}},
-            "TWISTED_REACTOR_ENABLED": not arguments.aiohttp,
         }
     )
-    process.crawl(Titles, arguments.url)
+    process.crawl(Usual if arguments.usual else Tuned, arguments.url)
     process.start()
 
 

@@ -1,0 +1,32 @@
+"""Each script in the docs runs, and prints the `output` block that follows it."""
+
+import re
+
+import pytest
+
+from aro.cli.reference import reference
+from tests.support.command import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "reference.md"})]
+BLOCK = re.compile(r"^```aro\n(.*?)^```\n(?:\n```output\n(.*?)^```)?", re.S | re.M)
+SCRIPTS = {
+    f"{page.stem}-{n}": found for page in PAGES for n, found in enumerate(BLOCK.findall(page.read_text()))
+}
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_script(aro, name):
+    script, output = SCRIPTS[name]
+    result = aro.run(script, *(["--url", "https://practice.test/books/"] if "takes <url>" in script else []))
+    assert "Warning" not in result.stderr
+    assert result.stdout == output
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs" / "reference.md").read_text() == reference() + "\n"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+)(?:#[\w-]+)?\)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
