@@ -36,6 +36,11 @@ class Settings(Struct, frozen=True):
     retries: int = 3
     max_size: int = 32 * 2**20
     robots: bool = True
+    nofollow: bool = False
+    cache: bool = False
+    cache_ttl: float | None = None
+    render: bool = False
+    wait_for: str | None = None
     user_agent: str = f"aro/{__version__} (a crawler that obeys robots.txt)"
 
     def updated(self, options: Mapping[str, Any]) -> Self:
@@ -66,6 +71,9 @@ REACH_OPTIONS = {
     "scope": Option(SCOPE, "Stay on a start URL's `path`, `host` (the default) or `domain`, or go to `any`."),
     "include": Option(PATTERNS, "Follow only URLs that match one of these regular expressions."),
     "exclude": Option(PATTERNS, "Follow no URL that matches one of these regular expressions."),
+    "nofollow": Option(
+        SWITCH, "Obey `rel=nofollow`, and `nofollow` and `noindex` in meta robots and X-Robots-Tag."
+    ),
 }
 REQUEST_OPTIONS = {
     "concurrency": Option(whole(1, 256), "Requests at once to one host (default 4)."),
@@ -74,5 +82,9 @@ REQUEST_OPTIONS = {
     "retries": Option(whole(0, 100), "Further tries after a passing fault (default 3)."),
     "max-size": Option(SIZE, "The largest body, once decompressed (default 32 MiB)."),
     "robots": Option(SWITCH, "Obey robots.txt (default true)."),
+    "cache": Option(SWITCH, "Keep responses on disk, and download again only what has changed."),
+    "cache-ttl": Option(SECONDS, "Use the cache, without asking the server for this many seconds."),
+    "render": Option(SWITCH, "Read HTML pages as Chromium shows them, once their scripts have run."),
+    "wait-for": Option(Shape("a CSS selector", is_text), "Render, and wait until this CSS selector matches."),
     "user-agent": Option(Shape("text", is_text, _header_value), "The name that aro gives to servers."),
 }

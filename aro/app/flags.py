@@ -37,6 +37,7 @@ RUNNER_FLAGS = {
     "entry-point": Option(TEXT, "The feature set to start from."),
     "state": Option(TEXT, "The folder for the run's state (default .aro)."),
     "fresh": Option(SWITCH, "Start anew, discarding an unfinished run."),
+    "retry-failed": Option(SWITCH, "Try the failed pages of a finished run again."),
     **REACH_OPTIONS,
     **REQUEST_OPTIONS,
     "ignore-robots": Option(SWITCH, "Do not read robots.txt."),
@@ -44,6 +45,8 @@ RUNNER_FLAGS = {
     "header": Option(Shape("a header", _texts, _header_lines), '"Name: value", for the site that you name.'),
     "cookie": Option(Shape("a cookie", _texts, _cookie_pairs), "name=value, for the site that you name."),
     "proxy": Option(TEXT, "An HTTP proxy, in place of http_proxy and https_proxy."),
+    "record": Option(TEXT, "Keep every response in this WARC file (.warc.gz)."),
+    "replay": Option(TEXT, "Answer every request from this WARC file, and open no connection."),
 }
 REPEATABLE = ("o", "include", "exclude", "header", "cookie")
 

@@ -131,10 +131,12 @@ class Job:
         for value in values:
             given.add_host(value)
 
+        resumed = state.reached > 0
+
         def connect() -> "Client":
             from aro.app.network import connect
 
-            return connect(self._options, given, values)
+            return connect(self._options, given, values, folder=self._folder, resumed=resumed)
 
         state.repositories.declare(loaded.facts.repositories)
         run = Run(

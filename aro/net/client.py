@@ -6,6 +6,8 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import quote_from_bytes
 
 import httpx
@@ -21,6 +23,9 @@ from aro.net.outgoing import Outgoing
 from aro.net.pacing import Host
 from aro.net.response import Response
 from aro.settings import Settings
+
+if TYPE_CHECKING:
+    from aro.net.browser import Browser
 
 MAX_REDIRECTS = 20
 MAX_CONNECTIONS = 512
@@ -40,7 +45,15 @@ class Client:
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
         self._robots = robots.Robots(self._fetch_robots)
 
+    @cached_property
+    def _browser(self) -> "Browser":
+        from aro.net.browser import Browser
+
+        return Browser(self)
+
     async def close(self) -> None:
+        if "_browser" in self.__dict__:
+            await self._browser.close()
         await self._transport.aclose()
 
     async def fetch(self, ask: Ask, settings: Settings) -> Response:
@@ -61,6 +74,8 @@ class Client:
             target = _next_address(ask, response)
             if target is None:
                 response.redirects = redirects
+                if (settings.render or settings.wait_for) and _is_page(ask, response):
+                    return await self._browser.render(response, settings)
                 return response
             if len(redirects) == MAX_REDIRECTS:
                 raise FetchError("too many redirects", f"over {MAX_REDIRECTS}")
@@ -105,7 +120,7 @@ class Client:
             "Accept-Encoding": compression.ACCEPTED,
         }
         headers |= self.credentials.headers(ask.url, origin, ask.headers)
-        request = Outgoing(ask.method, ask.url, headers, ask.body)
+        request = Outgoing(ask.method, ask.url, headers, ask.body, settings)
         try:
             async with asyncio.timeout(seconds):
                 answer = await self._transport.handle_async_request(request)
@@ -146,6 +161,12 @@ async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max
         if ask.cut_at and size > ask.cut_at:
             break
     response.content = b"".join(pieces)
+
+
+def _is_page(ask: Ask, response: Response) -> bool:
+    return (
+        response.status == 200 and response.is_html and ask.method != "HEAD" and not (ask.sink or ask.cut_at)
+    )
 
 
 def _accepted(media_type: str, accept: tuple[str, ...]) -> bool:

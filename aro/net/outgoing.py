@@ -4,6 +4,8 @@ from functools import cached_property
 
 import httpx
 
+from aro.settings import Settings
+
 
 class Outgoing(httpx.Request):
     """An httpx request that parses its URL and headers only if a transport asks for them.
@@ -11,11 +13,14 @@ class Outgoing(httpx.Request):
     The wire does not: it sends `address` as the page wrote it, and that saves a tenth of a crawl's time.
     """
 
-    def __init__(self, method: str, address: str, fields: dict[str, str], body: bytes | None) -> None:
+    def __init__(
+        self, method: str, address: str, fields: dict[str, str], body: bytes | None, settings: Settings
+    ) -> None:
         self.method = method
         self.address = address
         self.fields = fields
         self.body = body
+        self.settings = settings
         self.stream = httpx.ByteStream(body or b"")
         self.extensions = {}
 
