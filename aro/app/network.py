@@ -1,14 +1,19 @@
 """Builds the client that the flags ask for."""
 
 from collections.abc import Iterable, Mapping
+from os.path import realpath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aro import urls
+from aro.diagnostics import UsageError
 from aro.given import Given
 from aro.net.client import Client
 from aro.net.guard import Guard
 from aro.net.transport import Router
+
+if TYPE_CHECKING:
+    from httpx import AsyncBaseTransport
 
 
 def connect(
@@ -18,10 +23,32 @@ def connect(
 
     --header and --cookie go to the URLs in `named`, or if there are none to the first one requested.
     """
-    guard = Guard((lambda hostname: True) if options.get("allow-private") else given.names_host)
     headers = {**options.get("header", {}), **options.get("cookie", {})}
     sites = [url for url in map(urls.resolve, named) if url and urls.is_web(url)]
-    client = Client(Router(guard, options.get("proxy")), {} if sites else headers)
+    client = Client(_transport(options, given, folder, resumed), {} if sites else headers)
     for site in sites:
         client.credentials.grant(site, headers)
     return client
+
+
+def _transport(options: Mapping[str, Any], given: Given, folder: Path, resumed: bool) -> "AsyncBaseTransport":
+    trusts = (lambda hostname: True) if options.get("allow-private") else given.names_host
+    record, replay = (Path(options[name]) if name in options else None for name in ("record", "replay"))
+    if record and replay and realpath(record) == realpath(replay):
+        raise UsageError(f"--record and --replay both name {replay}", "Record to another file.")
+
+    def cached(wire: "AsyncBaseTransport") -> "AsyncBaseTransport":
+        from aro.net.cache import Cache
+
+        return Cache(wire, folder / "cache", trusts)
+
+    transport: AsyncBaseTransport = Router(Guard(trusts), options.get("proxy"), cached)
+    if replay:
+        from aro.net.warc.replay import Replayer
+
+        transport = Replayer(replay)
+    if record:
+        from aro.net.warc.record import Recorder
+
+        transport = Recorder(transport, record, resumed=resumed)
+    return transport

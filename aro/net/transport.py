@@ -1,16 +1,23 @@
-"""Where requests go: to the practice site, or to the wire."""
+"""Where requests go: to the practice site, or to the wire, through the cache if they ask for it."""
+
+from collections.abc import Callable
 
 import httpx
 
 from aro.net.guard import Guard
 from aro.net.outgoing import Outgoing
 
+Layer = Callable[[httpx.AsyncBaseTransport], httpx.AsyncBaseTransport]
+
 
 class Router(httpx.AsyncBaseTransport):
-    def __init__(self, guard: Guard, proxy: str | None) -> None:
+    def __init__(self, guard: Guard, proxy: str | None, cached: Layer = lambda wire: wire) -> None:
+        """`cached` puts the cache in front of the wire."""
         self._guard = guard
         self._proxy = proxy
+        self._cached = cached
         self._wire: httpx.AsyncBaseTransport | None = None
+        self._cache: httpx.AsyncBaseTransport | None = None
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         assert isinstance(request, Outgoing)
@@ -22,6 +29,10 @@ class Router(httpx.AsyncBaseTransport):
             from aro.net.wire import Wire
 
             self._wire = Wire(self._guard, self._proxy)
+        if request.settings.cache or request.settings.cache_ttl is not None:
+            if self._cache is None:
+                self._cache = self._cached(self._wire)
+            return await self._cache.handle_async_request(request)
         return await self._wire.handle_async_request(request)
 
     async def aclose(self) -> None:

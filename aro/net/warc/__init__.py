@@ -1,0 +1,1 @@
+"""Recording to WARC files, and replaying from them."""
