@@ -48,9 +48,10 @@ class Diagnostic(Struct, frozen=True):
     message: str
     span: Span | None = None
     hint: str | None = None
+    level: str = "error"
 
     def __str__(self) -> str:
-        lines = [f"error: {self.message}"]
+        lines = [f"{self.level}: {self.message}"]
         if self.span:
             lines += _excerpt(self.span)
         if self.hint:

@@ -71,9 +71,7 @@ REACH_OPTIONS = {
     "scope": Option(SCOPE, "Stay on a start URL's `path`, `host` (the default) or `domain`, or go to `any`."),
     "include": Option(PATTERNS, "Follow only URLs that match one of these regular expressions."),
     "exclude": Option(PATTERNS, "Follow no URL that matches one of these regular expressions."),
-    "nofollow": Option(
-        SWITCH, "Obey `rel=nofollow`, and `nofollow` and `noindex` in meta robots and X-Robots-Tag."
-    ),
+    "nofollow": Option(SWITCH, "Obey `nofollow` in a link's `rel`, in meta robots and in X-Robots-Tag."),
 }
 REQUEST_OPTIONS = {
     "concurrency": Option(whole(1, 256), "Requests at once to one host (default 4)."),

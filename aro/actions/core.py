@@ -53,9 +53,8 @@ def extract(value: Value, call: Call) -> Value:
 )
 def log(value: Value, call: Call) -> None:
     """Prints a value: to stdout, or with `<stderr>` or `<console: error>` to stderr."""
-    console = call.run.console
     to_stderr = call.site.target == "stderr" or call.site.target_qualifier == "error"
-    (console.say if to_stderr else console.log)(log_text(call.subject))
+    call.run.console.log(log_text(call.subject), to_stderr=to_stderr)
 
 
 @registry.verb(

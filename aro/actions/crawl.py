@@ -1,7 +1,5 @@
 """Crawl and Follow."""
 
-from typing import Any
-
 from aro.actions.compute import UNPARSABLE, base_of
 from aro.actions.markup import SELECTOR, markup
 from aro.actions.request import FETCH_OPTIONS
@@ -100,46 +98,69 @@ def follow(source: Value, call: Call) -> None:
     """Queues a page's links, or URLs, for the handlers of a kind. Links are handled only if they lead to
     HTML.
     """
-    from aro.crawl.rules import filtered
-    from aro.html.following import absolute
-
     work, options = call.frame.work, call.argument
     if not work.in_page:
         raise AroError("Follow works only while a Crawl runs", "Start with Crawl; its handlers Follow.")
-    from_page = "select" in options or isinstance(source, Response) or _is_html(source)
-    hrefs, base = _page_links(source, call, options) if from_page else (_addresses(source), None)
-    found, unparsable = absolute(hrefs, base or base_of(call.frame.lookup("#page")))
-    for _ in range(unparsable):
-        call.note(UNPARSABLE)
+    from_page = "select" in options or isinstance(source, Response) or _is_html(source, call)
+    found, unendorsed = (
+        _page_links(source, call) if from_page else (_absolute(_addresses(source), None, call), [])
+    )
     groups: dict[str | None, list[str]] = {None: found}
     if "include" in options or "exclude" in options:
+        from aro.crawl.rules import filtered
+
         groups = {}
         for url in found:
-            groups.setdefault(
-                filtered(url, options.get("include", ()), options.get("exclude", ())), []
-            ).append(url)
-    accept = options.get("accept", HTML if from_page else ())
-    for refused, group in groups.items():
-        work.effects.links.append(
-            Links(call.name, group, accept, options.get("scope"), options.get("carry"), refused)
-        )
+            reason = filtered(url, options.get("include", ()), options.get("exclude", ()))
+            groups.setdefault(reason, []).append(url)
+    if unendorsed:
+        groups["marked nofollow"] = unendorsed
+    scope = None if "scope" in call.run.flags else options.get("scope")
+    shared = (options.get("accept", HTML if from_page else ()), scope, options.get("carry"))
+    work.effects.links += [Links(call.name, group, *shared, refused) for refused, group in groups.items()]
 
 
-def _is_html(source: Value) -> bool:
-    return type(source) is str and source.lstrip().startswith("<")
+def _is_html(source: Value, call: Call) -> bool:
+    return type(source) is str and (call.site.target_qualifier == "body" or source.lstrip().startswith("<"))
 
 
-def _page_links(source: Value, call: Call, options: dict[str, Any]) -> tuple[list[str], str | None]:
-    from aro.html.following import link_targets
+def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
+    """The URLs to follow, and those that `nofollow` rules out."""
+    from aro.html import following
 
-    if isinstance(source, Response) and not source.is_html and "select" not in options:
-        return [], source.url
+    written, chosen = call.argument.get("select", (None, None))
+    if isinstance(source, Response) and not source.is_html and not chosen:
+        return [], []
     document, scope = markup(source, call)
-    written, chosen = options.get("select", (None, None))
-    hrefs = link_targets(scope, chosen)
+    hrefs = following.link_targets(scope, chosen)
     if written:
-        call.tried(written, bool(hrefs))
-    return hrefs, document.base
+        matched = bool(hrefs or chosen.nodes(scope))
+        call.tried(written, matched)
+        if matched and not hrefs:
+            call.note(f'pages on which "{written}" matched, but no link (select the `a` element itself)')
+    found = _absolute(hrefs, document.base, call)
+    if not call.frame.settings.nofollow:
+        return found, []
+    header = source.fields.get("x-robots-tag", "") if isinstance(source, Response) else ""
+    if following.forbids_following(document.root, header):
+        return [], found
+    endorsed = set(
+        following.absolute(following.endorsed_targets(scope, chosen), _base(document.base, call))[0]
+    )
+    return [url for url in found if url in endorsed], [url for url in found if url not in endorsed]
+
+
+def _absolute(hrefs: list[str], base: str | None, call: Call) -> list[str]:
+    from aro.html.following import absolute
+
+    found, unparsable = absolute(hrefs, _base(base, call))
+    for _ in range(unparsable):
+        call.note(UNPARSABLE)
+    return found
+
+
+def _base(known: str | None, call: Call) -> str:
+    return known or str(base_of(call.frame.lookup("#page")))
 
 
 def _addresses(source: Value) -> list[str]:

@@ -23,8 +23,10 @@ PATH_WRAPPERS = ("file", "directory", "path")
 def read(location: Value, call: Call) -> Value:
     """Reads a UTF-8 file in the format of its extension, or of the qualifier."""
     path = Path(path_text(location))
-    call.frame.work.write_files()
-    value = format_of(path, call.qualifier).read(read_text(path), path)
+    pending = call.frame.work.effects.files.get(str(path))  # a handler's own files land when it ends
+    value = format_of(path, call.qualifier).read(
+        read_text(path) if pending is None else pending.decode(), path
+    )
     if path.suffix.lower() not in (".html", ".htm"):
         call.run.given.add_urls(value)
     return value

@@ -1,12 +1,13 @@
 """What the HTML actions share: finding the document in a value, and selectors as shapes."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from aro.diagnostics import AroError
 from aro.net.response import Response
 from aro.runtime.call import Call
 from aro.shapes import Shape, is_text
-from aro.values import Value, describe
+from aro.values import Value, describe, json_text
 
 if TYPE_CHECKING:
     from aro.html.document import Document, Node
@@ -17,6 +18,8 @@ _DOCUMENTS_KEPT = 4
 
 def markup(value: Value, call: Call) -> "tuple[Document, Node]":
     """The document in HTML text or a response, and the node to search in. Each is parsed once."""
+    if type(value) in (list, dict) and call.site.target_qualifier == "body":
+        value = json_text(value)  # a page that happens to be JSON too
     if isinstance(value, Response):
         document = value.trusted().document
     elif type(value) is str:
@@ -24,6 +27,8 @@ def markup(value: Value, call: Call) -> "tuple[Document, Node]":
         if value not in documents:
             from aro.html.document import Document
 
+            if not call.site.target_qualifier and re.fullmatch(r"https?://[^\s<]+", value):
+                raise AroError("this is a URL, not a page", "Request it first, and Parse the response.")
             if len(documents) == _DOCUMENTS_KEPT:
                 del documents[next(iter(documents))]
             documents[value] = Document(value)

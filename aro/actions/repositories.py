@@ -8,7 +8,8 @@ from aro.effects import id_key, record_key
 from aro.program import is_repository
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.values import Value, describe, field, listed, plain
+from aro.runtime.operators import as_number, equal
+from aro.values import Value, describe, field, listed, plain, text
 
 registry = Registry()
 
@@ -95,5 +96,9 @@ def delete(value: Value, call: Call) -> Value:
 def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Value]]:
     held, name = call.frame.work.repositories(), call.site.target
     if call.site.wanted_id:
-        return held.find(name, id_key(call.site.wanted_id(call.frame)))
+        wanted = call.site.wanted_id(call.frame)
+        # As everywhere, 7 equals "7"; but an id of the very same type comes first.
+        twin = as_number(wanted) if type(wanted) is str else text(wanted)
+        found = held.find(name, id_key(wanted)) or held.find(name, id_key(twin))
+        return [(position, record) for position, record in found if equal(record["id"], wanted)]
     return (found for found in held.scan(name, backwards=backwards) if call.selects(found[1]))

@@ -81,7 +81,8 @@ def check_parameters(loaded: Loaded, entry: FeatureSet, parameters: Mapping[str,
     read = script_parameters(loaded, entry)
     for name in parameters:
         if name not in read and name not in RUNNER_FLAGS and not loaded.facts.reads_any_parameter:
-            hint = suggest(name, [*read, *RUNNER_FLAGS], "--{}", most=0)
+            exporting = "To export records, write -o FILE." if name in ("out", "output") else None
+            hint = exporting or suggest(name, [*read, *RUNNER_FLAGS], "--{}", most=0)
             listing = f"`aro run {loaded.path} --help` lists the flags that are read."
             raise UsageError(f"neither the script nor aro reads {dashed(name)}", hint or listing)
     for name, parameter in read.items():

@@ -30,12 +30,12 @@ DEFAULT_STATE = ".aro"
 
 
 @contextmanager
-def last_run(script: Path, options: Mapping[str, Value]) -> Iterator[State]:
+def last_run(script: Path, options: Mapping[str, Value], *, fruitful: bool = False) -> Iterator[State]:
     folder = Path(options.get("state", DEFAULT_STATE))
-    path = Runs(folder, script).latest()
+    path = Runs(folder, script).latest(fruitful=fruitful)
     if path is None:
         hint = "Run it first. If it ran in another folder or with --state, name its state with --state."
-        raise UsageError(f"{folder} holds no run of {script}", hint)
+        raise UsageError(f"{folder} holds no {'records' if fruitful else 'run'} of {script}", hint)
     with guarded(folder), closing(State(path)) as state:
         yield state
 
@@ -67,7 +67,8 @@ class Job:
                     yield state
                 return
             runs = Runs(self._folder, self._loaded.path)
-            with runs.open(self._fingerprint(), fresh=self._options.get("fresh", False)) as (state, news):
+            fresh, retry = (self._options.get(flag, False) for flag in ("fresh", "retry-failed"))
+            with runs.open(self._fingerprint(), fresh=fresh, retry=retry) as (state, news):
                 if news and "crawl" in self._loaded.facts.uses:
                     self._console.say(news)
                 yield state
@@ -75,6 +76,8 @@ class Job:
     async def run(self, state: State) -> None:
         started = time.monotonic()
         run = self._build(state)
+        for warning in self._loaded.facts.warnings:
+            self._console.say(f"{warning}\n")
         try:
             await self._enter(run)
         except Halt:
@@ -85,7 +88,7 @@ class Job:
             self._console.status("")
             await run.close()
         self.outputs.write(state.repositories, self._console)
-        run.commit(finished=True)
+        run.commit("done")
         self.handler_errors = state.frontier.counts()["raised"] + run.errors
         for line in [
             *summary(state, time.monotonic() - started),
@@ -111,12 +114,15 @@ class Job:
         """Keep what was stored for `aro export`, and leave earlier exports as they are."""
         if not run.state.replaying:
             run.root.work.keep()
-            run.commit(finished=True)
+            run.commit("failed")
         if any(run.state.repositories.sizes().values()):
             self._console.say(f"The records so far are kept. To save them: {self._export} -o FILE")
-        if getattr(error, "given", self) in self._parameters.values():
-            return UsageError(error.message, error.hint, error.span)
-        return error
+        flags = [name for name, value in self._parameters.items() if value == getattr(error, "given", self)]
+        if flags and self._parameters[flags[0]] is True:
+            return UsageError(f"--{flags[0]} needs a value")
+        kind = UsageError if flags or isinstance(error, UsageError) else AroError
+        hide = self._console.secrets.hide
+        return kind(hide(error.message), error.hint and hide(error.hint), error.span)
 
     def _build(self, state: State) -> Run:
         loaded, given = self._loaded, Given()
@@ -130,6 +136,7 @@ class Job:
             given.add(written)
         for value in values:
             given.add_host(value)
+        self._console.secrets.add_flags(self._parameters)
 
         resumed = state.reached > 0
 

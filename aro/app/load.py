@@ -1,5 +1,6 @@
 """From a path to a checked program."""
 
+import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -43,7 +44,7 @@ def _refuse(problems: list[Diagnostic]) -> None:
 
 
 def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         return [path]
     files = [
         file

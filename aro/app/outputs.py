@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from aro.diagnostics import UsageError, suggest
 from aro.runtime.console import Console
@@ -40,9 +41,7 @@ class Outputs:
         else:
             choices = suggest(short(name), map(short, repositories), "`{}`")
             raise UsageError(f"the script stores nothing in a repository named `{name}`", choices)
-        chosen = (
-            self.streamed if file == "-" else self.files.setdefault(_writable(Path(file).expanduser()), [])
-        )
+        chosen = self.streamed if file == "-" else self.files.setdefault(_writable(Path(file)), [])
         chosen += [name for name in names if name not in chosen]
 
     def stream(self, repositories: Repositories, console: Console, *, last: bool = False) -> None:
@@ -73,16 +72,14 @@ def _writable(path: Path) -> Path:
         raise UsageError(f"cannot write {path}: it is a folder")
     if not folder.is_dir():
         raise UsageError(f"cannot write {path}: {folder} is no folder")
-    probe = folder / f".{path.name[:-1]}"
     try:
+        if len(os.fsencode(path.name)) > 255:
+            raise OSError(0, "its name is too long")
         if path.exists() and not os.access(path, os.W_OK):
-            raise PermissionError(0, "it is read-only")
-        probe.touch(exist_ok=False)
-        probe.unlink()
-    except FileExistsError:
-        pass
+            raise OSError(0, "it is read-only")
+        TemporaryFile(dir=folder).close()
     except OSError as error:
         raise UsageError(
-            f"cannot write {path}: {str(error.strerror).lower()}", "Choose another folder."
+            f"cannot write {path}: {str(error.strerror).lower()}", "Choose another place."
         ) from None
     return path

@@ -13,6 +13,7 @@ class Parameter(Struct, frozen=True):
 
 class Facts(Struct):
     problems: list[Diagnostic] = []
+    warnings: list[Diagnostic] = []
     parameters: dict[int, dict[str, Parameter]] = {}  # by id of feature set, then by name
     reads_any_parameter: bool = False
     repositories: dict[str, None] = {}  # those stored into, in order

@@ -37,6 +37,12 @@ def check(program: Program, registry: Registry) -> Facts:
             given = supplied.get(subject, {"response", "element"} if subject != FAILURE else set())
             _report_unknown(blocks.names, _visible(blocks, checked) | (given if part == "Handler" else set()))
     _check_headers(program, facts)
+    for kind, (first, *_) in program.roles["Handler"].items():
+        if kind not in supplied and kind != FAILURE:
+            hint = f"Hand it pages, as in: Follow the <{kind}> from the <response>."
+            facts.warnings.append(
+                Diagnostic(f"nothing runs the `{kind} Handler`", first.span, hint, "warning")
+            )
     order = {id(script.span.source): index for index, script in enumerate(program.scripts)}
     facts.problems = list(dict.fromkeys(facts.problems))
     facts.problems.sort(

@@ -1,6 +1,5 @@
 """A command line as plain words and named values. A script's flags are not known in advance."""
 
-import math
 import re
 import textwrap
 from collections.abc import Mapping
@@ -15,13 +14,14 @@ _SHORT = {"e": "entry-point", "h": "help"}
 
 
 def split(arguments: list[str], flags: Mapping[str, Option]) -> tuple[list[str], dict[str, Value]]:
+    for argument in arguments:
+        if re.search("[\ud800-\udfff]", argument):
+            raise UsageError(f"the argument {argument!a} is not UTF-8 text")
     words: list[str] = []
     named: dict[str, Value] = {}
     pending = arguments[::-1]
     while pending:
         argument = pending.pop()
-        if re.search("[\ud800-\udfff]", argument):
-            raise UsageError(f"the argument {argument!a} is not UTF-8 text")
         if not _is_flag(argument):
             words.append(argument)
             continue
@@ -85,10 +85,10 @@ def _is_flag(argument: str) -> bool:
 
 
 def _coerced(written: str) -> Value:
+    """A number is one only if nothing is lost: `007` and `3.10` stay text."""
     if written.lower() in ("true", "false"):
         return written.lower() == "true"
-    if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", written):
-        return int(written)
-    if re.fullmatch(r"-?[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?", written) and math.isfinite(float(written)):
-        return float(written)
+    if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]+)?", written):
+        number = float(written) if "." in written else int(written)
+        return number if str(number) == written else written
     return written

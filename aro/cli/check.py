@@ -4,6 +4,7 @@ Reports every mistake that can be found without running the script.
 Example: aro check books.aro
 """
 
+import sys
 from pathlib import Path
 
 from aro.app.load import load
@@ -12,6 +13,7 @@ from aro.cli.arguments import parsed
 
 def main(arguments: list[str]) -> int:
     (path,), _ = parsed(arguments, __doc__, (), "the script")
-    load(Path(path))
+    for warning in load(Path(path)).facts.warnings:
+        print(warning, file=sys.stderr)
     print(f"{path}: no mistakes found")
     return 0

@@ -20,7 +20,7 @@ def main(arguments: list[str]) -> int:
     if "o" not in options:
         raise UsageError("say where the records should go", f"Write: aro export {path} -o records.csv")
     console = Console(sys.stdout, sys.stderr)
-    with last_run(Path(path), options) as state:
+    with last_run(Path(path), options, fruitful=True) as state:
         outputs = Outputs(options["o"], state.repositories.sizes(), raw_csv=options.get("raw-csv", False))
         outputs.write(state.repositories, console)
         if not state.finished:

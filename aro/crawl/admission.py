@@ -20,6 +20,10 @@ class Admission:
         # Most links are to pages that were met a moment ago; this spares the database those.
         self._recent: dict[tuple[object, ...], dict[str, int]] = {}
 
+    def start_at(self, key: str) -> None:
+        if self._rules.start_at(key):
+            self._recent.clear()  # what was out of scope may be in it now
+
     def admit(self, links: Links, depth: int, referrer: int | None) -> None:
         recent = self._recent.setdefault((links.kind, links.scope, links.accept, links.refused), {})
         fresh = [url for url in links.urls if recent.get(url, depth + 1) > depth]

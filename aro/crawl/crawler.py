@@ -12,6 +12,7 @@ from aro.crawl.scheduler import Scheduler
 from aro.diagnostics import AroError
 from aro.effects import Links
 from aro.files import Halt
+from aro.html.limits import TooCostly
 from aro.net.ask import Ask
 from aro.net.client import Client
 from aro.net.errors import Declined, FetchError
@@ -42,22 +43,25 @@ class Crawler:
         self._client = client
         self._settings = settings
         self._handlers = handlers
-        self._rules = Rules(settings)
         by_depth = handlers.read_depth or settings.depth is not None
         # Twice the host's limit, so that a page in its handler or between retries holds up no request.
         self._scheduler = Scheduler(self._frontier, settings.concurrency * 2, by_depth=by_depth)
-        self._admission = Admission(state, self._rules, self._scheduler.added)
+        self._admission = Admission(state, Rules(settings), self._scheduler.added)
         self._owner = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._in_handlers: set[tuple[str, str]] = set()
         self._redirected = False  # only a redirect can bring a page up twice
         self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.handled = self._frontier.handled_in(state.phase)
+        self._handled = self._frontier.handled_in(state.phase)
 
     async def run(self, starts: Links, commit: Callable[[], None]) -> None:
+        keys = [urls.key(url) for url in starts.urls]
+        if self._state.phase > 1 and not self._frontier.starts(self._state.phase):
+            again = sum(self._frontier.is_handled(key, starts.kind) for key in keys)
+            self._state.count_notes(["start URLs that an earlier Crawl had already handled"] * again)
         self._admission.admit(starts, 0, None)
-        for key in [*map(urls.key, starts.urls), *self._frontier.starts(self._state.phase)]:
-            self._rules.start_at(key)
+        for key in keys + self._frontier.starts(self._state.phase):
+            self._admission.start_at(key)
         commit()
         try:
             self._dispatch()
@@ -75,7 +79,7 @@ class Crawler:
 
     def _dispatch(self) -> None:
         limit = self._settings.max_pages
-        room = MAX_ACTIVE if limit is None else min(MAX_ACTIVE, limit - self.handled)
+        room = MAX_ACTIVE if limit is None else min(MAX_ACTIVE, limit - self._handled)
         while len(self._tasks) < room and (page := self._scheduler.take()):
             self._tasks.add(asyncio.create_task(self._attend(page)))
         if not self._tasks:
@@ -105,16 +109,10 @@ class Crawler:
         try:
             response = await self._client.fetch(ask, self._settings)
         except Declined as declined:
-            async with self._owner:
-                self._frontier.settle(page.id, Outcome("skipped", declined.reason, declined.detail))
+            await self._skip(page, declined)
             return
-        except AroError as error:
-            if isinstance(error, Halt):
-                raise
-            reason, detail = (
-                (error.reason, error.detail) if isinstance(error, FetchError) else (error.message, "")
-            )
-            await self._handle(page, Outcome("failed", reason, detail), None)
+        except FetchError as error:
+            await self._handle(page, Outcome("failed", error.reason, error.detail, hint=error.hint), None)
             return
         if response.status >= 300:
             await self._handle(page, Outcome("failed", f"HTTP {response.status}", "", response.status), None)
@@ -129,7 +127,13 @@ class Crawler:
         self._in_handlers.add(identity)
         await self._handle(page, Outcome("handled", status=response.status), response)
         self._in_handlers.remove(identity)
-        self.handled += 1
+
+    async def _skip(self, page: Page, why: Declined) -> None:
+        async with self._owner:
+            if self._frontier.accept_of(page.id) != page.accept:  # since it left the queue
+                self._scheduler.added(page.host, page.depth)
+            else:
+                self._frontier.settle(page.id, Outcome("skipped", why.reason, why.detail, hint=why.hint))
 
     async def _handle(self, page: Page, outcome: Outcome, response: Response | None) -> None:
         work = Work(self._state, alone=self._handlers.read_state, page=page.id)
@@ -153,6 +157,9 @@ class Crawler:
             raise
         except AroError as error:
             work.discard()
+            if isinstance(error, TooCostly) and response:  # the page is at fault, not the script
+                refusal = Outcome("failed", "HTML too costly to parse", error.message, outcome.status)
+                return await self._run_handlers(page, refusal, None, work)
             self._handlers.raised(page, error)
             place = f"{error.span.source.name}:{error.span.line}" if error.span else "writing a file"
             return Outcome("raised", f"error at {place}", error.message, outcome.status)
@@ -165,7 +172,8 @@ class Crawler:
         if response and response.redirects and (key := urls.key(response.url)) != page.key:
             settled = self._frontier.redirect(page.id, key, response.url, urls.host(key))
             if not page.depth:
-                self._rules.start_at(key)
+                self._admission.start_at(key)
         self._frontier.settle(settled, outcome)
+        self._handled += outcome.fate != "failed"
         for links in work.effects.links:
             self._admission.admit(links, page.depth + 1, settled)

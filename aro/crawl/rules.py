@@ -26,10 +26,15 @@ class Rules:
         self._folders: dict[str, set[str]] = {}  # by host
         self._domains: set[str] | None = None
 
-    def start_at(self, key: str) -> None:
-        self._folders.setdefault(urls.host(key), set()).add(_path(key).rpartition("/")[0] + "/")
+    def start_at(self, key: str) -> bool:
+        """Take a start URL into the scope, and say whether that widened it."""
+        folders, folder = self._folders.setdefault(urls.host(key), set()), _path(key).rpartition("/")[0] + "/"
+        if folder in folders:
+            return False
+        folders.add(folder)
         if self._domains is not None:
             self._domains.add(urls.registrable_domain(urls.hostname(key)))
+        return True
 
     def refusal(self, url: str, key: str, host: str, depth: int, scope: str | None) -> str | None:
         settings = self._settings

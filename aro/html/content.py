@@ -5,4 +5,9 @@ from aro.html.document import Node
 
 def main_element(scope: Node) -> Node:
     """The first `<main>`, else the first `<article>`, else `<body>`, else all of `scope`."""
-    return scope.css_first("main") or scope.css_first("article") or scope.css_first("body") or scope
+    return (
+        scope.css_first("main:not([hidden])")
+        or scope.css_first("article:not([hidden])")
+        or scope.css_first("body")
+        or scope
+    )

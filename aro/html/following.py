@@ -16,6 +16,28 @@ def link_targets(scope: Node, chosen: Selector | None) -> list[str]:
     return (chosen if chosen.attribute else selector(f"{chosen.css}@href")).values(scope)
 
 
+def endorsed_targets(scope: Node, chosen: Selector | None) -> list[str]:
+    """`link_targets`, without the links marked `rel=nofollow`."""
+    chosen = chosen or selector("a")
+    links = (node for node in chosen.nodes(scope) if "nofollow" not in node.attrs.sget("rel").lower().split())
+    target = selector(f"@{chosen.attribute or 'href'}")
+    return [href for link in links if (href := target.first(link)) is not None]
+
+
+def forbids_following(root: Node, header: str) -> bool:
+    """Whether meta robots, or an X-Robots-Tag header, tells all crawlers or aro not to follow links."""
+    metas = root.css("meta[name=robots i], meta[name=aro i]")
+    for directives in [header, *(meta.attrs.sget("content") for meta in metas)]:
+        agent = "aro"
+        for directive in directives.lower().split(","):
+            name, colon, rest = directive.partition(":")
+            if colon and not name.strip().startswith(("max-", "unavailable")):
+                agent, name = name.strip(), rest
+            if agent == "aro" and {"nofollow", "none"} & set(name.split()):
+                return True
+    return False
+
+
 def absolute(hrefs: list[str], base: str) -> tuple[list[str], int]:
     """Each distinct address, without fragments, and how many links could not be parsed."""
     page = urls.defragment(base)

@@ -52,6 +52,10 @@ _SPECIAL = BLOCKS | _SCOPES | names("button noscript select")
 _ALWAYS_HTML = FORMATTING | names("blockquote br dd div dl h1 hr img li meta ol p pre span table ul")
 
 
+class TooCostly(AroError):
+    pass
+
+
 def refuse_hostile(text: str) -> None:
     if _could_be_slow(text):
         _rehearse(text)
@@ -116,7 +120,7 @@ def _rehearse(text: str) -> None:
 
 
 def _refusal(reason: str) -> AroError:
-    return AroError(
+    return TooCostly(
         f"this HTML would take too long to parse: {reason}",
         "The page is broken or hostile. Exclude it from the crawl, or read its body as plain text.",
     )

@@ -5,6 +5,7 @@ from typing import TextIO
 
 from aro.diagnostics import printable
 from aro.files import Halt
+from aro.secrets import Secrets
 
 _UNESCAPED_CONTROLS = re.compile("[\x7f-\x9f]")
 
@@ -18,13 +19,16 @@ class Console:
         self.out = out
         self.err = err
         self.logs = out
+        self.secrets = Secrets()
         self._status = False
 
-    def log(self, text: str) -> None:
-        self._write(self.logs, printable(text.replace("\r\n", "\n")) + "\n")
+    def log(self, text: str, *, to_stderr: bool = False) -> None:
+        """What the script prints."""
+        self._write(self.err if to_stderr else self.logs, printable(text.replace("\r\n", "\n")) + "\n")
 
     def say(self, text: str) -> None:
-        self._write(self.err, printable(text.replace("\r\n", "\n")) + "\n")
+        """What aro has to say."""
+        self.log(self.secrets.hide(text), to_stderr=True)
 
     def json(self, text: str, stream: TextIO) -> None:
         self._write(stream, _UNESCAPED_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")

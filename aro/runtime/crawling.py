@@ -34,7 +34,7 @@ async def run_crawl(frame: Frame, starts: Links, settings: Settings) -> None:
 def require_a_start(state: State) -> None:
     if start := state.frontier.first_unread_start():
         outcome = start.outcome
-        raise FetchError(outcome.reason or "", outcome.detail or "").at(start.url)
+        raise FetchError(outcome.reason or "", outcome.detail or "", outcome.hint).at(start.url)
 
 
 class _Handlers:

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from aro.diagnostics import AroError
-from aro.given import Given
 from aro.program import is_repository
 from aro.settings import Settings
 from aro.store.state import Work
@@ -72,7 +71,7 @@ class Frame:
             case "parameter":
                 return Parameters(self.run.parameters)
             case "env":
-                return Environment(self.run.given)
+                return Environment(self.run)
             case "now":
                 return datetime.now(UTC)
         hint = f"The statement that binds it did not run. Test for that with `when <{name}> exists`."
@@ -101,11 +100,13 @@ class Parameters(Fields):
 class Environment(Fields):
     noun = "the environment"
 
-    def __init__(self, given: Given) -> None:
-        self._given = given
+    def __init__(self, run: "Run") -> None:
+        self._run = run
 
     def field(self, name: str) -> str:
-        self._given.add(value := os.environ.get(name, ""))
+        value = os.environ.get(name, "")
+        self._run.given.add(value)
+        self._run.console.secrets.add_variable(value)
         return value
 
     def data(self) -> Value:

@@ -70,8 +70,9 @@ def _divide(left: float, right: float) -> float:
 
 
 def _remainder(left: float, right: float) -> float:
-    if type(left) is float or type(right) is float:
+    if left != int(left) or right != int(right):
         raise AroError("`%` needs whole numbers")
+    left, right = int(left), int(right)
     return left % right if left >= 0 < right else left - right * _divide(left, right)
 
 
@@ -94,8 +95,8 @@ def equal(left: Value, right: Value) -> bool:
             return False
     elif left is None or right is None:
         return False
-    elif {type(left), type(right)} == {int, float}:
-        return bool(left == right)
+    elif float in (type(left), type(right)):
+        return as_number(left) == as_number(right)
     if (date := as_date(left)) is not None:
         return date == as_date(right)
     return type(left) is not type(right) and text(left) == text(right)

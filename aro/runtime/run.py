@@ -15,7 +15,7 @@ from aro.runtime.console import Console
 from aro.runtime.expressions import Evaluate, compile_expression
 from aro.runtime.frame import Frame, Returned
 from aro.settings import Settings
-from aro.store.state import State, Work
+from aro.store.state import Ending, State, Work
 from aro.syntax.nodes import FeatureSet
 from aro.values import Value
 
@@ -85,12 +85,12 @@ class Run:
         for feature_set in self.program.playing(part, subject):
             await self.invoke(feature_set, frame.below({}))
 
-    def commit(self, *, finished: bool = False) -> None:
+    def commit(self, ending: Ending | None = None) -> None:
         self.state.note_selectors(self.selectors)
         if "client" in self.__dict__:
             self.state.save_cookies(self.client.credentials.unsaved)
             self.client.credentials.unsaved.clear()
-        self.state.commit(finished=finished)
+        self.state.commit(ending)
         for listener in self.on_commit:
             listener()
 

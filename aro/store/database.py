@@ -15,8 +15,8 @@ FORMAT = 1
 # a resumed entry set sees the repositories as it first saw them.
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE run (phase INT NOT NULL, finished INT NOT NULL);
-INSERT INTO run VALUES (0, 0);
+CREATE TABLE run (phase INT NOT NULL, ending TEXT);
+INSERT INTO run VALUES (0, NULL);
 
 CREATE TABLE repositories (name TEXT PRIMARY KEY, size INT NOT NULL DEFAULT 0);
 CREATE TABLE records (
@@ -41,7 +41,7 @@ END;
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL, kind TEXT NOT NULL, url TEXT, host TEXT NOT NULL,
     depth INT NOT NULL, referrer INT, phase INT NOT NULL, accept TEXT, scope TEXT, carry BLOB,
-    fate TEXT NOT NULL, reason TEXT, detail TEXT, status INT, UNIQUE (key, kind)
+    fate TEXT NOT NULL, reason TEXT, detail TEXT, status INT, hint TEXT, UNIQUE (key, kind)
 );
 CREATE INDEX queue ON pages (host, depth) WHERE fate = 'queued';
 CREATE INDEX starts ON pages (phase) WHERE depth = 0;

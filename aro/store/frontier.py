@@ -31,6 +31,7 @@ class Outcome(Struct, frozen=True, gc=False):
     reason: str | None = None
     detail: str | None = None
     status: int | None = None
+    hint: str | None = None  # kept for start URLs, to explain a run that read nothing
 
 
 class Visit(Struct, frozen=True):
@@ -44,16 +45,21 @@ class Visit(Struct, frozen=True):
 _URL = "coalesce(page.url, page.key)"
 _REFERRER = "(SELECT coalesce(url, key) FROM pages WHERE id = page.referrer)"
 
-# A URL that is met again counts anew only if it was passed over before, or is now nearer to a start.
-_ADD = """
+_WIDER = "accept != '' AND (excluded.accept = '' OR NOT instr(accept, excluded.accept))"
+
+# A URL that is met again counts anew only if it was passed over before, is now nearer to a start,
+# or is now wanted in more media types.
+_ADD = f"""
 INSERT INTO pages (key, url, host, fate, reason, kind, depth, referrer, phase, accept, scope, carry)
 VALUES (?1, nullif(?2, ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (key, kind) DO UPDATE SET
-    (url, fate, reason, depth, referrer, phase, accept, scope, carry) = (excluded.url, 'queued', NULL,
-    excluded.depth, excluded.referrer, excluded.phase, excluded.accept, excluded.scope, excluded.carry)
+    (url, fate, reason, detail, referrer, phase, scope, carry) =
+        (excluded.url, 'queued', NULL, NULL, excluded.referrer, excluded.phase, excluded.scope, excluded.carry),
+    depth = iif(fate = 'queued', min(depth, excluded.depth), excluded.depth),
+    accept = iif({_WIDER}, iif(excluded.accept = '', '', accept || ',' || excluded.accept), accept)
 WHERE excluded.fate = 'queued' AND (
-    fate = 'queued' AND excluded.depth < depth
-    OR fate = 'skipped' AND (detail IS NULL OR excluded.phase > phase OR accept != excluded.accept)
+    fate = 'queued' AND (excluded.depth < depth OR {_WIDER})
+    OR fate = 'skipped' AND (detail IS NULL OR excluded.phase > phase OR {_WIDER})
 )"""
 
 
@@ -100,11 +106,14 @@ class Frontier:
         query = "SELECT 1 FROM pages WHERE key = ? AND kind = ? AND fate IN ('handled', 'raised')"
         return self._execute(query, (key, kind)).fetchone() is not None
 
+    def accept_of(self, page: int) -> str:
+        return str(self._execute("SELECT accept FROM pages WHERE id = ?", (page,)).fetchone()[0])
+
     def settle(self, page: int, outcome: Outcome) -> None:
         self._execute(
-            """UPDATE pages SET fate = ?, reason = ?, detail = ?, status = ?
+            """UPDATE pages SET fate = ?, reason = ?, detail = ?, status = ?, hint = iif(depth, NULL, ?)
             WHERE id = ? AND fate NOT IN ('handled', 'raised')""",
-            (outcome.fate, outcome.reason, outcome.detail, outcome.status, page),
+            (outcome.fate, outcome.reason, outcome.detail, outcome.status, outcome.hint, page),
         )
 
     def redirect(self, page: int, key: str, url: str, host: str) -> int:
@@ -138,7 +147,7 @@ class Frontier:
         return next(self._visits("depth = ? AND fate IN ('failed', 'skipped')", 0), None)
 
     def _visits(self, condition: str, value: str | int) -> Iterator[Visit]:
-        query = f"""SELECT kind, {_URL}, depth, {_REFERRER}, fate, reason, detail, status
+        query = f"""SELECT kind, {_URL}, depth, {_REFERRER}, fate, reason, detail, status, hint
             FROM pages page WHERE {condition} ORDER BY id"""
         for kind, url, depth, referrer, *outcome in self._execute(query, (value,)).fetchall():
             yield Visit(kind, url, depth, referrer, Outcome(*outcome))

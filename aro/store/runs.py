@@ -3,11 +3,11 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from aro.diagnostics import AroError, UsageError
+from aro.diagnostics import AroError, UsageError, counted
 from aro.files import explained
 from aro.store.state import State
 
@@ -22,37 +22,60 @@ class Runs:
         where = os.fsencode(os.path.relpath(script, folder.resolve()))
         self._prefix = f"{script.stem[:40]}-{zlib.crc32(where):08x}-"
 
-    def latest(self) -> Path | None:
-        def changed(path: Path) -> int:
-            return max(part.stat().st_mtime_ns for part in (path, Path(f"{path}-wal")) if part.exists())
+    def latest(self, *, fruitful: bool) -> Path | None:
+        """The last run; or if `fruitful`, the last one that got anywhere."""
 
-        return max(self._files(), key=changed, default=None)
+        def changed(path: Path) -> int:
+            parts = [part for part in (path, Path(f"{path}-wal")) if part.exists() and part.stat().st_size]
+            return max((part.stat().st_mtime_ns for part in parts), default=0)
+
+        files = sorted(self._files(), key=changed, reverse=True)
+        return next((path for path in files if not fruitful or _ask(path, State.is_fruitful)), None)
 
     @contextmanager
-    def open(
-        self, fingerprint: str, *, fresh: bool, reuse: bool = False
-    ) -> Iterator[tuple[State, str | None]]:
+    def open(self, fingerprint: str, *, fresh: bool, retry: bool) -> Iterator[tuple[State, str | None]]:
         """The state to run in, and a sentence on how it relates to earlier runs.
 
-        A finished run is replaced, unless it is to be reused.
+        Finished runs are removed only once this one has got somewhere, so a slip costs no records.
         """
-        self._make_folder()
         path = self._folder / f"{self._prefix}{fingerprint}.sqlite"
+        if retry and (fresh or not path.exists()):
+            hint = "Give the same script and parameters as that run had, and no --fresh."
+            raise UsageError("--retry-failed finds no earlier run of this command", hint)
+        self._make_folder()
         with _locked(path):
-            news = self._tidy(path)
-            if path.exists():
-                if fresh:
-                    news = "Starting anew, as --fresh asks."
-                    _remove(path)
-                elif not _is_finished(path):
-                    news = "Carrying on with the unfinished run (--fresh would start anew)."
-                elif reuse:
-                    news = None
-                else:
-                    news = "The last run finished, so this one starts anew."
-                    _remove(path)
+            news = self._make_way(path, fresh=fresh, retry=retry)
             with closing(State(path)) as state:
+                if retry and state.finished:
+                    news = f"Trying {counted(state.reopen(), 'failed page')} again."
                 yield state, news
+            self._remove_finished(path)
+
+    def _make_way(self, path: Path, *, fresh: bool, retry: bool) -> str | None:
+        if not path.exists():
+            others = self._files()
+            kept = " An unfinished run is kept: its own command carries it on."
+            kept *= any(_ask(other, State.is_under_way) for other in others)
+            return f"The script or its parameters changed, so this run starts anew.{kept}" if others else None
+        if not fresh:
+            with closing(State(path)) as state:
+                if state.is_under_way() or retry:
+                    return "Carrying on with the unfinished run (--fresh would start anew)."
+        if _ask(path, lambda state: state.finished and state.is_fruitful()):
+            previous = path.with_name(f"{self._prefix}previous.sqlite")
+            _remove(previous)
+            path.rename(previous)
+        _remove(path)
+        return (
+            "Starting anew, as --fresh asks." if fresh else "The last run finished, so this one starts anew."
+        )
+
+    def _remove_finished(self, current: Path) -> None:
+        for path in set(self._files()) - {current}:
+            with suppress(AroError), _locked(path):
+                if _ask(path, lambda state: not state.is_under_way()):
+                    _remove(path)
+                    path.with_suffix(".lock").unlink()
 
     def _files(self) -> list[Path]:
         files = self._folder.glob("*.sqlite")
@@ -67,19 +90,6 @@ class Runs:
                 (self._folder / ".gitignore").write_text("*\n")
         except AroError as error:
             raise UsageError(error.message, "Name a folder that you can write to with --state.") from None
-
-    def _tidy(self, current: Path) -> str | None:
-        """Remove finished runs of other versions of the command. Unfinished ones stay, to be carried on."""
-        others = [path for path in self._files() if path != current]
-        for path in others:
-            with suppress(AroError, sqlite3.DatabaseError), _locked(path):
-                if _is_finished(path):
-                    _remove(path)
-                    path.with_suffix(".lock").unlink()
-        if not others:
-            return None
-        kept = " An unfinished run is kept: its own command carries it on." * any(map(Path.exists, others))
-        return f"The script or its parameters changed, so this run starts anew.{kept}"
 
 
 @contextmanager
@@ -97,10 +107,13 @@ def _locked(path: Path) -> Iterator[None]:
         yield
 
 
-def _is_finished(path: Path) -> bool:
-    """Whether the run holds nothing to carry on from."""
-    with closing(State(path)) as state:
-        return state.finished or not state.reached
+def _ask(path: Path, question: Callable[[State], bool]) -> bool:
+    """A file that cannot be read answers no to everything."""
+    try:
+        with closing(State(path)) as state:
+            return question(state)
+    except (AroError, sqlite3.DatabaseError):
+        return False
 
 
 def _remove(path: Path) -> None:

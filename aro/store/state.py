@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Literal
 
 from aro.diagnostics import AroError
 from aro.effects import Effects, record_key
@@ -13,6 +14,8 @@ from aro.values import Value, to_json
 
 _BATCH = 2000
 
+Ending = Literal["done", "failed"]
+
 
 class State:
     """A transaction is always open. What is not committed when the process dies is done again."""
@@ -22,8 +25,9 @@ class State:
         self.repositories = Repositories(self.database)
         self.frontier = Frontier(self.database)
         self.reached: int  # the phase that was under way at the last commit
-        self.reached, finished = self.database.execute("SELECT phase, finished FROM run").fetchone()
-        self.finished = bool(finished)
+        self.reached, self._ending = self.database.execute("SELECT phase, ending FROM run").fetchone()
+        self.finished = self._ending is not None
+        self._written: set[int] = set()  # a hash of each path that a page wrote
         self.database.execute("BEGIN")
 
     @property
@@ -35,20 +39,55 @@ class State:
         """Whether an earlier process has already committed this phase."""
         return self.phase < self.reached
 
+    def is_under_way(self) -> bool:
+        """Whether there is anything to carry on from."""
+        return not self.finished and self.reached > 0
+
+    def is_fruitful(self) -> bool:
+        return self._ending == "done" or any(self.repositories.sizes().values())
+
     def advance(self) -> None:
         self.repositories.phase += 1
         if self.phase > self.reached:
             self.reached = self.phase
             self.database.execute("UPDATE run SET phase = ?", (self.phase,))
 
-    def commit(self, *, finished: bool = False) -> None:
-        if finished:
-            self.database.execute("UPDATE run SET finished = 1")
+    def commit(self, ending: Ending | None = None) -> None:
+        if ending:
+            self.database.execute("UPDATE run SET ending = ?", (ending,))
         self.database.execute("COMMIT")
         self.database.execute("BEGIN")
 
+    def reopen(self) -> int:
+        """Go back to the first crawl with failed pages, and queue them. What came after is done again."""
+        execute, failed = self.database.execute, "fate IN ('failed', 'raised')"
+        last_crawl = self.reached - 1
+        (phase,) = execute(
+            f"SELECT coalesce(min(phase), ?) FROM pages WHERE {failed}", (last_crawl,)
+        ).fetchone()
+        self.repositories.rewind(phase)
+        for table in ("pages", "notes"):
+            execute(f"DELETE FROM {table} WHERE phase > ?", (phase,))
+        execute(f"DELETE FROM records WHERE page IN (SELECT id FROM pages WHERE {failed})")
+        queue = (
+            f"UPDATE pages SET fate = 'queued', reason = NULL, detail = NULL, status = NULL WHERE {failed}"
+        )
+        count = execute(queue).rowcount
+        self.reached, self.finished = max(phase, 0), False
+        execute("UPDATE run SET phase = ?, ending = NULL", (self.reached,))
+        self.commit()
+        return count
+
     def close(self) -> None:
         self.database.close()
+
+    def note_written(self, effects: Effects) -> None:
+        for mark in map(hash, effects.files):
+            if mark in self._written:
+                effects.notes.append(
+                    "files that one page wrote and another replaced (Store keeps every page)"
+                )
+            self._written.add(mark)
 
     def count_notes(self, notes: list[str]) -> None:
         query = "INSERT INTO notes VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
@@ -123,6 +162,8 @@ class Work:
             with ExitStack() as drafts:
                 for path, content in self.effects.files.items():
                     drafts.enter_context(replacing(Path(path))).write_bytes(content)
+            if self.in_page:
+                self._state.note_written(self.effects)
             self.effects.files.clear()
 
     def keep(self) -> None:

@@ -18,6 +18,9 @@ HOME = "https://practice.test/"
         ([], "the script is missing"),
         (["script.aro"], "the script needs --url"),
         (["script.aro", "--ulr", HOME], "Did you mean --url?"),
+        (["script.aro", "--url"], "--url needs a value"),
+        (["x" * 300], "name too long"),
+        (["script.aro", "--url", HOME + "\udcff"], "not UTF-8"),
         (["script.aro", HOME], f"--url {HOME}"),
         (["script.aro", "--url", HOME, "--max-page", 1], "Did you mean --max-pages?"),
         (["script.aro", "--url", HOME, "--depth", "deep"], "--depth: expected a whole number"),
@@ -59,8 +62,8 @@ def test_parameters(aro):
         Extract the <all> from the <parameter>.
         Extract the <absent> from the <all: absent>.
     """
-    flags = ["--code", "007", "--rate=1.5", "--on", "--depth", 2, "--below", -4]
-    expected = {"code": "007", "rate": 1.5, "on": True, "depth": 2, "below": -4}
+    flags = ["--code", "007", "--v", "3.10", "--rate=1.5", "--on", "--depth", 2, "--below", -4]
+    expected = {"code": "007", "v": "3.10", "rate": 1.5, "on": True, "depth": 2, "below": -4}
     assert aro.value(statements, "[<n>, <all>, <absent>]", *flags) == [3, expected, ""]
 
 
@@ -101,3 +104,19 @@ def test_a_closed_pipe_ends_the_run_quietly(aro):
         assert process.stdout.readline() == "0\n"
         process.stdout.close()
         assert process.stderr.read() == ""
+
+
+def test_a_run_that_gets_nowhere_costs_no_records(aro, serve):
+    site = serve({"/": "home"})
+    aro.crawl(site)
+    aro.run(crawler(), "--url", "no-scheme.test", code=2)
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
+    assert "--ignore-robots" in aro.crawl(site, code=1).stderr
+    aro("export", "script.aro", "-o", "kept.jsonl")
+    assert aro.records("kept.jsonl") == [{"url": f"{site.url}/"}]
+    aro.crawl(site, "--ignore-robots")
+    assert len(list((aro.folder / ".aro").glob("*.sqlite"))) == 1
+
+
+def test_a_handler_that_nothing_runs_is_pointed_out(aro):
+    assert "nothing runs the `Book Handler`" in aro.run(entry("") + "(Read: Book Handler) { }").stderr

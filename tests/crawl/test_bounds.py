@@ -100,3 +100,10 @@ def test_delay_spaces_requests(aro, serve):
     aro.crawl(site, "--delay", 0.2)
     gaps = [later.time - earlier.time for earlier, later in pairwise(site.requests[1:])]
     assert sum(gaps) > 0.7
+
+
+def test_a_start_url_that_redirects_late_still_widens_the_scope(aro, serve):
+    other = serve({"/": links("/b"), "/b": "leaf"})
+    site = serve({"/": links(f"{other.url}/b"), "/late": slowly(redirect(other.url), 0.3)})
+    script = crawler().replace("from <url>", 'from [<url>, "${url}late"]')
+    assert f"{other.url}/b" in aro.crawl(site, script=script).paths

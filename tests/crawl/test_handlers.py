@@ -20,6 +20,7 @@ def test_an_error_costs_its_page_alone_and_all_of_its_effects(aro, serve):
     effects = """
         Compute the <name: hash> from <response: url>.
         Write "x" to "files/${name}.txt".
+        Read the <back> from "files/${name}.txt".
         Follow the <Page> from the <response>.
         Throw a <Problem> for "on purpose" when <response: url> contains "bad".
     """

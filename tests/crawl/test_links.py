@@ -83,3 +83,17 @@ def test_a_growing_query_ends_at_a_named_limit(aro, serve):
     result = aro.crawl(site, start="/list?p=1")
     assert len(result.paths) == 11
     assert "URL repeats a part over 10 times" in result.stderr
+
+
+def test_a_link_that_is_also_asked_for_by_url_is_handled_whatever_its_type(aro, serve):
+    site = serve({"/": links("/f.pdf"), "/f.pdf": Reply("%PDF", headers={"Content-Type": "application/pdf"})})
+    script = crawler(follow='Follow the <Page> from the <response>. Follow the <Page> from "/f.pdf".')
+    assert aro.crawl(site, script=script).paths == ["/", "/f.pdf"]
+
+
+def test_following_a_body_takes_its_links(aro, serve):
+    site = serve({"/": "Notice: stray words " + links("/a"), "/a": "leaf"})
+    assert aro.crawl(site, script=crawler(follow="Follow the <Page> from <response: body>.")).paths == [
+        "/",
+        "/a",
+    ]

@@ -84,6 +84,9 @@ def test_repositories(aro):
         Create the <p> with 6.
         Retrieve the <one> from the <a-repository> where <id> is 1.
         Retrieve the <some> from the <a-repository> where <p> == <p>.
+        Store { id: "7" } into the <c-repository>.
+        Retrieve the <seven> from the <c-repository> where <id> is 7.
+        Throw a <Miss> for <seven> when <seven> != { id: "7" }.
         Retrieve the <none> from the <a-repository> where <id> is 9 default "none".
         Delete the <gone> from the <a-repository> where <p> == 7 or <absent> > 1.
         Retrieve the <words> from the <b-repository>.
