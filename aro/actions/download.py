@@ -1,3 +1,111 @@
+"""Download: a response's body, straight to disk."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from aro.actions.compute import base_of
+from aro.actions.files import path_text
+from aro.actions.request import FETCH_OPTIONS, fetch
+from aro.diagnostics import AroError, shorten
+from aro.files import draft_for, explained, replacing
+from aro.net.response import Response
 from aro.registry import Registry
+from aro.runtime.call import Call
+from aro.shapes import DURATION, SIZE, Option, Options
+from aro.values import Value
 
 registry = Registry()
+
+_DEFAULTS = {"timeout": 3600, "max-size": 4 * 2**30}
+_OPTIONS = {
+    **{name: option for name, option in FETCH_OPTIONS.items() if name not in ("render", "wait-for")},
+    "timeout": Option(DURATION, "Seconds that the whole download may take (default 3600)."),
+    "max-size": Option(SIZE, "The largest file (default 4 GiB)."),
+}
+
+
+@registry.verb(
+    "Download",
+    wrappers=("url",),
+    takes=Options(_OPTIONS),
+    needs=("to",),
+    uses=("network",),
+    example='Download the <file> from "https://practice.test/files/covers.zip" to "files/".',
+)
+async def download(address: Value, call: Call) -> dict[str, Value]:
+    """Saves a URL's body, whole or not at all: in a folder (`"dir/"`) under a safe name that is free, or
+    as the file that you name. Gives `path`, `url`, `size` and `type`.
+    """
+    url, written = _absolute(address, call), path_text(call.to)
+    place = call.run.given.writable(written)
+    with explained("write", place):
+        save = _into_folder if written.endswith("/") or place.is_dir() else _as_file
+        path, response, size = await save(url, place, call)
+    return {"path": path.as_posix(), "url": response.url, "size": size, "type": response.media_type or None}
+
+
+def _absolute(address: Value, call: Call) -> str:
+    from aro import urls
+    from aro.net.ask import web_address
+
+    if type(address) is str and address.strip() and call.frame.knows("#page"):
+        address = urls.resolve(address, base_of(call.frame.lookup("#page"))) or address
+    return urls.defragment(web_address(address))
+
+
+async def _as_file(url: str, path: Path, call: Call) -> tuple[Path, Response, int]:
+    async with _turn(path, call):
+        with replacing(path) as draft:
+            return path, *await _receive(url, draft, call)
+
+
+async def _into_folder(url: str, folder: Path, call: Call) -> tuple[Path, Response, int]:
+    from aro.filenames import land, name_for, url_tag
+
+    draft = draft_for(folder / url_tag(url))
+    async with _turn(draft, call):
+        try:
+            draft.unlink(missing_ok=True)
+            response, size = await _receive(url, draft, call)
+            name = name_for(response.url, response.media_type, response.fields.get("content-disposition", ""))
+            return land(draft, name, url), response, size
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _turn(path: Path, call: Call) -> asyncio.Lock:
+    """Downloads that would share a draft go one after the other."""
+    memory = call.run.memory
+    locks: WeakValueDictionary[str, asyncio.Lock] = memory.setdefault("downloads", WeakValueDictionary())
+    return locks.setdefault(str(path.resolve()).casefold(), asyncio.Lock())
+
+
+async def _receive(url: str, draft: Path, call: Call) -> tuple[Response, int]:
+    """Fill the draft with the body. Gives the response and the body's size."""
+    size = 0
+    with ExitStack() as attempt:
+
+        def begin(response: Response) -> Callable[[bytes], None]:
+            nonlocal size
+            size = 0
+            attempt.close()
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            file = attempt.enter_context(draft.open("wb"))
+
+            def write(chunk: bytes) -> None:
+                nonlocal size
+                size += file.write(chunk)
+
+            return write
+
+        response = await fetch(url, call, _DEFAULTS | call.argument, sink=begin, refresh=False)
+    if response.status >= 300:
+        from aro import urls
+
+        shown = shorten(urls.redact(url).partition("?")[0], 200)
+        raise AroError(f"cannot download {shown}: it answered with status {response.status}")
+    return response, size

@@ -1,0 +1,89 @@
+"""Names for files that come from the web: safe on any disk, and never in another file's way."""
+
+import filecmp
+import mimetypes
+import os
+import re
+import unicodedata
+from contextlib import suppress
+from email.message import Message
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
+
+MAX_STEM_BYTES = 180  # disks allow 255, and the extension and a URL's tag come on top
+_EXTENSION = re.compile(r"(?:\.tar)?\.[A-Za-z0-9]{1,12}\Z")
+_DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|\Z)", re.I)
+_EXTENSIONS = {"application/octet-stream": "", "application/xml": ".xml"}  # where `mimetypes` misleads
+_MARK = "user.aro.download"
+
+
+def name_for(url: str, media_type: str = "", disposition: str = "") -> str:
+    """The name that a Content-Disposition header (a character for each byte) or else the URL suggests."""
+    last_segment = unquote(urlsplit(url).path.rpartition("/")[2])
+    name = _cleaned(_offered(disposition)) or _cleaned(last_segment) or "index"
+    stem, extension = _split(name)
+    stem = stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore").rstrip(". ")
+    if not extension:
+        extension = _EXTENSIONS.get(media_type, mimetypes.guess_extension(media_type, strict=False)) or ""
+    return f"{'_' if _DEVICE.match(stem) else ''}{stem}{extension}"
+
+
+def url_tag(url: str) -> str:
+    return sha256(url.encode()).hexdigest()[:12]
+
+
+def land(draft: Path, name: str, url: str) -> Path:
+    """Give a finished draft its name, or if another file has that, the name with its URL's tag.
+
+    Landing a URL again ends at the same path. The disk is asked, so its own idea of equal names holds.
+    """
+    path = draft.with_name(name)
+    if os.path.lexists(path) and not _came_from(path, url):
+        if path.is_file() and not path.is_symlink() and filecmp.cmp(path, draft, shallow=False):
+            draft.unlink()
+            return path
+        stem, extension = _split(name)
+        path = draft.with_name(f"{stem}-{url_tag(url)}{extension}")
+    # The mark tells a newer version of a file from its namesake. Not every system can keep one.
+    with suppress(OSError, AttributeError):
+        os.setxattr(draft, _MARK, _mark(draft, url))
+    return draft.replace(path)
+
+
+def _mark(path: Path, url: str) -> bytes:
+    """It no longer fits once someone has edited the file."""
+    status = path.stat()
+    return f"{url_tag(url)} {status.st_size} {status.st_mtime_ns}".encode()
+
+
+def _came_from(path: Path, url: str) -> bool:
+    with suppress(OSError, AttributeError):
+        return os.getxattr(path, _MARK, follow_symlinks=False) == _mark(path, url)
+    return False
+
+
+def _offered(disposition: str) -> str:
+    header = Message()
+    header["Content-Type"] = disposition[:4096]
+    try:
+        names = [value for key, value in header.get_params([]) if key == "filename"]
+    except (TypeError, ValueError):  # numbered and unnumbered parts of one name
+        return ""
+    for name in names:
+        if isinstance(name, tuple):  # from `filename*`, which wins
+            latin = (name[0] or "").lower() == "iso-8859-1"
+            return name[2] if latin else name[2].encode("latin-1").decode(errors="replace")
+    return unquote_to_bytes(names[0].encode("latin-1")).decode(errors="replace") if names else ""
+
+
+def _cleaned(name: str) -> str:
+    name = re.split(r"[/\\]", name)[-1]
+    name = "".join(char for char in name if char.isprintable() or unicodedata.category(char) == "Zs")
+    name = re.sub(r'[<>:"|?*\ufffd]', "_", unicodedata.normalize("NFC", " ".join(name.split())))
+    return name.lstrip("-~. ").rstrip(". ")
+
+
+def _split(name: str) -> tuple[str, str]:
+    found = _EXTENSION.search(name)
+    return (name[: found.start()], found[0]) if found else (name, "")
