@@ -1,0 +1,81 @@
+"""Each example does its job on the practice site."""
+
+import sqlite3
+from contextlib import closing
+
+from tests.support.command import EXAMPLES
+
+SITE = "https://practice.test"
+LOGIN = {"SITE_USER": "reader", "SITE_PASSWORD": "practice"}
+
+
+def run(aro, name, start, output="out.jsonl", **options):
+    result = aro("run", EXAMPLES / f"{name}.aro", "--url", SITE + start, "-o", output, **options)
+    assert "Warning" not in result.stderr
+    return result
+
+
+def by_path(aro):
+    return {record["url"].removeprefix(SITE): record for record in aro.records()}
+
+
+def test_every_example_is_short_and_has_a_test():
+    for path in EXAMPLES.glob("*.aro"):
+        script = path.read_text()
+        assert len(script.splitlines()) < 40
+        needs_browser = "render:" in script or "wait-for:" in script
+        assert needs_browser or f"test_{path.stem.replace('-', '_')}" in globals()
+
+
+def test_books(aro):
+    run(aro, "books", "/books/")
+    books = {book["title"]: book for book in aro.records()}
+    assert len(books) == 60
+    assert books["The Salt Road"]["cover"] == f"{SITE}/covers/the-salt-road.svg"
+
+
+def test_crawl(aro):
+    run(aro, "crawl", "/")
+    assert by_path(aro)["/login"]["title"] == "Log in | Practice Books"
+    assert "/private/" not in by_path(aro)
+
+
+def test_login(aro):
+    run(aro, "login", "/members/", env=LOGIN)
+    assert sorted(by_path(aro)) == ["/members/", "/members/offers.html", "/members/orders.html"]
+    assert "Night Trains" in by_path(aro)["/members/orders.html"]["text"]
+
+
+def test_login_with_a_wrong_or_missing_password(aro):
+    for password, message in (("wrong", "the site answered 401"), ("", "set SITE_USER and SITE_PASSWORD")):
+        result = run(aro, "login", "/members/", env=LOGIN | {"SITE_PASSWORD": password}, code=1)
+        assert message in result.stderr
+
+
+def test_api_pages(aro):
+    run(aro, "api-pages", "/api/", "out.sqlite")
+    with closing(sqlite3.connect(aro.folder / "out.sqlite")) as database:
+        books = dict(database.execute("SELECT id, tags FROM book"))
+        at_sea = {found for (found,) in database.execute("SELECT id FROM sea")}
+    assert len(books) == 60
+    assert len(at_sea) > 5
+    assert at_sea == {number for number, tags in books.items() if '"sea"' in tags}
+
+
+def test_link_check(aro):
+    run(aro, "link-check", "/links/")
+    assert {path: (link["status"], link["referrer"]) for path, link in by_path(aro).items()} == {
+        "/links/missing": (404, f"{SITE}/links/"),
+        "https://elsewhere.practice.test/missing": (404, f"{SITE}/links/"),
+        "/links/withdrawn": (410, f"{SITE}/links/more.html"),
+        "/links/old-offer": (404, f"{SITE}/links/more.html"),
+    }
+
+
+def test_download_files(aro):
+    for _ in range(2):
+        run(aro, "download-files", "/files/")
+        on_disk = {f"downloads/{path.name}": path.stat().st_size for path in aro.folder.glob("downloads/*")}
+        assert on_disk == {file["path"]: file["size"] for file in aro.records()}
+        assert len(on_disk) == 5
+        assert by_path(aro)["/files/latest"]["path"] == "downloads/catalogue.csv"
