@@ -30,6 +30,8 @@ _AMBIGUOUS = re.compile(r"(?!0)\d{1,3}([.,])\d{3}")
 _CURRENCY = r"(?:[A-Z]{0,3}[$¢-¥֏฿\u20a0-\u20cf￥]|[A-Z]{3}|Rs\.?|kr\.?)"
 _MINUS = re.compile(rf"(?:(?<![\w-])-|− ?)(?:{_CURRENCY} ?)?(?=[.,]?\d)")
 _LOOSE_DASH = re.compile(rf"\s*-\s+(?:{_CURRENCY} ?)?")
+_AMOUNT = rf"(?:{_CURRENCY} ?)?[\d.,' ]*\d[.,]\d\d(?: ?{_CURRENCY})?"
+_LEDGER = re.compile(rf"\s*(?:(?:{_CURRENCY} ?)?\({_AMOUNT}\)|{_AMOUNT}-)\s*")
 _MULTIPLIER = re.compile(
     r"""
     [mb]\b | [ ]? (?: [¼-¾⅐-⅞万萬億亿千만억] | [kKMB]\b
@@ -54,6 +56,8 @@ def read_number(text: str, language: str | None) -> int | float | None:
         raise _unreadable(text, reason, "Look for the exact figure in an attribute, or keep the text.")
     if _LOOSE_DASH.fullmatch(plain, 0, found.start()):
         raise _unreadable(text, "the dash may or may not be a minus sign", _NARROW_DOWN)
+    if _LEDGER.fullmatch(plain):
+        raise _unreadable(text, "in a ledger, this would be a negative amount", "Keep it as text.")
 
     shape = _shape(found["digits"], text, language)
     literal = re.sub(r"\D", "", shape["whole"])

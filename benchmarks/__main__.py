@@ -7,10 +7,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import coverage, crawl, startup
+from benchmarks import coverage, crawl, scale, startup
 from benchmarks.harness import BenchmarkError, Options, network, report
 
-BENCHMARKS = {"crawl": crawl, "coverage": coverage, "startup": startup}
+BENCHMARKS = {"crawl": crawl, "coverage": coverage, "startup": startup, "scale": scale}
 
 
 def main() -> int:

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from benchmarks.harness import Options, manuals, network, report
-from benchmarks.harness.commands import BENCHMARKS_FOLDER, OUTPUT, aro, peer
+from benchmarks.harness.commands import EXAMPLES, OUTPUT, aro, peer
 from benchmarks.harness.timing import compare, records
 
-SCRIPT = BENCHMARKS_FOLDER.parent / "examples" / "crawl.aro"
+SCRIPT = EXAMPLES / "crawl.aro"
 
 
 def run(options: Options) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Options, manuals, network, report
-from benchmarks.harness.commands import BENCHMARKS_FOLDER, OUTPUT, aro, peer
+from benchmarks.harness.commands import EXAMPLES, OUTPUT, aro, peer
 from benchmarks.harness.timing import compare, records
 
 COPIES = 10
@@ -15,7 +15,7 @@ def run(options: Options) -> str:
     with manuals.copies(manuals.POSTGRESQL, COPIES) as site, network.serve(site) as url:
         flags = ["--url", url, "--concurrency", CONNECTIONS, "-o", OUTPUT]
         commands = {
-            "aro": aro("run", BENCHMARKS_FOLDER.parent / "examples" / "crawl.aro", *flags),
+            "aro": aro("run", EXAMPLES / "crawl.aro", *flags),
             "Scrapy, usual spider": peer(options, "scrapy_titles.py", *flags, "--usual"),
             "Scrapy, hand-tuned spider": peer(options, "scrapy_titles.py", *flags),
         }

@@ -78,3 +78,9 @@ def test_reads_what_each_locale_prints(number, locale):
 def test_any_text_gives_a_number_or_an_explanation(text):
     with suppress(AroError):
         assert (read_number(text, "en") is None) == (not any(map(str.isdecimal, text)))
+
+
+@pytest.mark.parametrize("text", ["(5.00)", "$(1,299.00)", "5,00-"])
+def test_ledger_negatives_are_not_read_as_positive(text):
+    with pytest.raises(AroError, match="ledger"):
+        read_number(text, "en")

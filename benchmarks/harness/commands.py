@@ -8,6 +8,7 @@ from benchmarks.harness import BenchmarkError, Options
 Command = list[str]
 
 BENCHMARKS_FOLDER = Path(__file__).parent.parent
+EXAMPLES = BENCHMARKS_FOLDER.parent / "examples"
 OUTPUT = "out.jsonl"
 
 

@@ -33,7 +33,7 @@ http {{
     proxy_temp_path temp;
     scgi_temp_path temp;
     uwsgi_temp_path temp;
-    server {{ listen 127.0.0.1:{port}; root "{root}"; }}
+    server {{ listen 127.0.0.1:{port}; root "{root}"; {rules} }}
 }}
 """
 
@@ -50,12 +50,12 @@ def isolate() -> None:
 
 
 @contextmanager
-def serve(root: Path) -> Iterator[str]:
-    """Serve a folder, and give its address."""
+def serve(root: Path, rules: str = "") -> Iterator[str]:
+    """Serve a folder, with any further nginx rules, and give its address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "nginx.conf").write_text(NGINX_CONFIG.format(port=port, root=root))
+        Path(folder, "nginx.conf").write_text(NGINX_CONFIG.format(port=port, root=root, rules=rules))
         with subprocess.Popen([_program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
             try:
                 # nginx writes this file once it is listening.

@@ -79,12 +79,12 @@ def test_repositories(aro):
     statements = """
         Store [{ id: 1, p: 5 }, { id: "1", p: 6 }, { p: 7 }, { p: 7 }, null] into the <a-repository>.
         Store { id: 1, p: 8 } into the <a-repository>.
+        Store { id: "7" } into the <c-repository>.
         Store ["x", "y", "x"] into the <b-repository>.
         Store "y" into the <b-repository>.
         Create the <p> with 6.
         Retrieve the <one> from the <a-repository> where <id> is 1.
         Retrieve the <some> from the <a-repository> where <p> == <p>.
-        Store { id: "7" } into the <c-repository>.
         Retrieve the <seven> from the <c-repository> where <id> is 7.
         Throw a <Miss> for <seven> when <seven> != { id: "7" }.
         Retrieve the <none> from the <a-repository> where <id> is 9 default "none".

@@ -1,0 +1,29 @@
+"""A site of any size that nginx makes up as it goes: page 12 links to pages 120 to 129."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.harness import network
+
+_MENU = "".join(f"<a href=/{digit}>Section {digit}</a> " for digit in range(10))
+_TEXT = "<p>The tide comes in twice a day, and <b>goes out</b> as often.</p>" * 30
+
+
+@contextmanager
+def serve(pages: int) -> Iterator[str]:
+    """Serve at least this many pages, and give the address of the first."""
+    digits = len(str(pages)) - 1
+    roots = "".join(f"<a href=/n{root}>Part</a>" for root in range(-(-pages // 10**digits)))
+    children = "".join(f"<li><a href=/n${{1}}{digit}>Next</a>" for digit in range(10))
+    page = f"<!doctype html><meta charset=utf-8><title>Page $1</title><nav>{_MENU}</nav>{_TEXT}"
+    rules = f"""
+        default_type text/html;
+        location = /robots.txt {{ return 404; }}
+        location ~ "^/n(\\d{{1,{digits}}})$" {{ return 200 "{page}<ul>{children}</ul>"; }}
+        location ~ ^/n?(\\d+)$ {{ return 200 "{page}"; }}
+        location = / {{ return 200 "<title>Home</title>{roots}"; }}
+    """
+    with tempfile.TemporaryDirectory() as empty, network.serve(Path(empty), rules) as url:
+        yield url
