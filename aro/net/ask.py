@@ -23,6 +23,8 @@ class Ask(Struct, frozen=True):
     sink: Callable[[Response], Callable[[bytes], object]] | None = None  # takes a good body instead of memory
     cut_at: int | None = None  # a longer body is cut short, not refused
     refresh: bool = True  # whether a prompt meta refresh counts as a redirect
+    follow: bool = True  # or else a redirect is the answer
+    initiator: str | None = None  # the origin of the rendered page that asks; no other gets credentials
 
 
 class BadAddress(AroError):

@@ -14,6 +14,7 @@ import httpx
 from msgspec.structs import replace
 
 from aro import urls
+from aro.extras import require
 from aro.html.links import refresh_target
 from aro.net import compression, robots
 from aro.net.ask import MAX_URL_LENGTH, Ask
@@ -47,6 +48,7 @@ class Client:
 
     @cached_property
     def _browser(self) -> "Browser":
+        require("playwright.async_api", "browser", "rendering")
         from aro.net.browser import Browser
 
         return Browser(self)
@@ -68,20 +70,24 @@ class Client:
                 raise FetchError("URL too long", f"over {MAX_URL_LENGTH * 16} characters")
             origin = urls.origin(ask.url)
             host = self._hosts[urls.host(origin)]
-            if settings.robots and ask.method in ("GET", "HEAD"):
+            if settings.robots and (ask.method in ("GET", "HEAD") or ask.initiator):
                 host.crawl_delay = await self._robots.admit(ask.url, origin, settings)
             response, spent = await self._persist(ask, origin, host, settings, seconds)
-            target = _next_address(ask, response)
+            target = _next_address(ask, response) if ask.follow else None
             if target is None:
                 response.redirects = redirects
-                if (settings.render or settings.wait_for) and _is_page(ask, response):
-                    return await self._browser.render(response, settings)
+                if (settings.render or settings.wait_for) and is_page(ask, response):
+                    return await self._browser.render(ask, response, settings)
                 return response
             if len(redirects) == MAX_REDIRECTS:
                 raise FetchError("too many redirects", f"over {MAX_REDIRECTS}")
             redirects.append(ask.url)
             seconds -= spent
             ask = _redirected(ask, response.status, target)
+
+    def is_paced(self, url: str, settings: Settings) -> bool:
+        """Whether requests to this URL's host wait for a delay."""
+        return bool(settings.delay or self._hosts[urls.host(url)].crawl_delay)
 
     async def _fetch_robots(self, url: str, settings: Settings) -> Response:
         ask = Ask(url, cut_at=robots.MAX_BYTES, refresh=False)
@@ -119,7 +125,8 @@ class Client:
             "Accept": "*/*",
             "Accept-Encoding": compression.ACCEPTED,
         }
-        headers |= self.credentials.headers(ask.url, origin, ask.headers)
+        trusted = ask.initiator in (None, origin)
+        headers |= self.credentials.headers(ask.url, origin, ask.headers) if trusted else ask.headers
         request = Outgoing(ask.method, ask.url, headers, ask.body, settings)
         try:
             async with asyncio.timeout(seconds):
@@ -127,7 +134,7 @@ class Client:
                 assert isinstance(answer.stream, httpx.AsyncByteStream)
                 try:
                     response = Response(ask.url, answer.status_code, answer.headers.raw)
-                    for cookie in response.cookies:
+                    for cookie in response.cookies if trusted else ():
                         self.credentials.receive(ask.url, cookie)
                     await _read(answer.stream, response, ask, settings.max_size)
                 finally:
@@ -163,7 +170,7 @@ async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max
     response.content = b"".join(pieces)
 
 
-def _is_page(ask: Ask, response: Response) -> bool:
+def is_page(ask: Ask, response: Response) -> bool:
     return (
         response.status == 200 and response.is_html and ask.method != "HEAD" and not (ask.sink or ask.cut_at)
     )

@@ -1,0 +1,15 @@
+"""Packages that are installed only on request."""
+
+from importlib import import_module
+from types import ModuleType
+
+from aro.files import Halt
+
+
+def require(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import a module, or stop the run with the command that installs its extra."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        hint = f'Install it from a clone of aro: pip install ".[{extra}]"'
+        raise Halt(f"{purpose} needs the `{extra}` extra ({error})", hint) from None
