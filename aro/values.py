@@ -70,7 +70,7 @@ def plain(value: Value) -> Value:
 
 
 def _of_type(*types: type) -> Callable[[Value], bool]:
-    return lambda value: type(plain(value)) in types
+    return lambda value: (dict if isinstance(value, Fields) else type(value)) in types
 
 
 TYPE_TESTS: dict[str, Callable[[Value], bool]] = {

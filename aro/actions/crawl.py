@@ -138,15 +138,20 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
         call.tried(written, matched)
         if matched and not hrefs:
             call.note(f'pages on which "{written}" matched, but no link (select the `a` element itself)')
-    found = _absolute(hrefs, document.base, call)
+
+    def spelled(hrefs: list[str]) -> list[str]:
+        if isinstance(source, Response) and not "".join(hrefs).isascii():
+            return [following.with_query_in(source.writing_encoding[1], href) for href in hrefs]
+        return hrefs
+
+    found = _absolute(spelled(hrefs), document.base, call)
     if not call.frame.settings.nofollow:
         return found, []
     header = source.fields.get("x-robots-tag", "") if isinstance(source, Response) else ""
     if following.forbids_following(document.root, header):
         return [], found
-    endorsed = set(
-        following.absolute(following.endorsed_targets(scope, chosen), _base(document.base, call))[0]
-    )
+    hrefs = spelled(following.endorsed_targets(scope, chosen))
+    endorsed = set(following.absolute(hrefs, _base(document.base, call))[0])
     return [url for url in found if url in endorsed], [url for url in found if url not in endorsed]
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from aro.actions.markup import SELECTOR, markup
 from aro.actions.request import fetch
 from aro.diagnostics import AroError, shorten, suggest
-from aro.net.response import _CHARSET, Response
+from aro.net.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import Shape, is_object
@@ -71,12 +71,11 @@ class Form(Fields):
         return {name: values if len(values) > 1 else values[0] for name, values in grouped.items()}
 
     def encoding(self) -> tuple[str, str]:
-        from aro.html.forms import page_encoding, submission_encoding
+        from aro.html.decoding import writing_encoding
 
         if "accept-charset" in self._attributes or not isinstance(self._source, Response):
-            return submission_encoding(self._attributes.get("accept-charset", "").replace(",", " ").split())
-        charset = _CHARSET.search(self._source.fields.get("content-type", ""))
-        return submission_encoding([page_encoding(self._source.content, charset and charset[1])])
+            return writing_encoding(self._attributes.get("accept-charset", "").replace(",", " ").split())
+        return self._source.writing_encoding
 
     def entries(self) -> Iterator[Entry]:
         radios = {each.name: each for each in self.controls if each.kind == "radio" and each.active}

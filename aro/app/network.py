@@ -25,7 +25,9 @@ def connect(
     """
     headers = {**options.get("header", {}), **options.get("cookie", {})}
     sites = [url for url in map(urls.resolve, named) if url and urls.is_web(url)]
-    client = Client(_transport(options, given, folder, resumed), {} if sites else headers)
+    client = Client(
+        _transport(options, given, folder, resumed), {} if sites else headers, live="replay" not in options
+    )
     for site in sites:
         client.credentials.grant(site, headers)
     return client

@@ -2,12 +2,23 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _LABEL = re.compile(r"[a-z0-9_.:-]{1,40}")
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _META = re.compile(rb"<meta\s[^<>]*charset[^<>]*>", re.IGNORECASE)
 _PRESCAN = 1024  # The detector looks for <meta> in this many bytes.
+# Where Python's codec of the same name is missing, or smaller than the web's encoding.
+_ENCODERS = {
+    "Big5": "big5hkscs",
+    "EUC-KR": "cp949",
+    "ISO-8859-8-I": "iso-8859-8",
+    "Shift_JIS": "cp932",
+    "replacement": "utf-8",
+    "windows-874": "cp874",
+    "x-mac-cyrillic": "mac-cyrillic",
+}
 
 
 def decode(body: bytes, charset: str | None, *, sniff_markup: bool = True) -> str:
@@ -16,6 +27,22 @@ def decode(body: bytes, charset: str | None, *, sniff_markup: bool = True) -> st
         if body.startswith(bom):
             return body[len(bom) :].decode(codec, "replace")
     return body.decode(_codec(charset or "") or _sniff(body, sniff_markup), "replace")
+
+
+def page_encoding(body: bytes, charset: str | None) -> str:
+    """A label for the encoding in which a page was read."""
+    codec = "utf-8" if body.startswith(tuple(_BOMS)) else _codec(charset or "") or _sniff(body, True)
+    return codec.replace("_", "-").removeprefix("whatwg-")
+
+
+def writing_encoding(labels: Iterable[str]) -> tuple[str, str]:
+    """For forms and queries: the standard name of the first known encoding, and Python's codec for it."""
+    from turbohtml.detect import detect
+
+    label = next(filter(_codec, labels), "utf-8").strip(" \t\r\n\f\"'")
+    # As in a form, UTF-16 in a <meta> stands for UTF-8.
+    name = detect(f'<meta charset="{label}">'.encode()).encoding or "UTF-8"
+    return name, _ENCODERS.get(name, name)
 
 
 def _codec(label: str) -> str | None:

@@ -1,6 +1,8 @@
 """The links that a crawl takes from a page."""
 
+import re
 from functools import lru_cache
+from urllib.parse import quote
 
 from aro import urls
 from aro.html.document import Node
@@ -36,6 +38,13 @@ def forbids_following(root: Node, header: str) -> bool:
             if agent == "aro" and {"nofollow", "none"} & set(name.split()):
                 return True
     return False
+
+
+def with_query_in(codec: str, href: str) -> str:
+    """A browser escapes a link's query in the page's own encoding, and all else in UTF-8."""
+    path, mark, query = urls.defragment(href).partition("?")
+    written = re.sub(r"[^\x00-\x7f]+", lambda run: quote(run[0], "", codec, "xmlcharrefreplace"), query)
+    return path + mark + written
 
 
 def absolute(hrefs: list[str], base: str) -> tuple[list[str], int]:

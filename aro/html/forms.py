@@ -2,29 +2,18 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from msgspec import Struct
 
 from aro.diagnostics import AroError, counted, shorten
-from aro.html.decoding import _BOMS, _codec, _sniff
 from aro.html.document import Document, Node
 
 _CONTROL_TAGS = ("input", "button", "select", "textarea")
 _CONTROLS = f":is({', '.join(_CONTROL_TAGS)}):not(datalist *)"
 _SPACE = " \t\n\f\r"
 _FORMS_LISTED = 8
-# Where Python's codec of the same name is missing, or smaller than the web's encoding.
-_ENCODERS = {
-    "Big5": "big5hkscs",
-    "EUC-KR": "cp949",
-    "ISO-8859-8-I": "iso-8859-8",
-    "Shift_JIS": "cp932",
-    "replacement": "utf-8",
-    "windows-874": "cp874",
-    "x-mac-cyrillic": "mac-cyrillic",
-}
 
 
 class Control(Struct, frozen=True, eq=False):
@@ -204,21 +193,3 @@ def _selected(select: Node) -> list[str]:
 
 def _option_value(option: Node) -> str:
     return attributes_of(option).get("value", re.sub(f"[{_SPACE}]+", " ", option.text()).strip(" "))
-
-
-def page_encoding(body: bytes, charset: str | None) -> str:
-    """A label for the encoding in which a page was read."""
-    if body.startswith(tuple(_BOMS)):
-        return "utf-8"
-    codec = _codec(charset or "") or _sniff(body, True)
-    return codec.replace("_", "-").removeprefix("whatwg-")
-
-
-def submission_encoding(labels: Iterable[str]) -> tuple[str, str]:
-    """The standard name of the first encoding that is known, and Python's codec for writing it."""
-    from turbohtml.detect import detect
-
-    label = next(filter(_codec, labels), "utf-8").strip(f"{_SPACE}\"'")
-    # As in a form, UTF-16 in a <meta> stands for UTF-8.
-    name = detect(f'<meta charset="{label}">'.encode()).encoding or "UTF-8"
-    return name, _ENCODERS.get(name, name)

@@ -1,7 +1,6 @@
 """One request from start to end: robots.txt, pacing, retries, redirects hop by hop, and limits."""
 
 import asyncio
-import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -21,7 +20,7 @@ from aro.net.ask import MAX_URL_LENGTH, Ask
 from aro.net.credentials import Credentials, may_share
 from aro.net.errors import Declined, FetchError
 from aro.net.outgoing import Outgoing
-from aro.net.pacing import Host
+from aro.net.pacing import Host, Recorded
 from aro.net.response import Response
 from aro.settings import Settings
 
@@ -37,12 +36,14 @@ _ASCII = bytes(range(0x20, 0x7F))
 
 
 class Client:
-    def __init__(self, transport: httpx.AsyncBaseTransport, first_headers: Mapping[str, str]) -> None:
-        """`first_headers` are granted to the origin of the first request."""
+    def __init__(
+        self, transport: httpx.AsyncBaseTransport, first_headers: Mapping[str, str], *, live: bool = True
+    ) -> None:
+        """`first_headers` go to the origin of the first request. With no `live` server, nothing waits."""
         self.credentials = Credentials()
         self._transport = transport
         self._first_headers = first_headers
-        self._hosts: defaultdict[str, Host] = defaultdict(Host)
+        self._hosts: defaultdict[str, Host] = defaultdict(Host if live else Recorded)
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
         self._robots = robots.Robots(self._fetch_robots)
 
@@ -116,7 +117,7 @@ class Client:
                     raise
             finally:
                 host.leave()
-            await asyncio.sleep(min(0.25 * 2**attempt, 30) * random.uniform(1, 2))
+            await host.back_off(attempt)
             attempt += 1
 
     async def _exchange(self, ask: Ask, origin: str, settings: Settings, seconds: float) -> Response:
@@ -128,22 +129,24 @@ class Client:
         trusted = ask.initiator in (None, origin)
         headers |= self.credentials.headers(ask.url, origin, ask.headers) if trusted else ask.headers
         request = Outgoing(ask.method, ask.url, headers, ask.body, settings)
+        body = None
         try:
             async with asyncio.timeout(seconds):
                 answer = await self._transport.handle_async_request(request)
                 assert isinstance(answer.stream, httpx.AsyncByteStream)
-                try:
-                    response = Response(ask.url, answer.status_code, answer.headers.raw)
-                    for cookie in response.cookies if trusted else ():
-                        self.credentials.receive(ask.url, cookie)
-                    await _read(answer.stream, response, ask, settings.max_size)
-                finally:
-                    await answer.stream.aclose()
+                body = answer.stream
+                response = Response(ask.url, answer.status_code, answer.headers.raw)
+                for cookie in response.cookies if trusted else ():
+                    self.credentials.receive(ask.url, cookie)
+                await _read(body, response, ask, settings.max_size)
         except httpx.InvalidURL as error:
             raise FetchError("bad URL", str(error)) from None
         except TimeoutError:
             hint = "Allow more time with --timeout."
             raise FetchError("timed out", f"after {settings.timeout:g} s", hint, passing=True) from None
+        finally:
+            if body:  # outside the time limit: closing is when a recording is compressed
+                await body.aclose()
         return response
 
 
@@ -152,13 +155,13 @@ async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max
     if good and ask.accept and not _accepted(response.media_type, ask.accept):
         wanted = "HTML" if "text/html" in ask.accept else " or ".join(ask.accept)
         raise Declined(f"not {wanted}", response.media_type)
-    if ask.method == "HEAD":
+    if ask.method == "HEAD" or (ask.sink and not good):
         return
     chunks = aiter(stream)
     if encoding := response.fields.get("content-encoding"):
         chunks = compression.decompressed(chunks, encoding)
     pieces: list[bytes] = []
-    write: Callable[[bytes], object] = ask.sink(response) if ask.sink and good else pieces.append
+    write: Callable[[bytes], object] = ask.sink(response) if ask.sink else pieces.append
     size = 0
     async for chunk in chunks:
         size += len(chunk)

@@ -1,6 +1,7 @@
 """How hard one host is pressed."""
 
 import asyncio
+import random
 import time
 from collections import deque
 from email.utils import parsedate_to_datetime
@@ -62,6 +63,9 @@ class Host:
             self._slowed_at = now
         self._closed_until = max(self._closed_until, now + _seconds(retry_after))
 
+    async def back_off(self, attempt: int) -> None:
+        await asyncio.sleep(min(_FIRST_PENALTY * 2**attempt, 30) * random.uniform(1, 2))
+
     def recover(self) -> None:
         self._penalty = self._penalty * 0.6 if self._penalty > 0.01 else 0.0
 
@@ -78,6 +82,16 @@ class Host:
             if not (turn := self._waiting.popleft()).done():
                 turn.set_result(None)
                 return
+
+
+class Recorded(Host):
+    """A host that exists only in a recording, and needs no sparing."""
+
+    async def back_off(self, attempt: int) -> None:
+        pass
+
+    def _wait(self, delay: float) -> float:
+        return 0
 
 
 def _seconds(retry_after: str | None) -> float:

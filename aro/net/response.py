@@ -59,9 +59,20 @@ class Response(Fields):
     def text(self) -> str:
         from aro.html.decoding import decode
 
-        charset = _CHARSET.search(self._content_type)
         markup = self.is_html or self.media_type.endswith("xml")
-        return decode(self.content, charset[1] if charset else None, sniff_markup=markup)
+        return decode(self.content, self._charset, sniff_markup=markup)
+
+    @cached_property
+    def writing_encoding(self) -> tuple[str, str]:
+        """The name and codec in which this page's forms and queries are sent."""
+        from aro.html.decoding import page_encoding, writing_encoding
+
+        return writing_encoding([page_encoding(self.content, self._charset)])
+
+    @property
+    def _charset(self) -> str | None:
+        found = _CHARSET.search(self._content_type)
+        return found[1] if found else None
 
     @cached_property
     def document(self) -> "Document":
@@ -85,6 +96,10 @@ class Response(Fields):
                 f"{self.url} answered with status {self.status}, so its body is an error page", hint
             )
         return self
+
+    def data(self) -> Value:
+        self.trusted()
+        return super().data()
 
     def field(self, name: str) -> Value:
         if name == "status":

@@ -3,6 +3,7 @@
 from aro.crawl.crawler import Crawler
 from aro.diagnostics import AroError
 from aro.effects import Links
+from aro.html.shell import looks_like_shell
 from aro.net.errors import FetchError
 from aro.net.response import Response
 from aro.program import FAILURE
@@ -46,6 +47,11 @@ class _Handlers:
         self.read_depth = frame.run.facts.reads_depth
 
     async def page(self, page: Page, response: Response, work: Work) -> None:
+        if self._settings.render or self._settings.wait_for:
+            if getattr(response, "missed", None):
+                work.effects.notes.append("rendered pages that missed a request (see <response: missed>)")
+        elif response.is_html and looks_like_shell(response.text):
+            work.effects.notes.append("pages that look like empty JavaScript shells (try --render)")
         await self._invoke(page.kind, {"response": response, "#page": response, "event": _event(page)}, work)
 
     async def failure(self, page: Page, outcome: Outcome, work: Work) -> None:

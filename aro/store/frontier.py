@@ -53,8 +53,8 @@ _ADD = f"""
 INSERT INTO pages (key, url, host, fate, reason, kind, depth, referrer, phase, accept, scope, carry)
 VALUES (?1, nullif(?2, ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (key, kind) DO UPDATE SET
-    (url, fate, reason, detail, referrer, phase, scope, carry) =
-        (excluded.url, 'queued', NULL, NULL, excluded.referrer, excluded.phase, excluded.scope, excluded.carry),
+    url = excluded.url, fate = 'queued', reason = NULL, detail = NULL, referrer = excluded.referrer,
+    phase = excluded.phase, scope = excluded.scope, carry = excluded.carry,
     depth = iif(fate = 'queued', min(depth, excluded.depth), excluded.depth),
     accept = iif({_WIDER}, iif(excluded.accept = '', '', accept || ',' || excluded.accept), accept)
 WHERE excluded.fate = 'queued' AND (

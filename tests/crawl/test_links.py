@@ -97,3 +97,14 @@ def test_following_a_body_takes_its_links(aro, serve):
         "/",
         "/a",
     ]
+
+
+def test_a_query_is_escaped_in_the_encoding_of_its_page(aro, serve):
+    page = Reply(
+        b'<a href="/caf\xe9?w=caf\xe9">', headers={"Content-Type": "text/html; charset=windows-1252"}
+    )
+    assert aro.crawl(serve({"/": page, "*": "leaf"})).paths == ["/", "/caf%C3%A9?w=caf%E9"]
+
+
+def test_empty_javascript_shells_are_pointed_out(aro):
+    assert "try --render): 1" in aro.run(crawler(follow=""), "--url", "https://practice.test/app/").stderr

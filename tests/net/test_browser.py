@@ -177,9 +177,6 @@ def test_a_page_has_no_way_round_the_client(aro, serve):
 
 @in_chromium
 def test_credentials_serve_only_the_page_of_their_origin(aro, serve, monkeypatch):
-    monkeypatch.setattr(
-        "tests.support.server._Handler.do_OPTIONS", lambda self: self.respond(), raising=False
-    )
 
     def account(**headers):
         return lambda seen: Reply(

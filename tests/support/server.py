@@ -104,7 +104,7 @@ class _Handler(BaseHTTPRequestHandler):
             if self.command != "HEAD":
                 self.wfile.write(content)
 
-    do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = respond
+    do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = do_OPTIONS = respond
 
     def log_message(self, *arguments):
         pass
