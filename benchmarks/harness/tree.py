@@ -16,13 +16,13 @@ def serve(pages: int) -> Iterator[str]:
     """Serve at least this many pages, and give the address of the first."""
     digits = len(str(pages)) - 1
     roots = "".join(f"<a href=/n{root}>Part</a>" for root in range(-(-pages // 10**digits)))
-    children = "".join(f"<li><a href=/n${{1}}{digit}>Next</a>" for digit in range(10))
-    page = f"<!doctype html><meta charset=utf-8><title>Page $1</title><nav>{_MENU}</nav>{_TEXT}"
+    children = "".join(f"<li><a href=/n${{n}}{digit}>Next</a>" for digit in range(10))
+    page = f"<!doctype html><meta charset=utf-8><title>Page $n</title><nav>{_MENU}</nav>{_TEXT}"
     rules = f"""
         default_type text/html;
         location = /robots.txt {{ return 404; }}
-        location ~ "^/n(\\d{{1,{digits}}})$" {{ return 200 "{page}<ul>{children}</ul>"; }}
-        location ~ ^/n?(\\d+)$ {{ return 200 "{page}"; }}
+        location ~ "^/n(?<n>\\d{{1,{digits}}})$" {{ return 200 "{page}<ul>{children}</ul>"; }}
+        location ~ "^/n?(?<n>\\d+)$" {{ return 200 "{page}"; }}
         location = / {{ return 200 "<title>Home</title>{roots}"; }}
     """
     with tempfile.TemporaryDirectory() as empty, network.serve(Path(empty), rules) as url:
