@@ -1,6 +1,7 @@
 """Parsed scripts as one program, and the part that each feature set plays in it."""
 
 from collections import defaultdict
+from pathlib import Path
 
 from aro.diagnostics import UsageError, suggest
 from aro.syntax.nodes import Expression, FeatureSet, ListOf, Literal, ObjectOf, Regex, Script
@@ -36,7 +37,8 @@ def spelled(name: str) -> str:
 
 
 class Program:
-    def __init__(self, scripts: list[Script]) -> None:
+    def __init__(self, scripts: list[Script], folder: Path | None = None) -> None:
+        self.folder = folder  # where schemas and seed files are looked for
         self.scripts = scripts
         self.feature_sets = [feature_set for script in scripts for feature_set in script.feature_sets]
         self.roles: defaultdict[str, dict[str, list[FeatureSet]]] = defaultdict(dict)

@@ -1,11 +1,19 @@
 """The built-in vocabulary. Each module registers its entries just as a plugin does."""
 
-from aro.actions import compute, core, crawl, download, files, forms, parse, records, repositories, request
+from importlib import import_module
+
 from aro.registry import Registry
+
+_MODULES = """
+    core events process testing repositories
+    request download forms crawl parse records elements
+    compute data lists strings dates
+    files folders
+"""
 
 
 def built_in() -> Registry:
     registry = Registry()
-    for module in (core, request, download, crawl, parse, records, forms, compute, repositories, files):
-        registry.include(module.registry)
+    for name in _MODULES.split():
+        registry.include(import_module(f"aro.actions.{name}").registry)
     return registry

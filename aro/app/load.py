@@ -32,7 +32,7 @@ def load(path: Path) -> Loaded:
         except LoadError as error:
             problems += error.diagnostics
     _refuse(problems)
-    program, registry = Program(scripts), built_in()
+    program, registry = Program(scripts, path if path.is_dir() else path.parent), built_in()
     facts = check(program, registry)
     _refuse(facts.problems)
     return Loaded(path, program, registry, facts)
