@@ -1,7 +1,8 @@
 """The values that scripts handle: JSON's, and a few whose fields are computed on demand."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import msgspec
@@ -44,6 +45,8 @@ def field(value: Value, key: Value) -> Value:
         return value.field(text(key))
     if type(value) is list:
         return _item(value, key)
+    if date := as_date(value):
+        return _date_field(date, text(key))
     guard = "Guard the statement with `when <name> is not null`." if value is None else None
     raise Missing(f"{describe(value)} has no field `{shorten(text(key))}`", guard)
 
@@ -58,6 +61,35 @@ def _item(items: list[Value], key: Value) -> Value:
     if not -len(items) <= index < len(items):
         raise Missing(f"a list of {len(items)} has no item {index}", "The first item is [0], the last [-1].")
     return items[index]
+
+
+def as_date(value: Value) -> datetime | None:
+    """A date, or ISO text as one. Without a zone it is UTC."""
+    if type(value) is str and value[4:5] == value[7:8] == "-" and value[10:11] in "Tt ":
+        try:
+            value = datetime.fromisoformat(value.upper() if len(value) > 10 else value + "T00Z")
+        except ValueError:
+            return None
+    if type(value) is not datetime:
+        return None
+    return value if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+_DATE_FIELDS: dict[str, Callable[[datetime], Value]] = {
+    **{name: attrgetter(name) for name in ("year", "month", "day", "hour", "minute", "second")},
+    "dayOfWeek": lambda date: date.strftime("%A"),
+    "dayOfYear": lambda date: date.timetuple().tm_yday,
+    "weekOfYear": lambda date: date.isocalendar().week,
+    "timestamp": lambda date: int(date.timestamp()),
+    "iso": lambda date: text(date.replace(microsecond=0)),
+    "timezone": datetime.tzname,
+}
+
+
+def _date_field(date: datetime, name: str) -> Value:
+    if name not in _DATE_FIELDS:
+        raise Missing(f"a date has no field `{shorten(name)}`", suggest(name, _DATE_FIELDS, "`{}`"))
+    return _DATE_FIELDS[name](date)
 
 
 def listed(value: Value) -> list[Value]:

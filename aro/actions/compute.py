@@ -1,16 +1,18 @@
-"""Compute, and its operations on URLs, numbers and text."""
+"""Compute, and its operations on URLs, numbers and any value."""
 
 from aro.diagnostics import AroError, shorten
 from aro.net.response import Response
 from aro.patterns import compile_pattern
 from aro.registry import Registry
+from aro.runtime import operators
 from aro.runtime.call import Call
-from aro.shapes import TEXT, Option, Options, Shape, is_number, is_text
+from aro.shapes import Option, Options, Shape, is_number, is_text, whole
 from aro.values import Value, describe, plain, text, to_sorted_json
 
 registry = Registry()
 
 UNPARSABLE = "links that could not be parsed"
+TYPES = ("String", "Integer", "Int", "Float", "Double", "Number", "Boolean", "Bool", "List", "Object")
 
 
 def base_of(page: Value) -> Value:
@@ -18,6 +20,7 @@ def base_of(page: Value) -> Value:
 
 
 _BASE = Shape("a URL or a response", lambda value: isinstance(value, str | Response), base_of)
+_LANGUAGE = Shape("a language's code", is_text)
 
 
 @registry.verb(
@@ -46,7 +49,7 @@ def url_resolve(href: Value, call: Call) -> str | None:
 
     if href is None:
         return None
-    base = call.argument.get("base")
+    base = option(call, "base")
     if resolved := urls.resolve(_link(href), base):
         return resolved
     if base is None and urls.resolve(href, "https://host/"):
@@ -92,7 +95,9 @@ def url_parts(url: Value, call: Call) -> Value:
 
 @registry.operation(
     "number",
-    takes=Options({"language": Option(TEXT, 'Settles what `1.299` means, as in "en" or "de".')}, "language"),
+    takes=Options(
+        {"language": Option(_LANGUAGE, 'Settles what `1.299` means, as in "en" or "de".')}, "language"
+    ),
     example='Compute the <price: number> from "1.299,00 €".',
 )
 def number(value: Value, call: Call) -> int | float | None:
@@ -103,7 +108,7 @@ def number(value: Value, call: Call) -> int | float | None:
         return value  # type: ignore[no-any-return]
     if not is_text(value):
         raise AroError(f"cannot read a number from {describe(value)}")
-    found = read_number(value, call.argument.get("language"))
+    found = read_number(value, option(call, "language"))
     if found is None:
         call.note("texts with no number in them, read as null")
     return found
@@ -127,10 +132,34 @@ def hash_(value: Value, call: Call) -> str:
     ).hexdigest()
 
 
-@registry.operation("trim", example='Compute the <word: trim> from "  tides ".')
-def trim(value: Value, call: Call) -> str | None:
-    """The text without white space at its ends."""
-    return None if value is None else text(value).strip()
+@registry.operation(
+    "fixed",
+    takes=Options({"places": Option(whole(0, 15), "How many decimal places; else 2.")}, "places"),
+    example="Compute the <price: fixed> from 19.989 with 2.",
+)
+def fixed(value: Value, call: Call) -> int | float | None:
+    """A number rounded to some decimal places, halves away from zero."""
+    from decimal import ROUND_HALF_UP, Context, Decimal
+
+    if value is None:
+        return None
+    amount = operators.in_range(operators.number(value, "round"))
+    if amount == int(amount):
+        return amount
+    step = Decimal(10) ** -option(call, "places", 2)
+    return float(Decimal(repr(amount)).quantize(step, ROUND_HALF_UP, Context(prec=40))) or 0.0
+
+
+@registry.operation("identity", aliases=TYPES, example="Compute the <same: identity> from 3.")
+def identity(value: Value, call: Call) -> Value:
+    """The value unchanged. A type's name, as in `<total> as Float`, converts nothing."""
+    return value
+
+
+def option(call: Call, name: str, default: Value = None) -> Value:
+    """One option of the `with` clause, which the operations of a chain share."""
+    options = call.argument
+    return options.get(name, default) if isinstance(options, dict) else default
 
 
 def characters(value: str) -> str | list[str]:

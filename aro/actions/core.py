@@ -1,11 +1,16 @@
 """Binding values, printing them, and ending a feature set."""
 
-from aro.diagnostics import AroError, shorten
+import re
+from functools import reduce
+
+from aro.actions.compute import TYPES
+from aro.actions.schemas import schemas
+from aro.diagnostics import AroError, shorten, suggest
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.frame import Returned
 from aro.shapes import ANY
-from aro.values import Value, field, json_if_structured, log_text, text
+from aro.values import Missing, Value, as_date, field, json_if_structured, log_text, text
 
 registry = Registry()
 
@@ -29,16 +34,54 @@ def create(value: Value, call: Call) -> Value:
 )
 def extract(value: Value, call: Call) -> Value:
     """Reads a field, or with a qualifier the `first` or `last` item. An absent one is an error, or the
-    `default`.
+    `default`. A qualifier that names a schema validates the value.
     """
     if type(value) is str and not call.site.target_qualifier:
         value = json_if_structured(value)
-    if call.qualifier is None:
+    if not call.qualifier:
         return value
+    if call.qualifier[0].isupper():
+        return _typed(value, call.qualifier, call)
     if value == [] and call.qualifier in ("first", "last") and not call.site.action.default:
         return ""
-    for key in call.qualifier.split("."):
-        value = field(value, key)
+    return reduce(seek, call.qualifier.split("."), value)
+
+
+def seek(value: Value, key: str) -> Value:
+    """A field, which in text may be one of JSON, `a=1&b=2`, a `key: value` line or a `key value` line."""
+    if type(value) is not str or as_date(value) or type(value := json_if_structured(value)) is not str:
+        return field(value, key)
+    from urllib.parse import parse_qs
+
+    if "=" in value and len(value.split(maxsplit=1)) == 1 and key in (query := parse_qs(value.strip(), True)):
+        return query[key][0]
+    for separator in (r"[ \t]*:", r"[ \t]"):
+        if found := re.search(rf"^[ \t]*{re.escape(key)}{separator}(.*)", value, re.M):
+            return found[1].strip()
+    return field(value, key)
+
+
+def _typed(value: Value, name: str, call: Call) -> Value:
+    """A name with a capital is a schema; or else a field, as in a table's header; or else a mere type."""
+    known = schemas(call)
+    if known and name in known.names:
+        if value is not None or not call.site.action.default:
+            known.validate(name, value)
+        return value
+    if name.partition("<")[0] in TYPES and not (type(value) is dict and name in value):
+        return value
+    try:
+        return reduce(seek, name.split("."), value)
+    except Missing as error:
+        message = f"there is no schema `{name}`, and {error.message}"
+        if known:
+            raise AroError(message, suggest(name, known.names, "`{}`")) from None
+        raise Missing(message, f"{error.hint or ''} Schemas come from openapi.yaml.".strip()) from None
+
+
+@registry.verb("Receive", prepositions=("from", "via"), example='Receive the <message> from "ready".')
+def receive(value: Value, call: Call) -> Value:
+    """Gives a value, such as `<event>`, a name."""
     return value
 
 

@@ -1,3 +1,135 @@
+"""Converting, merging, judging and comparing single values."""
+
+import re
+from collections.abc import Callable
+
+from aro.diagnostics import AroError, suggest
 from aro.registry import Registry
+from aro.runtime.call import Call
+from aro.runtime.operators import OPERATORS, as_number, equal, in_range, number
+from aro.shapes import is_text
+from aro.syntax.nodes import Reference
+from aro.values import TYPE_TESTS, Value, as_date, describe, json_text, plain, text
 
 registry = Registry()
+
+
+def _integer(value: Value) -> int | float:
+    if type(value) is not str:
+        return in_range(int(value if type(value) is bool else number(value, "convert")))
+    if not re.fullmatch(r"[-+]?\d{1,99}", value.strip()):
+        raise AroError(f"{describe(value)} is no whole number", "The `number` operation reads a price.")
+    return in_range(int(value))
+
+
+_CONVERSIONS: dict[str, Callable[[Value], Value]] = {
+    "string": text,
+    "json": json_text,
+    **dict.fromkeys(("int", "integer"), _integer),
+    **dict.fromkeys(("float", "double"), lambda value: in_range(float(number(value, "convert")))),
+    **dict.fromkeys(
+        ("bool", "boolean"),
+        lambda value: value.strip().lower() in ("true", "1") if type(value) is str else bool(value),
+    ),
+}
+
+_ORDERED: list[Callable[[Value], Value]] = [
+    as_number,
+    as_date,
+    lambda value: value if is_text(value) else None,
+]
+
+_RULES: dict[str, Callable[[Value], bool]] = {
+    **dict.fromkeys(("required", "exists"), lambda value: value not in (None, "")),
+    "nonempty": lambda value: not TYPE_TESTS["empty"](value),
+    "email": lambda value: type(value) is str and "@" in value and "." in value,
+    "numeric": lambda value: as_number(value) is not None,
+}
+
+
+@registry.verb(
+    "Transform",
+    aliases=("Convert",),
+    prepositions=("from", "into", "to"),
+    example='Transform the <pages: int> from "120".',
+)
+def transform(value: Value, call: Call) -> Value:
+    """Converts to the `string`, `int`, `float`, `bool` or `json` that its qualifier, or else its result,
+    names.
+    """
+    wanted = (call.qualifier or call.name).lower()
+    if wanted in _CONVERSIONS:
+        return None if value is None and wanted != "json" else _CONVERSIONS[wanted](value)
+    if call.qualifier and not call.qualifier[0].isupper():  # a capital marks a mere type name
+        raise AroError(f"Transform cannot convert to `{wanted}`", suggest(wanted, _CONVERSIONS, "`{}`"))
+    return value
+
+
+def _operands(value: Value, call: Call) -> tuple[Value, Value]:
+    """The a and b of `<c> from <a> with <b>`, of `<c: a> with <b>`, or of `<a> with <b>`."""
+    action = call.site.action
+    if action.argument or action.to:
+        return plain(value), plain(call.argument if action.argument else call.to)
+    if not call.qualifier and not call.frame.knows(call.name):
+        verb = call.site.verb.name
+        raise AroError(f"{verb} needs two values", f"Write: {verb} the <{call.name}> from <a> with <b>.")
+    return plain(call.variable(call.qualifier or call.name)), plain(value)
+
+
+@registry.verb(
+    "Merge",
+    aliases=("Combine",),
+    prepositions=("with", "from"),
+    result="rebinds",
+    allows=("with",),
+    example="Merge the <options> from { depth: 1, delay: 0 } with { depth: 3 }.",
+)
+def merge(value: Value, call: Call) -> Value:
+    """Two objects as one, in which the second wins; or two lists or texts, end to end. Also written
+    `Merge the <c: a> with <b>` or, to bind `<a>` anew, `Merge the <a> with <b>`.
+    """
+    first, second = _operands(value, call)
+    if first is None or second is None:
+        return second if first is None else first
+    if type(first) is not type(second) or type(first) not in (dict, list, str):
+        hint = "Merge takes two objects, two lists or two texts. To add one item to a list, write [<item>]."
+        raise AroError(f"cannot merge {describe(first)} with {describe(second)}", hint)
+    if type(first) is str:
+        return OPERATORS["++"](first, second)
+    return first | second if type(first) is dict else first + second
+
+
+@registry.verb(
+    "Validate",
+    aliases=("Verify", "Check"),
+    prepositions=("for", "against", "with"),
+    qualifiers=tuple(_RULES),
+    example='Validate the <ok: numeric> for "12.5".',
+)
+def validate(value: Value, call: Call) -> Value:
+    """Whether a value is `required` (neither null nor ""; the default), `nonempty`, an `email` or
+    `numeric`. An expression with no rule is bound as it is.
+    """
+    if not call.qualifier and (type(value) is bool or type(call.site.action.object) is not Reference):
+        return value
+    return _RULES[(call.qualifier or "required").lower()](value)
+
+
+@registry.verb(
+    "Compare",
+    prepositions=("from", "against", "with", "to"),
+    allows=("with", "to"),
+    example="Compare the <order> from 2 with 10.",
+)
+def compare(value: Value, call: Call) -> Value:
+    """Gives `matches`, and as `result` one of `equal`, `less`, `greater` and, for values with no order,
+    `notEqual`. Also written `Compare the <order: a> against <b>`.
+    """
+    first, second = _operands(value, call)
+    if equal(first, second):
+        return {"matches": True, "result": "equal"}
+    for reading in _ORDERED:
+        if (left := reading(first)) is not None and (right := reading(second)) is not None:
+            result = "equal" if left == right else "less" if left < right else "greater"
+            return {"matches": left == right, "result": result}
+    return {"matches": False, "result": "notEqual"}

@@ -1,3 +1,327 @@
+"""Verbs and operations on lists. None changes its input, which other names may share."""
+
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable
+from datetime import datetime
+from itertools import compress
+from operator import itemgetter, not_
+
+from aro.actions.compute import characters
+from aro.diagnostics import AroError, shorten, suggest
 from aro.registry import Registry
+from aro.runtime.call import Call
+from aro.runtime.conditions import row_field
+from aro.runtime.expressions import follow, path_of
+from aro.runtime.operators import as_number, in_range, number
+from aro.shapes import ANY
+from aro.syntax.nodes import Aggregate, Expression, Reference
+from aro.values import Missing, Value, as_date, describe, plain, text, to_sorted_json
 
 registry = Registry()
+
+_BOOKS = 'Create the <books> with [{ genre: "sea", price: 12 }, { genre: "sky", price: 8 }].\n'
+_ABSENT = object()
+_NUMBERS = {int, float}
+_SCALARS = {str, int, float}
+
+
+def items_of(value: Value) -> list[Value]:
+    """A list, or a repository's records. Null has no items."""
+    if (value := plain(value)) is not None and type(value) is not list:
+        raise AroError(f"expected a list, got {describe(value)}")
+    return value or []
+
+
+def _selected(value: Value, call: Call) -> list[Value]:
+    return list(filter(call.selects, items_of(value))) if call.site.where else items_of(value)
+
+
+def _column(rows: list[Value], name: str, absent: Value = None) -> list[Value]:
+    """Each row's value at a field or a dotted path."""
+    first, *rest = name.split(".")
+
+    def cell(row: Value) -> Value:
+        if type(row) is dict and (name in row or not rest):
+            return row.get(name, absent)
+        try:
+            return follow(row_field(row, first), rest)
+        except Missing:
+            return absent
+
+    try:
+        return list(map(itemgetter(name), rows))
+    except (KeyError, TypeError):
+        return list(map(cell, rows))
+
+
+def _has(rows: list[Value], name: str) -> bool:
+    return any(_column([row], name, _ABSENT)[0] is not _ABSENT for row in rows)
+
+
+def _known(rows: list[Value], name: str) -> str:
+    """A field that no record has is a slip."""
+    if rows and not _has(rows, name):
+        fields = rows[0] if type(rows[0]) is dict else ()
+        raise Missing(f"no record has a field `{shorten(name)}`", suggest(name, fields, "`{}`", most=12))
+    return name
+
+
+def _field_named(node: Expression, rows: list[Value], call: Call, clause: Callable[[], Value]) -> str:
+    """A name is the records' field, or failing that a variable which holds the field's name."""
+    if type(node) is Reference:
+        name = ".".join([node.name, *path_of(node)])
+        if not call.frame.knows(node.name) or _has(rows, name):
+            return name
+    return text(clause())
+
+
+def _keys(rows: list[Value], call: Call) -> list[Value]:
+    node = call.site.action.by
+    return _column(rows, _known(rows, _field_named(node, rows, call, lambda: call.by))) if node else rows
+
+
+@registry.verb(
+    "Filter", needs=("where",), example=_BOOKS + "Filter the <cheap> from <books> where <price> < 10."
+)
+def filter_(value: Value, call: Call) -> list[Value]:
+    """The items that pass `where`. An item that is no record is `<item>` there."""
+    return _selected(value, call)
+
+
+@registry.verb(
+    "Map",
+    prepositions=("from", "to"),
+    allows=("with", "where", "field"),
+    example=_BOOKS + "Map the <prices: price> from <books>.",
+)
+def map_(value: Value, call: Call) -> list[Value]:
+    """One field, named by the qualifier or `with`, of each record that has it."""
+    rows, node, name = _selected(value, call), call.site.action.argument, call.qualifier
+    if node:
+        name = _field_named(node, rows, call, lambda: call.argument)
+    elif not name or (name[0].isupper() and not _has(rows, name)):  # a type, such as `List`
+        return rows
+    cells = [cell for cell in _column(rows, name, _ABSENT) if cell is not _ABSENT]
+    if rows and not cells:
+        call.note(f"lists in which Map found no `{shorten(name)}`")
+    return cells
+
+
+def _total(numbers: list[Value]) -> int | float:
+    return in_range(math.fsum(numbers) if float in set(map(type, numbers)) else sum(numbers))
+
+
+def _mean(numbers: list[Value]) -> float:
+    if not numbers:
+        raise Missing("an empty list has no average")
+    return math.fsum(numbers) / len(numbers)
+
+
+_STATISTICS: dict[str, Callable[[list[Value]], Value]] = {
+    "sum": _total,
+    "avg": _mean,
+    "average": _mean,
+    "min": min,
+    "max": max,
+}
+_REDUCTIONS = ("count", "first", "last", *_STATISTICS)
+
+
+@registry.verb(
+    "Reduce",
+    aliases=("Aggregate",),
+    prepositions=("from", "with"),
+    allows=("with", "where"),
+    example=_BOOKS + "Reduce the <total> from <books> with sum(<price>).",
+)
+def reduce(value: Value, call: Call) -> Value:
+    """The `count` (the default), `sum`, `avg`, `min`, `max`, `first` or `last` of a list, or of one field.
+    What is no number is skipped, and counted. With nothing left it gives the `default`, or 0.
+    """
+    rows, (function, name) = _selected(value, call), _reduction(call)
+    cells = _column(rows, _known(rows, name)) if name else rows
+    if function == "count":
+        return len(cells) - (cells.count(None) if name else 0)
+    if function in ("first", "last"):
+        return cells[0 if function == "first" else -1] if cells else None
+    if not set(map(type, cells)) <= _NUMBERS:
+        present = [cell for cell in cells if cell is not None]
+        if function in ("min", "max") and present and all(map(as_date, present)):
+            return (min if function == "min" else max)(present, key=lambda cell: as_date(cell) or cell)
+        cells = [found for found in map(as_number, present) if found is not None]
+        for _ in range(len(present) - len(cells)):
+            call.note("values that Reduce skipped, as they are no numbers")
+    return _STATISTICS[function](cells) if cells else None if call.site.action.default else 0
+
+
+def _reduction(call: Call) -> tuple[str, str | None]:
+    """The function that a Reduce names, and the field."""
+    function, name, node = call.qualifier or "count", None, call.site.action.argument
+    if type(node) is Aggregate:
+        function, name = call.argument["function"], call.argument["field"]
+    elif node:
+        raise AroError("Reduce needs a function after `with`", "Write it as in `with sum(<price>)`.")
+    elif function[0].isupper() and function.lower() not in _REDUCTIONS:  # a type, such as `Integer`
+        function = "count"
+    if function.lower() not in _REDUCTIONS:
+        raise AroError(f"Reduce has no function `{function}`", suggest(function, _REDUCTIONS, "`{}`"))
+    return function.lower(), name
+
+
+@registry.verb(
+    "Group",
+    needs=("by",),
+    allows=("where", "field"),
+    example=_BOOKS + "Group the <shelves> from <books> by <genre>.",
+)
+def group(value: Value, call: Call) -> dict[str, list[Value]]:
+    """An object with a list of records for each value of a field. Those without one are under `(nil)`."""
+    rows, groups = _selected(value, call), defaultdict(list)
+    for key, row in zip(_keys(rows, call), rows, strict=True):
+        groups[key if type(key) is str else "(nil)" if key is None else text(key)].append(row)
+    return dict(groups)
+
+
+@registry.verb(
+    "Sort",
+    aliases=("Order", "Arrange"),
+    prepositions=("from", "for", "with"),
+    qualifiers=("ascending", "descending"),
+    allows=("where", "by", "field", "manner"),
+    example=_BOOKS + "Sort the <dearest> from <books> by <price> descending.",
+)
+def sort(value: Value, call: Call) -> list[Value]:
+    """Numbers, dates or texts in order, or records in the order of a field. Ties keep their order, and
+    nulls come last.
+    """
+    rows, manner = _selected(value, call), call.site.action.manner
+    keys, last = _keys(rows, call), []
+    if None in keys:
+        present = [key is not None for key in keys]
+        last = list(compress(rows, map(not_, present)))
+        rows, keys = list(compress(rows, present)), list(compress(keys, present))
+    descending = (manner.text if manner else call.qualifier or "").lower() == "descending"
+    order = sorted(range(len(rows)), key=_comparable(keys).__getitem__, reverse=descending)
+    return [*map(rows.__getitem__, order), *last]
+
+
+def _comparable(keys: list[Value]) -> list[Value]:
+    kinds = set(map(type, keys))
+    if kinds <= {str, datetime} and all(map(as_date, keys[:1])) and all(dates := list(map(as_date, keys))):
+        return dates
+    if kinds <= _NUMBERS or kinds in ({str}, {bool}):
+        return keys
+    samples = " and ".join(map(describe, {type(key): key for key in keys}.values()))
+    hint = "Name a field with `by`." if dict in kinds else "Sort takes all numbers, all dates or all texts."
+    raise AroError(f"cannot sort values such as {samples}", hint)
+
+
+@registry.verb("Reverse", prepositions=("for", "from"), example="Reverse the <countdown> for [1, 2, 3].")
+def reverse(value: Value, call: Call) -> Value:
+    """A list or a text, backwards."""
+    if type(value) is str:
+        return "".join(reversed(characters(value)))
+    return items_of(value)[::-1]
+
+
+def _numbers(value: Value) -> list[Value]:
+    items = items_of(value)
+    if set(map(type, items)) <= _NUMBERS:
+        return items
+    return [number(item, "add") for item in items if item is not None]
+
+
+@registry.operation("sum", example="Compute the <total: sum> from [1, 2, 3].")
+def sum_(value: Value, call: Call) -> int | float:
+    """The total of a list of numbers, nulls aside."""
+    return _total(_numbers(value))
+
+
+@registry.operation("avg", aliases=("average",), example="Compute the <mean: avg> from [1, 2, 3].")
+def average(value: Value, call: Call) -> float:
+    """The mean of a list of numbers, nulls aside."""
+    return _mean(_numbers(value))
+
+
+@registry.operation("random", example='Compute the <side: random> from ["heads", "tails"].')
+def random_(value: Value, call: Call) -> Value:
+    """One item of a list, or a whole number from 0 up to, but without, the one given."""
+    import random
+
+    if choices := range(value) if type(value) is int else items_of(value):
+        return random.choice(choices)
+    raise Missing("there is nothing to choose from")
+
+
+def _identities(items: list[Value]) -> list[Hashable]:
+    if set(map(type, items)) <= _SCALARS:
+        return items
+    return [item if type(item) in _SCALARS else to_sorted_json(item) for item in items]
+
+
+def _firsts(items: list[Value], known: list[Value]) -> list[Value]:
+    """The first of each item that is not among the `known`."""
+    seen = dict.fromkeys(_identities(known))
+    skipped = len(seen)
+    deque(map(seen.setdefault, _identities(items), items), maxlen=0)
+    return list(seen.values())[skipped:]
+
+
+@registry.operation("unique", example="Compute the <distinct: unique> from [1, 2, 1].")
+def unique(value: Value, call: Call) -> list[Value]:
+    """A list without its repeats."""
+    return _firsts(items_of(value), [])
+
+
+def _part(first: Value, second: Value, *, shared: bool) -> Value:
+    """What a list or an object shares with another, or else what it does not."""
+    if type(first) is list:
+        left, kept = Counter(_identities(second)), []
+        for identity, item in zip(_identities(first), first, strict=True):
+            if count := left.get(identity, 0):
+                left[identity] = count - 1
+            if bool(count) is shared:
+                kept.append(item)
+        return kept
+    fields = {}
+    for name, item in first.items():
+        if type(item) in (list, dict) and type(second.get(name)) is type(item):
+            if inner := _part(item, second[name], shared=shared):
+                fields[name] = inner
+        elif (name in second and _identities([item]) == _identities([second[name]])) is shared:
+            fields[name] = item
+    return fields
+
+
+def _union(first: Value, second: Value) -> Value:
+    return first | second | first if type(first) is dict else first + _firsts(second, first)
+
+
+def _either(first: Value, second: Value) -> Value:
+    ours, theirs = _part(first, second, shared=False), _part(second, first, shared=False)
+    return _union(ours, theirs) if type(first) is dict else ours + theirs
+
+
+def _set_operation(name: str, combine: Callable[[Value, Value], Value], doc: str) -> None:
+    def run(value: Value, call: Call) -> Value:
+        first, second = plain(value), plain(call.site.written_argument(call.frame))
+        if type(first) is type(second) is str:
+            return "".join(combine(list(characters(first)), list(characters(second))))
+        if type(first) is type(second) is dict:
+            return combine(first, second)
+        if not {type(first), type(second)} <= {list, type(None)}:
+            message = f"`{name}` cannot combine {describe(first)} with {describe(second)}"
+            raise AroError(message, "It takes two lists, two objects or two texts.")
+        return combine(first or [], second or [])
+
+    example = f"Compute the <items: {name}> from [1, 2] with [2, 3]."
+    registry.operation(name, takes=ANY, needs=("with",), doc=doc, example=example)(run)
+
+
+_set_operation("union", _union, "All of the first, then what is new in the second.")
+_set_operation("intersect", lambda a, b: _part(a, b, shared=True), "What of the first is in the second.")
+_set_operation(
+    "difference", lambda a, b: _part(a, b, shared=False), "What of the first is not in the second."
+)
+_set_operation("symmetric-difference", _either, "What is in only one of the two.")

@@ -1,3 +1,218 @@
+"""Verbs and operations on text. Each passes null on, since a record's field may be null."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from aro.actions.compute import characters, option
+from aro.actions.lists import items_of
+from aro.diagnostics import AroError
+from aro.patterns import bounded, pattern, search
 from aro.registry import Registry
+from aro.runtime.call import Call
+from aro.runtime.operators import check_length
+from aro.shapes import TEXT, Option, Options, Shape, is_text, whole
+from aro.values import Value, describe, json_text, listed, plain, text
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from regex import Match
 
 registry = Registry()
+
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;"})
+_SEPARATOR = Options(
+    {"separator": Option(Shape("text", is_text), "What goes between the items.")}, "separator"
+)
+_FILLED = Shape("text that is not empty", lambda value: is_text(value) and bool(value))
+
+
+def _url_encode(value: str) -> str:
+    from urllib.parse import quote
+
+    return quote(value, safe="")
+
+
+def _url_decode(value: str) -> str:
+    from urllib.parse import unquote_plus
+
+    try:
+        return value if re.search("%(?![0-9a-fA-F]{2})", value) else unquote_plus(value, errors="strict")
+    except UnicodeDecodeError:
+        return value
+
+
+def _to_base64(value: str, signs: bytes = b"+/") -> str:
+    from base64 import b64encode
+
+    return b64encode(value.encode(), signs).decode()
+
+
+def _from_base64(value: str, signs: bytes = b"+/") -> str:
+    from base64 import b64decode
+
+    packed = "".join(value.split())
+    try:
+        return b64decode(packed + "=" * (-len(packed) % 4), signs, validate=True).decode()
+    except ValueError:
+        raise AroError(f"{describe(value)} is not the Base64 of UTF-8 text") from None
+
+
+def _lines(value: str) -> list[str]:
+    lines = value.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("js-default")  # with tables, and with HTML in the text escaped
+
+
+def _simple(name: str, change: Callable[[str], Value], sample: str, doc: str) -> None:
+    example = f"Compute the <result: {name}> from {json_text(sample)}."
+    registry.operation(name, doc=doc, example=example)(
+        lambda value, call: None if value is None else change(text(value))
+    )
+
+
+_simple("trim", str.strip, "  tides ", "The text without white space at its ends.")
+_simple("uppercase", str.upper, "Tides", "The text in capitals.")
+_simple("lowercase", str.lower, "Tides", "The text in small letters.")
+_simple("lines", _lines, "a\nb\n", "A list of the lines, without their breaks.")
+_simple("markdown", lambda value: _markdown().render(value).rstrip(), "# Tides", "Markdown as HTML.")
+_simple("html-escape", lambda value: value.translate(_ENTITIES), "a < b", "Text made safe to put in HTML.")
+_simple("json-escape", lambda value: json_text(value)[1:-1], "a\nb", "Text as it is between JSON's quotes.")
+_simple("url-encode", _url_encode, "salt & sea", "Text as one value of a query.")
+_simple("url-decode", _url_decode, "salt+%26+sea", "A query's value as text. A malformed one is unchanged.")
+_simple("base64-encode", _to_base64, "tides", "The text in Base64.")
+_simple("base64-decode", _from_base64, "dGlkZXM=", "The text that Base64 spells.")
+_simple(
+    "base64url-encode",
+    lambda value: _to_base64(value, b"-_").rstrip("="),
+    "tides",
+    "The text in the Base64 of URLs, without padding.",
+)
+_simple(
+    "base64url-decode",
+    lambda value: _from_base64(value, b"-_"),
+    "dGlkZXM",
+    "The text that the Base64 of URLs spells.",
+)
+_simple("basename", lambda path: PurePosixPath(path).name, "out/a.csv", "The last part of a path.")
+_simple("dirname", lambda path: str(PurePosixPath(path).parent), "out/a.csv", "A path less its last part.")
+_simple("stem", lambda path: PurePosixPath(path).stem, "out/a.csv", "A file's name less its extension.")
+_simple("extension", lambda path: PurePosixPath(path).suffix[1:], "a.csv", "What follows a name's last dot.")
+_simple("absolute", lambda path: str(Path(path).resolve()), "out/a.csv", "A path in full, from the root.")
+
+
+@registry.operation(
+    "path-join",
+    takes=Options({"path": Option(Shape("text or a list", lambda value: True), "What to add.")}, "path"),
+    example='Compute the <path: path-join> from "out" with "a.csv".',
+)
+def path_join(value: Value, call: Call) -> str | None:
+    """A folder and the parts below it, as one path. They cannot lead out of the folder."""
+    parts = [*listed(value), *listed(option(call, "path"))]
+    if value is None or not parts or None in parts:
+        return None
+    below = PurePosixPath(*(text(part).lstrip("/") for part in parts[1:]))
+    if ".." in below.parts:
+        raise AroError(f"{describe(str(below))} may lead out of its folder", "Put `..` in the first part.")
+    return str(text(parts[0]) / below)
+
+
+@registry.operation(
+    "clip",
+    aliases=("take",),
+    takes=Options({"length": Option(whole(0), "How many to keep; else 80.")}, "length"),
+    example='Compute the <start: clip> from "The Salt Road" with 8.',
+)
+def clip(value: Value, call: Call) -> Value:
+    """The first characters of a text, or the first items of a list."""
+    value, length = plain(value), option(call, "length", 80)
+    if type(value) is list:
+        return value[:length]
+    return None if value is None else "".join(characters(text(value))[:length])
+
+
+@registry.operation(
+    "replace",
+    takes=Options(
+        {
+            "find": Option(_FILLED, "The text to look for.", required=True),
+            "replace": Option(TEXT, "What takes its place.", required=True),
+        }
+    ),
+    needs=("with",),
+    example='Compute the <slug: replace> from "salt road" with { find: " ", replace: "-" }.',
+)
+def replace(value: Value, call: Call) -> str | None:
+    """The text with each occurrence of one text replaced by another."""
+    if value is None:
+        return None
+    subject, old, new = text(value), option(call, "find"), option(call, "replace")
+    if old is None:
+        raise AroError("`replace` cannot share this `with` clause", "Give it a Compute of its own.")
+    check_length(len(subject) + subject.count(old) * (len(new) - len(old)))
+    return subject.replace(old, new)
+
+
+@registry.verb(
+    "Join", result="rebinds", takes=_SEPARATOR, example='Join the <line> from ["a", "b"] with ", ".'
+)
+@registry.operation("join", takes=_SEPARATOR, example='Compute the <line: join> from ["a", "b"] with ", ".')
+def join(value: Value, call: Call) -> str | None:
+    """The items of a list as one text."""
+    if value is None:
+        return None
+    pieces, separator = list(map(text, items_of(value))), str(option(call, "separator", ""))
+    check_length(sum(map(len, pieces)) + len(separator) * len(pieces))
+    return separator.join(pieces)
+
+
+@registry.verb("Split", needs=("by",), example='Split the <tags> from "sea, salt" by /,\\s*/.')
+def split(value: Value, call: Call) -> list[str] | None:
+    """The pieces between the matches of a regular expression, empty ones too."""
+    if value is None:
+        return None
+    compiled = pattern(call.by)
+    pieces = bounded(compiled, _subject(value), lambda arguments: compiled.split(**arguments))
+    return pieces[:: compiled.groups + 1]
+
+
+@registry.operation(
+    "captures", needs=("by",), example='Compute the <found: captures> from "page 3" by /(?<page>\\d+)/.'
+)
+def captures(value: Value, call: Call) -> dict[str, str] | None:
+    """The first `match` of a regular expression, with its groups by number and by name; or `{}`."""
+    if value is None:
+        return None
+    found = search(pattern(call.by), _subject(value))
+    return _groups(found) if found else {}
+
+
+@registry.operation(
+    "all-captures", needs=("by",), example='Compute the <found: all-captures> from "3 of 12" by /\\d+/.'
+)
+def all_captures(value: Value, call: Call) -> list[dict[str, str]] | None:
+    """A list with the `captures` of each match."""
+    if value is None:
+        return None
+    compiled = pattern(call.by)
+    found = bounded(compiled, _subject(value), lambda arguments: list(compiled.finditer(**arguments)))
+    return list(map(_groups, found))
+
+
+def _groups(found: "Match[str]") -> dict[str, str]:
+    groups = [("match", found[0]), *enumerate(found.groups(), 1), *found.groupdict().items()]
+    return {str(name): group for name, group in groups if group is not None}
+
+
+def _subject(value: Value) -> str:
+    if type(plain(value)) in (list, dict):
+        raise AroError(f"expected text, got {describe(value)}")
+    return text(value)

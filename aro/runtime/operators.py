@@ -4,15 +4,15 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime
 
 from aro import patterns
 from aro.diagnostics import AroError
 from aro.values import Value, describe, plain, text
+from aro.values import as_date as as_date
 
 MAX_TEXT = 2**30
 _LIMIT = 2**63
-_NUMERIC = r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*"
+_NUMERIC = r"\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*"
 
 Operator = Callable[[Value, Value], Value]
 
@@ -21,16 +21,6 @@ def as_number(value: Value) -> int | float | None:
     if type(value) is int or type(value) is float:
         return value
     return float(value) if type(value) is str and re.fullmatch(_NUMERIC, value) else None
-
-
-def as_date(value: Value) -> datetime | None:
-    """A date, or ISO text as one. Without a zone it is UTC."""
-    if type(value) is str and value[4:5] == value[7:8] == "-":
-        try:
-            value = datetime.fromisoformat(value)
-        except ValueError:
-            return None
-    return value.replace(tzinfo=value.tzinfo or UTC) if type(value) is datetime else None
 
 
 def number(value: Value, doing: str) -> int | float:
@@ -52,7 +42,7 @@ def _arithmetic(doing: str, compute: Operator) -> Operator:
     def apply(left: Value, right: Value) -> Value:
         if type(left) is not int or type(right) is not int:
             if doing == "multiply" and type(left) is str and type(right) is int and as_number(left) is None:
-                _check_length(len(left) * right)
+                check_length(len(left) * right)
                 return left * right
             left, right = number(left, doing), number(right, doing)
         result = compute(left, right)
@@ -76,14 +66,14 @@ def _remainder(left: float, right: float) -> float:
     return left % right if left >= 0 < right else left - right * _divide(left, right)
 
 
-def _check_length(length: int) -> None:
+def check_length(length: int) -> None:
     if length > MAX_TEXT:
         raise AroError(f"the text would be longer than {MAX_TEXT:,} characters")
 
 
 def _join(left: Value, right: Value) -> str:
     left, right = text(left), text(right)
-    _check_length(len(left) + len(right))
+    check_length(len(left) + len(right))
     return left + right  # type: ignore[no-any-return]
 
 
