@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from aro.diagnostics import AroError
+from aro.html.element import Element
 from aro.net.response import Response
 from aro.runtime.call import Call
 from aro.shapes import Shape, is_text
@@ -17,7 +18,9 @@ _DOCUMENTS_KEPT = 4
 
 
 def markup(value: Value, call: Call) -> "tuple[Document, Node]":
-    """The document in HTML text or a response, and the node to search in. Each is parsed once."""
+    """The document in HTML text, a response or an element, and the node to search in. Each is parsed once."""
+    if type(value) is Element:
+        return value.document, value.node
     if type(value) in (list, dict) and call.site.target_qualifier == "body":
         value = json_text(value)  # a page that happens to be JSON too
     if isinstance(value, Response):
@@ -34,8 +37,13 @@ def markup(value: Value, call: Call) -> "tuple[Document, Node]":
             documents[value] = Document(value)
         document = documents[value]
     else:
-        raise AroError(f"expected HTML text or a response, got {describe(value)}")
+        raise AroError(f"expected HTML text, a response or an element, got {describe(value)}")
     return document, document.root
+
+
+def page_of(value: Value) -> Value:
+    """The response or text that an element came from. Any other value stands for itself."""
+    return value.page if type(value) is Element else value
 
 
 def _selector(spec: str) -> "tuple[str, Selector]":
