@@ -1,3 +1,22 @@
 """An interpreter for declarative crawl scripts in the ARO language."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from aro.app.api import Result, run, run_async
+    from aro.diagnostics import AroError
+    from aro.registry import Registry
+    from aro.runtime.call import Call
+
+__all__ = ["AroError", "Call", "Registry", "Result", "run", "run_async"]
 __version__ = "0.1.0"
+
+_HOMES = {"AroError": "diagnostics", "Call": "runtime.call", "Registry": "registry"}
+
+
+def __getattr__(name: str) -> Any:
+    """The command imports this package too, and should not pay for what it does not use."""
+    if name not in __all__:
+        raise AttributeError(f"module 'aro' has no attribute {name!r}")
+    return getattr(import_module(f"aro.{_HOMES.get(name, 'app.api')}"), name)

@@ -24,7 +24,11 @@ class Given:
         self.add_urls(text)
 
     def add_host(self, name: str) -> None:
-        self.add_urls(f"http://{name}")
+        """A flag's value may be a host on its own. A URL parser would take any number for one: 0 is this
+        machine.
+        """
+        if re.fullmatch(r"(?:[a-z][\w.-]*|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?::\d+)?", name, re.I):
+            self.add_urls(f"http://{name}")
 
     def add_urls(self, data: Value) -> None:
         """A list of URLs from a local file, as lines of text or as values at any depth."""

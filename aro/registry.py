@@ -7,10 +7,22 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 
 from aro.diagnostics import AroError, suggest
-from aro.shapes import Shape
+from aro.shapes import Options, Shape, Shared
 from aro.syntax.nodes import Action, Reference
 
 Table = Literal["verb", "qualifier", "operation"]
+# What a verb does with its first noun.
+Role = Literal[
+    "binds",  # a new name, for what `run` gives
+    "rebinds",  # the same, but the name may have a value already
+    "declares",  # a name that `run` may bind itself
+    "configures",  # the same, or a repository
+    "reads",  # any value: `call.subject`
+    "keeps",  # any value, or `<copy: value>`
+    "names",  # a label
+    "kind",  # the handlers to run, which must exist
+    "event",  # the handlers to run, if there are any
+]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NOUNS = {"verb": "verb", "qualifier": "Parse qualifier", "operation": "Compute operation"}
@@ -28,20 +40,20 @@ class Entry(Struct, frozen=True, kw_only=True):
     takes: Shape | None = None  # what `with` may hold
     needs: tuple[str, ...] = ()  # clauses that must be there: `with`, `to`, `where`, `by`
     allows: tuple[str, ...] = ()  # clauses that may be, `unit`, `manner`, and `field` for a name after `by`
-    uses: tuple[Literal["network", "crawl", "follow", "store", "read", "delete", "append"], ...] = ()
+    uses: tuple[Literal["network", "crawl", "follow", "store", "read", "delete", "append", "limit"], ...] = ()
 
     # The rest concerns verbs.
     prepositions: tuple[str, ...] = ("from",)
-    # The first noun is a new name, a name bound anew, a value, a value or `<copy: value>`, a label,
-    # or a kind of page.
-    result: Literal["binds", "rebinds", "reads", "keeps", "names", "kind"] = "binds"
+    result: Role = "binds"
     qualifiers: tuple[str, ...] | None = None  # those that the first noun may have, if the list is closed
     routes: Table | None = None  # the table in which the first noun's qualifier is looked up
     # The second noun is a value, a repository, one of `places`, or a label unless a variable has that name.
     target: Literal["value", "repository", "place", "label"] = "value"
     places: tuple[str, ...] = ()  # second nouns that are no variables, such as `console`
     wrappers: tuple[str, ...] = ()  # such as `file`, for `<file: variable>` and `<file: "text">`
+    follows: Callable[[Any, str], Any] | None = None  # its own way to a field of the second noun
     also_binds: tuple[str, ...] = ()
+    calls: Literal["Action", "Entry"] | None = None  # runs the set that its verb, or its second noun, names
     supplies: tuple[str, ...] = ()  # names that the handlers of its kind are given
 
 
@@ -106,6 +118,8 @@ class Registry:
 
     def shape(self, stages: list[Entry]) -> Shape | None:
         """What the `with` clause that these entries share may hold."""
+        if len(stages) > 1 and len(parts := [s.takes for s in stages if type(s.takes) is Options]) > 1:
+            return Shared(parts)
         for stage in stages:
             if stage.takes:
                 return stage.takes.knowing(self.tables["operation"])

@@ -42,4 +42,9 @@ class Secrets:
         for secret in sorted(self._spellings, key=len, reverse=True):
             if secret in message:
                 message = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?!\.?[^\W_])", HIDDEN, message)
+        message = re.sub(r"[?&]([\w-]+)=[^&\s,]+", _hide_named, message)
         return re.sub(r"(?<=://)[^/\s@]*:[^/\s]*@", f"{HIDDEN}@", message) if "@" in message else message
+
+
+def _hide_named(pair: re.Match[str]) -> str:
+    return f"{pair[0][0]}{pair[1]}={HIDDEN}" if SECRET_NAME.search(pair[1]) else pair[0]

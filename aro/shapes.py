@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 from aro.diagnostics import AroError, suggest
@@ -98,6 +99,21 @@ class Options(Shape):
             if option.required and key not in converted:
                 raise AroError(f"the option `{key}` is missing", f"Add `with {{ {key}: ... }}`. {option.doc}")
         return converted
+
+
+class Shared(Options):
+    """The options of a chain of operations. A lone value goes to the last one that can take it."""
+
+    def __init__(self, parts: list[Options]) -> None:
+        super().__init__({key: option for part in parts for key, option in part.options.items()})
+        self._parts = parts
+
+    def convert(self, value: Value) -> dict[str, Any]:
+        if type(value) is not dict:
+            for part in reversed(self._parts):
+                with suppress(AroError):
+                    return self._complete(part.convert(value))
+        return super().convert(value)
 
 
 def is_text(value: Value) -> bool:

@@ -7,10 +7,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import coverage, crawl, scale, startup
+from benchmarks import coverage, crawl, language, scale, startup
 from benchmarks.harness import BenchmarkError, Options, network, report
 
-BENCHMARKS = {"crawl": crawl, "coverage": coverage, "startup": startup, "scale": scale}
+BENCHMARKS = {"crawl": crawl, "coverage": coverage, "startup": startup, "scale": scale, "language": language}
 
 
 def main() -> int:

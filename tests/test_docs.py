@@ -1,6 +1,8 @@
 """Each script in the docs runs, and prints the `output` block that follows it."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -30,3 +32,15 @@ def test_the_reference_is_current():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([\w./-]+)(?:#[\w-]+)?\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_python_examples(aro):
+    running, plugin = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.S | re.M)
+    subprocess.run([sys.executable, "-c", running], cwd=ROOT, check=True)
+    aro.write("mine.py", plugin)
+    statements = """
+        Compute the <loud: shout> from "hi".
+        Parse the <count: words> from "a b".
+        Repeat the <echo> from "ho" with 3.
+    """
+    assert aro.value(statements, "[<loud>, <count>, <echo>]", "--plugin", "mine.py") == ["HI", 2, "hohoho"]

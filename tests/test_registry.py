@@ -14,5 +14,6 @@ def test_an_entry_is_documented_with_an_example_that_runs(aro, name):
     found = ENTRIES[name]
     assert found.doc
     assert found.name in found.example or found.spelling
-    result = aro.run(found.example if found.example.startswith("(") else entry(found.example))
+    aro.write("script.aro", found.example if found.example.startswith("(") else entry(found.example))
+    result = aro("test" if " Test)" in found.example else "run", "script.aro")
     assert "Warning" not in result.stderr

@@ -77,12 +77,13 @@ async def crawl(addresses: Value, call: Call) -> None:
         raise AroError("a handler cannot start a crawl of its own", "Queue pages from here with Follow.")
     options, run = call.argument, call.run
     starts = [
-        run.client.credentials.grant(web_address(address).partition("#")[0], options.get("headers", {}))
+        run.client.credentials.grant(web_address(address).partition("#")[0], {})
         for address in listed(addresses)
         if address is not None
     ]
     links = Links(call.name, starts, carry=options.get("carry"))
-    await run_crawl(call.frame, links, run.settings(call.frame.settings, options))
+    with run.client.credentials.lending(starts, options.get("headers", {})):
+        await run_crawl(call.frame, links, run.settings(call.frame.settings, options))
 
 
 @registry.verb(

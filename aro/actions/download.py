@@ -102,7 +102,9 @@ async def _receive(url: str, draft: Path, call: Call) -> tuple[Response, int]:
 
             return write
 
-        response = await fetch(url, call, _DEFAULTS | call.argument, sink=begin, refresh=False)
+        options = _DEFAULTS | call.argument
+        options["headers"] = {"Accept-Encoding": "identity", **options.get("headers", {})}
+        response = await fetch(url, call, options, sink=begin, refresh=False)
     if response.status >= 300:
         from aro import urls
 

@@ -1,19 +1,26 @@
-"""Store, Retrieve and Delete."""
+"""Store, Retrieve, Delete and Configure, and the observers that they wake."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
+from datetime import UTC, datetime
 from itertools import islice
 
-from aro.diagnostics import AroError
+from aro.actions.process import update
+from aro.diagnostics import AroError, suggest
 from aro.effects import id_key, record_key
 from aro.program import is_repository
 from aro.registry import Registry
 from aro.runtime.call import Call
+from aro.runtime.frame import Repository
 from aro.runtime.operators import as_number, equal
-from aro.values import Value, describe, field, listed, plain, text
+from aro.shapes import DURATION, whole
+from aro.values import Value, describe, field, from_json, listed, plain, text, to_json
 
 registry = Registry()
 
 _STORED = "Store [{ id: 1, price: 4 }, { id: 2, price: 9 }] into the <book-repository>.\n"
+_LIMITS = {"maxSize": whole(1), "ttl": DURATION}
+
+Notice = tuple[str, str, dict[str, Value]]  # the part that hears it, their subject, and their `<event>`
 
 
 @registry.verb(
@@ -26,22 +33,66 @@ _STORED = "Store [{ id: 1, price: 4 }, { id: 2, price: 9 }] into the <book-repos
     uses=("store",),
     example='Store { title: "Tides" } into the <book-repository>.',
 )
-def store(_: None, call: Call) -> None:
-    """Keeps a record, or each item of a list. One with an `id` replaces its namesake, scalars form a set,
-    and null is skipped.
+def store(_: None, call: Call) -> Awaitable[None] | None:
+    """Keeps a record, or each item of a list, and waits for the observers. One with an `id` replaces its
+    namesake, scalars form a set, and null is skipped.
     """
-    frame, repository = call.frame, call.site.target
-    if call.qualifier and not frame.knows(call.name):
-        value = frame.variables[call.name] = call.variable(call.qualifier)
+    frame, name = call.frame, call.site.target
+    if call.site.qualifier and not frame.knows(call.name):
+        value = frame.variables[call.name] = call.variable(call.site.qualifier)
     else:
         value = call.subject
-    records = [record for record in listed(value) if record is not None]
-    if "new-entry" in frame.run.facts.names:
-        held = frame.work.repositories()
-        keys = map(record_key, records)
-        frame.variables["new-entry"] = int(any(not (key and held.find(repository, key)) for key in keys))
-    for record in records:
-        frame.work.store(repository, record)
+    run = frame.run
+    if (
+        name not in run.limits
+        and not run.program.playing("Observer", name)
+        and "new-entry" not in run.facts.names
+    ):
+        for record in listed(value):
+            if record is not None:
+                frame.work.store(name, record)
+        return None
+    # Nothing waits until every record is in, so parallel passes cannot both find one new.
+    repository = Repository(name, frame)
+    changes = [change for record in listed(value) if (change := _put(repository, record, call))]
+    frame.variables["new-entry"] = int(any(change["changeType"] == "created" for change in changes))
+    return _notify([("Observer", name, change) for change in changes] + _evict(repository, call), call)
+
+
+def _put(repository: Repository, record: Value, call: Call) -> dict[str, Value] | None:
+    if record is None:
+        return None
+    record, key = from_json(to_json(record)), record_key(record)
+    olds = [old for _, old in repository.held().find(repository.name, key)] if key else []
+    call.frame.work.store(repository.name, record)
+    if olds == [record]:
+        return None
+    if olds:
+        return _change(repository.name, "updated", newValue=record, oldValue=olds[0])
+    return _change(repository.name, "created", newValue=record)
+
+
+def _evict(repository: Repository, call: Call) -> list[Notice]:
+    name = repository.name
+    most = call.run.limits.get(name, {}).get("maxSize")
+    if not most or repository.count <= most:
+        return []
+    oldest = list(islice(repository.held().scan(name), repository.count - most))
+    repository.held().delete(position for position, _ in oldest)
+    event = {"repositoryName": name, "reason": "maxSize", "timestamp": datetime.now(UTC)}
+    return [("Handler", f"{name} Evicted", {"evictedItem": record, **event}) for _, record in oldest]
+
+
+def _change(name: str, kind: str, **values: Value) -> dict[str, Value]:
+    record = next(iter(values.values()), None)
+    identity = {"entityId": record["id"]} if type(record) is dict and "id" in record else {}
+    return {"repositoryName": name, "changeType": kind, "timestamp": datetime.now(UTC), **identity, **values}
+
+
+async def _notify(notices: list[Notice], call: Call, result: Value = None) -> Value:
+    for part, subject, event in notices:
+        await call.run.announce(part, subject, event, call.frame)
+    return result
 
 
 @registry.verb(
@@ -75,12 +126,16 @@ def retrieve(_: None, call: Call) -> Value:
 )
 def delete(value: Value, call: Call) -> Value:
     """Removes a repository's records and gives them: all, without `where`. From an object, gives a copy
-    without the field that the qualifier or the name says.
+    without the field that the qualifier or the name says; from a list, without `first`, `last` or `where`.
     """
-    if is_repository(call.site.target):
+    if is_repository(name := call.site.target):
         found = list(_selected(call))
         call.frame.work.repositories().delete(position for position, _ in found)
-        return [record for _, record in found]
+        records = [record for _, record in found]
+        if not records or not call.run.program.playing("Observer", name):
+            return records
+        each = [{"oldValue": record} for record in records] if call.site.where else [{}]
+        return _notify([("Observer", name, _change(name, "deleted", **old)) for old in each], call, records)
     key = call.qualifier or call.name
     if type(value := plain(value)) is dict:
         return {name: item for name, item in value.items() if name != key}
@@ -88,17 +143,38 @@ def delete(value: Value, call: Call) -> Value:
         return [item for item in value if not call.selects(item)]
     if type(value) is list and key in ("first", "last"):
         return value[1:] if key == "first" else value[:-1]
-    raise AroError(
-        f"cannot delete `{key}` from {describe(value)}", "From a list, delete `first`, `last` or `where`."
-    )
+    hint = "From a list, delete `first`, `last` or `where`."
+    raise AroError(f"cannot delete `{key}` from {describe(value)}", hint)
 
 
 def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Value]]:
-    held, name = call.frame.work.repositories(), call.site.target
+    name = call.site.target
+    held = Repository(name, call.frame).held()
     if call.site.wanted_id:
         wanted = call.site.wanted_id(call.frame)
         # As everywhere, 7 equals "7"; but an id of the very same type comes first.
-        twin = as_number(wanted) if type(wanted) is str else text(wanted)
-        found = held.find(name, id_key(wanted)) or held.find(name, id_key(twin))
+        found = held.find(name, id_key(wanted))
+        found = found or held.find(name, id_key(as_number(wanted) if type(wanted) is str else text(wanted)))
         return [(position, record) for position, record in found if equal(record["id"], wanted)]
-    return (found for found in held.scan(name, backwards=backwards) if call.selects(found[1]))
+    rows = held.scan(name, backwards=backwards)
+    return (found for found in rows if call.selects(found[1])) if call.site.where else rows
+
+
+@registry.verb(
+    "Configure",
+    prepositions=("with", "to", "for", "from"),
+    result="configures",
+    uses=("limit",),
+    example="Configure the <recent-repository: maxSize> with 100.",
+)
+def configure(value: Value, call: Call) -> None:
+    """Bounds a repository: past `maxSize` the oldest records go, and after `ttl` seconds a record does. On
+    any other name it is Update.
+    """
+    if not is_repository(call.name):
+        call.frame.variables[call.name] = update(value, call)
+        return
+    for limit, amount in (value if type(value) is dict else {call.qualifier or "": value}).items():
+        if limit not in _LIMITS:
+            raise AroError(f"a repository has no setting `{limit}`", suggest(limit, _LIMITS, "`{}`"))
+        call.run.limits.setdefault(call.name, {})[limit] = _LIMITS[limit].convert(amount)

@@ -35,6 +35,9 @@ RUNNER_FLAGS = {
     ),
     "raw-csv": Option(SWITCH, "Do not mark text that a spreadsheet would run as a formula."),
     "entry-point": Option(TEXT, "The feature set to start from."),
+    "plugin": Option(
+        Shape("a file", _texts, listed), "A Python file with more verbs, qualifiers or operations."
+    ),
     "state": Option(TEXT, "The folder for the run's state (default .aro)."),
     "fresh": Option(SWITCH, "Start anew, discarding an unfinished run."),
     "retry-failed": Option(SWITCH, "Try the failed pages of a finished run again."),
@@ -48,7 +51,7 @@ RUNNER_FLAGS = {
     "record": Option(TEXT, "Keep every response in this WARC file (.warc.gz)."),
     "replay": Option(TEXT, "Answer every request from this WARC file, and open no connection."),
 }
-REPEATABLE = ("o", "include", "exclude", "header", "cookie")
+REPEATABLE = ("o", "plugin", "include", "exclude", "header", "cookie")
 
 
 def dashed(name: str) -> str:
@@ -77,15 +80,18 @@ def runner_options(parameters: Mapping[str, Value]) -> dict[str, Any]:
     return options
 
 
-def check_parameters(loaded: Loaded, entry: FeatureSet, parameters: Mapping[str, Value]) -> None:
-    read = script_parameters(loaded, entry)
+def refuse_unread(loaded: Loaded, parameters: Mapping[str, Value]) -> None:
+    read = loaded.facts.parameter_names()
     for name in parameters:
         if name not in read and name not in RUNNER_FLAGS and not loaded.facts.reads_any_parameter:
             exporting = "To export records, write -o FILE." if name in ("out", "output") else None
             hint = exporting or suggest(name, [*read, *RUNNER_FLAGS], "--{}", most=0)
             listing = f"`aro run {loaded.path} --help` lists the flags that are read."
             raise UsageError(f"neither the script nor aro reads {dashed(name)}", hint or listing)
-    for name, parameter in read.items():
+
+
+def require_parameters(loaded: Loaded, entry: FeatureSet, parameters: Mapping[str, Value]) -> None:
+    for name, parameter in script_parameters(loaded, entry).items():
         if parameter.required and name not in parameters:
             hint = f"Run it as: aro run {loaded.path} --{name} {name.upper()}"
             raise UsageError(f"the script needs --{name}", hint, parameter.span)

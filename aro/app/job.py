@@ -5,33 +5,28 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from aro.app.flags import RUNNER_FLAGS, check_parameters, runner_options, script_parameters
+from aro.app.flags import RUNNER_FLAGS, refuse_unread, require_parameters, runner_options
 from aro.app.load import Loaded
 from aro.app.outputs import Outputs
-from aro.app.summary import Progress, delivery, summary
+from aro.app.services import build_run, state_folder
+from aro.app.summary import Progress, summary
 from aro.diagnostics import AroError, UsageError
 from aro.files import Halt
-from aro.given import Given
+from aro.program import END
 from aro.runtime.console import Console
 from aro.runtime.frame import Returned
-from aro.runtime.run import Run
+from aro.runtime.run import HANDLER_ERRORS, Run
 from aro.settings import REACH_OPTIONS
 from aro.store.database import guarded
 from aro.store.runs import Runs
 from aro.store.state import State
-from aro.values import Value, listed, text, to_sorted_json
-
-if TYPE_CHECKING:
-    from aro.net.client import Client
-
-DEFAULT_STATE = ".aro"
+from aro.values import Value, to_sorted_json
 
 
 @contextmanager
 def last_run(script: Path, options: Mapping[str, Value], *, fruitful: bool = False) -> Iterator[State]:
-    folder = Path(options.get("state", DEFAULT_STATE))
+    folder = state_folder(options)
     path = Runs(folder, script).latest(fruitful=fruitful)
     if path is None:
         hint = "Run it first. If it ran in another folder or with --state, name its state with --state."
@@ -48,8 +43,9 @@ class Job:
         self._console = console
         self._options = options = runner_options(parameters)
         self._entry = loaded.program.entry(options.get("entry-point"))
-        check_parameters(loaded, self._entry, parameters)
-        self._folder = Path(options.get("state", DEFAULT_STATE))
+        refuse_unread(loaded, parameters)
+        require_parameters(loaded, self._entry, parameters)
+        self._folder = state_folder(options)
         self.outputs = Outputs(
             options.get("o", []), loaded.facts.repositories, raw_csv=options.get("raw-csv", False)
         )
@@ -59,10 +55,11 @@ class Job:
             console.logs = console.err
 
     @contextmanager
-    def state(self) -> Iterator[State]:
-        """A program that neither stores nor crawls leaves no state behind."""
+    def state(self, *, lasting: bool) -> Iterator[State]:
+        """State that is not `lasting` lives in memory."""
+        self._lasting = lasting
         with guarded(self._folder):
-            if not self._loaded.facts.uses & {"store", "crawl"}:
+            if not lasting:
                 with closing(State(None)) as state:
                     yield state
                 return
@@ -89,18 +86,20 @@ class Job:
             await run.close()
         self.outputs.write(state.repositories, self._console)
         run.commit("done")
-        self.handler_errors = state.frontier.counts()["raised"] + run.errors
-        for line in [
-            *summary(state, time.monotonic() - started),
-            *delivery(state, self.outputs, self._export),
-        ]:
+        self.handler_errors = state.frontier.counts()["raised"] + state.notes().get(HANDLER_ERRORS, 0)
+        for line in summary(state, time.monotonic() - started):
             self._console.say(line)
 
     async def _enter(self, run: Run) -> None:
-        run.root.variables.update(
-            {taken.name: self._parameters.get(taken.name) for taken in self._entry.takes}
-        )
-        self.returned = await run.invoke(self._entry, run.root)
+        taken = {name.name: self._parameters.get(name.name) for name in self._entry.takes}
+        run.root.caller = run.frame(taken)
+        try:
+            self.returned = await run.invoke(self._entry, run.root)
+        except AroError as error:
+            if not isinstance(error, Halt):
+                await self._end(run, "Error", {"reason": "error", "error": error.message, "code": 1})
+            raise
+        await self._end(run, "Success", {"reason": "graceful shutdown", "code": 0, "signal": "SIGTERM"})
         if run.state.replaying:
             hint = "The pages or files that it reads have changed. Start anew with --fresh."
             raise AroError("the script ended without reaching the Crawl that was under way", hint)
@@ -110,13 +109,23 @@ class Job:
 
             require_a_start(run.state)
 
+    async def _end(self, run: Run, outcome: str, shutdown: dict[str, Value]) -> None:
+        try:
+            await run.dispatch(END, outcome, run.frame({"shutdown": shutdown}))
+        except AroError as error:
+            if outcome == "Success":
+                raise
+            self._console.say(f"{error}\n")  # the first error is the one to end with
+
     def _failed(self, run: Run, error: AroError) -> AroError:
         """Keep what was stored for `aro export`, and leave earlier exports as they are."""
         if not run.state.replaying:
             run.root.work.keep()
             run.commit("failed")
-        if any(run.state.repositories.sizes().values()):
-            self._console.say(f"The records so far are kept. To save them: {self._export} -o FILE")
+        if self._lasting and any(run.state.repositories.sizes().values()):
+            self._console.say(f"The records so far are kept. To save them: {self.export_command} -o FILE")
+        if self._lasting and run.state.frontier.counts()["handled"]:
+            self._console.say("To go on from the end of the crawl, add --retry-failed to the command.")
         flags = [name for name, value in self._parameters.items() if value == getattr(error, "given", self)]
         if flags and self._parameters[flags[0]] is True:
             return UsageError(f"--{flags[0]} needs a value")
@@ -125,41 +134,11 @@ class Job:
         return kind(hide(error.message), error.hint and hide(error.hint), error.span)
 
     def _build(self, state: State) -> Run:
-        loaded, given = self._loaded, Given()
-        values = [
-            text(value)
-            for name, values in self._parameters.items()
-            for value in listed(values)
-            if name not in RUNNER_FLAGS or name in script_parameters(loaded, self._entry)
-        ]
-        for written in [*loaded.facts.texts, *values]:
-            given.add(written)
-        for value in values:
-            given.add_host(value)
-        self._console.secrets.add_flags(self._parameters)
-
-        resumed = state.reached > 0
-
-        def connect() -> "Client":
-            from aro.app.network import connect
-
-            return connect(self._options, given, values, folder=self._folder, resumed=resumed)
-
-        state.repositories.declare(loaded.facts.repositories)
-        run = Run(
-            loaded.program,
-            loaded.facts,
-            loaded.registry,
-            state,
-            self._console,
-            given,
-            self._parameters,
-            self._options,
-            connect,
-        )
+        loaded = self._loaded
+        run = build_run(loaded, self._parameters, self._options, state, self._console)
         if self._console.err.isatty() and "crawl" in loaded.facts.uses:
             run.on_commit.append(Progress(state, self._console))
-        if "delete" not in loaded.facts.uses:  # or else a record once printed might be taken back
+        if not loaded.facts.uses & {"delete", "limit"}:  # or else a record once printed might be taken back
             run.on_commit.append(lambda: self.outputs.stream(state.repositories, self._console))
         return run
 
@@ -167,7 +146,7 @@ class Job:
         """What makes two commands the same run. Pace, logins and outputs may change in between."""
         from hashlib import sha256
 
-        read = script_parameters(self._loaded, self._entry)
+        read = self._loaded.facts.parameter_names()
         shaping = {
             name: value
             for name, value in self._parameters.items()
@@ -177,6 +156,6 @@ class Job:
         return sha256(to_sorted_json([sources, self._entry.name, shaping])).hexdigest()[:12]
 
     @property
-    def _export(self) -> str:
+    def export_command(self) -> str:
         state = ["--state", str(self._folder)] if "state" in self._options else []
         return shlex.join(["aro", "export", str(self._loaded.path), *state])

@@ -1,17 +1,23 @@
 """From a path to a checked program."""
 
 import os
+import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from aro.actions import built_in
+from aro.app.plugins import vocabulary
 from aro.check import Facts, check
 from aro.diagnostics import AroError, Diagnostic, LoadError, Source, UsageError
 from aro.files import explained, read_text
-from aro.program import Program
+from aro.formats import format_of
+from aro.program import END, START, Program, is_repository
 from aro.registry import Registry
 from aro.syntax import parse
+from aro.syntax.nodes import Script
+from aro.values import Value
 
 MAX_SCRIPT_BYTES = 16 * 2**20
 
@@ -21,21 +27,64 @@ class Loaded(Struct, frozen=True):
     program: Program
     registry: Registry
     facts: Facts
+    seeds: dict[str, list[Value]]
 
 
-def load(path: Path) -> Loaded:
+def load(path: Path, plugins: Iterable[str | Registry] = ()) -> Loaded:
     """Raises a LoadError that holds every mistake that can be found."""
-    scripts, problems = [], []
-    for file in _files(path):
-        try:
-            scripts.append(parse(_source(file)))
-        except LoadError as error:
-            problems += error.diagnostics
-    _refuse(problems)
-    program, registry = Program(scripts, path if path.is_dir() else path.parent), built_in()
+    folder = path if os.path.isdir(path) else path.parent  # noqa: PTH112 (Path.is_dir raises on a long name)
+    program = Program(_scripts(_files(path) if folder == path else [path]), folder)
+    registry = vocabulary(plugins)
     facts = check(program, registry)
     _refuse(facts.problems)
-    return Loaded(path, program, registry, facts)
+    return Loaded(path, program, registry, facts, _seeds(folder, facts))
+
+
+def _scripts(own: list[Path]) -> list[Script]:
+    """These files, and then all that they import."""
+    scripts, problems, files = [], [], list(own)
+    seen = {os.path.realpath(file) for file in files}
+    for index, file in enumerate(files):
+        try:
+            script = parse(_source(file))
+        except LoadError as error:
+            problems += error.diagnostics
+            continue
+        if index >= len(own):  # an imported program's own start and end are not ours
+            kept = tuple(found for found in script.feature_sets if found.name not in (START, END))
+            script = replace(script, feature_sets=kept)
+        scripts.append(script)
+        for imported in script.imports:
+            target = Path(os.path.normpath(file.parent / imported.text))
+            found = [target] if os.path.isfile(target) else _files_below(target)  # noqa: PTH113
+            if not found:
+                problems.append(Diagnostic(f"there is no script to import at {target}", imported.span))
+            files += [new for new in found if os.path.realpath(new) not in seen]
+            seen.update(map(os.path.realpath, found))
+    _refuse(problems)
+    return scripts
+
+
+def _seeds(folder: Path, facts: Facts) -> dict[str, list[Value]]:
+    """`name.store` holds the first records of `name-repository`."""
+    seeds = {}
+    for name in sorted(filter(is_repository, facts.names)):
+        file = folder / f"{name.removesuffix('-repository')}.store"
+        if not os.path.isfile(file):  # noqa: PTH113
+            continue
+        if os.name == "posix" and file.stat().st_mode & stat.S_IWOTH:
+            message = (
+                f"{file} is writable by all, which asks for changes to be saved back; aro leaves that out"
+            )
+            raise UsageError(message, f"Run `chmod o-w {file}`, and save records with -o.")
+        try:
+            records = format_of(file, "yaml").read(read_text(file), file)
+        except AroError as error:
+            raise UsageError(error.message, error.hint) from None
+        if records is not None and type(records) is not list:
+            raise UsageError(f"{file} should hold a YAML list of records", "Start each record with `- `.")
+        seeds[name] = [record for record in records or () if record is not None]
+    return seeds
 
 
 def _refuse(problems: list[Diagnostic]) -> None:
@@ -43,18 +92,18 @@ def _refuse(problems: list[Diagnostic]) -> None:
         raise LoadError(problems)
 
 
-def _files(path: Path) -> list[Path]:
-    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        return [path]
-    files = [
-        file
-        for file in path.rglob("*.aro")
-        if file.is_file()
-        and not any(part[0] == "." or part == "Plugins" for part in file.relative_to(path).parts)
-    ]
-    if not files:
-        raise UsageError(f"there is no .aro file in {path}")
-    return sorted(files, key=lambda file: (file != path / "main.aro", file))
+def _files(folder: Path) -> list[Path]:
+    if files := _files_below(folder):
+        return files
+    raise UsageError(f"there is no .aro file in {folder}")
+
+
+def _files_below(folder: Path) -> list[Path]:
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name != "Plugins"]
+        files += [Path(parent, name) for name in names if name.endswith(".aro") and name[0] != "."]
+    return sorted(files, key=lambda file: (file != folder / "main.aro", file))
 
 
 def _source(file: Path) -> Source:

@@ -53,6 +53,8 @@ def summary(state: State, seconds: float) -> Iterator[str]:
             yield f"{heading}: {fates[fate]:,}"
             for _, reason, count, url in rows[:_REASONS_SHOWN]:
                 yield f"  {count:>6,}  {reason}: {shorten(url, 100)}{', …' * (count > 1)}"
+    if fates["failed"]:
+        yield "To try failed pages again, add --retry-failed to the command."
     for note, count in state.notes().items():
         yield f"Note: {note}: {count:,}"
     for place, selector in state.unmatched_selectors():

@@ -1,5 +1,6 @@
 """Checks one statement against the registry's entry for its verb."""
 
+from aro.check import left_out
 from aro.check.names import Names
 from aro.diagnostics import AroError, suggest
 from aro.program import VARIES, constant, is_repository
@@ -17,23 +18,24 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
     try:
         verb = registry.find("verb", action.verb.text)
     except AroError as error:
-        names.report(error.message, action.verb, error.hint)
+        feature = left_out.VERBS.get(action.verb.text.lower())
+        names.report(
+            left_out.refusal(feature) if feature else error.message,
+            action.verb,
+            None if feature else error.hint,
+        )
         names.expression(action.object, lenient=True)
     else:
         _object(action, verb, names)
         _clauses(action, verb, names, registry)
-    for clause in (action.argument, action.to, action.default):
-        if clause is not None:
-            names.expression(
-                clause,
-                lenient=type(clause) is Reference
-                and clause.bare
-                and verb is not None
-                and "field" in verb.allows,
-            )
-    if action.where is not None or action.by is not None:
+    names_fields = verb is None or "field" in verb.allows
+    if action.argument is not None:
+        names.expression(action.argument, lenient=names_fields and getattr(action.argument, "bare", False))
+    if action.to or action.where or action.by or action.default:
+        names.expression(action.to)
         names.expression(action.where, lenient=True)
-        names.expression(action.by, lenient=verb is None or "field" in verb.allows)
+        names.expression(action.by, lenient=names_fields)
+        names.expression(action.default)
     _result(action, verb, names, again)
     names.certain, names.default = certain, None
     return verb
@@ -53,6 +55,7 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
         elif "store" in verb.uses:
             names.facts.repositories[name] = None
         if type(node) is Reference:
+            names.facts.names.add(name)
             names.positions(node)
     elif name in verb.places:
         return
@@ -142,6 +145,11 @@ def _result(action: Action, verb: Entry | None, names: Names, again: bool) -> No
             names.bind(node.name, node, again=True)
         return
     guarded = action.when is not None
+    qualifier = node.qualifier if type(node) is Reference else None
+    if qualifier and (feature := left_out.QUALIFIERS.get((verb.name, qualifier.text))):
+        names.report(left_out.refusal(feature), qualifier)
+        names.bind(getattr(node, "name", ""), node, again=True)
+        return
     if type(node) is not Reference or (node.bare and verb.result not in ("reads", "keeps")):
         if verb.result in ("reads", "keeps"):
             names.expression(node)
@@ -162,6 +170,8 @@ def _result(action: Action, verb: Entry | None, names: Names, again: bool) -> No
         if node.qualifier:
             _qualifier(action, node, verb, names)
         names.bind(node.name, node, again=again or verb.result == "rebinds", guarded=guarded)
+    elif verb.result == "declares" or (verb.result == "configures" and not is_repository(node.name)):
+        names.bind(node.name, node, again=True)
     for name in verb.also_binds:
         names.bind(name, action, again=True)
 

@@ -23,3 +23,6 @@ class Facts(Struct):
     crawls: int = 0  # 2 stands for several
     handlers_read_state: bool = False
     reads_depth: bool = False
+
+    def parameter_names(self) -> set[str]:
+        return {name for names in self.parameters.values() for name in names}

@@ -3,6 +3,7 @@
 import re
 
 from aro.check.facts import Facts, Parameter
+from aro.check.left_out import refusal
 from aro.diagnostics import AroError, Diagnostic, Span, suggest
 from aro.program import constant, is_repository
 from aro.syntax.nodes import (
@@ -32,9 +33,10 @@ class Names:
         self.feature_set = feature_set
         self.parameters = facts.parameters.setdefault(id(feature_set), {})
         self.bound = given  # each with the place that bound it
+        self.taken = set(given)  # which may be bound once more, as by Extract
         self.perhaps: set[str] = set()  # those bound under a `when`
         self.ever: dict[str, Span] = dict(given)
-        self.unknown: list[tuple[Reference, tuple[str, ...]]] = []  # another set may yet supply these
+        self.unknown: list[Reference] = []  # another set may yet supply these
         self.reads_state = False
         self.certain = True  # whether the statement always runs
         self.default: Expression | None = None  # of the statement
@@ -45,6 +47,9 @@ class Names:
     def bind(self, name: str, node: Node, *, again: bool = False, guarded: bool = False) -> None:
         if name in BUILT_IN - {"now", "metrics"} or is_repository(name):
             self.report(f"<{name}> is built in, and cannot be bound", node, "Choose another name.")
+        elif name in self.taken and self.certain:
+            self.taken.remove(name)
+            self.bound[name] = node.span
         elif name in self.bound and not (again or name[0] == "_" or (guarded and name in self.perhaps)):
             hint = f"It was bound on line {self.bound[name].line}. Choose a new name, such as <new-{name}>."
             self.report(f"cannot rebind <{name}>: a name keeps its first value", node, hint)
@@ -86,12 +91,15 @@ class Names:
             self.reads_state |= name == "new-entry"
         elif name == "parameter":
             self.parameter(qualifier.text if qualifier else None, node, lenient=lenient)
+        elif name == "metrics" and not (qualifier and qualifier.text in ("table", "short")):
+            self.report(
+                refusal("other forms of metrics"), node, "Write <metrics: table> or <metrics: short>."
+            )
         elif is_repository(name):
             self.reads_state = True
             self.facts.uses.add("read")
         elif name not in BUILT_IN and not lenient:
-            # Bounded, as a script may have thousands of both names and mistakes.
-            self.unknown.append((node, tuple(self.bound) if len(self.unknown) < 50 else ()))
+            self.unknown.append(node)
 
     def parameter(self, name: str | None, node: Node, *, lenient: bool = False) -> None:
         if name is None:

@@ -1,15 +1,26 @@
 """Checks every feature set, then what they expect of each other."""
 
+from collections import defaultdict
+
+from aro.check import left_out
 from aro.check.blocks import Blocks
 from aro.check.facts import Facts
 from aro.check.names import BUILT_IN, Names
-from aro.diagnostics import Diagnostic, nearest
-from aro.program import END, FAILURE, START, Program, role
+from aro.diagnostics import Diagnostic, nearest, suggest
+from aro.program import END, FAILURE, START, Program, role, spelled
 from aro.registry import Entry, Registry
 from aro.syntax.nodes import Action, FeatureSet, Reference
 
 # What a role is given. A set may still bind these names itself.
 _GIVEN = {"Handler": {"event"}, "Observer": {"event"}, "Action": {"input"}, END: {"shutdown"}}
+# Whose names a role can see.
+_CALLERS = {
+    "Entry": ("Test",),
+    "Handler": ("Entry",),
+    "Observer": ("Entry",),
+    "Action": ("Entry", "Handler", "Observer", "Action", "Test"),
+}
+_SUGGESTIONS = 20  # each costs a search of all names
 _WHERE_GIVEN = {
     "response": "a handler that a Crawl or Follow names. Elsewhere, Request one first",
     "element": "a handler that a Visit names",
@@ -24,27 +35,40 @@ def check(program: Program, registry: Registry) -> Facts:
     supplied: dict[str, set[str]] = {}  # by kind of handler
     for blocks in checked:
         for action, verb, in_loop in blocks.linked:
-            _check_link(action, verb, blocks.names, program)
-            if type(action.result) is Reference:
-                supplied.setdefault(action.result.name, set()).update(verb.supplies)
+            if verb.calls:
+                _check_call(action, verb, blocks.names, program)
+            elif type(action.result) is Reference:
+                _check_kind(action, action.result.name, verb, blocks.names, program)
+                given = supplied.setdefault(action.result.name, set())
+                given.update(verb.supplies)
+                if verb.result == "kind" and not verb.uses:  # its handlers run in place, as Visit's do
+                    given.update(blocks.names.ever, ["response"])
             if "crawl" in verb.uses:
                 facts.crawls += 2 if in_loop or role(blocks.names.feature_set)[0] != "Entry" else 1
+    # To wake an observer or keep within a limit, Store has to look at what is there.
+    facts.handlers_read_state = bool(program.roles["Observer"]) or "limit" in facts.uses
+    shared = _shared_names(checked)
     for blocks in checked:
         part, subject = role(blocks.names.feature_set)
-        facts.handlers_read_state |= blocks.names.reads_state and part in ("Handler", "Observer", "Action")
+        facts.handlers_read_state |= blocks.names.reads_state and part in ("Handler", "Action")
         if blocks.names.unknown:
             # A handler that nothing names is reported as such, not through each name that it reads.
             given = supplied.get(subject, {"response", "element"} if subject != FAILURE else set())
-            _report_unknown(blocks.names, _visible(blocks, checked) | (given if part == "Handler" else set()))
+            visible = _visible(blocks.names.feature_set, shared)
+            _report_unknown(blocks.names, [*visible, given if part == "Handler" else set()])
     _check_headers(program, facts)
+    facts.problems = list(dict.fromkeys(facts.problems))
     for kind, (first, *_) in program.roles["Handler"].items():
-        if kind not in supplied and kind != FAILURE:
-            hint = f"Hand it pages, as in: Follow the <{kind}> from the <response>."
+        if kind in left_out.HANDLERS and kind not in supplied:
+            facts.problems.append(Diagnostic(left_out.refusal(left_out.HANDLERS[kind]), first.span))
+        elif kind not in supplied and kind != FAILURE and not kind.endswith(" Evicted"):
+            hint = (
+                f"Name it in a Crawl, Follow, Visit or Emit, as in: Follow the <{kind}> from the <response>."
+            )
             facts.warnings.append(
                 Diagnostic(f"nothing runs the `{kind} Handler`", first.span, hint, "warning")
             )
     order = {id(script.span.source): index for index, script in enumerate(program.scripts)}
-    facts.problems = list(dict.fromkeys(facts.problems))
     facts.problems.sort(
         key=lambda found: (order[id(found.span.source)], found.span.start) if found.span else (0, 0)
     )
@@ -66,48 +90,63 @@ def _check_set(feature_set: FeatureSet, registry: Registry, facts: Facts) -> Blo
     return blocks
 
 
-def _check_link(action: Action, verb: Entry, names: Names, program: Program) -> None:
-    part, _ = role(names.feature_set)
-    if type(action.result) is not Reference:
+def _check_call(action: Action, verb: Entry, names: Names, program: Program) -> None:
+    if verb.calls == "Entry":
+        name = getattr(action.object, "name", action.object.span.text)
+        if not program.named(name):
+            hint = suggest(name, (spelled(found.name) for found in program.feature_sets), "<{}>", most=10)
+            names.report(f"no feature set is named `{name}`", action.object, hint)
         return
-    kind = action.result.name
-    if not program.playing("Handler", kind):
-        similar = nearest(kind, program.roles["Handler"])
-        hint = (
-            f"Did you mean <{similar}>?" if similar else f"Add one: (Read a page: {kind} Handler) {{ ... }}"
+    name = action.verb.text.partition(".")[2]
+    called = program.playing("Action", name)
+    if not called:
+        hint = suggest(name, program.roles["Action"], "`Application.{}`") or "Add one: (Name: Action) { ... }"
+        names.report(f"no action is named `{name}`", action.verb, hint)
+    elif action.preposition.text == "from" and len(called[0].takes) != 1:
+        hint = "Pass an object with `with { ... }`, or put `takes <name>` in the action's header."
+        names.report(
+            f"`from` needs an action that takes one value, and `{name}` does not", action.object, hint
         )
+
+
+def _check_kind(action: Action, kind: str, verb: Entry, names: Names, program: Program) -> None:
+    if verb.result == "kind" and not program.playing("Handler", kind):
+        similar = nearest(kind, program.roles["Handler"])
+        hint = f"Did you mean <{similar}>?" if similar else f"Add one: (Read it: {kind} Handler) {{ ... }}"
         names.report(f"no `{kind} Handler` is there to take what {verb.name} finds", action.result, hint)
-    if "follow" in verb.uses and part == "Entry":
+    if "follow" in verb.uses and role(names.feature_set)[0] == "Entry":
         names.report(
             "Follow belongs in a handler", action.verb, "Start with Crawl here; its handlers Follow."
         )
 
 
-def _visible(blocks: Blocks, checked: list[Blocks]) -> set[str]:
+def _shared_names(checked: list[Blocks]) -> defaultdict[str, set[str]]:
+    """All names that are bound, by the role of their set; and those published, by its activity."""
+    shared: defaultdict[str, set[str]] = defaultdict(set)
+    for blocks in checked:
+        feature_set = blocks.names.feature_set
+        shared[role(feature_set)[0]].update(blocks.names.ever)
+        shared[f"in {feature_set.activity}"].update(blocks.published)
+    return shared
+
+
+def _visible(feature_set: FeatureSet, shared: defaultdict[str, set[str]]) -> list[set[str]]:
     """The names that other feature sets may supply to this one."""
-    own = blocks.names.feature_set
-    part, _ = role(own)
-    visible = set(_GIVEN.get(part, ()))
-    for other in checked:
-        theirs = other.names.feature_set
-        their_part, _ = role(theirs)
-        if other is blocks:
-            continue
-        if theirs.activity == own.activity:
-            visible |= other.published
-        if (
-            part == "Action"
-            or (part in ("Handler", "Observer") and their_part == "Entry")
-            or (part == "Entry" and own.name != START and their_part == "Test")
-        ):
-            visible.update(other.names.ever)
-    return visible
+    part, _ = role(feature_set)
+    callers = () if feature_set.name == START else _CALLERS.get(part, ())
+    return [
+        _GIVEN.get(part, set()),
+        shared[f"in {feature_set.activity}"],
+        *(shared[each] for each in callers),
+    ]
 
 
-def _report_unknown(names: Names, visible: set[str]) -> None:
-    for node, bound in names.unknown:
+def _report_unknown(names: Names, visible: list[set[str]]) -> None:
+    unknown = [node for node in names.unknown if not any(node.name in group for group in visible)]
+    for index, node in enumerate(unknown):
         name = node.name
-        if name in visible:
+        if name in left_out.NAMES:
+            names.report(left_out.refusal(left_out.NAMES[name]), node)
             continue
         if name in names.ever:
             line = names.ever[name].line
@@ -115,7 +154,7 @@ def _report_unknown(names: Names, visible: set[str]) -> None:
             hint = f"It is bound {'only later,' if later else 'only inside the loop or case'} on line {line}."
         elif name in _WHERE_GIVEN:
             hint = f"<{name}> is given to {_WHERE_GIVEN[name]}."
-        elif similar := nearest(name, {*bound, *visible, *BUILT_IN}):
+        elif similar := index < _SUGGESTIONS and nearest(name, BUILT_IN.union(names.ever, *visible)):
             hint = f"Did you mean <{similar}>?"
         elif node.bare:
             hint = f'If this is text, put it in quotes: "{name}".'

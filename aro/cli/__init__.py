@@ -12,6 +12,7 @@ from aro import __version__
 COMMANDS = {
     "run": "Run a script, or a folder of scripts",
     "check": "Find a script's mistakes without running it",
+    "test": "Run a script's tests",
     "export": "Save the records of a script's last run",
     "why": "Say what became of a URL in a script's last run",
 }
@@ -40,6 +41,9 @@ def main() -> int:
         return int(import_module(f"aro.cli.{name}").main(arguments))
     except (Closed, BrokenPipeError):
         os._exit(141)  # as if by SIGPIPE, and with no last flush to fail
+    except RecursionError:
+        print(AroError("a value is nested too deeply to be written"), file=sys.stderr)
+        return 1
     except AroError as error:
         print(error, file=sys.stderr)
         return error.exit_code

@@ -12,8 +12,8 @@ from aro.cli.arguments import parsed
 
 
 def main(arguments: list[str]) -> int:
-    (path,), _ = parsed(arguments, __doc__, (), "the script")
-    for warning in load(Path(path)).facts.warnings:
+    (path,), options = parsed(arguments, __doc__, ("plugin",), "the script")
+    for warning in load(Path(path), options.get("plugin", ())).facts.warnings:
         print(warning, file=sys.stderr)
     print(f"{path}: no mistakes found")
     return 0

@@ -4,31 +4,32 @@ Runs a script, or a folder of scripts. After an interruption, the same command c
 Example: aro run books.aro --url https://practice.test/books/ -o books.csv
 """
 
-import gc
 import signal
 import sys
-from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from aro.app.flags import RUNNER_FLAGS, script_parameters
+from aro.app.flags import RUNNER_FLAGS, runner_options, script_parameters
 from aro.app.job import Job
 from aro.app.load import Loaded, load
+from aro.app.summary import delivery
 from aro.cli import stop
 from aro.cli.arguments import described, expect, flag_line, split
+from aro.cli.loop import complete
 from aro.runtime.console import Console
 from aro.values import json_text
 
 
 def main(arguments: list[str]) -> int:
     words, parameters = split(arguments, RUNNER_FLAGS)
-    if parameters.pop("help", False):
-        own = _own_flags(load(Path(words[0])), parameters.get("entry-point")) if words else ""
+    asks_help = parameters.pop("help", False)
+    plugins = runner_options(parameters).get("plugin", ())
+    if asks_help:
+        own = _own_flags(load(Path(words[0]), plugins), parameters.get("entry-point")) if words else ""
         print(f"{__doc__}\n{own}Flags of aro:\n{described(RUNNER_FLAGS)}")
         return 0
-    loaded = load(Path(*expect(words, __doc__, "the script")))
+    loaded = load(Path(*expect(words, __doc__, "the script")), plugins)
     console = Console(sys.stdout, sys.stderr)
     job = Job(loaded, parameters, console)
     advice = " Run the same command to carry on, or add --fresh to start anew." * (
@@ -36,34 +37,14 @@ def main(arguments: list[str]) -> int:
     )
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, frame: stop(f"Interrupted.{advice}"))
-    with job.state() as state:
+    with job.state(lasting=bool(loaded.facts.uses & {"store", "crawl"})) as state:
         complete(job.run(state), networked="network" in loaded.facts.uses)
+        for line in delivery(state, job.outputs, job.export_command):
+            console.say(line)
     if job.returned and job.returned.has_data:
         value = json_text(job.returned.value)
         console.json(msgspec.json.format(value) if console.logs.isatty() else value, console.logs)
     return 3 if job.handler_errors else 0
-
-
-def complete(work: Coroutine[Any, Any, None], *, networked: bool) -> None:
-    import asyncio
-
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 50)
-    gc.enable()
-    factory = None
-    if networked and sys.platform != "win32":
-        import resource
-
-        import uvloop
-
-        # Many hosts mean many sockets.
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard if hard > 0 else 10_240)), hard)
-        )
-        factory = uvloop.new_event_loop
-    with asyncio.Runner(loop_factory=factory) as runner:
-        runner.run(work)
 
 
 def _own_flags(loaded: Loaded, entry_point: str | None) -> str:

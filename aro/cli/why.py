@@ -29,7 +29,8 @@ def main(arguments: list[str]) -> int:
         visits = state.frontier.visits(urls.normalize(url))
         lines = [line for visit in visits for line in _story(visit, state.frontier)]
     never = "  never seen: it was no start URL, and no Follow picked a link to it"
-    Console(sys.stdout, sys.stderr).log("\n".join([url, *(lines or [never])]))
+    console = Console(sys.stdout, sys.stderr)
+    console.log(console.secrets.hide("\n".join([url, *(lines or [never])])))
     return 0
 
 

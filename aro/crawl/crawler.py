@@ -15,7 +15,7 @@ from aro.files import Halt
 from aro.html.limits import TooCostly
 from aro.net.ask import Ask
 from aro.net.client import Client
-from aro.net.errors import Declined, FetchError
+from aro.net.errors import Declined, FetchError, HeldBack
 from aro.net.response import Response
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
@@ -50,6 +50,7 @@ class Crawler:
         self._owner = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._in_handlers: set[tuple[str, str]] = set()
+        self._held: AroError | None = None
         self._redirected = False  # only a redirect can bring a page up twice
         self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._handled = self._frontier.handled_in(state.phase)
@@ -75,12 +76,15 @@ class Crawler:
         finally:
             self._stop()
             await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._held:
+            commit()
+            raise Halt(self._held.message, "Run the same command later to carry on.")
         self._frontier.skip_queued("max-pages was reached")
 
     def _dispatch(self) -> None:
         limit = self._settings.max_pages
         room = MAX_ACTIVE if limit is None else min(MAX_ACTIVE, limit - self._handled)
-        while len(self._tasks) < room and (page := self._scheduler.take()):
+        while len(self._tasks) < room and not self._held and (page := self._scheduler.take()):
             self._tasks.add(asyncio.create_task(self._attend(page)))
         if not self._tasks:
             self._end.set_result(None)
@@ -112,6 +116,9 @@ class Crawler:
             await self._skip(page, declined)
             return
         except FetchError as error:
+            if isinstance(error, HeldBack) and self._is_the_site(page):
+                self._held = error.at(page.url)
+                return
             await self._handle(page, Outcome("failed", error.reason, error.detail, hint=error.hint), None)
             return
         if response.status >= 300:
@@ -127,6 +134,12 @@ class Crawler:
         self._in_handlers.add(identity)
         await self._handle(page, Outcome("handled", status=response.status), response)
         self._in_handlers.remove(identity)
+
+    def _is_the_site(self, page: Page) -> bool:
+        """Whether the crawl is well into this host and has no other. Then it should wait, not fail each
+        page.
+        """
+        return self._scheduler.hosts == 1 and self._frontier.has_handled(urls.origin(page.key))
 
     async def _skip(self, page: Page, why: Declined) -> None:
         async with self._owner:
@@ -162,7 +175,8 @@ class Crawler:
                 return await self._run_handlers(page, refusal, None, work)
             self._handlers.raised(page, error)
             place = f"{error.span.source.name}:{error.span.line}" if error.span else "writing a file"
-            return Outcome("raised", f"error at {place}", error.message, outcome.status)
+            after = f", after {outcome.reason}" if outcome.reason else ""
+            return Outcome("raised", f"error at {place}{after}", error.message, outcome.status)
         return outcome
 
     def _settle(self, page: Page, outcome: Outcome, response: Response | None, work: Work) -> None:

@@ -32,6 +32,10 @@ class Scheduler:
         for host in frontier.queued_hosts():
             self.added(host, 0)
 
+    @property
+    def hosts(self) -> int:
+        return len(self._lines)
+
     def added(self, host: str, depth: int) -> None:
         line = self._lines.get(host) or self._lines.setdefault(host, _Line())
         line.more = True

@@ -34,18 +34,19 @@ _SNAPSHOT = """limit => {
     document.querySelectorAll("noscript").forEach(element => element.remove());
     const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
     const html = doctype + (document.documentElement?.outerHTML ?? "");
-    return [location.href, html.slice(0, limit + 1).toWellFormed()];
+    return html.slice(0, limit + 1).toWellFormed();
 }"""
 
 
 class Rendered(Response):
     names = (*Response.names, "missed")  # type: ignore[assignment]
 
-    def __init__(self, source: Response, url: str, html: str, missed: list[str]) -> None:
-        super().__init__(url, source.status, [(b"content-type", b"text/html; charset=utf-8")])
+    def __init__(self, source: Response, html: str, missed: list[str]) -> None:
+        # The URL stays the one that was fetched, whatever a script has put in the address bar.
+        super().__init__(source.url, source.status, [(b"content-type", b"text/html; charset=utf-8")])
         self.fields = source.fields
         self.content = html.encode()
-        self.redirects = source.redirects + [source.url] * (url != source.url)
+        self.redirects = source.redirects
         self.missed = missed
 
 
@@ -173,13 +174,13 @@ class _Tab:
             await self._page.goto(response.url + fragment, wait_until="commit")
             await self._enter_world()
             await self._settle()
-            url, html = await self._call(_SNAPSHOT, self._settings.max_size)
+            html = await self._call(_SNAPSHOT, self._settings.max_size)
         except Error:
             if not relay.navigation:
                 raise
         if relay.navigation:
             return relay.navigation
-        rendered = Rendered(response, urls.defragment(url), html, [*map(str, relay.misses)])
+        rendered = Rendered(response, html, [*map(str, relay.misses)])
         if len(rendered.content) > self._settings.max_size:
             detail = f"over {self._settings.max_size:,} bytes once rendered"
             raise FetchError("body too large", detail, "Allow more with --max-size.")

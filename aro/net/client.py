@@ -39,10 +39,9 @@ class Client:
     def __init__(
         self, transport: httpx.AsyncBaseTransport, first_headers: Mapping[str, str], *, live: bool = True
     ) -> None:
-        """`first_headers` go to the origin of the first request. With no `live` server, nothing waits."""
-        self.credentials = Credentials()
+        """With no `live` server, nothing waits."""
+        self.credentials = Credentials(first_headers)
         self._transport = transport
-        self._first_headers = first_headers
         self._hosts: defaultdict[str, Host] = defaultdict(Host if live else Recorded)
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
         self._robots = robots.Robots(self._fetch_robots)
@@ -61,9 +60,6 @@ class Client:
 
     async def fetch(self, ask: Ask, settings: Settings) -> Response:
         """The final response, whatever its status. Raises FetchError if there is none."""
-        if self._first_headers:
-            self.credentials.grant(ask.url, self._first_headers)
-            self._first_headers = {}
         redirects: list[str] = []
         seconds = settings.timeout
         while True:
@@ -110,9 +106,11 @@ class Client:
                     host.slow_down(started, response.fields.get("retry-after"))
                 else:
                     host.recover()
-                if attempt == retries or response.status not in _PASSING_STATUSES:
+                if attempt == retries or response.status not in _PASSING_STATUSES or host.is_closed():
                     return response, time.monotonic() - sent
             except FetchError as error:
+                if error.passing:
+                    host.stumble(started)
                 if attempt == retries or not error.passing:
                     raise
             finally:
@@ -155,10 +153,16 @@ async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max
     if good and ask.accept and not _accepted(response.media_type, ask.accept):
         wanted = "HTML" if "text/html" in ask.accept else " or ".join(ask.accept)
         raise Declined(f"not {wanted}", response.media_type)
+    if response.status == 206 and "Range" not in ask.headers:
+        raise FetchError("truncated body", "the server sent only a part", passing=True)
     if ask.method == "HEAD" or (ask.sink and not good):
         return
     chunks = aiter(stream)
-    if encoding := response.fields.get("content-encoding"):
+    encoding = response.fields.get("content-encoding", "")
+    # Some servers call a .gz file's own compression an encoding. A download keeps it.
+    if encoding and not (
+        ask.sink and "gzip" in encoding and ask.url.partition("?")[0].endswith((".gz", ".tgz"))
+    ):
         chunks = compression.decompressed(chunks, encoding)
     pieces: list[bytes] = []
     write: Callable[[bytes], object] = ask.sink(response) if ask.sink else pieces.append

@@ -2,7 +2,8 @@
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
@@ -14,9 +15,13 @@ if TYPE_CHECKING:
 _PLACE = re.compile(r";\s*(domain|path)\s*=\s*([^;\s]*)", re.I)
 
 
+def _forms(origin: str) -> tuple[str, str]:
+    """What is meant for an origin may go to its https form too."""
+    return origin, origin.replace("http:", "https:", 1)
+
+
 def may_share(given: str, other: str) -> bool:
-    """Whether what was meant for one origin may go to another: only to its own https form."""
-    return other == given or other == given.replace("http:", "https:", 1)
+    return other in _forms(given)
 
 
 def basic_authorization(url: str) -> dict[str, str]:
@@ -27,7 +32,10 @@ def basic_authorization(url: str) -> dict[str, str]:
 
 
 class Credentials:
-    def __init__(self) -> None:
+    def __init__(self, first_headers: Mapping[str, str]) -> None:
+        """`first_headers` are for the first URL that the script names."""
+        self._first_headers = first_headers
+        self._lent: dict[str, Mapping[str, str]] = {}
         self._granted: dict[str, dict[str, str]] = {}
         # A jar for each port: two servers on one machine are two origins.
         self._jars: dict[str, CookieJar] = {}
@@ -39,21 +47,29 @@ class Credentials:
         login.
         """
         bare = urls.redact(url)
+        headers, self._first_headers = {**headers, **self._first_headers}, {}
         if bare != url:
             headers = {**basic_authorization(url), **headers}
         if headers:
-            origin = urls.origin(bare)
-            for target in {origin, origin.replace("http:", "https:", 1)}:
-                self._granted[target] = {**headers, **self._granted.get(target, {})}
+            for origin in _forms(urls.origin(bare)):
+                self._granted[origin] = {**self._granted.get(origin, {}), **headers}
         return bare
 
+    @contextmanager
+    def lending(self, sites: list[str], headers: Mapping[str, str]) -> Iterator[None]:
+        """Send `headers` to the origins of these URLs, for the length of a crawl."""
+        self._lent = {origin: headers for url in sites if headers for origin in _forms(urls.origin(url))}
+        try:
+            yield
+        finally:
+            self._lent = {}
+
     def headers(self, url: str, origin: str, own: Mapping[str, str]) -> dict[str, str]:
-        headers = {**self._granted.get(origin, {}), **own}
+        headers = {**self._lent.get(origin, {}), **self._granted.get(origin, {}), **own}
         if self._jars and (jar := self._jars.get(_port(origin))):
             from yarl import URL
 
-            by_hand = (pair.strip().partition("=") for pair in headers.get("Cookie", "").split(";"))
-            cookies = {name: value for name, _, value in by_hand if name}
+            cookies = _by_hand(headers)
             cookies |= {
                 name: unquote(kept.value) for name, kept in jar.filter_cookies(URL(url, encoded=True)).items()
             }
@@ -73,7 +89,8 @@ class Credentials:
             return
         path = place.get("path") or urlsplit(url).path.rpartition("/")[0] or "/"
         name = f"{origin} {domain} {path} {set_cookie.partition('=')[0]}"
-        if restoring and name in self._received:
+        by_hand = set_cookie.partition("=")[0].strip() in _by_hand(self._granted.get(origin, {}))
+        if restoring and (by_hand or name in self._received):
             return
         self._received.add(name)
         self.unsaved[name] = (url, set_cookie)
@@ -84,6 +101,11 @@ class Credentials:
         key, equals, value = pair.partition("=")
         escaped = f"{key}{equals}{quote(value.strip(), safe='')}{semicolon}{attributes}"
         self._jars[port].update_cookies_from_headers([escaped], URL(url, encoded=True))
+
+
+def _by_hand(headers: Mapping[str, str]) -> dict[str, str]:
+    pairs = (pair.strip().partition("=") for pair in headers.get("Cookie", "").split(";"))
+    return {name: value for name, _, value in pairs if name}
 
 
 def _port(origin: str) -> str:

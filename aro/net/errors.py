@@ -20,3 +20,7 @@ class FetchError(AroError):
 
 class Declined(FetchError):
     """Nothing went wrong: a rule says not to read this page."""
+
+
+class HeldBack(FetchError):
+    """For now, no page of this host can be had."""

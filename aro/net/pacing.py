@@ -6,18 +6,20 @@ import time
 from collections import deque
 from email.utils import parsedate_to_datetime
 
-from aro.net.errors import FetchError
+from aro.net.errors import HeldBack
 from aro.settings import Settings
 
 MAX_WAIT = 600
 _FIRST_PENALTY = 0.25
 _MAX_PENALTY = 8.0
+_OUTAGE = 32  # faults in a row
 
 
 class Host:
     __slots__ = (
         "_active",
         "_closed_until",
+        "_faults",
         "_last_start",
         "_penalty",
         "_slowed_at",
@@ -27,7 +29,7 @@ class Host:
 
     def __init__(self) -> None:
         self.crawl_delay = 0.0
-        self._active = 0
+        self._active = self._faults = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._last_start = self._slowed_at = self._closed_until = float("-inf")
         self._penalty = 0.0
@@ -66,7 +68,17 @@ class Host:
     async def back_off(self, attempt: int) -> None:
         await asyncio.sleep(min(_FIRST_PENALTY * 2**attempt, 30) * random.uniform(1, 2))
 
+    def stumble(self, started: float) -> None:
+        """In an outage, a slow pace keeps the queue from draining into failures."""
+        self._faults += 1
+        if self._faults >= _OUTAGE:
+            self.slow_down(started, None)
+
+    def is_closed(self) -> bool:
+        return self._closed_until - time.monotonic() > MAX_WAIT
+
     def recover(self) -> None:
+        self._faults = 0
         self._penalty = self._penalty * 0.6 if self._penalty > 0.01 else 0.0
 
     def _wait(self, delay: float) -> float:
@@ -74,7 +86,7 @@ class Host:
         asked = max(self._closed_until, self._last_start + max(self.crawl_delay, self._penalty)) - now
         if asked > MAX_WAIT:
             detail = f"it asks for {asked:.0f} s, and the limit is {MAX_WAIT} s"
-            raise FetchError("host asks for a long wait", detail, "Come back later with --retry-failed.")
+            raise HeldBack("host asks for a long wait", detail, "Try again later.")
         return max(asked, self._last_start + delay - now)
 
     def _wake(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from aro import urls
-from aro.net.errors import Declined, FetchError
+from aro.net.errors import Declined, FetchError, HeldBack
 from aro.net.response import Response
 from aro.settings import Settings
 
@@ -24,6 +24,7 @@ class _Site:
         self.lock = asyncio.Lock()
         self.expires = float("-inf")
         self.rules: Protego | None = None
+        self.agents: set[str] = set()
         self.fault: FetchError | None = None
 
 
@@ -40,10 +41,14 @@ class Robots:
                 if site.expires < time.monotonic():
                     await self._read(site, origin, settings)
         if fault := site.fault:
-            raise type(fault)(fault.reason, fault.detail, fault.hint)
+            raise (Declined if isinstance(fault, Declined) else HeldBack)(
+                fault.reason, fault.detail, fault.hint
+            )
         if site.rules is None:
             return 0
-        product = re.split(r"[/\s]", settings.user_agent, maxsplit=1)[0]
+        product = re.split(r"[/\s]", settings.user_agent, maxsplit=1)[0].lower()
+        if product not in site.agents:  # protego would also take a group whose name is only a part of ours
+            product = "*"
         if not site.rules.can_fetch(url, product):
             hint = "The site asks crawlers to stay out. If it is your own, --ignore-robots overrides that."
             raise Declined("disallowed by robots.txt", f"see {origin}/robots.txt", hint)
@@ -52,26 +57,33 @@ class Robots:
     async def _read(self, site: _Site, origin: str, settings: Settings) -> None:
         site.fault = None
         try:
-            site.rules = _rules(await self._fetch(f"{origin}/robots.txt", settings))
+            text = _text(await self._fetch(f"{origin}/robots.txt", settings))
         except FetchError as error:
             if error.reason == "too many redirects":
                 site.rules = None
             elif site.rules is None:  # rules from an earlier reading still serve
                 site.fault = error
+        else:
+            site.rules = _parsed(text) if text else None
+            site.agents = set(re.findall(r"user[- ]?agent[ \t]*:?[ \t]*([^\s#*]+)", text.lower()))
         site.expires = time.monotonic() + (_KEEP_FAULT if site.fault else _KEEP_RULES)
 
 
-def _rules(response: Response) -> "Protego | None":
+def _parsed(text: str) -> "Protego":
+    from protego import Protego
+
+    return Protego.parse(text)
+
+
+def _text(response: Response) -> str:
     if response.status >= 500 or response.status == 429:
         hint = (
             f"Nothing is fetched from {urls.host(response.url)} until that file can be read. Try again later."
         )
         raise FetchError("robots.txt is unavailable", f"{response.url} answered {response.status}", hint)
     if response.status >= 300:
-        return None
-    from protego import Protego
-
+        return ""
     content = response.content
     if len(content) > MAX_BYTES:
         content = content[:MAX_BYTES].rpartition(b"\n")[0]  # half a rule would be another rule
-    return Protego.parse(content.decode("utf-8-sig", errors="replace"))
+    return content.decode("utf-8-sig", errors="replace")

@@ -39,6 +39,28 @@ class _GuardedResolver(AbstractResolver):
         await self._system.close()
 
 
+class _Answer(aiohttp.ClientResponse):
+    """aiohttp takes a reset for the end of a body that has no stated length. This remembers how it ended."""
+
+    closing: asyncio.Future[None] | None = None
+
+    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
+        self.closing = connection.protocol.closed if connection.protocol is not None else None
+        if self.closing:
+            self.closing.remove_done_callback(_was_reset)
+            self.closing.add_done_callback(_was_reset)  # or asyncio complains that no one looked
+        return await super().start(connection)
+
+    def is_cut_short(self) -> bool:
+        return _was_reset(self.closing) and not {"content-length", "transfer-encoding"} & set(
+            map(str.lower, self.headers)
+        )
+
+
+def _was_reset(closing: asyncio.Future[None] | None) -> bool:
+    return bool(closing and closing.done() and not closing.cancelled() and closing.exception())
+
+
 class _Body(httpx.AsyncByteStream):
     def __init__(self, response: aiohttp.ClientResponse) -> None:
         self._response = response
@@ -47,6 +69,8 @@ class _Body(httpx.AsyncByteStream):
         try:
             while chunk := await self._response.content.readany():
                 yield chunk
+            if isinstance(self._response, _Answer) and self._response.is_cut_short():
+                raise ConnectionResetError
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
             raise FetchError("truncated body", "the server stopped before the end", passing=True) from None
 
@@ -71,6 +95,7 @@ class Wire(httpx.AsyncBaseTransport):
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
+            response_class=_Answer,
             max_field_size=2**16,
             max_line_size=2**16,
         )

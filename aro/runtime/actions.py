@@ -73,9 +73,20 @@ def blamed(error: Exception, span: Span) -> Exception:
             return error
         case RecursionError():
             return AroError("the value is nested too deeply", span=span)
-    wrapped = AroError(f"{type(error).__name__}: {error}", span=span)
+    wrapped = AroError(f"{type(error).__name__}: {error}", origin(error), span)
     wrapped.__cause__ = error
     return wrapped
+
+
+def origin(error: Exception) -> str | None:
+    """Where in a plugin's own code a Python exception came from."""
+    import sysconfig
+    from pathlib import Path
+    from traceback import extract_tb
+
+    foreign = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"), "<")
+    frames = [at for at in extract_tb(error.__traceback__) if not at.filename.startswith(foreign)]
+    return f"Python raised it at {frames[-1].filename}:{frames[-1].lineno}." if frames else None
 
 
 def _chained(stages: list[Entry]) -> Callable[[Value, Call], Any]:

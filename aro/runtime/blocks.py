@@ -1,5 +1,6 @@
 """Turns blocks, loops and `match` into steps."""
 
+import asyncio
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -95,8 +96,6 @@ class Blocks:
                         variables.popitem()
 
         async def in_parallel(frame: Frame) -> None:
-            import asyncio
-
             values = items(frame)
             numbered = enumerate(values)
             count = len(list(islice(values, node.concurrency or PARALLEL_PASSES)))

@@ -1,5 +1,6 @@
 """A statement as its verb sees it."""
 
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from aro.program import VARIES, constant
@@ -168,6 +169,9 @@ def _compile_object(action: Action, verb: Entry) -> Evaluate:
         return _nothing
     if verb.target == "label" and action.preposition.text != "with":
         return lambda frame: evaluate(frame) if frame.knows(name) else None
+    if (step := verb.follows) and path and name != "parameter":
+        whole = compile_expression(Reference(node.span, name))
+        return lambda frame: reduce(step, path, whole(frame))
     if name not in verb.wrappers or not node.qualifier:
         return evaluate
     if node.qualifier.quoted:

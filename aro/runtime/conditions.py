@@ -1,15 +1,39 @@
-"""`where` clauses, in which a name may be a field of the record being judged."""
+"""Header guards, and `where` clauses, in which a name may be a field of the record being judged."""
 
 from aro.diagnostics import AroError
-from aro.runtime.expressions import Evaluate, Expressions, follow, path_of, placed
+from aro.program import role
+from aro.runtime.expressions import Evaluate, Expressions, compile_expression, follow, path_of, placed
 from aro.runtime.frame import Frame
 from aro.runtime.operators import COMPARISONS, ORDERINGS, as_date, as_number
-from aro.syntax.nodes import Binary, Expression, Reference, walk
-from aro.values import Fields, Missing, Value, field
+from aro.syntax.nodes import Binary, Expression, FeatureSet, Reference, walk
+from aro.values import Fields, Missing, Value, field, text
 
 
 def compile_condition(node: Expression) -> Evaluate:
     return _Conditions(fields_first=True).compile(node)
+
+
+def compile_guard(feature_set: FeatureSet) -> Evaluate | None:
+    """A header's payload filters and its `when`, as one test."""
+    guard = compile_expression(feature_set.guard) if feature_set.guard else None
+    if not feature_set.filters:
+        return guard
+    observes = role(feature_set)[0] == "Observer"
+    wanted = [
+        (each.field.split("."), {value.lower() for value in each.values}) for each in feature_set.filters
+    ]
+
+    def passes(frame: Frame) -> Value:
+        event = frame.lookup("event")
+        payload = event.get("newValue", event.get("oldValue")) if observes else event
+        try:
+            if not all(text(follow(payload, path)).lower() in values for path, values in wanted):
+                return False
+        except Missing:
+            return False
+        return not guard or guard(frame)
+
+    return passes
 
 
 def row_field(row: Value, name: str) -> Value:

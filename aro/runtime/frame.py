@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from aro.diagnostics import AroError
 from aro.program import is_repository
 from aro.settings import Settings
+from aro.store.repositories import Repositories
 from aro.store.state import Work
 from aro.values import Fields, Missing, Value
 
@@ -25,6 +26,12 @@ class Returned(Leave):
         self.has_data = has_data  # whether the value came after `with`
         self.status = status
         self.reason = reason
+
+    def fields(self) -> dict[str, Value]:
+        """What was returned, as an object."""
+        if not self.has_data:
+            return {} if self.value is None else {self.reason: self.value}
+        return self.value if type(self.value) is dict else {"value": self.value}
 
 
 class Broke(Leave):
@@ -49,7 +56,9 @@ class Frame:
         return Frame(self.run, variables, self, self.work, self.settings)
 
     def parallel(self) -> "Frame":
-        return Frame(self.run, dict(self.variables), self.caller, self.work, self.settings)
+        twin = Frame(self.run, dict(self.variables), self.caller, self.work, self.settings)
+        twin.depth = self.depth
+        return twin
 
     def owner(self, name: str) -> "Frame | None":
         frame: Frame | None = self
@@ -66,20 +75,18 @@ class Frame:
         if name in self.run.published:
             return self.run.published[name]
         if is_repository(name):
-            return Repository(name, self.work)
+            return Repository(name, self)
         match name:
             case "parameter":
                 return Parameters(self.run.parameters)
             case "env":
                 return Environment(self.run)
+            case "metrics" if self.run.metrics:
+                return self.run.metrics
             case "now":
                 return datetime.now(UTC)
         hint = f"The statement that binds it did not run. Test for that with `when <{name}> exists`."
-        raise Unbound(f"<{name}> has no value here", hint)
-
-
-class Unbound(Missing):
-    pass
+        raise Missing(f"<{name}> has no value here", hint)
 
 
 class Parameters(Fields):
@@ -117,16 +124,23 @@ class Repository(Fields):
     noun = "a repository"
     names = ("count",)
 
-    def __init__(self, name: str, work: Work) -> None:
+    def __init__(self, name: str, frame: Frame) -> None:
         self.name = name
-        self._work = work
+        self._frame = frame
+
+    def held(self) -> Repositories:
+        """The state, with this frame's own records in it and this repository's expired ones gone."""
+        repositories = self._frame.work.repositories()
+        if ttl := self._frame.run.limits.get(self.name, {}).get("ttl"):
+            repositories.expire(self.name, ttl)
+        return repositories
 
     @property
     def count(self) -> int:
-        return self._work.repositories().sizes().get(self.name, 0)
+        return self.held().sizes().get(self.name, 0)
 
     def records(self) -> list[Value]:
-        return [record for _, record in self._work.repositories().scan(self.name)]
+        return [record for _, record in self.held().scan(self.name)]
 
     def data(self) -> Value:
         return self.records()

@@ -1,19 +1,24 @@
 """One run of a program: its services, and how its feature sets are called."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from aro.check import Facts
 from aro.diagnostics import AroError
+from aro.files import Halt
 from aro.given import Given
 from aro.program import Program
 from aro.registry import Registry
 from aro.runtime.actions import Step
 from aro.runtime.blocks import Blocks, perform
+from aro.runtime.conditions import compile_guard
 from aro.runtime.console import Console
-from aro.runtime.expressions import Evaluate, compile_expression
+from aro.runtime.expressions import Evaluate
 from aro.runtime.frame import Frame, Returned
+from aro.runtime.metrics import Metrics
 from aro.settings import Settings
 from aro.store.state import Ending, State, Work
 from aro.syntax.nodes import FeatureSet
@@ -22,7 +27,15 @@ from aro.values import Value
 if TYPE_CHECKING:
     from aro.net.client import Client
 
+MAX_DEPTH = 1000
+MAX_RUNNING = 20_000
+HANDLER_ERRORS = "errors in event handlers and observers"
+_DEPTH_PER_TASK = 16
 _ERRORS_SHOWN = 5
+
+
+class Runaway(AroError):
+    """No handler's caller may carry on after this, or the recursion would only start again."""
 
 
 class Run:
@@ -50,7 +63,10 @@ class Run:
         self.published: dict[str, Value] = {}
         self.selectors: dict[tuple[str, str], bool] = {}  # by place and text: has it matched?
         self.memory: dict[str, Any] = {}  # what actions keep for the length of the run
-        self.errors = 0  # raised by handlers that no page answers for
+        self.limits: dict[str, dict[str, Any]] = {}  # `maxSize` and `ttl`, by repository
+        self.metrics = Metrics() if "metrics" in facts.names else None
+        self.first_error: AroError | None = None  # of a handler
+        self._running = 0
         self.on_commit: list[Callable[[], None]] = []
         self.root = Frame(self, {}, None, Work(state, alone=True), Settings().updated(flags))
         self._compiled: dict[int, tuple[Evaluate | None, list[Step]]] = {}
@@ -67,23 +83,61 @@ class Run:
     def settings(self, base: Settings, options: Mapping[str, Any]) -> Settings:
         return base.updated({**options, **self.flags}) if options else base
 
+    def frame(self, variables: dict[str, Value]) -> Frame:
+        """A scope for the entry set's work that sees none of its names."""
+        return Frame(self, variables, None, self.root.work, self.root.settings)
+
     async def invoke(self, feature_set: FeatureSet, frame: Frame) -> Returned | None:
         """Run a feature set in a frame made for it, if its guard lets it."""
         if id(feature_set) not in self._compiled:
-            guard = compile_expression(feature_set.guard) if feature_set.guard else None
-            self._compiled[id(feature_set)] = guard, Blocks(self.registry).compile(feature_set.body)
+            self._compiled[id(feature_set)] = (
+                compile_guard(feature_set),
+                Blocks(self.registry).compile(feature_set.body),
+            )
         guard, steps = self._compiled[id(feature_set)]
+        if guard and not guard(frame):
+            return None
+        frame.depth += 1
+        if frame.depth > MAX_DEPTH or self._running > MAX_RUNNING:
+            limit = f"{MAX_DEPTH} deep" if frame.depth > MAX_DEPTH else f"{MAX_RUNNING:,} at once"
+            hint = "Check the condition that should end it. To walk a site, use Crawl and Follow."
+            raise Runaway(f"`{feature_set.name}` keeps being run from within itself, over {limit}", hint)
+        self._running += 1
+        started, failed = perf_counter(), False
         try:
-            if not guard or guard(frame):
+            if frame.depth % _DEPTH_PER_TASK:
                 await perform(steps, frame)
+            else:  # a task has a Python stack of its own, so the depth is ours to limit
+                await asyncio.create_task(perform(steps, frame))
         except Returned as returned:
             return returned
+        except AroError:
+            failed = True
+            raise
+        finally:
+            self._running -= 1
+            if self.metrics:
+                self.metrics.add(feature_set.name, perf_counter() - started, failed=failed)
         return None
 
     async def dispatch(self, part: str, subject: str, frame: Frame) -> None:
         """Run each set that plays this part. `frame` holds the names that they are given."""
         for feature_set in self.program.playing(part, subject):
             await self.invoke(feature_set, frame.below({}))
+
+    async def announce(self, part: str, subject: str, event: Value, source: Frame) -> None:
+        """Like `dispatch`, but they see only the entry set's names, and an error is theirs alone."""
+        given = {"event": event, **({"#page": source.lookup("#page")} if source.work.in_page else {})}
+        frame = Frame(self, given, self.root, source.work, source.settings)
+        frame.depth = source.depth
+        for feature_set in self.program.playing(part, subject):
+            try:
+                await self.invoke(feature_set, frame.below({}))
+            except (Halt, Runaway):
+                raise
+            except AroError as error:
+                self.report(error, f"handler: {feature_set.name}")
+                source.work.effects.notes.append(HANDLER_ERRORS)
 
     def commit(self, ending: Ending | None = None) -> None:
         self.state.note_selectors(self.selectors)
@@ -96,6 +150,7 @@ class Run:
 
     def report(self, error: AroError, context: str) -> None:
         """Show a handler's error, once for each place. The summary counts them all."""
+        self.first_error = self.first_error or error
         if (place := str(error.span)) not in self._reported and len(self._reported) < _ERRORS_SHOWN:
             self._reported.add(place)
             self.console.say(f"{error}\n  {context}\n")

@@ -106,6 +106,10 @@ class Frontier:
         query = "SELECT 1 FROM pages WHERE key = ? AND kind = ? AND fate IN ('handled', 'raised')"
         return self._execute(query, (key, kind)).fetchone() is not None
 
+    def has_handled(self, origin: str) -> bool:
+        query = "SELECT 1 FROM pages WHERE key >= ?1 || '/' AND key < ?1 || '0' AND fate = 'handled' LIMIT 1"
+        return self._execute(query, (origin,)).fetchone() is not None
+
     def accept_of(self, page: int) -> str:
         return str(self._execute("SELECT accept FROM pages WHERE id = ?", (page,)).fetchone()[0])
 
@@ -139,6 +143,9 @@ class Frontier:
 
     def visits(self, key: str) -> list[Visit]:
         return list(self._visits("key = ?", key))
+
+    def failures(self) -> Iterator[Visit]:
+        return self._visits("fate IN ('failed', ?)", "raised")
 
     def first_unread_start(self) -> Visit | None:
         """If no page at all has been read, the start URL to blame."""

@@ -61,6 +61,12 @@ class Repositories:
         self._execute_many(keep, rows)
         self._execute_many("DELETE FROM records WHERE position = ?2", rows)
 
+    def expire(self, name: str, seconds: float) -> None:
+        """Delete the records that were last changed longer ago than this."""
+        self._execute("CREATE INDEX IF NOT EXISTS records_by_age ON records (repository, stored)")
+        query = "SELECT position FROM records WHERE repository = ? AND stored < ?"
+        self.delete(position for (position,) in self._execute(query, (name, time.time() - seconds)))
+
     def rewind(self, phase: int) -> None:
         """Go back to the records as they stood when `phase` ended."""
         self._execute("DELETE FROM records WHERE born > ?", (phase,))

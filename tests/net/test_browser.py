@@ -121,7 +121,7 @@ def test_pages_are_read_as_a_browser_shows_them(aro, serve):
         "/cookies": "a=1 b=2 c=3",
         "/arrived": "arrived",
         "/again": "twice",
-        "/pushed": "pushed",
+        "/pushes": "pushed",
         "/echo": "a=1",
         "/latin": "smør",
         "/utf8": "smør €",

@@ -1,6 +1,7 @@
 """Servers that reset, drip, truncate, loop and throttle."""
 
 import gzip
+import os
 import socket
 import struct
 import sys
@@ -25,7 +26,7 @@ HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
 def reset(request):
     request.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-    request.connection.close()
+    os.close(request.connection.detach())
 
 
 def raw(data):
@@ -57,6 +58,11 @@ def encoded(name, body):
 def test_each_fault_costs_its_page_and_is_counted_by_reason(aro, serve):
     faults = {
         "/reset": (reset, "connection lost"),
+        "/cut-off": (
+            lambda request: raw(HEAD + b"\r\n<p>half")(request) or time.sleep(0.5) or reset(request),
+            "truncated body",
+        ),
+        "/part": (Reply("<p>half", 206), "truncated body"),
         "/drip": (drip, "timed out"),
         "/short": (raw(HEAD + b"Content-Length: 99\r\n\r\n<p>half"), "truncated body"),
         "/chunk": (raw(HEAD + b"Transfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n"), "truncated body"),
@@ -78,7 +84,7 @@ def test_each_fault_costs_its_page_and_is_counted_by_reason(aro, serve):
     result = aro.crawl(site, "--timeout", 3, "--retries", 0, script=script)
     assert result.paths == ["/", "/fine"]
     assert set(result.stdout.splitlines()) == {f"{site.url}{path} {why}" for path, (_, why) in faults.items()}
-    assert "Failed: 12" in result.stderr
+    assert "Failed: 14" in result.stderr
 
 
 def test_a_page_nested_without_end_is_refused_and_the_crawl_goes_on(aro, serve):
@@ -143,10 +149,14 @@ def test_retry_after_holds_that_host_while_others_go_on(aro, serve, header):
     assert calm.requests[-1].time < again.time
 
 
-def test_a_host_that_asks_for_hours_is_left_alone(aro, serve):
+def test_a_site_that_holds_us_back_leaves_the_run_unfinished(aro, serve):
     site = serve({"/": links(*"abcdefghijkl"), "*": Reply("", 503, {"Retry-After": "7200"})})
-    assert "12  host asks for a long wait" in aro.crawl(site).stderr
-    assert len(site.paths) <= 5
+    assert "host asks for a long wait" in aro.crawl(site, "--concurrency", 1, code=1).stderr
+    site.pages |= {"*": "leaf", "/robots.txt": Reply("", 500)}
+    assert "same command later" in aro.crawl(site, "--retries", 0, code=1).stderr
+    assert site.paths == ["/", "/a"]
+    del site.pages["/robots.txt"]
+    assert len(aro.crawl(site).paths) == 12
 
 
 def test_a_stalled_host_starves_no_other(aro, serve):

@@ -12,6 +12,7 @@ from tests.support.server import Reply, links, redirect
         (b"User-agent: *\nDisallow: /*sid=", "/list?sid=4", "/sid/"),
         (b"User-agent: *\nUser-agent: otherbot\nDisallow: /drafts", "/drafts", "/a"),
         (b"User-agent: *\nDisallow: /a\n\nUser-agent: ARO\nDisallow: /b", "/b", "/a"),
+        (b"User-agent: a\nDisallow: /a\n\nUser-agent: *\nDisallow: /b", "/b", "/a"),
         (b"User-agent: crawler\nDisallow: /a\n\nUser-agent: *\nDisallow: /b", "/b", "/a"),
         (b"User-agent: *\r\nDisallow: /a\r\nAllow: /a/open$\r\n", "/a/opened", "/a/open"),
     ],

@@ -171,3 +171,30 @@ def test_a_page_cannot_steer_the_terminal(aro, serve):
         result = aro.run(crawler(handler), "--url", site.url, *flags)
         assert "[2J" in result.stdout
         assert not set("\x1b\x07\x9b") & set(result.stdout + result.stderr)
+
+
+def test_a_flag_s_headers_stay_home_when_a_run_starts_in_the_middle(aro, serve):
+    other = serve({"/": Reply("", 500)})
+    site = serve({"/": Reply(links(other.url, "/closed"), headers={"Set-Cookie": "sid=old"})})
+    script = crawler(options='{ scope: "any", retries: 0 }').replace("from <url>", f'from "{site.url}"')
+    script = script.replace(" takes <url>", "")
+    aro.run(script, "--header", "X-Key: secret")
+    aro.run(script, "--header", "X-Key: secret", "--cookie", "sid=new", "--retry-failed")
+    assert [request.headers["X-Key"] for request in other.asked("/")] == [None, None]
+    assert [request.headers["Cookie"] for request in site.asked("/closed")] == ["sid=old", "sid=new"]
+
+
+def test_a_crawl_s_headers_end_with_it(aro, serve):
+    site = serve({"*": "page"})
+    crawls = "".join(
+        f'Crawl the <Page> from "{site.url}/{x}" with {{ headers: {{ lang: "{x}" }} }}.' for x in "ab"
+    )
+    aro.run(entry(f'{crawls} Request the <r> from "{site.url}/c".') + "(Read: Page Handler) { }")
+    assert [site.asked(path)[0].headers["Lang"] for path in ("/a", "/b", "/c")] == ["a", "b", None]
+
+
+def test_a_number_in_a_flag_names_no_host():
+    user = Given()
+    for value in ("0", "2130706433", "localhost:8000"):
+        user.add_host(value)
+    assert [user.names_host(name) for name in ("0.0.0.0", "127.0.0.1", "localhost")] == [False, False, True]

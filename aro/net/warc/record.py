@@ -128,7 +128,7 @@ class _Archive:
             _append(self._path, self._waiting + records)
         elif records[-1].rec_type == "response" or not self._path.exists():
             with replacing(self._path) as draft:
-                draft.touch()
+                draft.touch(0o600)
                 _append(draft, self._waiting + records)
         else:  # a run that reaches no server has nothing worth an earlier recording
             self._waiting += records

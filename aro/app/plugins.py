@@ -1,0 +1,109 @@
+"""Verbs, qualifiers and operations from the user's own Python."""
+
+import math
+import sys
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from datetime import datetime
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import CoroutineType, ModuleType
+from typing import Any
+
+import msgspec
+
+from aro.actions import built_in
+from aro.diagnostics import AroError, UsageError
+from aro.registry import Entry, Registry
+from aro.runtime.actions import origin
+from aro.runtime.call import Call
+from aro.shapes import ANY
+from aro.values import Fields, Value
+
+GROUP = "aro.plugins"
+
+
+def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
+    """The built-in entries, those of installed plugins, and those of the given files or registries."""
+    registry = built_in()
+    for name, load in [*_installed(), *map(_given, dict.fromkeys(plugins))]:
+        try:
+            for found in _registries(load()):
+                for table in found.tables:
+                    for entry in found.entries(table):
+                        registry.add(table, _fenced(entry))
+        except AroError as error:
+            raise UsageError(f"plugin {name}: {error.message}", error.hint) from None
+        except Exception as error:
+            raise UsageError(
+                f"plugin {name} does not load: {type(error).__name__}: {error}", origin(error)
+            ) from error
+    return registry
+
+
+def _installed() -> Iterator[tuple[str, Callable[[], object]]]:
+    # importlib.metadata would add a fifth to every start, so it is asked only if there is something to find.
+    declarations = (file for folder in sys.path for file in Path(folder).glob("*-info/entry_points.txt"))
+    if any(f"[{GROUP}]".encode() in file.read_bytes() for file in declarations):
+        from importlib.metadata import entry_points
+
+        yield from ((point.name, point.load) for point in entry_points(group=GROUP))
+
+
+def _given(plugin: str | Registry) -> tuple[str, Callable[[], object]]:
+    if isinstance(plugin, Registry):
+        return "registry", lambda: plugin
+    path = plugin
+
+    def load() -> ModuleType:
+        spec = spec_from_file_location(f"aro_plugin_{id(load)}", path)
+        if not spec or not spec.loader or not Path(path).is_file():
+            raise AroError("there is no such Python file")
+        sys.modules[spec.name] = module = module_from_spec(spec)  # dataclasses look for it there
+        try:
+            spec.loader.exec_module(module)
+        finally:
+            del sys.modules[spec.name]
+        return module
+
+    return path, load
+
+
+def _registries(loaded: object) -> list[Registry]:
+    members = vars(loaded).values() if isinstance(loaded, ModuleType) else [loaded]
+    if found := list(dict.fromkeys(member for member in members if isinstance(member, Registry))):
+        return found
+    raise AroError("it holds no Registry", "Add `registry = aro.Registry()`, and register functions on it.")
+
+
+def _fenced(entry: Entry) -> Entry:
+    """A plugin gets its own copy of the value, and what it gives back must be one that scripts can hold."""
+    from inspect import signature
+
+    wants_call = len(signature(entry.run).parameters) > 1
+
+    async def later(pending: Awaitable[Any]) -> Value:
+        return adopted(await pending)
+
+    def run(value: Value, call: Call) -> Value:
+        result = entry.run(adopted(value), call) if wants_call else entry.run(adopted(value))
+        return later(result) if type(result) is CoroutineType else adopted(result)
+
+    return msgspec.structs.replace(entry, run=run, takes=entry.takes or (ANY if wants_call else None))
+
+
+def adopted(value: Any) -> Value:
+    """A copy of a Python value, in the types that scripts have."""
+    if value is None or type(value) in (str, int, bool, datetime) or isinstance(value, Fields):
+        return value
+    if type(value) is float:
+        if not math.isfinite(value):
+            raise AroError(f"{value} is no number that a script can hold", "Give None instead.")
+        return value
+    if isinstance(value, dict):
+        return {str(key): adopted(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | Iterator):
+        return [adopted(item) for item in value]
+    try:
+        return adopted(msgspec.to_builtins(str(value) if isinstance(value, Path | str) else value))
+    except TypeError:
+        raise AroError(f"a Python {type(value).__name__} is no value that a script can hold") from None

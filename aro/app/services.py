@@ -1,0 +1,58 @@
+"""Builds a run, with the services that its flags ask for."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from aro.app.flags import RUNNER_FLAGS
+from aro.app.load import Loaded
+from aro.given import Given
+from aro.runtime.console import Console
+from aro.runtime.run import Run
+from aro.store.state import State
+from aro.values import Value, listed, text
+
+if TYPE_CHECKING:
+    from aro.net.client import Client
+
+
+def state_folder(options: Mapping[str, Any]) -> Path:
+    return Path(options.get("state", ".aro"))
+
+
+def build_run(
+    loaded: Loaded,
+    parameters: Mapping[str, Value],
+    options: Mapping[str, Any],
+    state: State,
+    console: Console,
+) -> Run:
+    read = loaded.facts.parameter_names()
+    values = [
+        text(value)
+        for name, values in parameters.items()
+        for value in listed(values)
+        if name in read or name not in RUNNER_FLAGS
+    ]
+    given = Given()
+    for written in [*loaded.facts.texts, *values]:
+        given.add(written)
+    for value in values:
+        given.add_host(value)
+    console.secrets.add_flags(parameters)
+    resumed = state.reached > 0
+
+    def connect() -> "Client":
+        from aro.app.network import connect
+
+        return connect(options, given, values, folder=state_folder(options), resumed=resumed)
+
+    state.repositories.declare([*loaded.facts.repositories, *loaded.seeds])
+    run = Run(
+        loaded.program, loaded.facts, loaded.registry, state, console, given, parameters, options, connect
+    )
+    for name, records in loaded.seeds.items():
+        given.add_urls(records)
+        for record in records:
+            run.root.work.store(name, record)
+    return run

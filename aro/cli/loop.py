@@ -1,0 +1,29 @@
+"""The event loop of a command."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+_SOCKETS = 10_240
+
+
+def complete(work: Coroutine[Any, Any, T], *, networked: bool = True) -> T:
+    # Start-up's objects are here to stay, and a script's own rarely form cycles.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 50)
+    gc.enable()
+    factory = None
+    if networked and sys.platform != "win32":
+        import resource
+
+        import uvloop
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < soft < _SOCKETS:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(_SOCKETS, hard) if hard > 0 else _SOCKETS, hard))
+        factory = uvloop.new_event_loop
+    with asyncio.Runner(loop_factory=factory) as runner:
+        return runner.run(work)
