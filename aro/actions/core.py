@@ -30,6 +30,7 @@ def create(value: Value, call: Call) -> Value:
     "Extract",
     aliases=("Get",),
     prepositions=("from", "via"),
+    follows=lambda value, key: seek(value, key),
     example="Extract the <limit> from the <parameter: limit> default 3.",
 )
 def extract(value: Value, call: Call) -> Value:

@@ -1,10 +1,11 @@
 """Crawl and Follow."""
 
 from aro.actions.compute import UNPARSABLE, base_of
-from aro.actions.markup import SELECTOR, markup
+from aro.actions.markup import SELECTOR, markup, page_of
 from aro.actions.request import FETCH_OPTIONS
 from aro.diagnostics import AroError
 from aro.effects import HTML, Links
+from aro.html.element import Element
 from aro.net.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -102,7 +103,7 @@ def follow(source: Value, call: Call) -> None:
     work, options = call.frame.work, call.argument
     if not work.in_page:
         raise AroError("Follow works only while a Crawl runs", "Start with Crawl; its handlers Follow.")
-    from_page = "select" in options or isinstance(source, Response) or _is_html(source, call)
+    from_page = "select" in options or isinstance(source, Response | Element) or _is_html(source, call)
     found, unendorsed = (
         _page_links(source, call) if from_page else (_absolute(_addresses(source), None, call), [])
     )
@@ -133,6 +134,7 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
     if isinstance(source, Response) and not source.is_html and not chosen:
         return [], []
     document, scope = markup(source, call)
+    source = page_of(source)
     hrefs = following.link_targets(scope, chosen)
     if written:
         matched = bool(hrefs or chosen.nodes(scope))

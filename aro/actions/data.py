@@ -9,7 +9,7 @@ from aro.runtime.call import Call
 from aro.runtime.operators import OPERATORS, as_number, equal, in_range, number
 from aro.shapes import is_text
 from aro.syntax.nodes import Reference
-from aro.values import TYPE_TESTS, Value, as_date, describe, json_text, plain, text
+from aro.values import TYPE_TESTS, Missing, Value, as_date, describe, field, json_text, plain, text
 
 registry = Registry()
 
@@ -99,8 +99,16 @@ def merge(value: Value, call: Call) -> Value:
     return first | second if type(first) is dict else first + second
 
 
+def _field_or_null(value: Value, key: str) -> Value:
+    try:
+        return field(value, key)
+    except Missing:
+        return None
+
+
 @registry.verb(
     "Validate",
+    follows=_field_or_null,
     aliases=("Verify", "Check"),
     prepositions=("for", "against", "with"),
     qualifiers=tuple(_RULES),

@@ -8,9 +8,10 @@ from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
-from aro.actions.markup import SELECTOR, markup
+from aro.actions.markup import SELECTOR, markup, page_of
 from aro.actions.request import fetch
 from aro.diagnostics import AroError, shorten, suggest
+from aro.html.element import attributes_of
 from aro.net.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -136,11 +137,11 @@ def form(value: Value, call: Call) -> Form:
     """A form's `action`, `method` and `fields`, as a browser would submit it. Without a selector, the only
     form, or else the only one with a password field.
     """
-    from aro.html.forms import Forms, attributes_of
+    from aro.html.forms import Forms
 
     document, scope = markup(value, call)
     written, chosen = call.argument or SELECTOR.convert("form")
-    matches = chosen.nodes(scope)
+    matches = chosen.nodes(scope) if call.argument else [scope]
     candidates = {found.mem_id: found for match in matches for found in match.css("form")}
     if not candidates and call.argument:
         problem = "matches no form, nor anything that holds one" if matches else "matches nothing"
@@ -149,7 +150,7 @@ def form(value: Value, call: Call) -> Form:
         raise AroError("the page has no form", "If a script builds it, Request with `{ render: true }`.")
     forms = Forms(document)
     node = forms.choose(list(candidates.values()))
-    return Form(attributes_of(node), forms.controls(node), document, value)
+    return Form(attributes_of(node), forms.controls(node), document, page_of(value))
 
 
 def _answers(value: Value) -> Value:

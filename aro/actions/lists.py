@@ -16,7 +16,7 @@ from aro.runtime.expressions import follow, path_of
 from aro.runtime.operators import as_number, in_range, number
 from aro.shapes import ANY
 from aro.syntax.nodes import Aggregate, Expression, Reference
-from aro.values import Missing, Value, as_date, describe, plain, text, to_sorted_json
+from aro.values import Missing, Value, as_date, describe, field, plain, text, to_sorted_json
 
 registry = Registry()
 
@@ -131,6 +131,9 @@ _REDUCTIONS = ("count", "first", "last", *_STATISTICS)
 @registry.verb(
     "Reduce",
     aliases=("Aggregate",),
+    follows=lambda value, key: (
+        _column(value, _known(value, key)) if type(value) is list else field(value, key)
+    ),
     prepositions=("from", "with"),
     allows=("with", "where"),
     example=_BOOKS + "Reduce the <total> from <books> with sum(<price>).",

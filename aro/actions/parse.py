@@ -5,6 +5,7 @@ import re
 from aro.actions.core import extract
 from aro.actions.markup import SELECTOR, markup
 from aro.diagnostics import AroError
+from aro.html.element import Element
 from aro.net.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -26,9 +27,9 @@ def parse(value: Value, call: Call) -> Value:
 @registry.qualifier("links", example=PAGE + "Parse the <links: links> from the <page>.")
 def links(value: Value, call: Call) -> list[str]:
     """The `href` of every link, in order, as the page wrote it."""
-    from aro.html.selectors import selector
+    from aro.html.following import link_targets
 
-    return selector("a@href").values(markup(value, call)[1])
+    return link_targets(markup(value, call)[1], None)
 
 
 @registry.qualifier(
@@ -39,7 +40,7 @@ def links(value: Value, call: Call) -> list[str]:
 )
 def select(value: Value, call: Call) -> list[str]:
     """The text of every match; or with `css@attribute`, that attribute of every match that has it."""
-    written, chosen = call.argument or SELECTOR.convert("body")
+    written, chosen = call.argument or SELECTOR.convert(":scope" if type(value) is Element else "body")
     found: list[str] = chosen.values(markup(value, call)[1])
     call.tried(written, bool(found))
     return found
@@ -117,6 +118,8 @@ def link_header(value: Value, call: Call) -> dict[str, str]:
 
 
 def _text(value: Value) -> str:
+    if type(value) is Element:
+        return value.node.text()
     if type(value) is not str:
         raise AroError(f"expected text or a response, got {describe(value)}")
     return value

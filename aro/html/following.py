@@ -20,9 +20,9 @@ def link_targets(scope: Node, chosen: Selector | None) -> list[str]:
 
 def endorsed_targets(scope: Node, chosen: Selector | None) -> list[str]:
     """`link_targets`, without the links marked `rel=nofollow`."""
-    chosen = chosen or selector("a")
-    links = (node for node in chosen.nodes(scope) if "nofollow" not in node.attrs.sget("rel").lower().split())
-    target = selector(f"@{chosen.attribute or 'href'}")
+    nodes = chosen.nodes(scope) if chosen else scope.css("a")
+    links = (node for node in nodes if "nofollow" not in node.attrs.sget("rel").lower().split())
+    target = selector(f"@{(chosen and chosen.attribute) or 'href'}")
     return [href for link in links if (href := target.first(link)) is not None]
 
 

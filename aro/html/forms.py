@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from aro.diagnostics import AroError, counted, shorten
 from aro.html.document import Document, Node
+from aro.html.element import attributes_of
 
 _CONTROL_TAGS = ("input", "button", "select", "textarea")
 _CONTROLS = f":is({', '.join(_CONTROL_TAGS)}):not(datalist *)"
@@ -128,10 +129,6 @@ def _tags_in_forms(source: str) -> Iterator[tuple[object, int | None]]:
 
 def _signature(tag: str | None, attributes: Mapping[str, str | None]) -> object:
     return tag, *(attributes.get(key) or "" for key in ("id", "name", "type", "value", "action"))
-
-
-def attributes_of(node: Node) -> dict[str, str]:
-    return {name: value or "" for name, value in node.attributes.items()}
 
 
 def _kind(node: Node) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from aro.diagnostics import AroError, shorten
 from aro.html.document import Node
 from aro.html.element import TEXT, children_of
-from aro.html.selectors import Selector, _mask, _split, selector
+from aro.html.selectors import Selector, mask, selector, split_outside
 from aro.html.tags import BLOCKS, FORMATTING, RAW_TEXT, VOID, names
 
 # With the obsolete ones that the HTML Standard still lists.
@@ -25,7 +25,7 @@ class Picker:
     def __init__(self, css: str, *, inclusive: bool = False) -> None:
         self._elements: list[Selector] = []
         self._text_parents: list[Selector] = []
-        for written in _split(css, ","):
+        for written in split_outside(css, ","):
             if text := next(iter(_uses(TEXT, written)), None):
                 before = _spelled_out(written[: text.start()].strip())
                 if text.end() < len(written) or before.endswith(("+", "~")):
@@ -57,7 +57,7 @@ picker = lru_cache(maxsize=256)(Picker)
 
 def _uses(name: str, css: str) -> list[re.Match[str]]:
     """Where `name` stands in the place of a tag, outside quotes and brackets."""
-    masked = _mask(css)
+    masked = mask(css)
     return [use for use in re.finditer(rf"(?<![^\s>+~]){name}(?![\w-])", css) if masked[use.start()] == "#"]
 
 
@@ -77,5 +77,5 @@ def _parents(before: str) -> list[str]:
 
 
 def _or_scope(css: str) -> list[str]:
-    relative = css.startswith((">", "+", "~")) or ":scope" in _mask(css)
+    relative = css.startswith((">", "+", "~")) or ":scope" in mask(css)
     return [css] if relative else [css, f":scope:is({css})"]

@@ -33,7 +33,7 @@ class Selector:
     """Searches a document or a row as `querySelectorAll` does. A leading combinator starts from the row."""
 
     def __init__(self, spec: str) -> None:
-        css, *attributes = _split(spec, "@")
+        css, *attributes = split_outside(spec, "@")
         self.css = css
         self.attribute = attributes[0].lower() if attributes else None
         self._paths = _paths(css or ":scope")
@@ -75,7 +75,7 @@ def selector(spec: str) -> Selector:
 
 def split_pipes(spec: str) -> tuple[str, list[str]]:
     """Part `".price | trim | number"` into its selector and the names of its operations."""
-    head, *operations = _split(spec, "|")
+    head, *operations = split_outside(spec, "|")
     return head, operations
 
 
@@ -88,7 +88,7 @@ def _attribute(node: Node, name: str) -> str | None:
 
 
 def _paths(css: str) -> list[Path]:
-    branches = _split(css, ",")
+    branches = split_outside(css, ",")
     paths = [_relative_path(branch) for branch in branches]
     if not any(paths):
         return [[Step(" ", css)]]
@@ -99,7 +99,7 @@ def _relative_path(css: str) -> Path | None:
     """The steps of a selector that starts from the scope, which Lexbor cannot run by itself."""
     if css.startswith((">", "+", "~")):
         css = f":scope {css}"
-    masked = _mask(css)
+    masked = mask(css)
     path, combinator, start = [], "", 0
     for gap in _COMBINATOR.finditer(masked):
         path.append(Step(combinator, css[start : gap.start()]))
@@ -112,15 +112,15 @@ def _relative_path(css: str) -> Path | None:
     return [Step("", condition), *path[1:]] if condition else path[1:] or [Step("", "*")]
 
 
-def _split(text: str, separator: str) -> list[str]:
+def split_outside(text: str, separator: str) -> list[str]:
     pieces, start = [], 0
-    for masked in _mask(text).split(separator):
+    for masked in mask(text).split(separator):
         pieces.append(text[start : start + len(masked)].strip())
         start += len(masked) + 1
     return pieces
 
 
-def _mask(text: str) -> str:
+def mask(text: str) -> str:
     """Blank out whatever is escaped, quoted or in brackets, keeping every position."""
     masked, depth = [], 0
     for lexeme in _LEXEME.findall(text):
@@ -132,7 +132,7 @@ def _mask(text: str) -> str:
 
 def _is_css(css: str) -> bool:
     # Lexbor closes open brackets by itself, which would hide an "@" or "|" that follows them.
-    if not _mask(css + " ,").endswith(",") or len(css) > _MAX_LENGTH or css.count("(") > _MAX_BRACKETS:
+    if not mask(css + " ,").endswith(",") or len(css) > _MAX_LENGTH or css.count("(") > _MAX_BRACKETS:
         return False
     try:
         LexborHTMLParser("").css_first(css)

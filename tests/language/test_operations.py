@@ -34,6 +34,8 @@ def test_operations(aro):
             "fixed> from 2.675": 2.68,
             "fixed> from -2.5 with { places: 0 }": -3,
             "random> from 1": 0,
+            'number|fixed> from "$1.26" with 1': 1.3,
+            'take|join> from [1, 2, 3] with { length: 2, separator: "-" }': "1-2",
             'random> from ["a"]': "a",
             'captures> from "p3" by /(?<n>\\d)(x)?/': {"match": "3", "1": "3", "n": "3"},
             'captures> from "p" by /\\d/': {},

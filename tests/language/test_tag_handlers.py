@@ -10,7 +10,7 @@ from aro.html.document import Document
 from aro.html.element import Element
 from aro.html.picking import picker
 from aro.html.tree import MAX_LEVELS, tree
-from tests.support.command import entry
+from tests.support.command import crawler, entry
 
 NAME = "Log <element: name> to the <console>."
 SHOW = "Log <element: text> to the <console>."
@@ -229,6 +229,28 @@ def test_parse_reads_an_element_with_its_pages_base_and_language(aro, serve):
     tea, whole = aro.value(statements, "[<tea>, <whole>]")
     assert tea == {"url": f"{site.url}/shop/tea", "price": 1299}
     assert whole == {"title": "", "markdown": f"[Tee]({site.url}/shop/tea) **1.299**", "links": ["tea"]}
+
+
+def test_parse_reads_the_element_itself(aro, serve):
+    html = """<a href=x>a  b</a><script>{"k": "a  b"}</script><form action=/in><input name=q value=1>"""
+    site = serve({"/": html})
+    statements = f"""
+        Request the <page> from "{site.url}/".
+        Parse the <found: elements> from the <page> with "a, script, form".
+        Parse the <l: links> from <found>[0]. Parse the <t: text> from <found>[0].
+        Parse the <j: json> from <found>[1]. Parse the <f: form> from <found>[2].
+    """
+    form = {"action": f"{site.url}/in", "method": "GET", "fields": {"q": "1"}}
+    assert aro.value(statements, "[<l>, <t>, <j>, <f>]") == [["x"], ["a b"], {"k": "a  b"}, form]
+
+
+@pytest.mark.parametrize("nofollow", ["false", "true"])
+def test_follow_takes_an_elements_own_link_or_those_in_it(aro, serve, nofollow):
+    home = "<base href=/d/><a class=go href=1></a><p class=go><a href=2></a></p><a href=3></a>"
+    site = serve({"/": home, "/d/1": "<p>", "/d/2": "<p>", "/d/3": "<p>"})
+    visit = 'Visit the <Tag> from the <response> with ".go".'
+    script = crawler("", f"{{ nofollow: {nofollow} }}", visit) + handler("Follow the <Page> from <element>.")
+    assert aro.crawl(site, script=script).paths == ["/", "/d/1", "/d/2"]
 
 
 def test_parse_reads_a_text_node(aro):
