@@ -35,6 +35,7 @@ class Settings(Struct, frozen=True):
     timeout: float = 30
     retries: int = 3
     max_size: int = 32 * 2**20
+    sitemap: bool = False
     robots: bool = True
     nofollow: bool = False
     cache: bool = False
@@ -71,6 +72,7 @@ REACH_OPTIONS = {
     "scope": Option(SCOPE, "Stay on a start URL's `path`, `host` (the default) or `domain`, or go to `any`."),
     "include": Option(PATTERNS, "Follow only URLs that match one of these regular expressions."),
     "exclude": Option(PATTERNS, "Follow no URL that matches one of these regular expressions."),
+    "sitemap": Option(SWITCH, "Also start from the pages in the site's sitemaps."),
     "nofollow": Option(SWITCH, "Obey `nofollow` in a link's `rel`, in meta robots and in X-Robots-Tag."),
 }
 REQUEST_OPTIONS = {

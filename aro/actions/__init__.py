@@ -6,7 +6,7 @@ from aro.registry import Registry
 
 _MODULES = """
     core events process testing repositories
-    request download forms crawl parse records elements
+    request download forms crawl parse records elements article metadata feeds
     compute data lists strings dates
     files folders
 """

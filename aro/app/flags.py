@@ -54,6 +54,16 @@ RUNNER_FLAGS = {
 REPEATABLE = ("o", "plugin", "include", "exclude", "header", "cookie")
 
 
+def runner_flags(*names: str) -> dict[str, Option]:
+    return {name: RUNNER_FLAGS[name] for name in names}
+
+
+NETWORK_FLAGS = runner_flags(
+    *(name for name in REQUEST_OPTIONS if name != "robots"),
+    *("ignore-robots", "allow-private", "header", "cookie", "proxy", "record", "replay", "state"),
+)
+
+
 def dashed(name: str) -> str:
     return f"-{name}" if name == "o" else f"--{name}"
 
@@ -67,14 +77,16 @@ def script_parameters(loaded: Loaded, entry: FeatureSet) -> dict[str, Parameter]
     }
 
 
-def runner_options(parameters: Mapping[str, Value]) -> dict[str, Any]:
+def runner_options(
+    parameters: Mapping[str, Value], flags: Mapping[str, Option] = RUNNER_FLAGS
+) -> dict[str, Any]:
     options = {}
-    for name in parameters.keys() & RUNNER_FLAGS.keys():
+    for name in parameters.keys() & flags.keys():
         try:
-            options[name] = RUNNER_FLAGS[name].shape.convert(parameters[name])
+            options[name] = flags[name].shape.convert(parameters[name])
         except AroError as error:
             message = "it needs a value" if parameters[name] is True else error.message
-            raise UsageError(f"{dashed(name)}: {message}", error.hint or RUNNER_FLAGS[name].doc) from None
+            raise UsageError(f"{dashed(name)}: {message}", error.hint or flags[name].doc) from None
     if options.get("ignore-robots"):
         options["robots"] = False
     return options

@@ -15,6 +15,12 @@ COMMANDS = {
     "test": "Run a script's tests",
     "export": "Save the records of a script's last run",
     "why": "Say what became of a URL in a script's last run",
+    "fetch": "Print a page as Markdown, text or data",
+    "batch": "Fetch a list of URLs",
+    "feed": "Print an RSS, Atom or JSON feed",
+    "sitemap": "List the URLs in a site's sitemaps",
+    "browse": "Read pages in the terminal",
+    "mcp": "Serve these tools to an assistant, over MCP",
 }
 
 

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from aro.app.flags import REPEATABLE, RUNNER_FLAGS, dashed, runner_options
+from aro.app.flags import REPEATABLE, dashed, runner_options
 from aro.diagnostics import UsageError, suggest
 from aro.shapes import SWITCH, TEXT, Option
 from aro.values import Value
@@ -46,17 +46,16 @@ def split(arguments: list[str], flags: Mapping[str, Option]) -> tuple[list[str],
 
 
 def parsed(
-    arguments: list[str], usage: str, flag_names: tuple[str, ...], *word_names: str
+    arguments: list[str], usage: str, flags: Mapping[str, Option], *word_names: str
 ) -> tuple[list[str], dict[str, Any]]:
     """For a command with fixed flags: its words and its options."""
-    flags = {name: RUNNER_FLAGS[name] for name in flag_names}
     words, named = split(arguments, flags)
     if "help" in named:
         print(f"{usage}\n{described(flags)}".rstrip())
         raise SystemExit(0)
     if unknown := [dashed(name) for name in named if name not in flags]:
         raise UsageError(f"unknown flag {unknown[0]}", suggest(unknown[0], map(dashed, flags)))
-    return expect(words, usage, *word_names), runner_options(named)
+    return expect(words, usage, *word_names), runner_options(named, flags)
 
 
 def expect(words: list[str], usage: str, *names: str) -> list[str]:

@@ -7,6 +7,7 @@ Example: aro export books.aro -o books.csv
 import sys
 from pathlib import Path
 
+from aro.app.flags import runner_flags
 from aro.app.job import last_run
 from aro.app.outputs import Outputs
 from aro.app.summary import delivery
@@ -16,7 +17,7 @@ from aro.runtime.console import Console
 
 
 def main(arguments: list[str]) -> int:
-    (path,), options = parsed(arguments, __doc__, ("o", "raw-csv", "state"), "the script")
+    (path,), options = parsed(arguments, __doc__, runner_flags("o", "raw-csv", "state"), "the script")
     if "o" not in options:
         raise UsageError("say where the records should go", f"Write: aro export {path} -o records.csv")
     console = Console(sys.stdout, sys.stderr)

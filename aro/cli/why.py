@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aro import urls
+from aro.app.flags import runner_flags
 from aro.app.job import last_run
 from aro.cli.arguments import parsed
 from aro.diagnostics import UsageError
@@ -20,7 +21,7 @@ _TRAIL = 10
 
 
 def main(arguments: list[str]) -> int:
-    (path, address), options = parsed(arguments, __doc__, ("state",), "the script", "the URL")
+    (path, address), options = parsed(arguments, __doc__, runner_flags("state"), "the script", "the URL")
     try:
         url = urls.redact(web_address(address))
     except BadAddress as error:

@@ -1,0 +1,3 @@
+from aro.registry import Registry
+
+registry = Registry()
