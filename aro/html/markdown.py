@@ -1,6 +1,7 @@
 """HTML to Markdown. We reshape a copy of the element into what Markdown can say, and turbohtml writes it."""
 
 import re
+from collections.abc import Iterable
 
 import turbohtml
 from turbohtml import Markdown
@@ -22,9 +23,11 @@ _PAGE_STRUCTURE = "h1, h2, h3, h4, h5, h6, pre, blockquote, ul, ol, form"
 _PARENT_TAG = {"tr": "tbody", "tbody": "table", "thead": "table", "tfoot": "table"}
 
 
-def to_markdown(node: Node, base: str | None) -> str:
-    """The Markdown for `node`. With a `base`, links and images are absolute."""
-    copy = _copy(node)
+def to_markdown(node: Node, base: str | None, *, without: Iterable[Node] = ()) -> str:
+    """The Markdown for `node`, less the descendants in `without`. With a `base`, links and images are
+    absolute.
+    """
+    copy = _copy(node, without)
     copy.strip_tags(_DROPPED)
     _resolve_targets(copy, base)
     _mark_code(copy)
@@ -34,14 +37,36 @@ def to_markdown(node: Node, base: str | None) -> str:
     return polish(turbohtml.parse(copy.html or "", positions=False).to_markdown(_STYLE))
 
 
-def _copy(node: Node) -> Node:
+def _copy(node: Node, without: Iterable[Node]) -> Node:
     """A copy that is detached from the page, inside a `<div>` so that any part of it can be replaced."""
     if node.is_document_node or node.tag == "html":
         node = node.css_first("body") or node.parser.create_node("body")
     copy = node.clone()
+    for twin in _twins(without, node, copy):
+        twin.decompose(recursive=False)
     while copy.tag in _PARENT_TAG:
         copy = _wrapped(copy, _PARENT_TAG[copy.tag])
     return _wrapped(copy, "div")
+
+
+def _twins(nodes: Iterable[Node], original: Node, copy: Node) -> list[Node]:
+    """What stands for the outermost of `nodes` in the copy. Only the branches that lead to them are walked."""
+    wanted, on_the_way = set(), set()
+    for node in nodes:
+        wanted.add(node.mem_id)
+        above = node.parent
+        while above is not None and above.mem_id not in on_the_way:
+            on_the_way.add(above.mem_id)
+            above = above.parent
+    found, pending = [], [(original, copy)] if wanted else []
+    while pending:
+        parent, parent_twin = pending.pop()
+        for child, twin in zip(parent.iter(True), parent_twin.iter(True), strict=True):
+            if child.mem_id in wanted:
+                found.append(twin)
+            elif child.mem_id in on_the_way:
+                pending.append((child, twin))
+    return found
 
 
 def _resolve_targets(copy: Node, base: str | None) -> None:
