@@ -42,12 +42,21 @@ class Settings(Struct, frozen=True):
     cache_ttl: float | None = None
     render: bool = False
     wait_for: str | None = None
+    javascript: bool = False
+    wait: int = 0
+    iframes: bool = False
+    iframe_scope: str = "origin"
+    blacklist_file: str | None = None
     user_agent: str = f"aro/{__version__} (a crawler that obeys robots.txt)"
 
     def updated(self, options: Mapping[str, Any]) -> Self:
         """These settings, with those of `options` that are settings."""
         named = {name.replace("-", "_"): value for name, value in options.items()}
         return structs.replace(self, **{name: named[name] for name in named.keys() & self.__struct_fields__})
+
+    def as_served(self) -> Self:
+        """These settings, for a response that is wanted as the server sent it."""
+        return structs.replace(self, render=False, wait_for=None, javascript=False, iframes=False)
 
 
 def _header_value(value: Value) -> str:
@@ -64,6 +73,7 @@ def _headers(value: Value) -> dict[str, str]:
 
 
 HEADERS = Shape("an object of header names and values", is_object, _headers)
+_FILE = Shape("the name of a file", lambda value: is_text(value) and value != "" and "\0" not in value)
 SCOPE = Choice("path", "host", "domain", "any")
 
 REACH_OPTIONS = {
@@ -75,6 +85,19 @@ REACH_OPTIONS = {
     "sitemap": Option(SWITCH, "Also start from the pages in the site's sitemaps."),
     "nofollow": Option(SWITCH, "Obey `nofollow` in a link's `rel`, in meta robots and in X-Robots-Tag."),
 }
+PAGE_OPTIONS = {
+    "render": Option(SWITCH, "Read HTML pages as Chromium shows them, once their scripts have run."),
+    "wait-for": Option(Shape("a CSS selector", is_text), "Render, and wait until this CSS selector matches."),
+    "javascript": Option(SWITCH, "Run a page's inline scripts without a browser, and keep what they write."),
+    "wait": Option(
+        whole(0, 600_000), "With `javascript`, fire the timers of this many milliseconds (default 0)."
+    ),
+    "iframes": Option(SWITCH, "Replace each iframe with the body of its document."),
+    "iframe-scope": Option(
+        Choice("origin", "any"), "Read frames from the page's `origin` (the default) or `any`."
+    ),
+    "blacklist-file": Option(_FILE, "A file of more hosts that frames and rendered pages may not request."),
+}
 REQUEST_OPTIONS = {
     "concurrency": Option(whole(1, 256), "Requests at once to one host (default 4)."),
     "delay": Option(SECONDS, "Seconds between requests to one host (default 0; a longer Crawl-delay wins)."),
@@ -84,7 +107,6 @@ REQUEST_OPTIONS = {
     "robots": Option(SWITCH, "Obey robots.txt (default true)."),
     "cache": Option(SWITCH, "Keep responses on disk, and download again only what has changed."),
     "cache-ttl": Option(SECONDS, "Use the cache, without asking the server for this many seconds."),
-    "render": Option(SWITCH, "Read HTML pages as Chromium shows them, once their scripts have run."),
-    "wait-for": Option(Shape("a CSS selector", is_text), "Render, and wait until this CSS selector matches."),
+    **PAGE_OPTIONS,
     "user-agent": Option(Shape("text", is_text, _header_value), "The name that aro gives to servers."),
 }

@@ -14,6 +14,7 @@ from aro.files import draft_for, explained, replacing
 from aro.net.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
+from aro.settings import PAGE_OPTIONS
 from aro.shapes import DURATION, SIZE, Option, Options
 from aro.values import Value
 
@@ -21,7 +22,7 @@ registry = Registry()
 
 _DEFAULTS = {"timeout": 3600, "max-size": 4 * 2**30}
 _OPTIONS = {
-    **{name: option for name, option in FETCH_OPTIONS.items() if name not in ("render", "wait-for")},
+    **{name: option for name, option in FETCH_OPTIONS.items() if name not in PAGE_OPTIONS},
     "timeout": Option(DURATION, "Seconds that the whole download may take (default 3600)."),
     "max-size": Option(SIZE, "The largest file (default 4 GiB)."),
 }

@@ -47,6 +47,7 @@ class Response(Fields):
             self.fields[name] = f"{self.fields[name]}, {value}" if repeated else value
         self.content = b""
         self.redirects: list[str] = []
+        self.remarks: list[str] = []  # a reason, with no URL, for each part of the page that was left out
         self._status_seen = False
         self._content_type = self.fields.get("content-type", "")
         self.media_type = self._content_type.partition(";")[0].partition(",")[0].strip().lower()
@@ -87,6 +88,13 @@ class Response(Fields):
     @cached_property
     def body(self) -> Value:
         return json_if_structured(self.text)
+
+    def rewrite(self, html: str) -> None:
+        """Put other HTML in the page's place. Its forms are still sent in the page's own encoding."""
+        self.writing_encoding = self.writing_encoding
+        self.text, self.content, self._content_type = html, html.encode(), "text/html; charset=utf-8"
+        for stale in ("document", "body"):
+            self.__dict__.pop(stale, None)
 
     def trusted(self) -> "Response":
         """This response, unless it is an error page that the script takes for the page."""
