@@ -1,0 +1,119 @@
+"""The chosen blocks as text and as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from aro.article.outline import LINE_BREAK, NEVER_READ, Outline
+from aro.html.document import Node
+from aro.html.tags import TABLE_PARTS
+
+_DEEPEST_QUOTE = 12
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&]|^[-+=]|(?<=\d)[.)](?= )", re.MULTILINE)
+
+
+class Passage(NamedTuple):
+    """Blocks that are written together. A post has a `depth` of 1, and a reply to it 2."""
+
+    blocks: list[int]
+    depth: int = 0
+    author: str = ""
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.replace(LINE_BREAK, " ").split())
+
+
+def as_text(outline: Outline, passages: list[Passage]) -> str:
+    code, rows = outline.nearest(outline.tagged("pre")), outline.nearest(outline.tagged("tr"))
+    pieces = []
+    for passage in passages:
+        if passage.author:
+            pieces += "\n\n", passage.author
+        last, last_box = -1, 0
+        for index in passage.blocks:
+            text, box = outline.blocks[index][:2]
+            tag, gap = outline.tags[box], "\n\n"
+            if code[index]:
+                text = text.replace(LINE_BREAK, "\n").rstrip()
+            elif LINE_BREAK in text:
+                text = "\n".join(map(one_line, text.split(LINE_BREAK))).strip()
+            else:
+                text = " ".join(text.split())
+            if last >= 0:
+                if rows[index] and rows[last] and tag in TABLE_PARTS:
+                    gap = "\t" if rows[index] == rows[last] and box != last_box else "\n"
+                elif tag == "li" == outline.tags[last_box] or code[index] == code[last] != 0:
+                    gap = "\n"
+            pieces += gap, text
+            last, last_box = index, box
+    return "".join(pieces[1:])
+
+
+def as_markdown(
+    outline: Outline, passages: list[Passage], base: str | None, images: list[tuple[Node, int]]
+) -> str:
+    """Each of the `images` goes with the block that it is paired with."""
+    from aro.html.markdown import to_markdown
+
+    beside: dict[int, list[Node]] = {}
+    for image, index in images:
+        beside.setdefault(index, []).append(image)
+    pieces, last_depth = [], 0
+    for passage in passages:
+        leaves = [node for index in passage.blocks for node in outline.blocks[index].nodes]
+        leaves += [image for index in passage.blocks for image in beside.get(index, ())]
+        root, wanted = _paths(outline.elements[_common_box(outline, passage)], leaves)
+        markdown = to_markdown(root, base, without=list(_others(root, wanted))).strip("\n")
+        if passage.author:
+            markdown = f"**{escaped(passage.author)}**\n\n{markdown}"
+        depth = min(passage.depth, _DEEPEST_QUOTE)
+        quote = "> " * depth
+        shared = "> " * min(depth - 1, last_depth)
+        lines = (quote + line if line else quote.rstrip() for line in markdown.split("\n"))
+        pieces += f"\n{shared.rstrip()}\n", "\n".join(lines)
+        last_depth = depth
+    return "".join(pieces[1:])
+
+
+def escaped(text: str) -> str:
+    """Markdown that says `text` and no more."""
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _common_box(outline: Outline, passage: Passage) -> int:
+    box = outline.blocks[passage.blocks[0]].box
+    while outline.ends[box] <= passage.blocks[-1]:
+        box = outline.parents[box]
+    # A highlighter names the language on a wrapper, and an item needs its list.
+    while not passage.depth and box and outline.tags[box] not in ("body", "noscript"):
+        box = outline.parents[box]
+    return box
+
+
+def _paths(root: Node, leaves: Iterable[Node]) -> tuple[Node, set[int]]:
+    """The nodes on the way from `root` to each of the leaves."""
+    wanted = {root.mem_id}
+    for leaf in leaves:
+        node: Node | None = leaf
+        while node is not None and node.mem_id not in wanted:
+            wanted.add(node.mem_id)
+            node = node.parent
+    return root, wanted
+
+
+def _others(root: Node, wanted: set[int]) -> Iterator[Node]:
+    """What to take out so that only the wanted nodes are left, in their lines and columns."""
+    stack = [root]
+    while stack:
+        for child in stack.pop().iter(True):
+            tag = child.tag
+            if child.mem_id in wanted or tag in ("td", "th"):
+                stack.append(child)
+            elif tag == "-text":
+                if not (child.text_content or "").isspace():
+                    yield child
+            elif tag not in ("br", "hr") and (
+                tag in NEVER_READ or not child.text().isspace() or tag != "span"
+            ):
+                yield child
