@@ -1,5 +1,7 @@
 """What one run of a handler wants changed. It is plain data, and takes effect whole or not at all."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from aro.values import Value, plain, to_json
@@ -18,10 +20,19 @@ class Links(Struct, frozen=True):
     refused: str | None = None  # why the script itself passed them over
 
 
+class Change(Struct, frozen=True):
+    """Something done to a file or a folder."""
+
+    kind: Literal["write", "append", "copy", "move", "make"]
+    path: str
+    content: bytes = b""
+    source: str = ""  # of a copy or a move
+
+
 class Effects(Struct):
     records: list[tuple[str, bytes | None, bytes]] = []  # repository, key, JSON
     links: list[Links] = []
-    files: dict[str, bytes] = {}
+    files: list[Change] = []  # in order
     notes: list[str] = []  # each is counted in the summary
 
 

@@ -1,57 +1,209 @@
-"""Read and Write."""
+"""Read, Write, Append and Stream."""
 
+import os
+from collections.abc import Awaitable
 from pathlib import Path
+from typing import Any
 
+from aro.actions.request import FETCH_OPTIONS, fetch_good
 from aro.diagnostics import AroError
-from aro.files import read_text
-from aro.formats import FORMATS, format_of
+from aro.effects import Change
+from aro.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, name_for_media
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.values import Value, describe
+from aro.runtime.expressions import compile_expression
+from aro.shapes import ANY, SWITCH, TEXT, Choice, Option, Options, Shape, is_text
+from aro.store.disk import foreseen_text
+from aro.store.state import Work
+from aro.values import Fields, Value, describe, field, plain
 
 registry = Registry()
 
 PATH_WRAPPERS = ("file", "directory", "path")
 
+_CHARACTER = Shape("one character", lambda value: is_text(value) and len(value) == 1 and value not in "\r\n")
+_HEADER = Shape(
+    "true, false or a line number", lambda value: value is False or (isinstance(value, int) and value > 0)
+)
+_TABLE_OPTIONS = {
+    "delimiter": Option(_CHARACTER, "What parts the cells of CSV."),
+    "quote": Option(_CHARACTER, 'What encloses a cell of CSV (default `"`).'),
+}
+_URL_OPTIONS = {name: FETCH_OPTIONS[name] for name in ("headers", "timeout", "max-size", "robots")}
+
 
 @registry.verb(
     "Read",
-    wrappers=PATH_WRAPPERS,
+    wrappers=(*PATH_WRAPPERS, "url"),
     qualifiers=tuple(FORMATS),
+    takes=Options(
+        {
+            **_TABLE_OPTIONS,
+            "header": Option(
+                _HEADER, "The line of the CSV header; or false, which gives each row as a list."
+            ),
+            "decimal": Option(Choice(".", ","), "The decimal mark, where a CSV file does not show it."),
+            **_URL_OPTIONS,
+        }
+    ),
     example='Write [1, 2] to "numbers.json".\nRead the <numbers> from "numbers.json".',
 )
 def read(location: Value, call: Call) -> Value:
-    """Reads a UTF-8 file in the format of its extension, or of the qualifier."""
+    """Reads a UTF-8 file in the format of its extension, or a `<url: address>` in that of its Content-Type.
+    A qualifier names another format.
+    """
+    if _names_url(call):
+        return _read_url(location, call)
     path = Path(path_text(location))
-    pending = call.frame.work.effects.files.get(str(path))  # a handler's own files land when it ends
-    value = format_of(path, call.qualifier).read(
-        read_text(path) if pending is None else pending.decode(), path
-    )
-    if path.suffix.lower() not in (".html", ".htm"):
-        call.run.given.add_urls(value)
+    value = format_of(path, call.qualifier).read(_text_of(path, call), path, _layout(call))
+    _trust(value, path, call)
     return value
+
+
+async def _read_url(address: Value, call: Call) -> Value:
+    response = await fetch_good(address, call, call.argument)
+    chosen = format_named(call.qualifier or name_for_media(response.media_type))
+    return chosen.read(response.text, "the response", _layout(call))
+
+
+@registry.verb(
+    "Stream",
+    wrappers=(*PATH_WRAPPERS, "url"),
+    example='Write "a\\nb\\n" to "list.txt".\nStream the <lines> from "list.txt".',
+)
+def stream(location: Value, call: Call) -> list[str]:
+    """Gives the lines of a file, for `for each`."""
+    if _names_url(call) or _is_url(location):
+        hint = "Request the URL, then Compute the `lines` of its body."
+        raise AroError("Stream reads the lines of a file; aro has no client for server-sent events", hint)
+    path = Path(path_text(location))
+    source = _text_of(path, call)
+    _trust(source, path, call)
+    return source.removesuffix("\n").split("\n") if source else []
 
 
 @registry.verb(
     "Write",
     prepositions=("to", "into"),
     result="reads",
-    wrappers=PATH_WRAPPERS,
+    wrappers=(*PATH_WRAPPERS, "url"),
     qualifiers=tuple(FORMATS),
+    takes=Options(
+        {
+            **_TABLE_OPTIONS,
+            "header": Option(SWITCH, "Whether CSV starts with the names of its columns (default true)."),
+            "content-type": Option(TEXT, "The Content-Type that a URL is sent."),
+            **_URL_OPTIONS,
+        }
+    ),
     example='Write "Hello" to "out/hello.txt".',
 )
-def write(location: Value, call: Call) -> None:
-    """Writes a file, whole or not at all, in the format of its extension or of the qualifier. Makes its
-    folders.
+def write(location: Value, call: Call) -> Awaitable[None] | None:
+    """Writes a file, whole or not at all, in the format of its extension or of the qualifier, and makes its
+    folders. To a `<url: address>` it POSTs text as it is, and a list or an object as JSON.
     """
+    value, chosen = call.subject, call.qualifier if call.qualifier in FORMATS else None
+    if chosen and has_field(value, chosen):  # as in <article: text>
+        value, chosen = field(value, chosen), None
+    if _names_url(call):
+        return _post(location, value, chosen, call)
     path = call.run.given.writable(path_text(location))
-    chosen = call.qualifier if call.qualifier in FORMATS else None
-    call.frame.work.write(path, format_of(path, chosen).write(call.subject))
+    work_of(call).write(path, format_of(path, chosen).write(value, _layout(call)))
+    return None
+
+
+async def _post(address: Value, value: Value, chosen: str | None, call: Call) -> None:
+    if call.run.state.replaying:
+        return
+    options, layout = dict(call.argument), _layout(call)
+    name = chosen or ("json" if type(plain(value)) in (list, dict) else "raw")
+    fitting = (media for media, known in MEDIA_TYPES.items() if FORMATS[known] == FORMATS[name])
+    content_type = options.get("content-type") or next(fitting, "text/plain; charset=utf-8")
+    headers = FETCH_OPTIONS["headers"].shape.convert({"Content-Type": content_type})
+    options["headers"] = headers | options.get("headers", {})
+    await fetch_good(address, call, options, method="POST", body=format_named(name).write(value, layout))
+
+
+@registry.verb(
+    "Append",
+    prepositions=("to", "into"),
+    result="names",
+    wrappers=PATH_WRAPPERS,
+    takes=ANY,
+    uses=("append",),
+    example='Append the <line> to "visits.log" with "Hello\\n".',
+)
+def append(location: Value, call: Call) -> None:
+    """Adds the text after `with`, or else the first noun's, to the end of a file, with no newline of its own.
+    A list or an object can be added to JSON Lines.
+    """
+    action = call.site.action
+    value = call.argument if action.argument else compile_expression(action.result)(call.frame)
+    path = call.run.given.writable(path_text(location))
+    if type(plain(value)) not in (list, dict):
+        content = format_named("raw").write(value)
+    elif path.suffix.lower() in (".jsonl", ".ndjson"):
+        content = format_named("jsonl").write(value)
+    else:
+        hint = "Append it to a .jsonl file, or Store it and export the repository with -o."
+        raise AroError(f"cannot append {describe(value)}: only text can be added to this file", hint)
+    work_of(call).change(Change("append", str(path), content))
+
+
+def work_of(call: Call) -> Work:
+    """The work that a statement's files belong to, once what a crash left has been taken back."""
+    # Only a crawl is resumed, and a Write alone can simply be done again.
+    call.run.state.disk.undoable = {"crawl", "append"} <= call.run.facts.uses
+    return call.frame.work
+
+
+def located(path: Path, call: Call) -> Path:
+    """A phase that is replayed finds its files, even those that the run has moved since."""
+    state = call.run.state
+    return (
+        state.disk.moved_since(path, state.phase) if state.replaying and not os.path.lexists(path) else path
+    )
+
+
+def has_field(value: Value, name: str) -> bool:
+    return name in (value.names if isinstance(value, Fields) else value if type(value) is dict else ())
 
 
 def path_text(location: Value) -> str:
     if type(location) not in (str, int):
         raise AroError(f"expected the path of a file, got {describe(location)}")
-    if str(location).lower().startswith(("http://", "https://")):
-        raise AroError("this is a URL, not a file", "Fetch it with Request.")
+    if _is_url(location):
+        raise AroError("this is a URL, not a file", "Use Request; or for Read and Write, <url: address>.")
+    if location == "" or "\0" in str(location):
+        raise AroError(f"{location!r} cannot be the name of a file")
     return str(location)
+
+
+def _is_url(location: Value) -> bool:
+    return type(location) is str and location.lower().startswith(("http://", "https://"))
+
+
+def _names_url(call: Call) -> bool:
+    """Only the script can ask for a request: a path that turns out to be a URL is refused."""
+    return call.site.target == "url" and call.site.target_qualifier is not None
+
+
+def _text_of(path: Path, call: Call) -> str:
+    pending = work_of(call).effects.files  # a handler's own files land when it ends
+    return foreseen_text(located(path, call), pending)
+
+
+def _trust(value: Value, path: Path, call: Call) -> None:
+    """The hosts in a list of URLs are the user's choice; those in a saved page are not."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        call.run.given.add_urls(value)
+
+
+def _layout(call: Call) -> Layout:
+    options: dict[str, Any] = {
+        key: item for key, item in call.argument.items() if key in Layout.__struct_fields__
+    }
+    layout = Layout(call.name or "data", call.run.flags.get("raw-csv", False), **options)
+    if layout.delimiter == layout.quote:
+        raise AroError("`delimiter` and `quote` are the same character")
+    return layout

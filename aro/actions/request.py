@@ -1,5 +1,6 @@
 """Single requests."""
 
+import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -7,10 +8,11 @@ from aro.diagnostics import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import HEADERS, REQUEST_OPTIONS
-from aro.shapes import ANY, OBJECT, Choice, Option, Options
+from aro.shapes import ANY, DURATION, OBJECT, Choice, Option, Options
 from aro.values import Value, listed, text, to_json
 
 if TYPE_CHECKING:
+    from aro.net.ask import Ask
     from aro.net.response import Response
 
 registry = Registry()
@@ -64,21 +66,80 @@ async def request(url: Value, call: Call) -> "Response":
     )
 
 
-async def fetch(address: Value, call: Call, options: dict[str, Any], **details: Any) -> "Response":
-    """One request on behalf of a statement."""
-    from aro.net.ask import Ask, web_address
+@registry.verb(
+    "Probe",
+    prepositions=("from", "for", "at"),
+    wrappers=("url",),
+    takes=Options(
+        {
+            **{name: FETCH_OPTIONS[name] for name in ("headers", "robots", "user-agent")},
+            "timeout": Option(DURATION, "Seconds to wait for an answer (default 2)."),
+        }
+    ),
+    uses=("network",),
+    example='Probe the <health> from "https://practice.test/".',
+)
+async def probe(url: Value, call: Call) -> dict[str, Value]:
+    """Asks once whether a URL answers. Gives `target` and `reachable`, with `status` and `latency` in
+    milliseconds, or else with `reason`.
+    """
     from aro.net.errors import FetchError
 
-    run = call.run
-    url = run.client.credentials.grant(web_address(address).partition("#")[0], {})
+    address = _address(url, call, {})
+    options = {"timeout": 2, "retries": 0, **call.argument}
+    # A flag such as --cache must not answer for the server.
+    settings = call.run.settings(call.frame.settings, options).updated({"cache": False, "cache-ttl": None})
+    started = time.monotonic()
+    try:
+        response = await call.run.client.fetch(_ask(address, options, cut_at=1, refresh=False), settings)
+    except FetchError as error:
+        return {"target": url, "reachable": False, "reason": error.message}
+    latency = round((time.monotonic() - started) * 1000, 1)
+    return {"target": url, "reachable": True, "status": response.status, "latency": latency}
+
+
+async def fetch_good(address: Value, call: Call, options: dict[str, Any], **details: Any) -> "Response":
+    """A request whose status the script cannot look at, so that a bad one is an error."""
+    from aro import urls
+
+    response = await fetch(address, call, options, **details)
+    if response.status >= 300:
+        message = f"{_shown(urls.redact(response.url))} answered with status {response.status}"
+        raise AroError(message, "Use Request to look at the status yourself.")
+    return response
+
+
+async def fetch(address: Value, call: Call, options: dict[str, Any], **details: Any) -> "Response":
+    """One request on behalf of a statement."""
+    from aro.net.errors import FetchError
+
+    run, url = call.run, _address(address, call, options)
+    try:
+        return await run.client.fetch(
+            _ask(url, options, **details), run.settings(call.frame.settings, options)
+        )
+    except FetchError as error:
+        raise error.at(_shown(url)) from None
+
+
+def _address(address: Value, call: Call, options: dict[str, Any]) -> str:
+    from aro.net.ask import web_address
+
+    url = call.run.client.credentials.grant(web_address(address).partition("#")[0], {})
     if query := encode_pairs(options.get("query", {})):
         url += f"{'&' if '?' in url else '?'}{query}"
-    try:
-        ask = Ask(url, headers=options.get("headers", {}), **details)
-        return await run.client.fetch(ask, run.settings(call.frame.settings, options))
-    except FetchError as error:
-        # A query may hold a key or a password.
-        raise error.at(url.partition("?")[0] + "?…" * ("?" in url)) from None
+    return url
+
+
+def _ask(url: str, options: dict[str, Any], **details: Any) -> "Ask":
+    from aro.net.ask import Ask
+
+    return Ask(url, headers=options.get("headers", {}), **details)
+
+
+def _shown(url: str) -> str:
+    """A query may hold a key or a password."""
+    return url.partition("?")[0] + "?…" * ("?" in url)
 
 
 def encode_pairs(fields: dict[str, Value]) -> str:

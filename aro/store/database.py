@@ -12,7 +12,8 @@ FORMAT = 1
 
 # A run goes through phases: the entry set up to its first Crawl (0), that crawl (1), the entry set up
 # to the next (2), and so on. `past` keeps each record that a later phase replaced or deleted, so that
-# a resumed entry set sees the repositories as it first saw them.
+# a resumed entry set sees the repositories as it first saw them. `changes` holds the committed
+# steps of the journal of files.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE run (phase INT NOT NULL, ending TEXT);
@@ -49,7 +50,8 @@ CREATE INDEX starts ON pages (phase) WHERE depth = 0;
 CREATE TABLE notes (note TEXT, phase INT, count INT NOT NULL, PRIMARY KEY (note, phase));
 CREATE TABLE selectors (place TEXT, selector TEXT, matched INT NOT NULL, PRIMARY KEY (place, selector));
 CREATE TABLE cookies (name TEXT PRIMARY KEY, url TEXT NOT NULL, header TEXT NOT NULL);
-CREATE TABLE appended (path TEXT, phase INT, size INT NOT NULL, PRIMARY KEY (path, phase));
+CREATE TABLE changes (number INTEGER PRIMARY KEY, phase INT NOT NULL, kind TEXT NOT NULL, step BLOB NOT NULL);
+CREATE INDEX moves ON changes (phase) WHERE kind = 'move';
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """

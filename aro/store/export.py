@@ -1,21 +1,20 @@
 """Repositories as files: JSON Lines, JSON, CSV, TSV and SQLite."""
 
-import csv
-import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from aro.files import replacing
+from aro.formats import Layout
+from aro.formats.cells import Rows, as_row, cell, columns_of, table_rows, write_csv
 from aro.store.database import guarded
 from aro.store.repositories import Repositories
-from aro.values import Value, from_json, json_text, text
+from aro.values import Value, from_json, json_text
+
+__all__ = ["FORMATS", "as_row", "cell", "columns_of", "export", "table_rows"]
 
 FORMATS = ("jsonl", "ndjson", "json", "csv", "tsv", "sqlite")
-_FORMULA = re.compile(r"[\t\r]|\s*(?![-+]?[\d.,]+\Z)[=+\-@＝＋－＠]")
-
-Rows = Callable[[], Iterable[dict[str, Value]]]
 
 
 def export(repositories: Repositories, names: list[str], path: Path, *, raw_csv: bool = False) -> None:
@@ -31,41 +30,11 @@ def export(repositories: Repositories, names: list[str], path: Path, *, raw_csv:
                 _write_sqlite(draft, {name.removesuffix("-repository"): rows(name) for name in names})
         elif kind in ("csv", "tsv"):
             with draft.open("w", encoding="utf-8", newline="") as file:
-                table = table_rows(rows(names[0]), raw=raw_csv)
-                csv.writer(file, delimiter="," if kind == "csv" else "\t").writerows(table)
+                write_csv(file, rows(names[0]), Layout(raw=raw_csv, delimiter="," if kind == "csv" else "\t"))
         else:
             records = repositories.encoded(names[0])
             with draft.open("wb") as binary:
                 binary.writelines(_array(records) if kind == "json" else (line + b"\n" for line in records))
-
-
-def as_row(record: Value) -> dict[str, Value]:
-    return record if type(record) is dict else {"value": record}
-
-
-def columns_of(rows: Iterable[dict[str, Value]]) -> list[str]:
-    columns: dict[str, Value] = {}
-    for row in rows:
-        columns.update(row)
-    return list(columns)
-
-
-def cell(value: Value) -> str:
-    return "" if value is None else json_text(value) if type(value) in (list, dict) else text(value)
-
-
-def table_rows(rows: Rows, *, raw: bool) -> Iterator[list[str]]:
-    """A header and its rows. Unless `raw`, text that a spreadsheet would run is marked as text."""
-
-    def inert(value: Value) -> str:
-        if type(value) is not str:
-            return cell(value)
-        return f"'{value}" if not raw and _FORMULA.match(value) else value
-
-    if columns := columns_of(rows()):
-        yield list(map(inert, columns))
-        for row in rows():
-            yield [inert(row.get(column)) for column in columns]
 
 
 def _array(records: Iterable[bytes]) -> Iterator[bytes]:

@@ -1,14 +1,14 @@
 """The one owner of a run's state, and the units of work that it commits."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
 from aro.diagnostics import AroError
-from aro.effects import Effects, record_key
-from aro.files import replacing
+from aro.effects import Change, Effects, record_key
 from aro.store.database import connect
+from aro.store.disk import Disk
 from aro.store.frontier import Frontier
+from aro.store.journal import Journal
 from aro.store.repositories import Repositories
 from aro.values import Value, to_json
 
@@ -21,7 +21,13 @@ class State:
     """A transaction is always open. What is not committed when the process dies is done again."""
 
     def __init__(self, path: Path | None) -> None:
+        journal = Journal(path) if path else None
+        if path and journal and not path.exists():
+            journal.forget()  # it is that of a discarded run
+        self._interrupted = bool(journal and journal.exists())
+        self._recovered = False
         self.database = connect(path)
+        self._disk = Disk(self.database, journal)
         self.repositories = Repositories(self.database)
         self.frontier = Frontier(self.database)
         self.reached: int  # the phase that was under way at the last commit
@@ -39,9 +45,17 @@ class State:
         """Whether an earlier process has already committed this phase."""
         return self.phase < self.reached
 
+    @property
+    def disk(self) -> Disk:
+        """The files, as of the last commit. A process that only looks on must not ask."""
+        if not self._recovered:
+            self._recovered = True
+            self._disk.recover()
+        return self._disk
+
     def is_under_way(self) -> bool:
         """Whether there is anything to carry on from."""
-        return not self.finished and self.reached > 0
+        return not self.finished and (self.reached > 0 or self._interrupted)
 
     def is_fruitful(self) -> bool:
         return self._ending == "done" or any(self.repositories.sizes().values())
@@ -55,6 +69,13 @@ class State:
     def commit(self, ending: Ending | None = None) -> None:
         if ending:
             self.database.execute("UPDATE run SET ending = ?", (ending,))
+        self.disk.before_commit()
+        self.count_notes(self.disk.notes)
+        self.disk.notes.clear()
+        self._commit()
+        self.disk.after_commit()
+
+    def _commit(self) -> None:
         self.database.execute("COMMIT")
         self.database.execute("BEGIN")
 
@@ -66,6 +87,7 @@ class State:
             f"SELECT coalesce(min(phase), ?) FROM pages WHERE {failed}", (last_crawl,)
         ).fetchone()
         self.repositories.rewind(phase)
+        self.disk.rewind(phase)
         for table in ("pages", "notes"):
             execute(f"DELETE FROM {table} WHERE phase > ?", (phase,))
         execute(f"DELETE FROM records WHERE page IN (SELECT id FROM pages WHERE {failed})")
@@ -75,14 +97,17 @@ class State:
         count = execute(queue).rowcount
         self.reached, self.finished = max(phase, 0), False
         execute("UPDATE run SET phase = ?, ending = NULL", (self.reached,))
-        self.commit()
+        self._commit()
+        self.disk.recover()
         return count
 
     def close(self) -> None:
         self.database.close()
 
     def note_written(self, effects: Effects) -> None:
-        for mark in map(hash, effects.files):
+        for mark in {
+            hash(change.path) for change in effects.files if change.kind in ("write", "copy", "move")
+        }:
             if mark in self._written:
                 effects.notes.append(
                     "files that one page wrote and another replaced (Store keeps every page)"
@@ -151,20 +176,27 @@ class Work:
         return self._page is not None
 
     def write(self, path: Path, content: bytes) -> None:
+        self.change(Change("write", str(path), content))
+
+    def change(self, change: Change) -> None:
         if not self._state.replaying:
-            self.effects.files[str(path)] = content
+            self.effects.files.append(change)
         if not self.in_page:
             self.write_files()
 
     def write_files(self) -> None:
-        """Files go first: after a crash, the page is handled again and writes them again."""
+        """Files go first: after a crash, the page is handled again and changes them again.
+
+        No commit may come between this and the page's mark, or its appends would be made twice.
+        """
         if self.effects.files:
-            with ExitStack() as drafts:
-                for path, content in self.effects.files.items():
-                    drafts.enter_context(replacing(Path(path))).write_bytes(content)
-            if self.in_page:
-                self._state.note_written(self.effects)
-            self.effects.files.clear()
+            state = self._state
+            try:
+                state.disk.apply(self.effects.files, state.phase, together=self.in_page)
+                if self.in_page:
+                    state.note_written(self.effects)
+            finally:
+                self.effects.files.clear()
 
     def keep(self) -> None:
         if self._state.replaying:

@@ -1,0 +1,180 @@
+"""Makes the changes to files that a script asks for, in step with the commits of its state."""
+
+import errno
+import os
+import sqlite3
+from contextlib import ExitStack
+from pathlib import Path
+
+from aro.diagnostics import AroError
+from aro.effects import Change
+from aro.files import explained, read_text, replacing
+from aro.store.journal import Journal, Kind, copy, decode, encode, move
+
+
+class Disk:
+    """While it is `undoable`, a change that no commit has followed is taken back when the run carries on."""
+
+    def __init__(self, database: sqlite3.Connection, journal: Journal | None) -> None:
+        self._database = database
+        self._journal = journal
+        self._phase = 0
+        self._saved: set[Path] = set()  # written, with what was there before already kept
+        self.undoable = False
+        self.notes: list[str] = []  # for the summary
+
+    def recover(self) -> None:
+        """Go back to the last commit."""
+        if self._journal:
+            stayed = self._journal.undo(self._committed())
+            self.notes += ["appends that may be there twice, as something else changed their file"] * stayed
+            self._journal.forget()
+
+    def before_commit(self) -> None:
+        if self._journal and self._journal.count > self._committed():
+            rows = [(step.number, step.phase, step.kind, encode(step)) for step in self._journal.steps()]
+            self._database.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", rows)
+
+    def after_commit(self) -> None:
+        self._saved.clear()
+        if self._journal and self._journal.count:
+            self._journal.forget()
+
+    def rewind(self, phase: int) -> None:
+        """Have the next recovery go back to the end of `phase`. What was written is simply written again."""
+        assert self._journal
+        later = "SELECT step FROM changes WHERE phase > ? AND kind != 'write' ORDER BY number"
+        self._journal.add(decode(step) for (step,) in self._database.execute(later, (phase,)))
+        self._database.execute("DELETE FROM changes WHERE phase > ?", (phase,))
+
+    def moved_since(self, path: Path, phase: int) -> Path:
+        """Where a file is now that was at `path` in a phase that is being replayed."""
+        if not self._journal:
+            return path
+        then = now = self._journal.path_of(self._journal.name_of(path))
+        moves = "SELECT step FROM changes WHERE kind = 'move' AND phase >= ? ORDER BY number"
+        for (row,) in self._database.execute(moves, (phase,)):
+            step = decode(row)
+            if now.is_relative_to(source := self._journal.path_of(step.source)):
+                now = self._journal.path_of(step.path) / now.relative_to(source)
+        return path if now == then else now
+
+    def apply(self, changes: list[Change], phase: int, *, together: bool) -> None:
+        """If `together`, a change that fails takes the others with it."""
+        self._phase = phase
+        if not (self.undoable and self._journal):
+            if all(change.kind == "write" for change in changes):
+                with ExitStack() as drafts:
+                    for path, content in {Path(change.path): change.content for change in changes}.items():
+                        drafts.enter_context(replacing(path)).write_bytes(content)
+                return
+            together = False
+        if together:
+            self._saved.clear()
+        before = self._journal.count if self._journal else 0
+        try:
+            for change in changes:
+                self._apply(change)
+        except AroError:
+            if together and self._journal:
+                self._journal.undo(before)
+            raise
+
+    def _apply(self, change: Change) -> None:
+        path, source = Path(change.path), Path(change.source)
+        doing = {"append": "append to", "copy": f"copy {source} to", "move": f"move {source} to"}
+        with explained(doing.get(change.kind, change.kind), path):
+            self._make(path if change.kind == "make" else path.parent)
+            match change.kind:
+                case "write":
+                    self._note("write", path)
+                    with replacing(path) as draft:
+                        draft.write_bytes(change.content)
+                case "append":
+                    self._note("append", path, added=change.content)
+                    with path.open("ab") as file:
+                        file.write(change.content)
+                case "copy":
+                    self._copy(source, path)
+                case "move":
+                    if path.is_dir():
+                        raise FileExistsError(errno.EEXIST, "a folder is there, and is not replaced")
+                    self._saved.clear()
+                    self._note("move", path, source=source)
+                    move(source, path)
+
+    def _make(self, folder: Path) -> None:
+        if not folder.is_dir():
+            if os.path.lexists(folder):
+                raise NotADirectoryError(errno.ENOTDIR, f"{folder} is no folder")
+            self._make(folder.parent)
+            self._note("make", folder)
+            folder.mkdir(exist_ok=True)
+
+    def _copy(self, source: Path, target: Path) -> None:
+        if source.is_dir():
+            self._make(target)
+            for entry in entries(source):
+                self._copy(entry, target / entry.name)
+        else:
+            self._note("write", target)
+            copy(source, target)
+
+    def _note(self, kind: Kind, path: Path, *, source: Path | None = None, added: bytes = b"") -> None:
+        if not (self.undoable and self._journal) or (path.exists() and not path.is_file()):
+            return
+        if kind == "write":
+            if path in self._saved:
+                return
+            self._saved.add(path)
+        self._journal.note(kind, path, self._phase, source=source, added=added)
+
+    def _committed(self) -> int:
+        return int(self._database.execute("SELECT coalesce(max(number), 0) FROM changes").fetchone()[0])
+
+
+def entries(folder: Path) -> list[Path]:
+    """What a folder holds, by name, less the drafts and spare copies of a run."""
+    own = (".part", ".old")
+    return sorted(
+        path for path in folder.iterdir() if not (path.name.startswith(".aro-") and path.suffix in own)
+    )
+
+
+def foresee(path: Path, changes: list[Change]) -> tuple[Path | None, list[bytes]] | None:
+    """What a file will hold once these changes are made: some file as it is now, then some bytes.
+
+    None if it will have been moved away.
+    """
+    added: list[bytes] = []
+    for change in reversed(changes):
+        here, target = path.resolve(), Path(change.path).resolve()
+        if change.kind in ("write", "append"):
+            if here == target:
+                added.insert(0, change.content)
+                if change.kind == "write":
+                    return None, added
+        elif change.source and here.is_relative_to(target):
+            origin = Path(change.source) / here.relative_to(target)
+            path = origin if here == target or origin.exists() else path
+        elif change.kind == "move" and here.is_relative_to(Path(change.source).resolve()):
+            return (None, added) if added else None
+    return (None if added and not path.exists() else path), added
+
+
+def foreseen_text(path: Path, changes: list[Change]) -> str:
+    if (found := foresee(path, changes)) is None:
+        raise AroError(f"cannot read {path}: this handler has moved it")
+    start, added = found
+    return (read_text(start) if start else "") + b"".join(added).decode()
+
+
+def foreseen_kind(path: Path, changes: list[Change]) -> str | None:
+    """`file`, `directory`, or None for nothing."""
+    if (found := foresee(path, changes)) is None:
+        return None
+    start, _ = found
+    if start is None or (os.path.exists(start) and not start.is_dir()):  # noqa: PTH110 (it never raises)
+        return "file"
+    made = (Path(change.path).resolve().is_relative_to(start.resolve()) for change in changes)
+    return "directory" if os.path.isdir(start) or any(made) else None  # noqa: PTH112
