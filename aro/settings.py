@@ -54,6 +54,10 @@ class Settings(Struct, frozen=True):
         named = {name.replace("-", "_"): value for name, value in options.items()}
         return structs.replace(self, **{name: named[name] for name in named.keys() & self.__struct_fields__})
 
+    @property
+    def changes_pages(self) -> bool:
+        return bool(self.render or self.wait_for or self.javascript or self.iframes)
+
     def as_served(self) -> Self:
         """These settings, for a response that is wanted as the server sent it."""
         return structs.replace(self, render=False, wait_for=None, javascript=False, iframes=False)

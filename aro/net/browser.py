@@ -15,6 +15,7 @@ from aro.files import Halt
 from aro.html.shell import looks_like_shell
 from aro.net.ask import Ask
 from aro.net.assets import Assets
+from aro.net.blocklist import BLOCKED
 from aro.net.chromium import PATIENCE, Chromium, first_line
 from aro.net.client import MAX_REDIRECTS, Client, is_page
 from aro.net.errors import FetchError
@@ -48,6 +49,7 @@ class Rendered(Response):
         self.content = html.encode()
         self.redirects = source.redirects
         self.missed = missed
+        self.remarks = ["requests that a rendered page missed (see <response: missed>)"] * len(missed)
 
 
 class Browser:
@@ -93,7 +95,7 @@ class _Tab:
     def __init__(self, client: Client, settings: Settings) -> None:
         self._client = client
         self._settings = settings
-        self._plain = replace(settings, render=False, wait_for=None)
+        self._plain = settings.as_served()
 
     async def open(self, context: BrowserContext, assets: Assets) -> None:
         self._page = await context.new_page()
@@ -181,6 +183,7 @@ class _Tab:
         if relay.navigation:
             return relay.navigation
         rendered = Rendered(response, html, [*map(str, relay.misses)])
+        rendered.remarks += [BLOCKED] * relay.blocked
         if len(rendered.content) > self._settings.max_size:
             detail = f"over {self._settings.max_size:,} bytes once rendered"
             raise FetchError("body too large", detail, "Allow more with --max-size.")

@@ -17,6 +17,7 @@ from aro.extras import require
 from aro.html.links import refresh_target
 from aro.net import compression, robots
 from aro.net.ask import MAX_URL_LENGTH, Ask
+from aro.net.blocklist import blocklist
 from aro.net.credentials import Credentials, may_share
 from aro.net.errors import Declined, FetchError
 from aro.net.outgoing import Outgoing
@@ -60,6 +61,8 @@ class Client:
 
     async def fetch(self, ask: Ask, settings: Settings) -> Response:
         """The final response, whatever its status. Raises FetchError if there is none."""
+        if settings.blacklist_file:
+            blocklist(settings.blacklist_file)  # a bad file is an error even if no page comes to need it
         redirects: list[str] = []
         seconds = settings.timeout
         while True:
@@ -73,14 +76,26 @@ class Client:
             target = _next_address(ask, response) if ask.follow else None
             if target is None:
                 response.redirects = redirects
-                if (settings.render or settings.wait_for) and is_page(ask, response):
-                    return await self._browser.render(ask, response, settings)
+                if settings.changes_pages and is_page(ask, response):
+                    return await self._as_shown(ask, response, settings)
                 return response
             if len(redirects) == MAX_REDIRECTS:
                 raise FetchError("too many redirects", f"over {MAX_REDIRECTS}")
             redirects.append(ask.url)
             seconds -= spent
             ask = _redirected(ask, response.status, target)
+
+    async def _as_shown(self, ask: Ask, response: Response, settings: Settings) -> Response:
+        if settings.render or settings.wait_for:
+            origin = urls.origin(response.url)
+            response = await self._browser.render(ask, response, settings)
+            if urls.origin(response.url) != origin:
+                ask = replace(ask, headers={})
+        if (settings.javascript or settings.iframes) and is_page(ask, response):
+            from aro.net.completing import complete
+
+            await complete(self, ask, response, settings)
+        return response
 
     def is_paced(self, url: str, settings: Settings) -> bool:
         """Whether requests to this URL's host wait for a delay."""

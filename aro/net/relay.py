@@ -14,6 +14,7 @@ from aro import urls
 from aro.diagnostics import shorten
 from aro.net.ask import Ask
 from aro.net.assets import Assets
+from aro.net.blocklist import Blocked, blocklist
 from aro.net.client import Client
 from aro.net.errors import FetchError
 from aro.net.response import Response
@@ -59,7 +60,7 @@ class Relay:
         self._headers: dict[str, str] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self.pending: list[str] = []
-        self.requests = 0
+        self.requests = self.blocked = 0
         self.misses: list[Miss] = []
         self.navigation: Navigation | None = None
         self.fault: Exception | None = None
@@ -72,7 +73,7 @@ class Relay:
         self._headers = {
             name: value for name, value in ask.headers.items() if not name.startswith("Content-")
         }
-        self.misses, self.navigation = [], None
+        self.misses, self.navigation, self.blocked = [], None, 0
 
     async def stop(self) -> None:
         self._origin = None
@@ -110,6 +111,11 @@ class Relay:
             return None
         own_frame = kind == "Document" and urls.origin(request["url"]) == self._origin
         if not (kind in _RELAYED or own_frame) or _is_optional(request):
+            return None
+        try:
+            blocklist(self._settings.blacklist_file).admit(request["url"], self._origin)
+        except Blocked:
+            self.blocked += 1
             return None
         self.requests += 1
         if self.requests > MAX_REQUESTS:

@@ -303,3 +303,13 @@ def test_a_missing_or_broken_browser_stops_the_run(aro, serve):
     assert aro.crawl(site, "--render", env=env, code=1).stderr.count("needs Chromium") == 1
     aro.write("chromium", "#!/bin/sh\nexit 1").chmod(0o755)
     assert aro.crawl(site, "--render", env=env, code=1).stderr.count("cannot start") == 1
+
+
+@in_chromium
+def test_a_rendered_page_obeys_the_blocklist_and_can_have_its_frames(aro, serve):
+    page = "<p>page<script src=/track.js></script><iframe src=/frame></iframe>"
+    site = serve({"/a": page, "/frame": "<p>frame", "/track.js": script("")})
+    aro.write("list.txt", "127.0.0.1/track.js")
+    texts = read(aro, site, ["/a"], "--iframes", "--blacklist-file", "list.txt").texts
+    assert texts["/a"].split() == ["page", "frame"]
+    assert not site.asked("/track.js")
