@@ -1,13 +1,14 @@
 """Each script in the docs runs, and prints the `output` block that follows it."""
 
 import re
+import shlex
 import subprocess
 import sys
 
 import pytest
 
 from aro.cli.reference import reference
-from tests.support.command import ROOT
+from tests.support.command import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "reference.md"})]
 BLOCK = re.compile(r"^```aro\n(.*?)^```\n(?:\n```output\n(.*?)^```)?", re.S | re.M)
@@ -44,3 +45,19 @@ def test_the_python_examples(aro):
         Repeat the <echo> from "ho" with 3.
     """
     assert aro.value(statements, "[<loud>, <count>, <echo>]", "--plugin", "mine.py") == ["HI", 2, "hohoho"]
+
+
+COMMANDS = [line for page in PAGES for line in re.findall(r"^aro .*practice\.test.*", page.read_text(), re.M)]
+
+
+@pytest.mark.parametrize(
+    "command", [line for line in COMMANDS if "render" not in line and "javascript-" not in line]
+)
+def test_command(aro, command):
+    (aro.folder / "examples").symlink_to(EXAMPLES)
+    for example in EXAMPLES.glob("*.aro"):
+        (aro.folder / example.name).symlink_to(example)
+    result = aro(
+        *shlex.split(command, comments=True)[1:], env={"SITE_USER": "reader", "SITE_PASSWORD": "practice"}
+    )
+    assert result.stdout or result.stderr

@@ -36,8 +36,14 @@ def last_run(script: Path, options: Mapping[str, Value], *, fruitful: bool = Fal
 
 
 class Job:
-    def __init__(self, loaded: Loaded, parameters: Mapping[str, Value], console: Console) -> None:
-        """Raises a UsageError for whatever is wrong with the command, before anything is touched."""
+    def __init__(
+        self, loaded: Loaded, parameters: Mapping[str, Value], console: Console, *, trusting: bool = True
+    ) -> None:
+        """Raises a UsageError for whatever is wrong with the command, before anything is touched.
+
+        Unless `trusting`, the parameters are not the user's own, so they cannot name a private host.
+        """
+        self._trusting = trusting
         self._loaded = loaded
         self._parameters = parameters
         self._console = console
@@ -135,7 +141,9 @@ class Job:
 
     def _build(self, state: State) -> Run:
         loaded = self._loaded
-        run = build_run(loaded, self._parameters, self._options, state, self._console)
+        run = build_run(
+            loaded, self._parameters, self._options, state, self._console, trusting=self._trusting
+        )
         if self._console.err.isatty() and "crawl" in loaded.facts.uses:
             run.on_commit.append(Progress(state, self._console))
         if not loaded.facts.uses & {"delete", "limit"}:  # or else a record once printed might be taken back

@@ -34,10 +34,21 @@ def load(path: Path, plugins: Iterable[str | Registry] = ()) -> Loaded:
     """Raises a LoadError that holds every mistake that can be found."""
     folder = path if os.path.isdir(path) else path.parent  # noqa: PTH112 (Path.is_dir raises on a long name)
     program = Program(_scripts(_files(path) if folder == path else [path]), folder)
+    loaded = _checked(path, program, plugins)
+    return replace(loaded, seeds=_seeds(folder, loaded.facts))
+
+
+def load_text(text: str, path: Path, plugins: Iterable[str | Registry] = ()) -> Loaded:
+    """A script that is in no file. `path` only names it: nothing is read, not even imports."""
+    source = Source(str(path), text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return _checked(path, Program([parse(source)]), plugins)
+
+
+def _checked(path: Path, program: Program, plugins: Iterable[str | Registry]) -> Loaded:
     registry = vocabulary(plugins)
     facts = check(program, registry)
     _refuse(facts.problems)
-    return Loaded(path, program, registry, facts, _seeds(folder, facts))
+    return Loaded(path, program, registry, facts, {})
 
 
 def _scripts(own: list[Path]) -> list[Script]:

@@ -67,6 +67,11 @@ def _writable(path: Path) -> Path:
     if path.suffix[1:].lower() not in FORMATS:
         hint = f"End its name in one of: {', '.join(f'.{kind}' for kind in FORMATS)}."
         raise UsageError(f"cannot tell from its name what format {path} should have", hint)
+    require_writable(path)
+    return path
+
+
+def require_writable(path: Path) -> None:
     folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise UsageError(f"cannot write {path}: it is a folder")
@@ -82,4 +87,3 @@ def _writable(path: Path) -> Path:
         raise UsageError(
             f"cannot write {path}: {str(error.strerror).lower()}", "Choose another place."
         ) from None
-    return path

@@ -26,13 +26,15 @@ def build_run(
     options: Mapping[str, Any],
     state: State,
     console: Console,
+    *,
+    trusting: bool = True,
 ) -> Run:
     read = loaded.facts.parameter_names()
     values = [
         text(value)
         for name, values in parameters.items()
         for value in listed(values)
-        if name in read or name not in RUNNER_FLAGS
+        if trusting and (name in read or name not in RUNNER_FLAGS)
     ]
     given = Given()
     for written in [*loaded.facts.texts, *values]:

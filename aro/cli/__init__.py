@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -26,7 +27,7 @@ COMMANDS = {
 
 def main() -> int:
     gc.disable()  # all that start-up makes is here to stay
-    signal.signal(signal.SIGINT, lambda number, frame: stop("Interrupted."))
+    stop_on_signals(resumable=False)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
 
@@ -41,6 +42,8 @@ def main() -> int:
         if name == "--version":
             print(f"aro {__version__}")
             return 0
+        if "://" in name:
+            name, arguments = "browse", [name, *arguments]
         if name not in COMMANDS:
             hint = f"Write: aro run {name}" if name.endswith(".aro") else suggest(name, COMMANDS, "`{}`")
             raise UsageError(f"unknown command `{name}`", hint)
@@ -57,10 +60,17 @@ def main() -> int:
         gc.freeze()  # spares a last collection
 
 
-def stop(message: str) -> NoReturn:
+def stop_on_signals(*, resumable: bool) -> None:
     """End at once. State is safe at any moment, so there is nothing to wind down."""
-    os.write(2, f"\n{message}\n".encode())
-    os._exit(130)
+    advice = " Run the same command to carry on, or add --fresh to start anew." if resumable else ""
+
+    def stop(number: int, frame: object) -> NoReturn:
+        with suppress(OSError):
+            os.write(2, f"\nInterrupted.{advice}\n".encode())
+        os._exit(130)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
 
 
 def _usage() -> str:

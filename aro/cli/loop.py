@@ -11,6 +11,11 @@ _SOCKETS = 10_240
 
 
 def complete(work: Coroutine[Any, Any, T], *, networked: bool = True) -> T:
+    with runner(networked=networked) as loop:
+        return loop.run(work)
+
+
+def runner(*, networked: bool = True) -> asyncio.Runner:
     # Start-up's objects are here to stay, and a script's own rarely form cycles.
     gc.freeze()
     gc.set_threshold(20_000, 20, 50)
@@ -25,5 +30,4 @@ def complete(work: Coroutine[Any, Any, T], *, networked: bool = True) -> T:
         if 0 < soft < _SOCKETS:
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(_SOCKETS, hard) if hard > 0 else _SOCKETS, hard))
         factory = uvloop.new_event_loop
-    with asyncio.Runner(loop_factory=factory) as runner:
-        return runner.run(work)
+    return asyncio.Runner(loop_factory=factory)

@@ -4,7 +4,6 @@ Runs a script, or a folder of scripts. After an interruption, the same command c
 Example: aro run books.aro --url https://practice.test/books/ -o books.csv
 """
 
-import signal
 import sys
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from aro.app.flags import RUNNER_FLAGS, runner_options, script_parameters
 from aro.app.job import Job
 from aro.app.load import Loaded, load
 from aro.app.summary import delivery
-from aro.cli import stop
+from aro.cli import stop_on_signals
 from aro.cli.arguments import described, expect, flag_line, split
 from aro.cli.loop import complete
 from aro.runtime.console import Console
@@ -32,11 +31,7 @@ def main(arguments: list[str]) -> int:
     loaded = load(Path(*expect(words, __doc__, "the script")), plugins)
     console = Console(sys.stdout, sys.stderr)
     job = Job(loaded, parameters, console)
-    advice = " Run the same command to carry on, or add --fresh to start anew." * (
-        "crawl" in loaded.facts.uses
-    )
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, frame: stop(f"Interrupted.{advice}"))
+    stop_on_signals(resumable="crawl" in loaded.facts.uses)
     with job.state(lasting=bool(loaded.facts.uses & {"store", "crawl"})) as state:
         complete(job.run(state), networked="network" in loaded.facts.uses)
         for line in delivery(state, job.outputs, job.export_command):

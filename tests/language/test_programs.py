@@ -132,8 +132,8 @@ VERBS = [
     for verb in REGISTRY.entries("verb")
     if not verb.run.__module__.endswith(OUTWARD) and verb.name != "Sleep"
 ]
-LITERALS = """1; -2.5; ""; "7"; "<p a=1>x"; "2030-01-31"; null; true; []; [1, "a", null]; [[1], [2]]; {}; { a: 1 };
-    [{ a: 1 }, { a: null }, {}]; /a/; <now>; <a-repository>; "p"; <parameter>"""
+LITERALS = """1; -2.5; ""; "7"; "<p a=1>x"; "2030-01-31"; null; true; []; [1, "a", null]; [[1], [2]];
+    {}; { a: 1 }; [{ a: 1 }, { a: null }, {}]; /a/; <now>; <a-repository>; "p"; <parameter>"""
 VALUES = st.sampled_from(LITERALS.split(";"))
 OPERATORS = st.sampled_from(["+", "-", "*", "/", "%", "++", "==", "<", "contains", "matches", "in", "and"])
 

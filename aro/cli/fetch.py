@@ -1,0 +1,85 @@
+"""usage: aro fetch URL|FILE|- [--format FORMAT] [--main-content] [--depth N] [-o PATH]
+
+Prints a page as Markdown: styled on a terminal, and plain in a pipe.
+Example: aro fetch https://practice.test/docs/ --main-content
+"""
+
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from aro import urls
+from aro.app.flags import runner_flags
+from aro.app.outputs import require_writable
+from aro.cli.arguments import parsed
+from aro.cli.loop import complete
+from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many, save
+from aro.diagnostics import AroError, UsageError
+from aro.files import explained
+from aro.net.response import Response
+from aro.pages.presentation import READABLE
+from aro.runtime.console import Console
+from aro.settings import Settings
+from aro.shapes import TEXT, Option
+
+_CRAWL_FLAGS = runner_flags("depth", "max-pages", "scope", "include", "sitemap", "nofollow")
+FLAGS = {
+    "o": Option(TEXT, "The file to write; or for a crawl, the folder."),
+    "base": Option(TEXT, "The URL that a FILE came from, to make its links absolute."),
+    **_CRAWL_FLAGS,
+    **PAGE_FLAGS,
+}
+
+
+def main(arguments: list[str]) -> int:
+    (source,), options = parsed(arguments, __doc__, FLAGS, "the URL or file")
+    # A host has a dot before any slash. What is neither a URL nor there is a missing file if it lacks that.
+    names_host = "://" in source or re.match(r"localhost|[\w-]+(\.(?!x?html?$)[\w-]+)+(:\d+)?(/|$)", source)
+    is_file = os.path.exists(source) or not names_host  # noqa: PTH110
+    if options.keys() & _CRAWL_FLAGS.keys():
+        if is_file:
+            raise UsageError("a crawl starts from a URL, not from a file")
+        return read_many([urls.defragment(source)], arguments, FLAGS, options, follow=True)
+    if "o" in options:
+        require_writable(Path(options["o"]))
+    console, shown = Console(sys.stdout, sys.stderr), presentation(options)
+    response = _from_file(source, options) if is_file else complete(_from_web(source, options))
+    for remark, count in Counter(response.remarks).items():
+        console.say(f"Note: {remark}: {count}")
+    try:
+        piece = shown.piece(shown.article(response))
+    except AroError as error:
+        raise AroError(f"cannot read {urls.redact(source)}: {error.message}", error.hint) from None
+    if "o" in options:
+        save(piece, Path(options["o"]))
+    elif shown.format == "markdown" and sys.stdout.isatty():
+        from aro.pages.terminal import styled
+
+        sys.stdout.write(styled(piece))
+    else:
+        print_part(piece, shown, console)
+    return 0
+
+
+async def _from_web(url: str, options: Mapping[str, Any]) -> Response:
+    from aro.app.reading import Reader
+
+    async with Reader(READING_DEFAULTS | dict(options), [url]) as reader:
+        return await reader.get(url, accept=READABLE)
+
+
+def _from_file(source: str, options: Mapping[str, Any]) -> Response:
+    settings = Settings().updated({name: options[name] for name in options.keys() - {"exclude"}})
+    base = urls.resolve(options["base"]) if "base" in options else ""
+    if base is None:
+        raise UsageError("--base needs a whole URL", "Write it from https:// on.")
+    response = Response(base, 200, [])
+    with explained("read", source), sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
+        response.content = file.read(settings.max_size + 1)
+    if len(response.content) > settings.max_size:
+        raise AroError(f"{source} is larger than {settings.max_size:,} bytes", "Allow more with --max-size.")
+    return response

@@ -1,0 +1,84 @@
+"""The flags and output that `fetch` and `batch` share."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from aro.actions.article import ARTICLE_OPTIONS
+from aro.app.flags import NETWORK_FLAGS, RUNNER_FLAGS, runner_flags
+from aro.app.outputs import require_writable
+from aro.cli import stop_on_signals
+from aro.cli.arguments import split
+from aro.cli.loop import complete
+from aro.diagnostics import counted
+from aro.files import replacing
+from aro.pages.presentation import EXTENSIONS, Presentation
+from aro.runtime.console import Console
+from aro.shapes import SWITCH, TEXT, Choice, Option
+
+PAGE_FLAGS = {
+    "format": Option(Choice(*EXTENSIONS), f"One of {', '.join(EXTENSIONS)} (default markdown)."),
+    "main-content": Option(SWITCH, "Keep only the main content, not all but the page's furniture."),
+    **ARTICLE_OPTIONS,
+    "lang": Option(TEXT, "Refuse pages in any other language, as in `en`."),
+    **runner_flags("raw-csv", "fresh", "retry-failed"),
+    **NETWORK_FLAGS,
+}
+# A page is read with its frames, as a person sees it.
+READING_DEFAULTS = {"iframes": True}
+
+
+def presentation(options: Mapping[str, Any]) -> Presentation:
+    return Presentation(
+        options.get("format", "markdown"),
+        any(options.get(name) for name in ("main-content", "precision", "recall")),
+        options.get("lang"),
+        {name: options[name] for name in options.keys() & ARTICLE_OPTIONS.keys()},
+        options.get("raw-csv", False),
+    )
+
+
+def read_many(
+    urls: list[str],
+    arguments: list[str],
+    flags: Mapping[str, Option],
+    options: Mapping[str, Any],
+    *,
+    follow: bool,
+) -> int:
+    """Into the folder that -o names, from which a stopped run carries on; or else to stdout."""
+    from aro.pages.harvest import harvest, pieces
+
+    console, shown = Console(sys.stdout, sys.stderr), presentation(options)
+    folder = Path(options["o"]) if "o" in options else None
+    if folder:
+        require_writable(folder / "page")
+    written = split(arguments, flags)[1]
+    passed = {name: written[name] for name in written.keys() & RUNNER_FLAGS.keys() - {"o", *ARTICLE_OPTIONS}}
+    job = harvest(urls, shown, READING_DEFAULTS | passed, console, folder=folder, follow=follow)
+    stop_on_signals(resumable=folder is not None)
+    with job.state(lasting=folder is not None) as state:
+        complete(job.run(state))
+        if not follow:
+            for lost in state.frontier.failures():
+                console.say(f"failed {lost.url}: {lost.outcome.reason}")
+        kept = sum(state.repositories.sizes().values())
+        if folder:
+            console.say(f"Wrote {counted(kept, 'file')} to {folder}.")
+        else:
+            for part in shown.joined(pieces(state, None if follow else urls)):
+                print_part(part, shown, console)
+    return 3 if job.handler_errors else 0 if kept else 1
+
+
+def print_part(part: str, shown: Presentation, console: Console) -> None:
+    if shown.format == "json":
+        console.json(part, console.out)
+    else:
+        console.log(part)
+
+
+def save(part: str, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(f"{part}\n".encode())

@@ -1,0 +1,1 @@
+"""Reading pages without a script: what `fetch`, `batch`, `browse` and `mcp` share."""
