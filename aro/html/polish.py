@@ -5,18 +5,21 @@ Once one emphasis on a page cannot be written with asterisks, turbohtml writes a
 
 import re
 
+# Each match takes in the plain text before its token, which is many times faster than a search for it.
 _TOKEN = re.compile(
     r"""
-      \\. | (?P<ticks>`++) .*? (?<!`)(?P=ticks)(?!`)        # Escapes and code stay as they are.
-    | (?P<blank> ^(?:&\#160;|[ \xa0])*+ (?<=;) (?:\n\n|\Z) )
-    | (?P<space> (?<=[^\n])&\#160; )
-    | (?P<asterisk> \*(?=\S) ) | (?P<gap> \n(?=\n) )
-    | <(?P<open>em|strong)>(?P<lead>[ \xa0]*)
-    | (?P<trail>(?<![ \xa0])[ \xa0]++)?</(?P<close>em|strong)>
+    (?P<plain> (?: [^\\`&*<\n]++ | \n(?!\n) | \\. | (?P<ticks>`++) .*? (?<!`)(?P=ticks)(?!`) )*+ )
+    (?: (?P<blank> ^&\#160; (?:&\#160;|[ \xa0])*+ (?:\n\n|\Z) )
+      | (?P<space> (?<=[^\n])&\#160; )
+      | (?P<asterisk> \*(?=\S) ) | (?P<gap> \n )
+      | (?P<open> <(?:em|strong)> ) (?P<lead> [ \xa0]*+ )
+      | (?P<close> </(?:em|strong)> )
+      | `++ | . | \Z )
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
-_MARKS = {"em": 1, "strong": 2}
+_MARKS = {"<em>": 1, "<strong>": 2}
+_REPLACEMENTS = {"blank": "", "space": "\xa0"}
 
 
 def polish(markdown: str) -> str:
@@ -24,35 +27,34 @@ def polish(markdown: str) -> str:
         return markdown
     pieces: list[str] = []
     opened: list[tuple[int, re.Match[str]]] = []
-    done = 0
     has_marks = False  # New marks could pair up with those that the paragraph already has.
     for token in _TOKEN.finditer(markdown):
-        pieces += (
-            markdown[done : token.start()],
-            "" if token["blank"] else "\xa0" if token["space"] else token[0],
-        )
-        done = token.end()
-        if token["asterisk"] or token["gap"]:
-            has_marks = bool(token["asterisk"])
-        elif token["open"]:
+        kind, plain = token.lastgroup or "", token["plain"]
+        pieces += plain, _REPLACEMENTS.get(kind, token[0][len(plain) :])
+        if kind in ("asterisk", "gap"):
+            has_marks = kind == "asterisk"
+        elif kind == "lead":
             opened.append((len(pieces) - 1, token))
-        elif token["close"] and opened:
+        elif kind == "close" and opened:
             index, opener = opened.pop()
             if has_marks or len(opened) > 1:
                 continue
-            if mark := _mark(opener, "".join(pieces[index + 1 : -1]), token, nested=bool(opened)):
+            words = plain.rstrip(" \xa0")
+            trail = plain[len(words) :]
+            content = "".join(pieces[index + 1 : -2]) + words
+            after = trail or markdown[token.end() : token.end() + 1]
+            if mark := _mark(opener, content, after, nested=bool(opened)):
                 pieces[index] = opener["lead"] + mark
-                pieces[-1] = mark + (token["trail"] or "")
-    return ("".join(pieces) + markdown[done:]).strip("\n")
+                pieces[-2:] = words, mark + trail
+    return "".join(pieces).strip("\n")
 
 
-def _mark(opener: re.Match[str], content: str, closer: re.Match[str], *, nested: bool) -> str | None:
+def _mark(opener: re.Match[str], content: str, after: str, *, nested: bool) -> str | None:
     """The mark that can stand for a pair of tags, by CommonMark's flanking rules."""
-    text = opener.string
-    before = opener["lead"] or text[opener.start() - 1 : opener.start()]
-    after = closer["trail"] or text[closer.end() : closer.end() + 1]
+    text, start = opener.string, opener.start("open")
+    before = opener["lead"] or text[start - 1 : start]
     first, last = content[:1], content[-1:]
-    touches_another = text.endswith(("</em>", "</strong>"), 0, opener.start()) or "*" in (before, after)
+    touches_another = text.endswith(("</em>", "</strong>"), 0, start) or "*" in (before, after)
     if not content or first.isspace() or last.isspace() or touches_another:
         return None
     if nested:
