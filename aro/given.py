@@ -17,6 +17,7 @@ class Given:
         self._written_hosts: set[str] = set()
         self._hostnames: set[str] = set()
         self._texts: set[str] = set()
+        self._written: set[int] = set()  # a hash of each place that was asked for
 
     def add(self, text: str) -> None:
         """Text from the command line, the environment or the script."""
@@ -62,4 +63,9 @@ class Given:
             if rooted or ".." in Path(rest).parts:
                 message = f"refused to write {shorten(path, 200)}: it leaves the folder that you named"
                 raise AroError(message, "Name the folder in the script or in a flag.")
+        self._written.add(hash(os.path.normpath(path)))
         return target
+
+    def was_written(self, path: Path) -> bool:
+        """Whether this run wrote the file, or downloaded into its folder."""
+        return any(hash(os.path.normpath(place)) in self._written for place in (path, path.parent))

@@ -18,6 +18,7 @@ Role = Literal[
     "declares",  # a name that `run` may bind itself
     "configures",  # the same, or a repository
     "reads",  # any value: `call.subject`
+    "mentions",  # the same, but only a label if there is a `with` clause
     "keeps",  # any value, or `<copy: value>`
     "names",  # a label
     "kind",  # the handlers to run, which must exist
@@ -40,7 +41,9 @@ class Entry(Struct, frozen=True, kw_only=True):
     takes: Shape | None = None  # what `with` may hold
     needs: tuple[str, ...] = ()  # clauses that must be there: `with`, `to`, `where`, `by`
     allows: tuple[str, ...] = ()  # clauses that may be, `unit`, `manner`, and `field` for a name after `by`
-    uses: tuple[Literal["network", "crawl", "follow", "store", "read", "delete", "append", "limit"], ...] = ()
+    uses: tuple[
+        Literal["network", "crawl", "follow", "store", "read", "delete", "append", "limit", "files"], ...
+    ] = ()
 
     # The rest concerns verbs.
     prepositions: tuple[str, ...] = ("from",)

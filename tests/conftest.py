@@ -12,10 +12,10 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    """Tests use neither the user's cache nor the user's proxy."""
+    """Tests use none of the user's cache, settings and proxy."""
     cache = tempfile.TemporaryDirectory()
     config.add_cleanup(cache.cleanup)
-    os.environ["XDG_CACHE_HOME"] = cache.name
+    os.environ["XDG_CACHE_HOME"] = os.environ["XDG_CONFIG_HOME"] = cache.name
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]

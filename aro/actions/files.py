@@ -11,10 +11,8 @@ from aro.effects import Change
 from aro.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, name_for_media
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.runtime.expressions import compile_expression
 from aro.shapes import ANY, SWITCH, TEXT, Choice, Option, Options, Shape, is_text
 from aro.store.disk import foreseen_text
-from aro.store.state import Work
 from aro.values import Fields, Value, describe, field, plain
 
 registry = Registry()
@@ -34,6 +32,7 @@ _URL_OPTIONS = {name: FETCH_OPTIONS[name] for name in ("headers", "timeout", "ma
 
 @registry.verb(
     "Read",
+    uses=("files",),
     wrappers=(*PATH_WRAPPERS, "url"),
     qualifiers=tuple(FORMATS),
     takes=Options(
@@ -68,6 +67,7 @@ async def _read_url(address: Value, call: Call) -> Value:
 
 @registry.verb(
     "Stream",
+    uses=("files",),
     wrappers=(*PATH_WRAPPERS, "url"),
     example='Write "a\\nb\\n" to "list.txt".\nStream the <lines> from "list.txt".',
 )
@@ -108,7 +108,7 @@ def write(location: Value, call: Call) -> Awaitable[None] | None:
     if _names_url(call):
         return _post(location, value, chosen, call)
     path = call.run.given.writable(path_text(location))
-    work_of(call).write(path, format_of(path, chosen).write(value, _layout(call)))
+    call.frame.work.write(path, format_of(path, chosen).write(value, _layout(call)))
     return None
 
 
@@ -127,7 +127,7 @@ async def _post(address: Value, value: Value, chosen: str | None, call: Call) ->
 @registry.verb(
     "Append",
     prepositions=("to", "into"),
-    result="names",
+    result="mentions",
     wrappers=PATH_WRAPPERS,
     takes=ANY,
     uses=("append",),
@@ -137,8 +137,7 @@ def append(location: Value, call: Call) -> None:
     """Adds the text after `with`, or else the first noun's, to the end of a file, with no newline of its own.
     A list or an object can be added to JSON Lines.
     """
-    action = call.site.action
-    value = call.argument if action.argument else compile_expression(action.result)(call.frame)
+    value = call.argument if call.site.action.argument else call.subject
     path = call.run.given.writable(path_text(location))
     if type(plain(value)) not in (list, dict):
         content = format_named("raw").write(value)
@@ -147,14 +146,7 @@ def append(location: Value, call: Call) -> None:
     else:
         hint = "Append it to a .jsonl file, or Store it and export the repository with -o."
         raise AroError(f"cannot append {describe(value)}: only text can be added to this file", hint)
-    work_of(call).change(Change("append", str(path), content))
-
-
-def work_of(call: Call) -> Work:
-    """The work that a statement's files belong to, once what a crash left has been taken back."""
-    # Only a crawl is resumed, and a Write alone can simply be done again.
-    call.run.state.disk.undoable = {"crawl", "append"} <= call.run.facts.uses
-    return call.frame.work
+    call.frame.work.change(Change("append", str(path), content))
 
 
 def located(path: Path, call: Call) -> Path:
@@ -189,13 +181,13 @@ def _names_url(call: Call) -> bool:
 
 
 def _text_of(path: Path, call: Call) -> str:
-    pending = work_of(call).effects.files  # a handler's own files land when it ends
+    pending = call.frame.work.effects.files  # a handler's own files land when it ends
     return foreseen_text(located(path, call), pending)
 
 
 def _trust(value: Value, path: Path, call: Call) -> None:
-    """The hosts in a list of URLs are the user's choice; those in a saved page are not."""
-    if path.suffix.lower() not in (".html", ".htm"):
+    """The hosts in a list of URLs are the user's choice; those in a saved page or a download are not."""
+    if path.suffix.lower() not in (".html", ".htm") and not call.run.given.was_written(path):
         call.run.given.add_urls(value)
 
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from aro.actions.files import PATH_WRAPPERS, has_field, located, path_text, work_of
+from aro.actions.files import PATH_WRAPPERS, has_field, located, path_text
 from aro.diagnostics import AroError
 from aro.effects import Change
 from aro.files import explained
@@ -28,6 +28,7 @@ _EXAMPLE = 'Write "Hello" to "out/hello.txt".\n'
 
 @registry.verb(
     "List",
+    uses=("files",),
     wrappers=PATH_WRAPPERS,
     takes=TEXT,
     allows=("manner",),
@@ -44,7 +45,6 @@ def list_folder(location: Value, call: Call) -> list[dict[str, Value]]:
         if not set(word) & set("*?["):
             raise AroError(f"List has no use for `{word}`", 'Write `recursively`, or `matching "*.txt"`.')
     globs += [call.argument] if call.argument else []
-    work_of(call)
     with explained("list", written):
         folder = located(Path(written), call).resolve()
         found = _walk(folder) if "recursively" in words else entries(folder)
@@ -64,6 +64,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 @registry.verb(
     "Stat",
+    uses=("files",),
     prepositions=("for", "from"),
     wrappers=PATH_WRAPPERS,
     example=_EXAMPLE + 'Stat the <details> for the <file: "out/hello.txt">.',
@@ -72,7 +73,7 @@ def stat_file(location: Value, call: Call) -> dict[str, Value]:
     """Gives `name`, `path`, `size`, `isFile`, `isDirectory`, `created`, `modified`, `accessed`,
     `permissions`, and where known `owner` and `group`.
     """
-    pending, path = work_of(call).effects.files, located(Path(path_text(location)), call)
+    pending, path = call.frame.work.effects.files, located(Path(path_text(location)), call)
     if foresee(path, pending) != (path, []):
         raise AroError(
             f"cannot look at {path}: what this handler does to it lands only when the handler ends"
@@ -115,6 +116,7 @@ def _owners(user: int, group: int) -> dict[str, str]:
 
 @registry.verb(
     "Exists",
+    uses=("files",),
     prepositions=("for", "at"),
     wrappers=PATH_WRAPPERS,
     example='Exists the <found> for the <file: "notes.txt">.',
@@ -129,7 +131,7 @@ def exists(location: Value, call: Call) -> bool:
 
 
 def _kind(path: Path, call: Call) -> str | None:
-    pending = work_of(call).effects.files
+    pending = call.frame.work.effects.files
     return foreseen_kind(located(path, call), pending)
 
 
@@ -138,7 +140,7 @@ def _kind(path: Path, call: Call) -> str | None:
     aliases=("Mkdir", "CreateDirectory", "Touch"),
     prepositions=("at", "to", "for"),
     wrappers=PATH_WRAPPERS,
-    uses=("append",),
+    uses=("append", "files"),
     example='Make the <folder> at the <path: "out/pages">.',
 )
 def make(location: Value, call: Call) -> str:
@@ -147,7 +149,7 @@ def make(location: Value, call: Call) -> str:
     """
     path = call.run.given.writable(path_text(location))
     touches = call.site.action.verb.text.lower() == "touch" and call.name != "directory"
-    work_of(call).change(Change("append" if touches or call.name == "file" else "make", str(path)))
+    call.frame.work.change(Change("append" if touches or call.name == "file" else "make", str(path)))
     return path_text(location)
 
 
@@ -208,4 +210,4 @@ def _transfer(kind: Literal["copy", "move"], source: Path, destination: str, cal
         target /= source.resolve().name if source.name in ("", "..") else source.name
     if target.resolve().is_relative_to(source.resolve()):
         raise AroError(f"cannot {kind} {source} into itself")
-    work_of(call).change(Change(kind, str(target), source=str(source)))
+    call.frame.work.change(Change(kind, str(target), source=str(source)))

@@ -6,9 +6,10 @@ from typing import Any
 
 from aro.diagnostics import AroError, shorten
 from aro.files import read_text
+from aro.formats import format_of
 from aro.runtime.call import Call
 from aro.runtime.operators import matches
-from aro.values import Value, from_json, parse_json, to_json
+from aro.values import Value, from_json, to_json
 
 _FILES = ("openapi.yaml", "openapi.yml", "openapi.json")
 _ADDRESS = "urn:openapi"
@@ -19,7 +20,7 @@ Keyword = Callable[[Any, Any, Value, dict[str, Any]], Any]
 class Schemas:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._document = _load(path)
+        self._document = format_of(path, None).read(read_text(path), path)
         match self._document:
             case {"components": {"schemas": dict(schemas)}}:
                 self.names = set(map(str, schemas))
@@ -55,17 +56,6 @@ def schemas(call: Call) -> Schemas | None:
         memory["schemas"] = next((Schemas(path) for path in paths if path.is_file()), None)
     found: Schemas | None = memory["schemas"]
     return found
-
-
-def _load(path: Path) -> Value:
-    import yaml
-
-    if path.suffix == ".json":
-        return parse_json(read_text(path), path.name)
-    try:
-        return yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise AroError(f"{path.name} is not YAML: {error}") from None
 
 
 def _validator(document: dict[str, Any], name: str) -> Any:

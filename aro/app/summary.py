@@ -7,8 +7,8 @@ from itertools import islice
 
 from aro.app.outputs import Outputs
 from aro.diagnostics import counted, printable, shorten
+from aro.formats.cells import as_row, cell, columns_of
 from aro.runtime.console import Console
-from aro.store.export import as_row, cell, columns_of
 from aro.store.frontier import Fate
 from aro.store.state import State
 from aro.values import Value

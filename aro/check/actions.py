@@ -62,6 +62,8 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
     elif verb.target == "place":
         names.report(f"{verb.name} cannot go to {node.span.text}", node, suggest(name, verb.places, "<{}>"))
     elif type(node) is Reference and name in verb.wrappers and node.qualifier:
+        if name == "url":
+            names.use("network")
         if node.qualifier.quoted:
             names.facts.texts.add(node.qualifier.text)
         elif name not in names.bound:
@@ -85,8 +87,7 @@ def _clauses(action: Action, verb: Entry, names: Names, registry: Registry) -> N
         needs += stage.needs
         allows += stage.allows
         if stage.uses:
-            names.facts.uses.update(stage.uses)
-            names.reads_state |= "read" in stage.uses
+            names.use(*stage.uses)
     shape = registry.shape(stages)
     present = {
         "with": action.argument,
@@ -143,6 +144,9 @@ def _result(action: Action, verb: Entry | None, names: Names, again: bool) -> No
     if verb is None:  # bind quietly, so that one mistake is one message
         if type(node) is Reference:
             names.bind(node.name, node, again=True)
+        return
+    if verb.result == "mentions":
+        names.expression(node, lenient=action.argument is not None)
         return
     guarded = action.when is not None
     qualifier = node.qualifier if type(node) is Reference else None

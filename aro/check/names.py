@@ -37,12 +37,16 @@ class Names:
         self.perhaps: set[str] = set()  # those bound under a `when`
         self.ever: dict[str, Span] = dict(given)
         self.unknown: list[Reference] = []  # another set may yet supply these
-        self.reads_state = False
+        self.uses: set[str] = set()
         self.certain = True  # whether the statement always runs
         self.default: Expression | None = None  # of the statement
 
     def report(self, message: str, node: Node, hint: str | None = None) -> None:
         self.facts.problems.append(Diagnostic(message, node.span, hint))
+
+    def use(self, *services: str) -> None:
+        self.uses.update(services)
+        self.facts.uses.update(services)
 
     def bind(self, name: str, node: Node, *, again: bool = False, guarded: bool = False) -> None:
         if name in BUILT_IN - {"now", "metrics"} or is_repository(name):
@@ -88,7 +92,8 @@ class Names:
         if name == "event" and (not qualifier or qualifier.text == "depth"):
             self.facts.reads_depth = True
         if name in self.bound:
-            self.reads_state |= name == "new-entry"
+            if name == "new-entry":
+                self.use("read")
         elif name == "parameter":
             self.parameter(qualifier.text if qualifier else None, node, lenient=lenient)
         elif name == "metrics" and not (qualifier and qualifier.text in ("table", "short")):
@@ -96,8 +101,7 @@ class Names:
                 refusal("other forms of metrics"), node, "Write <metrics: table> or <metrics: short>."
             )
         elif is_repository(name):
-            self.reads_state = True
-            self.facts.uses.add("read")
+            self.use("read")
         elif name not in BUILT_IN and not lenient:
             self.unknown.append(node)
 

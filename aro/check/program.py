@@ -50,7 +50,7 @@ def check(program: Program, registry: Registry) -> Facts:
     shared = _shared_names(checked)
     for blocks in checked:
         part, subject = role(blocks.names.feature_set)
-        facts.handlers_read_state |= blocks.names.reads_state and part in ("Handler", "Action")
+        facts.handlers_read_state |= "read" in blocks.names.uses and part in ("Handler", "Action")
         if blocks.names.unknown:
             # A handler that nothing names is reported as such, not through each name that it reads.
             given = supplied.get(subject, {"response", "element"} if subject != FAILURE else set())

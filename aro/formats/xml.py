@@ -102,8 +102,3 @@ def _write(value: Value, layout: Layout) -> str:
 
 
 XML = Format(_read, _write)
-
-
-def escaped(text: str) -> str:
-    """Text for an element or an attribute."""
-    return text.translate(_ESCAPES).replace('"', "&quot;")

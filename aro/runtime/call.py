@@ -32,7 +32,9 @@ class Site:
         )
         if verb.qualifiers and self.qualifier in verb.qualifiers:
             result = Reference(result.span, self.name)
-        self.subject = compile_expression(result) if verb.result in ("reads", "keeps") else _nothing
+        self.subject = (
+            compile_expression(result) if verb.result in ("reads", "mentions", "keeps") else _nothing
+        )
         self.object = _compile_object(action, verb)
         self.written_argument = _compile(action.argument)
         self.argument = self._compile_argument()

@@ -7,12 +7,10 @@ from pathlib import Path
 
 from aro.files import replacing
 from aro.formats import Layout
-from aro.formats.cells import Rows, as_row, cell, columns_of, table_rows, write_csv
+from aro.formats.cells import Rows, as_row, columns_of, write_csv
 from aro.store.database import guarded
 from aro.store.repositories import Repositories
 from aro.values import Value, from_json, json_text
-
-__all__ = ["FORMATS", "as_row", "cell", "columns_of", "export", "table_rows"]
 
 FORMATS = ("jsonl", "ndjson", "json", "csv", "tsv", "sqlite")
 

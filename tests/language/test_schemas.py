@@ -17,7 +17,7 @@ components:
         shops: {type: array, items: {$ref: '#/components/schemas/Shop'}}
     Shop:
       properties:
-        country: {enum: ['NO', SE]}
+        country: {enum: [NO, SE]}
 """
 
 

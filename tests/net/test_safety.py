@@ -198,3 +198,14 @@ def test_a_number_in_a_flag_names_no_host():
     for value in ("0", "2130706433", "localhost:8000"):
         user.add_host(value)
     assert [user.names_host(name) for name in ("0.0.0.0", "127.0.0.1", "localhost")] == [False, False, True]
+
+
+def test_a_downloaded_list_names_no_host(aro, serve):
+    inner = serve({"*": "secret"})
+    site = serve({"/list.txt": f"http://localhost:{inner.port}/"})
+    script = entry(f"""
+        Download the <file> from "{site.url}/list.txt" to "got/".
+        Read the <url> from <file: path>.
+        Request the <r> from <url>.
+    """)
+    assert "private address" in aro.run(script, code=1).stderr
