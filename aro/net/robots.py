@@ -37,9 +37,7 @@ class Robots:
         """Raise unless the URL may be fetched, and give the site's Crawl-delay."""
         site = self._sites.get(origin) or self._sites.setdefault(origin, _Site())
         if site.expires < time.monotonic():
-            async with site.lock:
-                if site.expires < time.monotonic():
-                    await self._read(site, origin, settings)
+            await self._refresh(site, origin, settings)
         if fault := site.fault:
             raise (Declined if isinstance(fault, Declined) else HeldBack)(
                 fault.reason, fault.detail, fault.hint
@@ -53,6 +51,18 @@ class Robots:
             hint = "The site asks crawlers to stay out. If it is your own, --ignore-robots overrides that."
             raise Declined("disallowed by robots.txt", f"see {origin}/robots.txt", hint)
         return site.rules.crawl_delay(product) or 0
+
+    async def sitemaps(self, origin: str, settings: Settings) -> list[str]:
+        """The sitemaps that the file names, if it can be read."""
+        site = self._sites.setdefault(origin, _Site())
+        await self._refresh(site, origin, settings)
+        named = (urls.resolve(href, origin) for href in (site.rules.sitemaps if site.rules else ()))
+        return [urls.redact(urls.defragment(url)) for url in named if url and urls.is_web(url)]
+
+    async def _refresh(self, site: _Site, origin: str, settings: Settings) -> None:
+        async with site.lock:
+            if site.expires < time.monotonic():
+                await self._read(site, origin, settings)
 
     async def _read(self, site: _Site, origin: str, settings: Settings) -> None:
         site.fault = None

@@ -1,0 +1,45 @@
+"""From a body to text, and what to say when it is the wrong kind of thing."""
+
+import re
+
+from aro.diagnostics import AroError, shorten
+from aro.html.decoding import decode
+
+_DECLARATION = re.compile(r"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)[^>]*>""")
+_HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|title|link|script|h1|div|p|a)[\s>]", re.I)
+_BINARY = {b"%PDF-": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image", b"GIF8": "an image"}
+
+
+class OtherKind(AroError):
+    """The document is no broken feed or sitemap, but something else."""
+
+
+class IsPage(OtherKind):
+    """It is HTML, which may lead to what was wanted."""
+
+
+def as_text(source: bytes | str, charset: str | None, noun: str) -> str:
+    """Feeds often claim UTF-8 when they are not, and the reverse, so the bytes settle that much."""
+    if isinstance(source, str):
+        return source.removeprefix("\ufeff")
+    for signature, kind in _BINARY.items():
+        if source.startswith(signature):
+            raise OtherKind(f"this is {kind}, not a {noun}")
+    text = source.decode("utf-8-sig", "replace")
+    faults = text.count("\ufffd")
+    if not (faults or "\x1b$" in text):  # ISO-2022-JP is all ASCII
+        return text
+    if faults * 2 < len(text) - len(text.encode("ascii", "ignore")) and "\0" not in text[:4]:
+        return text
+    declared = _DECLARATION.match(text)
+    labels = (label for label in (charset, declared and declared[1]) if label and "utf" not in label.lower())
+    return decode(source[declared.end() if declared else 0 :], next(labels, None), sniff_markup=False)
+
+
+def other_kind(text: str, noun: str) -> AroError:
+    start = text.lstrip()[:1000]
+    if not start:
+        return AroError(f"the {noun} is empty")
+    if (_HTML.search(start) and not start.startswith("<?xml")) or "<html" in start:
+        return IsPage(f"this is an HTML page, not a {noun}")
+    return OtherKind(f"this is not a {noun}: it starts {shorten(' '.join(start.split()))!r}")
