@@ -22,9 +22,13 @@ class Secrets:
             self._spellings |= {secret, quote(secret), quote(secret, safe=""), quote_plus(secret)}
 
     def add_variable(self, value: str) -> None:
-        """What the environment holds is taken for a secret, unless it says where something is."""
-        if not value.startswith(("http://", "https://", "/")):
+        if self.is_secret_variable(value):
             self.add(value)
+
+    @staticmethod
+    def is_secret_variable(value: str) -> bool:
+        """What the environment holds is taken for a secret, unless it says where something is."""
+        return bool(value) and not value.startswith(("http://", "https://", "/"))
 
     def add_flags(self, flags: Mapping[str, Value]) -> None:
         for name, values in flags.items():

@@ -20,6 +20,9 @@ SCRIPTS = {
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_script(aro, name):
     script, output = SCRIPTS[name]
+    if " Test)" in script:
+        assert "All tests passed" in aro("test", aro.write("script.aro", script)).stdout
+        return
     result = aro.run(script, *(["--url", "https://practice.test/books/"] if "takes <url>" in script else []))
     assert "Warning" not in result.stderr
     assert result.stdout == output

@@ -3,8 +3,8 @@
 from aro.diagnostics import AroError, shorten
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.shapes import is_number
-from aro.values import Value, json_text, plain
+from aro.shapes import OBJECT, TEXT, Option, Options, Shape, is_number, is_text
+from aro.values import Value, json_text, listed, plain
 
 registry = Registry()
 
@@ -32,13 +32,27 @@ def given(value: Value, call: Call) -> Value:
     return value
 
 
-@registry.verb("When", target="label", calls="Entry", example=_EXAMPLE)
+_PAGE_OPTIONS = {
+    "html": Option(Shape("HTML text", is_text), "For a handler: the page."),
+    "url": Option(TEXT, "For a handler: the page's address. Without `html`, it is fetched."),
+    "replay": Option(TEXT, "A WARC file to take `url` from."),
+    "event": Option(OBJECT, "Fields for the handler's `<event>`."),
+}
+
+
+@registry.verb("When", target="label", calls="Entry", takes=Options(_PAGE_OPTIONS, "html"), example=_EXAMPLE)
 async def when(_: Value, call: Call) -> Value:
     """Runs the feature set that it names, which sees the test's names. Gives the returned field that has the
-    result's name, or else the first one.
+    result's name, or else the first one. `with` a page, it runs a handler, or all of a kind, and gives what
+    was `stored`, `followed` and `written`.
     """
-    called = call.run.program.named(call.site.target)
-    assert called
+    program = call.run.program
+    called = program.named(call.site.target)
+    if call.argument or not called:
+        from aro.actions.rehearsal import rehearse
+
+        handlers = program.playing("Handler", call.site.target) or listed(called)
+        return await rehearse(handlers, call.argument, call)
     returned = await call.run.invoke(called, call.frame.below({}))
     fields = returned.fields() if returned else {}
     return fields.get(call.name, next(iter(fields.values()), None))

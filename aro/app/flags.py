@@ -34,6 +34,7 @@ RUNNER_FLAGS = {
         Shape("a file", _texts, listed), "Export records to FILE, or NAME=FILE; `-` streams JSON Lines."
     ),
     "raw-csv": Option(SWITCH, "Do not mark text that a spreadsheet would run as a formula."),
+    "trace": Option(SWITCH, "Show each statement as it runs, with the value that it produced."),
     "entry-point": Option(TEXT, "The feature set to start from."),
     "plugin": Option(
         Shape("a file", _texts, listed), "A Python file with more verbs, qualifiers or operations."

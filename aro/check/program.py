@@ -33,10 +33,12 @@ def check(program: Program, registry: Registry) -> Facts:
     facts = Facts()
     checked = [_check_set(feature_set, registry, facts) for feature_set in program.feature_sets]
     supplied: dict[str, set[str]] = {}  # by kind of handler
+    tested: set[str] = set()
     for blocks in checked:
         for action, verb, in_loop in blocks.linked:
             if verb.calls:
                 _check_call(action, verb, blocks.names, program)
+                tested.add(getattr(action.object, "name", ""))
             elif type(action.result) is Reference:
                 _check_kind(action, action.result.name, verb, blocks.names, program)
                 given = supplied.setdefault(action.result.name, set())
@@ -61,7 +63,9 @@ def check(program: Program, registry: Registry) -> Facts:
     for kind, (first, *_) in program.roles["Handler"].items():
         if kind in left_out.HANDLERS and kind not in supplied:
             facts.problems.append(Diagnostic(left_out.refusal(left_out.HANDLERS[kind]), first.span))
-        elif kind not in supplied and kind != FAILURE and not kind.endswith(" Evicted"):
+        elif (
+            kind not in supplied and kind not in tested and kind != FAILURE and not kind.endswith(" Evicted")
+        ):
             hint = (
                 f"Name it in a Crawl, Follow, Visit or Emit, as in: Follow the <{kind}> from the <response>."
             )
@@ -93,7 +97,7 @@ def _check_set(feature_set: FeatureSet, registry: Registry, facts: Facts) -> Blo
 def _check_call(action: Action, verb: Entry, names: Names, program: Program) -> None:
     if verb.calls == "Entry":
         name = getattr(action.object, "name", action.object.span.text)
-        if not program.named(name):
+        if not program.named(name) and not program.playing("Handler", name):
             hint = suggest(name, (spelled(found.name) for found in program.feature_sets), "<{}>", most=10)
             names.report(f"no feature set is named `{name}`", action.object, hint)
         return

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Awaitable, Callable
 from types import CoroutineType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aro.diagnostics import AroError, Span
 from aro.registry import Entry, Registry
@@ -13,11 +13,14 @@ from aro.runtime.frame import Frame, Leave
 from aro.syntax.nodes import Action
 from aro.values import Missing, Value
 
+if TYPE_CHECKING:
+    from aro.runtime.trace import Trace
+
 # A step gives something to await only if it must wait, so plain statements cost no coroutine.
 Step = Callable[[Frame], Awaitable[None] | None]
 
 
-def compile_action(action: Action, registry: Registry, *, again: bool) -> Step:
+def compile_action(action: Action, registry: Registry, *, again: bool, trace: "Trace | None") -> Step:
     """If `again`, the statement may bind its name anew."""
     site = Site(action, registry)
     source, run = site.object, _chained(site.stages)
@@ -48,18 +51,21 @@ def compile_action(action: Action, registry: Registry, *, again: bool) -> Step:
             frame.variables[name] = default(frame) if value is None and default else value
         return None
 
+    unguarded = trace.watching(site, step) if trace else step
     if action.when is None:
-        return step
+        return unguarded
     guard = compile_expression(action.when)
     once = site.verb.result == "binds" and not again and site.name[0] != "_"
 
     def guarded(frame: Frame) -> Awaitable[None] | None:
         if not guard(frame):
+            if trace:
+                trace.skipped(site, frame)
             return None
         if once and name in frame.variables:
             hint = "Two statements bind it, and the `when` of both is true."
             raise AroError(f"cannot rebind <{name}>: a name keeps its first value", hint, action.result.span)
-        return step(frame)
+        return unguarded(frame)
 
     return guarded
 

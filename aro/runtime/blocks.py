@@ -10,6 +10,7 @@ from aro.runtime.actions import Step, compile_action
 from aro.runtime.expressions import Evaluate, compile_expression
 from aro.runtime.frame import Broke, Frame, Repository
 from aro.runtime.operators import matches
+from aro.runtime.trace import Trace
 from aro.syntax import nodes
 from aro.values import Value, describe, listed
 
@@ -23,7 +24,8 @@ async def perform(steps: Iterable[Step], frame: Frame) -> None:
 
 
 class Blocks:
-    def __init__(self, registry: Registry, *, again: bool = False) -> None:
+    def __init__(self, registry: Registry, trace: Trace | None, *, again: bool = False) -> None:
+        self._trace = trace
         self._registry = registry
         self._again = again  # inside `while`, names may be bound anew
 
@@ -33,7 +35,7 @@ class Blocks:
     def _statement(self, node: nodes.Statement) -> Step:
         match node:
             case nodes.Action():
-                return compile_action(node, self._registry, again=self._again)
+                return compile_action(node, self._registry, again=self._again, trace=self._trace)
             case nodes.Pipeline():
                 stages = self.compile(node.stages)
                 return lambda frame: perform(stages, frame)
@@ -110,7 +112,7 @@ class Blocks:
 
     def _while(self, node: nodes.While) -> Step:
         condition = compile_expression(node.condition)
-        body = Blocks(self._registry, again=True).compile(node.body)
+        body = Blocks(self._registry, self._trace, again=True).compile(node.body)
 
         async def step(frame: Frame) -> None:
             try:

@@ -19,6 +19,7 @@ from aro.runtime.console import Console
 from aro.runtime.expressions import Evaluate
 from aro.runtime.frame import Frame, Returned
 from aro.runtime.metrics import Metrics
+from aro.runtime.trace import Trace
 from aro.settings import Settings
 from aro.store.state import Ending, State, Work
 from aro.syntax.nodes import FeatureSet
@@ -67,6 +68,7 @@ class Run:
         self.metrics = Metrics() if "metrics" in facts.names else None
         self.first_error: AroError | None = None  # of a handler
         self._running = 0
+        self._trace = Trace(console) if flags.get("trace") else None
         self.on_commit: list[Callable[[], None]] = []
         self.root = Frame(self, {}, None, Work(state, alone=True), Settings().updated(flags))
         self._compiled: dict[int, tuple[Evaluate | None, list[Step]]] = {}
@@ -92,7 +94,7 @@ class Run:
         if id(feature_set) not in self._compiled:
             self._compiled[id(feature_set)] = (
                 compile_guard(feature_set),
-                Blocks(self.registry).compile(feature_set.body),
+                Blocks(self.registry, self._trace).compile(feature_set.body),
             )
         guard, steps = self._compiled[id(feature_set)]
         if guard and not guard(frame):
@@ -102,6 +104,8 @@ class Run:
             limit = f"{MAX_DEPTH} deep" if frame.depth > MAX_DEPTH else f"{MAX_RUNNING:,} at once"
             hint = "Check the condition that should end it. To walk a site, use Crawl and Follow."
             raise Runaway(f"`{feature_set.name}` keeps being run from within itself, over {limit}", hint)
+        if self._trace:
+            self._trace.entering(feature_set, frame)
         self._running += 1
         started, failed = perf_counter(), False
         try:

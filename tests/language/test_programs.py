@@ -168,3 +168,30 @@ def test_any_statement_runs_or_gets_a_diagnostic_of_our_own(statement):
             except AroError as error:
                 assert error.span
                 assert error.__cause__ is None, "a Python exception got through"
+
+
+def test_a_handler_is_tested_on_a_recording_with_no_network(aro, serve):
+    site = serve({"/": '<h1>Tides</h1><a href="/next">'})
+    script = """
+        (Start: Crawler takes <url>) { Crawl the <Page> from <url> with { depth: 0 }. }
+        (Read a page: Page Handler) {
+            Parse the <found: record> from the <response> with { title: "h1" }.
+            Store <found> into the <page-repository>.
+            Write <found: title> to "out/title.txt" when <event: depth> == 7.
+            Follow the <Page> from the <response>.
+        }
+    """
+    aro.run(script, "--url", site.url, "--record", "site.warc.gz")
+    asked = len(site.requests)
+    test = f"""(recorded: Page Test) {{
+        When the <r> from the <read-a-page> with {{
+            url: "{site.url}", replay: "site.warc.gz", event: {{ depth: 7 }}
+        }}.
+        Then the <r> with {{
+            stored: [{{ title: "Tides" }}], followed: ["{site.url}/next"], written: {{ "out/title.txt": "Tides" }}
+        }}.
+        Then the <page-repository: count> with 1.
+    }}"""
+    assert "All tests passed" in aro("test", aro.write("script.aro", script + test)).stdout
+    assert len(site.requests) == asked
+    assert not (aro.folder / "out").exists()

@@ -1,0 +1,121 @@
+"""--trace: each statement as it runs, with what it produced."""
+
+import re
+
+from aro.diagnostics import counted, shorten
+from aro.net.response import Response
+from aro.runtime.actions import Step
+from aro.runtime.call import Site
+from aro.runtime.console import Console
+from aro.runtime.frame import Frame, Returned
+from aro.secrets import HIDDEN, SECRET_NAME
+from aro.syntax.nodes import FeatureSet, Reference, walk
+from aro.values import Fields, Value, json_text, text
+
+_STATEMENT_WIDTH = 80
+_VALUE_WIDTH = 100
+_ITEMS_SHOWN = 6
+_QUOTED = r"""("(?:\\.|[^"\\])*"|'[^']*')"""
+
+
+class Trace:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._secret_names: set[str] = set()
+
+    def entering(self, feature_set: FeatureSet, frame: Frame) -> None:
+        page = frame.lookup("#page") if frame.work.in_page else None
+        self._say(f"({feature_set.name})" + (f" on {getattr(page, 'url', page)}" if page else ""), frame)
+
+    def watching(self, site: Site, step: Step) -> Step:
+        read = [node for node in walk(site.action) if type(node) is Reference]
+        heading, role = self._heading(site), site.verb.result
+        # A statement that runs handlers is shown before them.
+        leads = role == "event" or (role == "kind" and "follow" not in site.verb.uses)
+
+        async def watched(frame: Frame) -> None:
+            def show(outcome: str = "") -> None:
+                self._say(f"{heading}  → {outcome}" if outcome else heading, frame)
+
+            links = len(frame.work.effects.links)
+            if leads or role in ("reads", "mentions"):
+                show()
+            try:
+                if pending := step(frame):
+                    await pending
+            except Returned as returned:
+                show(self._shown(returned.value, site, read, frame) if returned.has_data else "")
+                raise
+            if "follow" in site.verb.uses:
+                batches = frame.work.effects.links[links:]
+                found = [url for batch in batches if not batch.refused for url in batch.urls]
+                show(counted(len(found), "link") + (f", such as {found[0]}" if found else ""))
+            elif role in ("binds", "rebinds") or (role == "keeps" and site.name in frame.variables):
+                show(self._shown(frame.variables[site.name], site, read, frame))
+            elif role == "keeps":
+                show(self._shown(site.subject(frame), site, read, frame))
+            elif not leads and role not in ("reads", "mentions"):
+                show()
+
+        return watched
+
+    def skipped(self, site: Site, frame: Frame) -> None:
+        self._say(f"{self._heading(site)}  → skipped", frame)
+
+    def _heading(self, site: Site) -> str:
+        written = self._console.secrets.hide(_masked(" ".join(site.action.span.text.split())))
+        return f"{site.action.span.line:>4}  {shorten(written, _STATEMENT_WIDTH)}"
+
+    def _say(self, line: str, frame: Frame) -> None:
+        self._console.say("  " * min(frame.depth - 1, 10) + line)
+
+    def _shown(self, value: Value, site: Site, read: list[Reference], frame: Frame) -> str:
+        """Whatever is computed from a secret is one too. A page that was fetched with one is not."""
+        secret = any(self._is_secret(node, frame) for node in read)
+        if secret and not isinstance(value, Response):
+            self._secret_names.add(site.name)
+            return HIDDEN
+        return self._brief(value)
+
+    def _is_secret(self, node: Reference, frame: Frame) -> bool:
+        if node.name == "env" and node.qualifier:
+            return self._console.secrets.is_secret_variable(frame.lookup("env").field(node.qualifier.text))
+        words = (node.name, node.qualifier.text if node.qualifier else "")
+        return node.name in self._secret_names or any(map(SECRET_NAME.search, words))
+
+    def _brief(self, value: Value) -> str:
+        size = (
+            f"  ({counted(len(value), 'item')})" if type(value) is list and len(value) > _ITEMS_SHOWN else ""
+        )
+        return shorten(self._sketch(value, 3), _VALUE_WIDTH) + size
+
+    def _sketch(self, value: Value, levels: int) -> str:
+        """Secrets are hidden before the text is cut, or half of one would show."""
+        match value:
+            case Response():
+                return f"response {value.status} from {self._console.secrets.hide(value.url)}"
+            case Fields():
+                return value.noun
+            case str():
+                return json_text(shorten(self._console.secrets.hide(value[:10_000]), _VALUE_WIDTH))
+            case list() if levels:
+                items = [self._sketch(item, levels - 1) for item in value[:_ITEMS_SHOWN]]
+                return f"[{', '.join(items + ['…'] * (len(value) > _ITEMS_SHOWN))}]"
+            case dict() if levels:
+                fields = (
+                    f"{key}: {HIDDEN if SECRET_NAME.search(key) else self._sketch(value[key], levels - 1)}"
+                    for key in list(value)[:_VALUE_WIDTH]
+                )
+                return f"{{ {', '.join(fields)} }}"
+            case list() | dict():
+                return "…"
+        return text(value)
+
+
+def _masked(statement: str) -> str:
+    """A statement's text, without the literals that it gives to secret-looking names."""
+
+    def hide(found: re.Match[str]) -> str:
+        return f"{found[1]}{found[2]}{HIDDEN}" if SECRET_NAME.search(found[1].strip('"')) else found[0]
+
+    return re.sub(rf"""([\w-]+"?)(:\s*|>\s+(?:with|from)\s+){_QUOTED}""", hide, statement)
