@@ -140,7 +140,7 @@ def _kind(path: Path, call: Call) -> str | None:
     aliases=("Mkdir", "CreateDirectory", "Touch"),
     prepositions=("at", "to", "for"),
     wrappers=PATH_WRAPPERS,
-    uses=("append", "files"),
+    uses=("append",),
     example='Make the <folder> at the <path: "out/pages">.',
 )
 def make(location: Value, call: Call) -> str:
@@ -157,7 +157,7 @@ _TRANSFER = {
     "prepositions": ("to", "into"),
     "result": "names",
     "wrappers": ("destination", *PATH_WRAPPERS),
-    "uses": ("append",),
+    "uses": ("append", "files"),
 }
 
 

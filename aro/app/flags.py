@@ -35,6 +35,7 @@ RUNNER_FLAGS = {
     ),
     "raw-csv": Option(SWITCH, "Do not mark text that a spreadsheet would run as a formula."),
     "trace": Option(SWITCH, "Show each statement as it runs, with the value that it produced."),
+    "report": Option(TEXT, "Write a report of the run to this HTML file."),
     "entry-point": Option(TEXT, "The feature set to start from."),
     "plugin": Option(
         Shape("a file", _texts, listed), "A Python file with more verbs, qualifiers or operations."

@@ -188,7 +188,8 @@ def test_a_handler_is_tested_on_a_recording_with_no_network(aro, serve):
             url: "{site.url}", replay: "site.warc.gz", event: {{ depth: 7 }}
         }}.
         Then the <r> with {{
-            stored: [{{ title: "Tides" }}], followed: ["{site.url}/next"], written: {{ "out/title.txt": "Tides" }}
+            stored: [{{ title: "Tides" }}], followed: ["{site.url}/next"],
+            written: {{ "out/title.txt": "Tides" }}
         }}.
         Then the <page-repository: count> with 1.
     }}"""
