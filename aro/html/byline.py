@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from aro.html.claims import Claims
+from aro.html.content import main_element
 from aro.html.document import Node
 from aro.html.tags import UNSEEN
 from aro.html.text import text_of
@@ -26,16 +27,19 @@ _DATE_TAGS = (
     *("parsely-pub-date", "sailthru.date", "datepublished", "pubdate", "publishdate", "publish-date"),
     *("publish_date", "published_time", "publication_date", "dc.date", "dcterms.date", "date"),
 )
-_AUTHOR_MARKS = "[rel~=author], [itemprop~=author], [class*=author i]:not([class*=authori i]), [class*=byline i], a[href*='/author/'], a.username"
+_AUTHOR_MARKS = (
+    "[rel~=author], [itemprop~=author], [class*=author i]:not([class*=authori i]), [class*=byline i],"
+    " a[href*='/author/'], a.username"
+)
 _NAME_MARKS = "[itemprop=name], [rel~=author], [class*=name i], a[href*='/author']"
 _DATE_MARKS = (
     "time, relative-time, [itemprop=datePublished], [class*=date i], [class*=publish i], [class*=posted i],"
-    " [class*=byline i], [class*=meta i]"
+    " [class*=byline i], [class*=meta i], [class*=author i]"
 )
 _MARKS_TRIED = 12
 _LINES_ABOVE, _LINES_BELOW = 3, 12
 _LONGEST_LINE, _LONGEST_LABEL = 200, 20
-_WORDS_IN_A_NAME, _WORDS_IN_A_DATELINE = 6, 10
+_WORDS_IN_A_NAME, _WORDS_IN_A_DATE, _WORDS_IN_A_DATELINE = 6, 5, 10
 _NOT_READ = UNSEEN | {"svg", "nav", "aside", "select"}
 # What is in these is about some other text than the page's own.
 _ELSEWHERE_TAGS = ("aside", "nav", "footer", "blockquote")
@@ -55,6 +59,8 @@ _NO_NAME = re.compile(
 _BY = re.compile(r"(?:(?:written|posted|words|story) )?by(?::? |:?$)|authors?: ?", re.IGNORECASE)
 _STARTS_AS_A_DATE = re.compile(r"\d+\b|\w+[.,]? \d")
 _OTHER_EVENT = re.compile(r"update|modified|edited|reviewed|joined", re.IGNORECASE)
+_PUBLISHED = re.compile(r"P(?:ublished|osted)\b(?!\s+(?:in|by)\b)[\s:]")
+_UPDATED = re.compile(r"Updated[\s:]|Last (?:updated|modified)[\s:]")
 _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)\b")
 
 
@@ -80,6 +86,8 @@ class Byline:
         yield _names(self._claims.of_work("author"))
         yield from (_names(self._claims.meta(tag)) for tag in _AUTHOR_TAGS)
         yield _names(self._claims.of_type("Page", "author"))
+        if self._is_product:
+            return
         for line, following in pairwise([*self._lines_by_heading, ""]):
             if (label := _BY.match(line)) and not line[label.end() :].islower():
                 yield _name_in(line[label.end() :] or following)
@@ -92,6 +100,8 @@ class Byline:
         yield from self._claims.meta(*_DATE_TAGS)
         yield from self._claims.of_type("Page", "datePublished")
         yield from _DATE_IN_PATH.findall(url or "")
+        if self._is_product:
+            return
         for label, line in pairwise(["", *self._lines_by_heading]):
             if _is_dateline(line) and not (len(label) <= _LONGEST_LABEL and _OTHER_EVENT.search(label)):
                 yield line
@@ -100,10 +110,18 @@ class Byline:
             if len(line) <= _LONGEST_LINE and not _OTHER_EVENT.search(attributes.sget("itemprop")):
                 yield from (attributes.sget(name) for name in ("datetime", "content", "title"))
                 yield line
-        # An article that gives only the date of its last change was published then in its present form.
+        text = main_element(self._root).text(separator=" ")
+        yield from _after_labels(_PUBLISHED, text)
+        # A page that gives only the date of its last change was published then in its present form.
         yield from self._claims.of_work("dateModified")
+        yield from _after_labels(_UPDATED, text)
         if "article" in self._claims.meta("og:type"):
             yield from self._claims.meta("article:modified_time")
+
+    @property
+    def _is_product(self) -> bool:
+        """Then the names and dates that it shows are those of reviews."""
+        return any(self._claims.of_type("Product", "name"))
 
     @cached_property
     def _lines_by_heading(self) -> list[str]:
@@ -114,8 +132,6 @@ class Byline:
 
     def _marked(self, css: str) -> Iterator[Node]:
         """The first few elements that match and seem to be about the page's own text."""
-        if any(self._claims.of_type("Product", "name")):
-            return iter(())  # The names and dates are those of reviews.
         marks = (mark for mark in self._root.css(css) if mark.tag not in ("html", "body", "article", "main"))
         return islice(filter(_is_about_page, marks), _MARKS_TRIED)
 
@@ -134,6 +150,11 @@ def _name_in(line: str) -> str | None:
     words = name.split()
     is_name = len(words) <= _WORDS_IN_A_NAME and not any(word.islower() and len(word) > 3 for word in words)
     return _names([name]) if is_name or len(words) == 1 else None
+
+
+def _after_labels(label: re.Pattern[str], text: str) -> Iterator[str]:
+    for found in islice(label.finditer(text), _MARKS_TRIED):
+        yield " ".join(text[found.end() : found.end() + _LONGEST_LINE].split()[:_WORDS_IN_A_DATE])
 
 
 def _is_dateline(line: str) -> bool:

@@ -1,11 +1,12 @@
 """HTML to Markdown. turbohtml reads the element's HTML and writes the Markdown.
 
 In between, its copy is reshaped into what Markdown can say. Selectors find the few elements that need it:
-turbohtml runs them many times faster than Lexbor does, and a walk in Python would cost more than all the rest.
+turbohtml runs them many times faster than Lexbor, and a walk in Python would cost more than all the rest.
 """
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 import turbohtml
 from turbohtml import Element, Markdown, Text
@@ -33,9 +34,12 @@ def to_markdown(node: Node, base: str | None, *, without: Iterable[Node] = ()) -
         node = node.css_first("body") or node.parser.create_node("body")
     html = _html(node, list(without))
     copy = turbohtml.parse_fragment(f"<table>{html}" if node.tag in _TABLE_TAGS else html, positions=False)
+    for icon in copy.select("a > svg"):
+        icon.replace_with(Element("span"))  # So that its link is not taken for one that was written empty.
     copy.remove(_DROPPED)
     if node.tag == "body":
         _drop_navigation(copy)
+    _drop_spacers(copy)
     _tidy_links(copy)
     if base:
         _resolve_targets(copy, base)
@@ -99,8 +103,23 @@ def _tidy_links(copy: Element) -> None:
         del link.attrs["href"]
     # A link that only a style sheet or an icon makes visible would be written as `[](target)`.
     for link in copy.select("a[href]:is([class], [aria-label], :not(:empty))"):
-        if not link.text.strip() and not link.select_one("img"):
+        if _is_blank(link):
             del link.attrs["href"]
+
+
+def _drop_spacers(copy: Element) -> None:
+    for wrapper in copy.select("blockquote > div:only-child:empty"):
+        if (quotation := wrapper.parent) and _is_blank(quotation):
+            quotation.extract()
+    # A second line break would be written as a lone backslash.
+    for line_break in reversed(copy.select("br + br")):
+        between = takewhile(lambda node: not isinstance(node, Element), line_break.previous_siblings)
+        if not any(node.text.strip() for node in between) and not line_break.closest("pre"):
+            line_break.extract()
+
+
+def _is_blank(node: turbohtml.Node) -> bool:
+    return not node.text.strip() and not node.select_one("img")
 
 
 def _resolve_targets(copy: Element, base: str) -> None:

@@ -28,7 +28,9 @@ def _is_layout(table: Element) -> bool:
     if table.attr("role") in ("presentation", "none") or table.select_one("table"):
         return True
     if table.select_one("th"):
-        return len(table.select("td, th")) == 1
+        # One column, under a heading of several paragraphs, is a list of entries.
+        is_one_column = not table.select_one("tr > * + *")
+        return is_one_column and bool(table.select_one("th > p + p") or not table.select_one("td"))
     return bool(table.select_one(_PAGE_STRUCTURE)) or not table.select_one("td ~ td")
 
 

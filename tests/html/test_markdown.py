@@ -114,3 +114,37 @@ INLINE = st.recursive(
 def test_emphasis_never_leaks_into_the_text(html):
     before, after = (text_of(Document(page).root) for page in (html, render(convert(html))))
     assert re.sub(r"\s", "", after) == re.sub(r"\s", "", before)
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<h2>Tea<a href=#tea>¶</a></h2><a href=#n>1</a>", "## Tea\n\n[1](#n)"),
+        ("a<a href=/share><svg></svg></a> <a href=/i><img src=i.png></a>", "a [![](i.png)](/i)"),
+        ("<nav>Menu</nav><div role=main>Tea</div>", "Tea"),
+        ("<nav>Menu</nav><div>Tea</div>", "Menu\n\nTea"),
+        ("<table summary='Navigation header'><td><a accesskey=n href=b>Next</a></table><hr>Tea", "Tea"),
+        ("<table summary='Navigation aids'><td>Buoy</table>", "Buoy"),
+        ("<div class=warning><h3 class=title>Hot</h3><p>Blow</div>", "> **Hot**\n>\n> Blow"),
+        ("<dl><dt><a href=a>A</a><dd><dl><dt><a href=b>B</a></dl></dl>", "- [A](a)\n  - [B](b)"),
+        ("<code>a</code><code>b</code> <code>c</code>", "`ab` `c`"),
+        ("a<br> <br>b<br>c<blockquote><div></div></blockquote>", "a  \nb  \nc"),
+        ("<table><tr><th><p>Name<p>Use<tr><td><p>pi<p>Circles</table>", "Name\n\nUse\n\npi\n\nCircles"),
+        (
+            "<table><caption>Runs</caption><tr><th>A<tr><td><pre>x\ny</pre></table>",
+            "Runs\n\n| A |\n| --- |\n| `x y` |",
+        ),
+    ],
+)
+def test_page_furniture_reads_well(html, markdown):
+    assert convert(html) == markdown
+
+
+@given(st.sets(st.integers(0, 5)))
+def test_descendants_are_left_out_of_a_copy(chosen):
+    root = Document("<div>a <p>b <span>c</span></p><!-- --><p>d <span>e <span>f</span></span></div>g").root
+    before, parts = root.html, root.css("body *")
+    words = ["abcdef", "bc", "c", "def", "ef", "f"]
+    kept = [word for word in "abcdefg" if not any(word in words[index] for index in chosen)]
+    assert to_markdown(root, None, without=(parts[index] for index in chosen)).split() == kept
+    assert root.html == before
