@@ -57,8 +57,10 @@ def summary(state: State, seconds: float) -> Iterator[str]:
         yield "To try failed pages again, add --retry-failed to the command."
     for note, count in state.notes().items():
         yield f"Note: {note}: {count:,}"
-    for place, selector in state.unmatched_selectors():
+    for place, selector, hint in state.unmatched_selectors():
         yield f'Warning: the selector "{selector}" never matched ({place})'
+        if hint:
+            yield f"  {hint}"
     for name, size in sizes.items():
         if not size:
             yield f"Warning: <{name}> is empty"

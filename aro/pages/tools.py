@@ -84,7 +84,10 @@ class Tools:
             job = Job(loaded, parameters, Console(StringIO(), StringIO()), trusting=False)
             with job.state(lasting=False) as state:
                 await job.run(state)
-                unmatched = [f'The selector "{css}" never matched.' for _, css in state.unmatched_selectors()]
+                unmatched = [
+                    f'The selector "{css}" never matched. {hint}'.rstrip()
+                    for _, css, hint in state.unmatched_selectors()
+                ]
             assert job.returned
             return "\n".join([*map(json_text, listed(job.returned.value)), *unmatched])
 

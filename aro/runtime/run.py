@@ -62,7 +62,7 @@ class Run:
         self.flags = flags  # settings from the command line, which win over the script's
         self._connect = connect
         self.published: dict[str, Value] = {}
-        self.selectors: dict[tuple[str, str], bool] = {}  # by place and text: has it matched?
+        self.selectors: dict[tuple[str, str], bool | str] = {}  # by place and text: True, or else a hint
         self.memory: dict[str, Any] = {}  # what actions keep for the length of the run
         self.limits: dict[str, dict[str, Any]] = {}  # `maxSize` and `ttl`, by repository
         self.metrics = Metrics() if "metrics" in facts.names else None

@@ -48,7 +48,9 @@ CREATE INDEX queue ON pages (host, depth) WHERE fate = 'queued';
 CREATE INDEX starts ON pages (phase) WHERE depth = 0;
 
 CREATE TABLE notes (note TEXT, phase INT, count INT NOT NULL, PRIMARY KEY (note, phase));
-CREATE TABLE selectors (place TEXT, selector TEXT, matched INT NOT NULL, PRIMARY KEY (place, selector));
+CREATE TABLE selectors (
+    place TEXT, selector TEXT, matched INT NOT NULL, hint TEXT NOT NULL, PRIMARY KEY (place, selector)
+);
 CREATE TABLE cookies (name TEXT PRIMARY KEY, url TEXT NOT NULL, header TEXT NOT NULL);
 CREATE TABLE changes (number INTEGER PRIMARY KEY, phase INT NOT NULL, kind TEXT NOT NULL, step BLOB NOT NULL);
 CREATE INDEX moves ON changes (phase) WHERE kind = 'move';

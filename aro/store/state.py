@@ -1,5 +1,6 @@
 """The one owner of a run's state, and the units of work that it commits."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -121,12 +122,16 @@ class State:
     def notes(self) -> dict[str, int]:
         return dict(self.database.execute("SELECT note, sum(count) FROM notes GROUP BY 1"))
 
-    def note_selectors(self, selectors: dict[tuple[str, str], bool]) -> None:
-        query = "INSERT INTO selectors VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET matched = max(matched, ?3)"
-        self.database.executemany(query, [(*key, matched) for key, matched in selectors.items()])
+    def note_selectors(self, selectors: Mapping[tuple[str, str], bool | str]) -> None:
+        """Each is True if it has matched, or else may have a hint."""
+        self.database.executemany(
+            "INSERT INTO selectors VALUES (?, ?, ?3, ?4) ON CONFLICT DO UPDATE"
+            " SET matched = max(matched, ?3), hint = iif(?4 = '', hint, ?4)",
+            [(*key, got is True, got if isinstance(got, str) else "") for key, got in selectors.items()],
+        )
 
-    def unmatched_selectors(self) -> list[tuple[str, str]]:
-        query = "SELECT place, selector FROM selectors WHERE NOT matched ORDER BY rowid"
+    def unmatched_selectors(self) -> list[tuple[str, str, str]]:
+        query = "SELECT place, selector, hint FROM selectors WHERE NOT matched ORDER BY rowid"
         return self.database.execute(query).fetchall()
 
     def save_cookies(self, cookies: dict[str, tuple[str, str]]) -> None:
