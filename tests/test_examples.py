@@ -79,3 +79,12 @@ def test_download_files(aro):
         assert on_disk == {file["path"]: file["size"] for file in aro.records()}
         assert len(on_disk) == 5
         assert by_path(aro)["/files/latest"]["path"] == "downloads/catalogue.csv"
+
+
+def test_feed_digest(aro):
+    for _ in range(2):
+        run(aro, "feed-digest", "/feed.xml")
+    entries, digest = aro.records(), aro.read("digest.md")
+    assert len(entries) == digest.count("\n## ") == 10
+    assert entries[0]["published"] == "2025-07-05T09:00:00Z"
+    assert digest.startswith(f"# New at Practice Books\n\n## {entries[0]['title']}\n")

@@ -24,8 +24,9 @@ class Admission:
         if self._rules.start_at(key):
             self._recent.clear()  # what was out of scope may be in it now
 
-    def admit(self, links: Links, depth: int, referrer: int | None) -> None:
-        recent = self._recent.setdefault((links.kind, links.scope, links.accept, links.refused), {})
+    def admit(self, links: Links, depth: int, referrer: int | None, *, listed: bool = False) -> None:
+        """What a sitemap has `listed` is within any depth limit."""
+        recent = self._recent.setdefault((links.kind, links.scope, links.accept, links.refused, listed), {})
         fresh = [url for url in links.urls if recent.get(url, depth + 1) > depth]
         if not fresh:
             return
@@ -41,7 +42,7 @@ class Admission:
             key = urls.key(url)
             host = urls.host(key)
             reason = links.refused or (
-                self._rules.refusal(url, key, host, depth, links.scope) if depth else None
+                self._rules.refusal(url, key, host, 0 if listed else depth, links.scope) if depth else None
             )
             rows.append((key, url, host, "skipped" if reason else "queued", reason))
             if not reason:
@@ -51,7 +52,5 @@ class Admission:
     def admit_redirect(self, page: Page, target: str) -> None:
         """A start URL may lead anywhere; any other page must stay within the rules at every hop."""
         key = urls.key(target)
-        if page.depth and (
-            reason := self._rules.refusal(target, key, urls.host(key), page.depth, page.scope)
-        ):
+        if page.depth and (reason := self._rules.refusal(target, key, urls.host(key), 0, page.scope)):
             raise Declined(reason, f"it redirects to {target}")

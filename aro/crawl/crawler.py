@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import aclosing
 from functools import partial
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from aro import urls
 from aro.crawl.admission import Admission
@@ -20,6 +21,9 @@ from aro.net.response import Response
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
 from aro.store.state import State, Work
+
+if TYPE_CHECKING:
+    from aro.crawl.seeding import Seeding
 
 MAX_ACTIVE = 2048
 COMMIT_SECONDS = 0.25
@@ -43,6 +47,11 @@ class Crawler:
         self._client = client
         self._settings = settings
         self._handlers = handlers
+        self._seeding: Seeding | None = None
+        if settings.sitemap:
+            from aro.crawl import seeding
+
+            self._seeding = seeding.Seeding(state, client, settings)
         by_depth = handlers.read_depth or settings.depth is not None
         # Twice the host's limit, so that a page in its handler or between retries holds up no request.
         self._scheduler = Scheduler(self._frontier, settings.concurrency * 2, by_depth=by_depth)
@@ -64,6 +73,28 @@ class Crawler:
         for key in keys + self._frontier.starts(self._state.phase):
             self._admission.start_at(key)
         commit()
+        if self._seeding:
+            await self._drain_sitemaps(self._seeding, starts, commit)
+        await self._drain(commit)
+        self._frontier.skip_queued("max-pages was reached")
+
+    async def _drain_sitemaps(self, seeding: "Seeding", starts: Links, commit: Callable[[], None]) -> None:
+        """Start URLs go first, to settle the scope. Pages at depth 2 wait: a sitemap may list them."""
+        self._scheduler.stay_within(0)
+        await self._drain(commit)
+        self._scheduler.stay_within(1)
+        async with aclosing(seeding.steps(starts, self._admission)) as steps:
+            async for _ in steps:
+                commit()
+                if self._handled == self._settings.max_pages:
+                    self._state.count_notes(["sitemap walks that stopped because max-pages was reached"])
+                    break
+                await self._drain(commit)
+        self._scheduler.stay_within(None)
+
+    async def _drain(self, commit: Callable[[], None]) -> None:
+        """Handle pages until the scheduler has none to give."""
+        self._end = asyncio.get_running_loop().create_future()
         try:
             self._dispatch()
             while not self._end.done():
@@ -79,7 +110,6 @@ class Crawler:
         if self._held:
             commit()
             raise Halt(self._held.message, "Run the same command later to carry on.")
-        self._frontier.skip_queued("max-pages was reached")
 
     def _dispatch(self) -> None:
         limit = self._settings.max_pages
@@ -125,6 +155,10 @@ class Crawler:
             await self._handle(page, Outcome("failed", f"HTTP {response.status}", "", response.status), None)
             return
         final = urls.key(response.url) if response.redirects else page.key
+        if self._seeding and not page.depth and (read := self._seeding.as_sitemap(response)):
+            async with self._owner:
+                self._settle(page, read, response, Work(self._state, alone=False, page=page.id))
+            return
         identity = (final, page.kind)
         self._redirected = self._redirected or bool(response.redirects)
         if self._redirected and (identity in self._in_handlers or self._frontier.is_handled(*identity)):
@@ -188,6 +222,6 @@ class Crawler:
             if not page.depth:
                 self._admission.start_at(key)
         self._frontier.settle(settled, outcome)
-        self._handled += outcome.fate != "failed"
+        self._handled += outcome.fate in ("handled", "raised")
         for links in work.effects.links:
             self._admission.admit(links, page.depth + 1, settled)

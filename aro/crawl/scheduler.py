@@ -29,6 +29,7 @@ class Scheduler:
         self._turns: dict[str, None] = {}  # an ordered set
         self._held: set[str] = set()
         self._floor = 0  # no unfinished page is nearer to a start
+        self._ceiling: int | None = None
         for host in frontier.queued_hosts():
             self.added(host, 0)
 
@@ -43,6 +44,11 @@ class Scheduler:
             line.next.clear()
         self._turns[host] = None
 
+    def stay_within(self, depth: int | None) -> None:
+        """Give out no deeper page for now."""
+        self._ceiling = depth
+        self._turns = dict.fromkeys(self._lines)
+
     def take(self) -> Page | None:
         while self._turns or self._raise_floor():
             del self._turns[host := next(iter(self._turns))]
@@ -54,7 +60,9 @@ class Scheduler:
                 if not line.active:
                     del self._lines[host]
                     self._held.discard(host)
-            elif self._by_depth and line.active and page.depth > min(line.active.values()):
+            elif (self._ceiling is not None and page.depth > self._ceiling) or (
+                self._by_depth and line.active and page.depth > min(line.active.values())
+            ):
                 continue
             elif self._by_depth and page.depth > self._floor + 1:
                 self._held.add(host)

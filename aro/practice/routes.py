@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import httpx
 
-from aro.practice import api, downloads, links, members, shop, static
+from aro.practice import api, downloads, feeds, links, members, shop, static
 from aro.practice.replies import error, redirect
 
 # A view takes the request, then the groups of its path pattern.
@@ -21,6 +21,9 @@ ROUTES: dict[str, dict[str, View]] = {
     r"/api/books": {"GET": api.list_books},
     r"/api/search": {"POST": api.search},
     r"/links/([a-z-]+)": {"GET": links.detour},
+    r"/feed\.xml": {"GET": feeds.new_books},
+    r"/sitemap\.xml": {"GET": feeds.sitemap_index},
+    r"/sitemaps/(books|pages)\.xml": {"GET": feeds.sitemap},
     r"/files/latest": {"GET": downloads.attachment},
     r"/files/covers\.zip": {"GET": downloads.cover_archive},
 }

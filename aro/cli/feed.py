@@ -1,0 +1,64 @@
+"""usage: aro feed URL|FILE [--json] [-o FILE]
+
+Prints an RSS, Atom or JSON feed as Markdown. Given a page, it reads the feed that the page advertises.
+Example: aro feed https://practice.test/
+"""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from aro.app.flags import NETWORK_FLAGS
+from aro.app.outputs import require_writable
+from aro.app.reading import Reader
+from aro.cli.arguments import parsed
+from aro.cli.loop import complete
+from aro.diagnostics import AroError
+from aro.feeds import feed_markdown, find_feed
+from aro.feeds.fields import Feed
+from aro.files import explained, replacing
+from aro.net.response import Response
+from aro.runtime.console import Console
+from aro.shapes import SWITCH, TEXT, Option
+from aro.values import json_text
+
+FLAGS = {
+    "json": Option(SWITCH, "Print every field, as JSON."),
+    "o": Option(TEXT, "The file to write."),
+    **NETWORK_FLAGS,
+}
+
+
+def main(arguments: list[str]) -> int:
+    (source,), options = parsed(arguments, __doc__, FLAGS, "the URL or file")
+    path = Path(options["o"]) if options.get("o", "-") != "-" else None
+    if path:
+        require_writable(path)
+    feed = complete(_read(source, options))
+    text = json_text(feed) if options.get("json") else feed_markdown(feed)
+    console = Console(sys.stdout, sys.stderr)
+    if path:
+        with replacing(path) as draft:
+            draft.write_bytes(f"{text}\n".encode())
+    elif options.get("json"):
+        console.json(text, console.out)
+    else:
+        console.log(text)
+    return 0
+
+
+async def _read(source: str, options: Mapping[str, Any]) -> Feed:
+    async with Reader(options, [source]) as reader:
+        if "://" in source:
+            return await find_feed(await reader.get(source), reader.get)
+        return await find_feed(_from_file(source, reader.settings.max_size), reader.get)
+
+
+def _from_file(name: str, max_size: int) -> Response:
+    response = Response("", 200, [])
+    with explained("read", name), sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+        response.content = file.read(max_size + 1)
+    if len(response.content) > max_size:
+        raise AroError(f"{name} is larger than {max_size:,} bytes", "Allow more with --max-size.")
+    return response

@@ -1,0 +1,61 @@
+"""usage: aro sitemap URL [--feeds]
+
+Lists the pages in a sitemap, or in all the sitemaps of a site, a URL a line.
+Example: aro sitemap https://practice.test/
+"""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from aro import urls
+from aro.app.flags import NETWORK_FLAGS
+from aro.app.reading import Reader, typed_address
+from aro.cli.arguments import parsed
+from aro.cli.loop import complete
+from aro.diagnostics import AroError
+from aro.effects import HTML
+from aro.feeds import advertised_feeds
+from aro.files import Halt
+from aro.net.sitemaps import walk
+from aro.runtime.console import Console
+from aro.shapes import SWITCH, Option
+
+FLAGS = {"feeds": Option(SWITCH, "List the feeds that the page advertises too."), **NETWORK_FLAGS}
+
+
+def main(arguments: list[str]) -> int:
+    (address,), options = parsed(arguments, __doc__, FLAGS, "the URL")
+    return complete(_list(typed_address(address), options, Console(sys.stdout, sys.stderr)))
+
+
+async def _list(url: str, options: Mapping[str, Any], console: Console) -> int:
+    def warn(message: str) -> None:
+        console.say(f"Warning: {message}")
+
+    async with Reader(options, [url]) as reader:
+        feeds = []
+        if options.get("feeds"):
+            try:
+                feeds = await _feeds(reader, url)
+            except AroError as error:
+                warn(error.message)
+        try:
+            async for page in walk(reader.client, reader.settings, url, warn):
+                console.log(page["url"])
+        except AroError as error:
+            if not feeds or isinstance(error, Halt):
+                raise
+            warn(error.message)
+    for feed in feeds:
+        console.log(feed)
+    return 0
+
+
+async def _feeds(reader: Reader, url: str) -> list[str]:
+    """A sitemap advertises none, so the home page stands in for it."""
+    try:
+        page = await reader.get(url, accept=HTML)
+    except AroError:
+        page = await reader.get(f"{urls.origin(url)}/", accept=HTML)
+    return advertised_feeds(page.document)
