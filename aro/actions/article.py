@@ -42,6 +42,9 @@ ARTICLE_OPTIONS = {
 def article(value: Value, call: Call) -> Value:
     """The main content without boilerplate, as `text` and `markdown`, with the page's metadata."""
     from aro.article import Article
+    from aro.html.document import Document
 
     document, scope = markup(value, call)
+    if not scope.is_document_node:
+        document = Document(scope.html or "", document.base)
     return Article(document, call.argument)

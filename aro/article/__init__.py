@@ -1,70 +1,151 @@
 """A page's main content, and what is known about it."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from aro.article import structured
 from aro.article.fingerprint import simhash, words
-from aro.article.outline import Outline
-from aro.article.writing import Passage, as_markdown, as_text
+from aro.article.selection import Selection, WholePage
+from aro.article.writing import as_markdown, as_text, escaped, one_line
 from aro.html.document import Document
 from aro.values import Fields, Value
 
-_METADATA = (
-    "url",
-    "title",
-    "description",
-    "author",
-    "published_date",
-    "image",
-    "site_name",
-    "keywords",
-    "categories",
-    "canonical_url",
-    "language",
-)
+if TYPE_CHECKING:
+    from aro.article.model import Model
+    from aro.html.metadata import Metadata
+
+_EXCERPT = 200
+_THIN = 400  # With less text than this, the page may be waiting for a script.
+
+
+def _from_metadata(name: str) -> property:
+    return property(lambda article: getattr(article._metadata, name))
+
+
+class _Fallback(NamedTuple):
+    text: str
+    quality: float
 
 
 class Article(Fields):
+    """Without `main`, the content is the whole page less its furniture. Training passes its own `model`."""
+
     noun = "an article"
     names = (
-        *_METADATA[:9],
-        "excerpt",
-        *_METADATA[9:],
-        "page_type",
-        "extraction_quality",
-        "fingerprint",
-        "word_count",
-        "char_count",
-        "text",
-        "markdown",
+        *("url", "title", "description", "author", "published_date", "image", "site_name", "keywords"),
+        *("categories", "excerpt", "canonical_url", "language", "page_type", "extraction_quality"),
+        *("fingerprint", "word_count", "char_count", "text", "markdown"),
     )
-    page_type = "article"
-    extraction_quality = 0.5
 
-    def __init__(self, document: Document, options: Mapping[str, Any], *, main: bool = True) -> None:
+    url = _from_metadata("url")
+    title = _from_metadata("title")
+    description = _from_metadata("description")
+    author = _from_metadata("author")
+    published_date = _from_metadata("published_date")
+    image = _from_metadata("image")
+    site_name = _from_metadata("site_name")
+    keywords = _from_metadata("keywords")
+    categories = _from_metadata("categories")
+    canonical_url = _from_metadata("canonical_url")
+    language = _from_metadata("language")
+
+    def __init__(
+        self,
+        document: Document,
+        options: Mapping[str, Any],
+        *,
+        main: bool = True,
+        model: "Model | None" = None,
+    ) -> None:
         self._document = document
-        self._outline = Outline(
-            document.root, frozenset({"nav", "footer", "aside", "header", "hidden", "noscript"})
-        )
-        self._passages = [Passage(list(self._outline.span(0)))] if self._outline.blocks else []
-
-    def __getattr__(self, name: str) -> Value:
-        if name not in _METADATA:
-            raise AttributeError(name)
-        from aro.html.metadata import Metadata
-
-        return getattr(Metadata(self._document), name)
+        self._options = options
+        self._selection_type = Selection if main else WholePage
+        self._model = model
 
     @cached_property
     def text(self) -> str:
-        return as_text(self._outline, self._passages)
+        details = "\n".join(f"{name}: {value}" for name, value in self._details.items())
+        return _joined(self._fallback.text if self._fallback else self._shown, details)
 
     @cached_property
     def markdown(self) -> str:
-        return as_markdown(self._outline, self._passages, self._document.base, [])
+        if self._fallback:
+            body = escaped(self._fallback.text)
+        else:
+            selection = self._selection
+            images = selection.images() if self._options.get("images") else []
+            body = as_markdown(selection.outline, selection.passages, self._document.base, images)
+        return _joined(
+            body, "\n".join(f"- **{name}:** {escaped(value)}" for name, value in self._details.items())
+        )
 
-    excerpt = property(lambda self: self.text[:200])
-    fingerprint = property(lambda self: simhash(self.text))
-    word_count = property(lambda self: len(words(self.text)))
-    char_count = property(lambda self: len(self.text))
+    @property
+    def page_type(self) -> str:
+        return self._selection.page_type
+
+    @cached_property
+    def extraction_quality(self) -> float:
+        return self._fallback.quality if self._fallback else round(self._selection.quality, 2)
+
+    @cached_property
+    def excerpt(self) -> str:
+        """The start of the first real paragraph."""
+        lines = self.text.split("\n")
+        line = one_line(
+            next((line for line in lines if len(line.encode()) > 80), None) or max(lines, key=len)
+        )
+        return line if len(line) <= _EXCERPT else re.sub(r"\s\S{0,30}$", "", line[: _EXCERPT - 1]) + "…"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return simhash(self.text)
+
+    @cached_property
+    def word_count(self) -> int:
+        return len(words(self.text))
+
+    @property
+    def char_count(self) -> int:
+        return len(self.text)
+
+    @cached_property
+    def _metadata(self) -> "Metadata":
+        from aro.html.metadata import Metadata
+
+        return Metadata(self._document)
+
+    @cached_property
+    def _selection(self) -> Selection:
+        return self._selection_type(self._document, self._options, self._model)
+
+    @cached_property
+    def _shown(self) -> str:
+        return as_text(self._selection.outline, self._selection.passages)
+
+    @cached_property
+    def _fallback(self) -> _Fallback | None:
+        """What JSON-LD or Open Graph says, where the page shows far less. It would undo an `exclude`."""
+        if len(self._shown) > _THIN or self._options.get("exclude"):
+            return None
+        if len(body := structured.body(self._document)) > 2 * len(self._shown):
+            return _Fallback(body, 0.8)
+        is_blank = len(self._shown) < 12 or (
+            len(self._shown) < 120
+            and "JavaScript" in self._shown
+            and not self._selection.outline.tagged("h1")
+        )
+        return _Fallback(self.description, 0.2) if is_blank and self.description else None
+
+    @cached_property
+    def _details(self) -> dict[str, Value]:
+        if not self._selection.is_product():
+            return {}
+        return structured.product_details(
+            self._document, self._fallback.text if self._fallback else self._shown
+        )
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

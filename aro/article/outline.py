@@ -1,15 +1,31 @@
 """A page cut into blocks of text, and the boxes that hold them, in one walk."""
 
+import math
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
-from aro.html.document import Node
+from aro.html.document import Document, Node
+from aro.html.selectors import selector
 from aro.html.tags import BLOCKS, UNSEEN, names
 
 LINE_BREAK = "\0"  # The parser lets none of these through, so in a block it can only be a <br>.
 NEVER_READ = UNSEEN | names("audio canvas datalist head input object rp select svg textarea video")
-_BOXES = BLOCKS | names("body button noscript")
+_ROLES = {
+    "main": "main",
+    "navigation": "nav",
+    "search": "nav",
+    "contentinfo": "footer",
+    "complementary": "aside",
+    "banner": "header",
+    "dialog": "dialog",
+    "alertdialog": "dialog",
+}
+_BOXES = BLOCKS | names("body button")
+_LITTLE = 600
+_NOSCRIPT = re.compile(r"<(/?)noscript\b")
 _INVISIBLE = re.compile(r"display: ?none|visibility: ?hidden")
 _ASIDES = re.compile(r"sr-only|screen-reader-text|visually-?hidden|headerlink|hash-link|editsection")
 
@@ -23,34 +39,94 @@ class Block(NamedTuple):
     label: str  # The names of the inline elements that it starts with.
     nodes: list[Node]
 
+    @property
+    def is_link(self) -> bool:
+        return self.linked > 0.6 * len(" ".join(self.text.split()))
+
 
 class Outline:
     """Boxes are numbered in page order, and box `n` holds `blocks[starts[n]:ends[n]]`. Box 0 is the root.
 
-    Elements with one of the `skipped` tags or roles, or whose `mem_id` is `excluded`, are not read.
+    Elements are not read if their tag or role is `skipped`, or their `mem_id` is `excluded`. Among the
+    tags, `hidden` stands for any element that is not displayed.
     """
 
     def __init__(self, root: Node, skipped: frozenset[str], excluded: Container[int] = ()) -> None:
         self.blocks: list[Block] = []
         self.elements = [root]
         self.tags = ["html"]
-        self.labels = [""]  # Tag, class, id and role.
+        self.labels = [""]  # Such as "div wide story @main #top": tag, classes, role and id.
         self.parents = [0]
         self.starts = [0]
         self.ends = [0]
         self.images: list[tuple[Node, int]] = []  # Each with the block at or after it.
+        self.skipped = skipped
+        self.unread: list[Node] = []
         self._read(root, NEVER_READ | skipped, excluded)
         self.ends[0] = len(self.blocks)
+
+    def prose(self, enough: float = math.inf) -> int:
+        """How many characters are outside links, in blocks that are long enough for a sentence."""
+        total = 0
+        for block in self.blocks:
+            if (size := len(block.text.strip()) - block.linked) > 60 and (total := total + size) > enough:
+                break
+        return total
 
     def span(self, box: int) -> range:
         return range(self.starts[box], self.ends[box])
 
     def nearest(self, boxes: Container[int]) -> list[int]:
         """For each block, the innermost of `boxes` that holds it, or else 0."""
+        if not boxes:
+            return [0] * len(self.blocks)
         found = [0] * len(self.parents)
         for box, parent in enumerate(self.parents):
             found[box] = box if box in boxes else found[parent]
         return [found[block.box] for block in self.blocks]
+
+    def inside(self, boxes: Iterable[int]) -> set[int]:
+        """The blocks that any of `boxes` holds."""
+        found: set[int] = set()
+        end = 0
+        for box in sorted(boxes):
+            found.update(range(max(end, self.starts[box]), self.ends[box]))
+            end = max(end, self.ends[box])
+        return found
+
+    def named(self, pattern: re.Pattern[str]) -> set[int]:
+        """The boxes whose label matches. What `<body>` is called says nothing of any one part."""
+        return {box for box, label in enumerate(self.labels) if box > 1 and pattern.search(label)}
+
+    def size(self, blocks: Iterable[int]) -> int:
+        return sum(len(self.blocks[index].text.strip()) for index in blocks)
+
+    def running_sizes(self) -> list[int]:
+        return [0, *accumulate(len(block.text.strip()) for block in self.blocks)]
+
+    @cached_property
+    def roles(self) -> dict[int, str]:
+        """The tag that each box's ARIA role stands for."""
+        found = (
+            (box, label.partition(" @")[2].partition(" ")[0])
+            for box, label in enumerate(self.labels)
+            if " @" in label
+        )
+        return {box: _ROLES[role] for box, role in found if role in _ROLES}
+
+    def box_finder(self) -> Callable[[Node], int]:
+        """A function that gives the innermost box at or above a node."""
+        known = {element.mem_id: box for box, element in enumerate(self.elements)}
+
+        def box_of(node: Node) -> int:
+            path = []
+            while node.mem_id not in known:
+                path.append(node.mem_id)
+                node = node.parent or self.elements[0]
+            known.update(dict.fromkeys(path, known[node.mem_id]))
+            return known[node.mem_id]
+
+        return box_of
 
     def tagged(self, *tags: str) -> set[int]:
         return {box for box, tag in enumerate(self.tags) if tag in tags}
@@ -65,6 +141,7 @@ class Outline:
         text = leading = ""
         box = linked = 0
         in_link = False
+        skipped_roles = {role for role, tag in _ROLES.items() if tag in skipped}
         while True:
             for node in children:
                 if (piece := node.text_content) is not None:
@@ -76,6 +153,8 @@ class Outline:
                     continue
                 tag = node.tag
                 if tag in skipped or tag is None or (excluded and node.mem_id in excluded):
+                    if tag not in NEVER_READ and tag:
+                        self.unread.append(node)
                     continue
                 if node.first_child is None and tag not in _BOXES:
                     if tag == "img":
@@ -90,18 +169,18 @@ class Outline:
                             continue
                         label = f"{tag} {name}"
                     if len(attributes) > bool(name):
-                        if "hidden" in attributes and "hidden" in skipped:
-                            continue
                         if (
-                            (name := attributes.get("style"))
+                            ("hidden" in attributes or "style" in attributes)
                             and "hidden" in skipped
-                            and _INVISIBLE.search(name)
+                            and _is_hidden(attributes)
                         ):
+                            self.unread.append(node)
                             continue
-                        if name := attributes.get("role") or attributes.get("itemprop"):
-                            if name in skipped and name not in NEVER_READ:
-                                continue
-                            label = f"{label} {name}"
+                        if (name := attributes.get("role")) in skipped_roles:
+                            self.unread.append(node)
+                            continue
+                        if name := name or attributes.get("itemprop"):
+                            label = f"{label} @{name}"
                         if name := attributes.get("id"):
                             label = f"{label} #{name}"
                 stack.append((children, is_box, in_link))
@@ -138,3 +217,27 @@ class Outline:
                         box = parents.pop()
                     else:
                         box = parents[box]
+
+
+def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    if "hidden" not in attributes:
+        return bool(_INVISIBLE.search(attributes["style"] or ""))
+    # React streams parts of a page as hidden elements, and a script moves them into place.
+    return attributes["hidden"] != "until-found" and not (attributes.get("id") or "").startswith("S:")
+
+
+def read(document: Document, skipped: frozenset[str], exclude: Sequence[str] = ()) -> Outline:
+    """The page as it is shown. If that is next to nothing, also what waits for a script or is mislabelled."""
+
+    def outline_of(root: Node, tags: frozenset[str]) -> Outline:
+        return Outline(root, tags, {node.mem_id for css in exclude for node in selector(css).nodes(root)})
+
+    outline = outline_of(document.root, skipped | {"hidden", "noscript"})
+    if outline.prose(_LITTLE) > _LITTLE or sum(len(node.text()) for node in outline.unread) < _LITTLE:
+        return outline
+    unscripted = Document(_NOSCRIPT.sub(r"<\1div", document.root.html or "")).root
+    for fewer in (skipped | {"hidden"}, skipped, frozenset[str]()):
+        fuller = outline_of(unscripted, fewer)
+        if fuller.prose() > _LITTLE + 8 * outline.prose():
+            return fuller
+    return outline

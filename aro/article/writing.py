@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from aro.article.outline import LINE_BREAK, NEVER_READ, Outline
+from aro.article.outline import LINE_BREAK, Outline
 from aro.html.document import Node
 from aro.html.tags import TABLE_PARTS
 
-_DEEPEST_QUOTE = 12
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&]|^[-+=]|(?<=\d)[.)](?= )", re.MULTILINE)
 
 
@@ -16,6 +15,7 @@ class Passage(NamedTuple):
     """Blocks that are written together. A post has a `depth` of 1, and a reply to it 2."""
 
     blocks: list[int]
+    box: int = 1  # The box that holds them all. Box 1 is <body>.
     depth: int = 0
     author: str = ""
 
@@ -63,11 +63,13 @@ def as_markdown(
     for passage in passages:
         leaves = [node for index in passage.blocks for node in outline.blocks[index].nodes]
         leaves += [image for index in passage.blocks for image in beside.get(index, ())]
-        root, wanted = _paths(outline.elements[_common_box(outline, passage)], leaves)
-        markdown = to_markdown(root, base, without=list(_others(root, wanted))).strip("\n")
+        root = outline.elements[passage.box]
+        markdown = to_markdown(root, base, without=_others(root, _paths(root, leaves))).strip("\n")
+        if root.tag == "li" and markdown.startswith("- "):
+            markdown = markdown[2:].replace("\n  ", "\n")
         if passage.author:
             markdown = f"**{escaped(passage.author)}**\n\n{markdown}"
-        depth = min(passage.depth, _DEEPEST_QUOTE)
+        depth = passage.depth
         quote = "> " * depth
         shared = "> " * min(depth - 1, last_depth)
         lines = (quote + line if line else quote.rstrip() for line in markdown.split("\n"))
@@ -81,17 +83,7 @@ def escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
-def _common_box(outline: Outline, passage: Passage) -> int:
-    box = outline.blocks[passage.blocks[0]].box
-    while outline.ends[box] <= passage.blocks[-1]:
-        box = outline.parents[box]
-    # A highlighter names the language on a wrapper, and an item needs its list.
-    while not passage.depth and box and outline.tags[box] not in ("body", "noscript"):
-        box = outline.parents[box]
-    return box
-
-
-def _paths(root: Node, leaves: Iterable[Node]) -> tuple[Node, set[int]]:
+def _paths(root: Node, leaves: Iterable[Node]) -> set[int]:
     """The nodes on the way from `root` to each of the leaves."""
     wanted = {root.mem_id}
     for leaf in leaves:
@@ -99,7 +91,7 @@ def _paths(root: Node, leaves: Iterable[Node]) -> tuple[Node, set[int]]:
         while node is not None and node.mem_id not in wanted:
             wanted.add(node.mem_id)
             node = node.parent
-    return root, wanted
+    return wanted
 
 
 def _others(root: Node, wanted: set[int]) -> Iterator[Node]:
@@ -113,7 +105,5 @@ def _others(root: Node, wanted: set[int]) -> Iterator[Node]:
             elif tag == "-text":
                 if not (child.text_content or "").isspace():
                     yield child
-            elif tag not in ("br", "hr") and (
-                tag in NEVER_READ or not child.text().isspace() or tag != "span"
-            ):
+            elif tag not in ("br", "hr") and (tag != "span" or not child.text().isspace()):
                 yield child
