@@ -8,7 +8,7 @@ from pathlib import Path
 
 from aro.app.flags import RUNNER_FLAGS, refuse_unread, require_parameters, runner_options
 from aro.app.load import Loaded
-from aro.app.outputs import Outputs
+from aro.app.outputs import Outputs, require_writable
 from aro.app.services import build_run, state_folder
 from aro.app.summary import Progress, summary
 from aro.diagnostics import AroError, UsageError
@@ -55,10 +55,22 @@ class Job:
         self.outputs = Outputs(
             options.get("o", []), loaded.facts.repositories, raw_csv=options.get("raw-csv", False)
         )
+        self._report = self._report_path()
         self.returned: Returned | None = None
         self.handler_errors = 0
         if self.outputs.streamed:
             console.logs = console.err
+
+    def _report_path(self) -> Path | None:
+        """A script that reads `--report` by name has its own use for that file."""
+        if "report" not in self._options or "report" in self._loaded.facts.parameter_names():
+            return None
+        path = Path(self._options["report"])
+        if path.suffix.lower() not in (".html", ".htm"):
+            hint = "Write: --report report.html. To export records, write -o FILE."
+            raise UsageError(f"--report writes a web page, and the name `{path}` does not end in .html", hint)
+        require_writable(path)
+        return path
 
     @contextmanager
     def state(self, *, lasting: bool) -> Iterator[State]:
@@ -77,8 +89,19 @@ class Job:
                 yield state
 
     async def run(self, state: State) -> None:
-        started = time.monotonic()
         run = self._build(state)
+        try:
+            await self._complete(run)
+        except AroError as error:
+            try:
+                self._write_report(run, error)
+            except AroError as second:
+                self._console.say(f"{second}\n")  # the first error is the one to end with
+            raise
+        self._write_report(run, None)
+
+    async def _complete(self, run: Run) -> None:
+        started, state = time.monotonic(), run.state
         for warning in self._loaded.facts.warnings:
             self._console.say(f"{warning}\n")
         try:
@@ -92,9 +115,26 @@ class Job:
             await run.close()
         self.outputs.write(state.repositories, self._console)
         run.commit("done")
-        self.handler_errors = state.frontier.counts()["raised"] + state.notes().get(HANDLER_ERRORS, 0)
+        self.handler_errors = _handler_errors(state)
         for line in summary(state, time.monotonic() - started):
             self._console.say(line)
+
+    def _write_report(self, run: Run, error: AroError | None) -> None:
+        if not self._report:
+            return
+        from aro.report import Story, write_report
+
+        with guarded(self._folder):
+            run.root.work.discard()  # an entry set that failed while replaying sees older records
+            story = Story(
+                script=str(self._loaded.path),
+                why=self._command("why", "URL"),
+                handler_errors=_handler_errors(run.state),
+                excerpts=tuple(run.reported.values()),
+                error=str(error) if error else None,
+            )
+            write_report(self._report, run.state, story, self._console.secrets)
+        self._console.say(f"Wrote the report to {self._report}.")
 
     async def _enter(self, run: Run) -> None:
         taken = {name.name: self._parameters.get(name.name) for name in self._entry.takes}
@@ -165,5 +205,12 @@ class Job:
 
     @property
     def export_command(self) -> str:
+        return self._command("export")
+
+    def _command(self, name: str, *arguments: str) -> str:
         state = ["--state", str(self._folder)] if "state" in self._options else []
-        return shlex.join(["aro", "export", str(self._loaded.path), *state])
+        return shlex.join(["aro", name, str(self._loaded.path), *arguments, *state])
+
+
+def _handler_errors(state: State) -> int:
+    return state.frontier.counts()["raised"] + state.notes().get(HANDLER_ERRORS, 0)

@@ -12,7 +12,7 @@ from aro.files import Halt
 from aro.given import Given
 from aro.program import Program
 from aro.registry import Registry
-from aro.runtime.actions import Step
+from aro.runtime.actions import Step, blamed
 from aro.runtime.blocks import Blocks, perform
 from aro.runtime.conditions import compile_guard
 from aro.runtime.console import Console
@@ -72,7 +72,7 @@ class Run:
         self.on_commit: list[Callable[[], None]] = []
         self.root = Frame(self, {}, None, Work(state, alone=True), Settings().updated(flags))
         self._compiled: dict[int, tuple[Evaluate | None, list[Step]]] = {}
-        self._reported: set[str] = set()
+        self.reported: dict[str, str] = {}  # the handler errors that were shown, by place
 
     @cached_property
     def client(self) -> "Client":
@@ -115,9 +115,9 @@ class Run:
                 await asyncio.create_task(perform(steps, frame))
         except Returned as returned:
             return returned
-        except AroError:
+        except (AroError, RecursionError, OverflowError) as error:  # the last two, from a condition
             failed = True
-            raise
+            raise blamed(error, feature_set.span) from error.__cause__
         finally:
             self._running -= 1
             if self.metrics:
@@ -155,6 +155,6 @@ class Run:
     def report(self, error: AroError, context: str) -> None:
         """Show a handler's error, once for each place. The summary counts them all."""
         self.first_error = self.first_error or error
-        if (place := str(error.span)) not in self._reported and len(self._reported) < _ERRORS_SHOWN:
-            self._reported.add(place)
-            self.console.say(f"{error}\n  {context}\n")
+        if (place := str(error.span)) not in self.reported and len(self.reported) < _ERRORS_SHOWN:
+            self.reported[place] = f"{error}\n  {context}"
+            self.console.say(f"{self.reported[place]}\n")

@@ -16,8 +16,9 @@ FORMAT = 1
 # steps of the journal of files.
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE run (phase INT NOT NULL, ending TEXT);
-INSERT INTO run VALUES (0, NULL);
+CREATE TABLE run (phase INT NOT NULL, ending TEXT, seconds REAL NOT NULL, sittings INT NOT NULL);
+INSERT INTO run VALUES (0, NULL, 0, 0);
+CREATE TABLE moments (seconds REAL, handled INT, queued INT, failed INT, records INT);
 
 CREATE TABLE repositories (name TEXT PRIMARY KEY, size INT NOT NULL DEFAULT 0);
 CREATE TABLE records (

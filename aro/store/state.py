@@ -11,6 +11,7 @@ from aro.store.disk import Disk
 from aro.store.frontier import Frontier
 from aro.store.journal import Journal
 from aro.store.repositories import Repositories
+from aro.store.timeline import Timeline
 from aro.values import Value, to_json
 
 _BATCH = 2000
@@ -31,6 +32,7 @@ class State:
         self._disk = Disk(self.database, journal)
         self.repositories = Repositories(self.database)
         self.frontier = Frontier(self.database)
+        self.timeline = Timeline(self.database)
         self.reached: int  # the phase that was under way at the last commit
         self.reached, self._ending = self.database.execute("SELECT phase, ending FROM run").fetchone()
         self.finished = self._ending is not None
@@ -73,6 +75,7 @@ class State:
         self.disk.before_commit()
         self.count_notes(self.disk.notes)
         self.disk.notes.clear()
+        self.timeline.tick(self.timeline.seconds)
         self._commit()
         self.disk.after_commit()
 
