@@ -1,5 +1,6 @@
 """Regular expressions, which may not run for ever on a page's text."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 MAX_SECONDS = 1.0
 _SECONDS_PER_CHARACTER = 1e-6  # so that honest work on a large text is never cut short
+_ESCAPE = r"\\(?:Q(.*?)(?:\\E|\Z)|k<(\w+)>|x\{([0-9a-fA-F]{1,6})\}|.)"
 T = TypeVar("T")
 
 
@@ -21,10 +23,20 @@ def compile_pattern(source: str, flags: str = "") -> "Pattern[str]":
 
     modes = {"i": regex.I, "s": regex.S, "m": regex.M}
     try:
-        return regex.compile(source, sum(modes.get(flag, 0) for flag in set(flags)))
+        has_set_operations = "&&[" in source or "--[" in source
+        chosen = sum(modes.get(flag, 0) for flag in set(flags)) | (regex.V1 if has_set_operations else 0)
+        return regex.compile(re.sub(_ESCAPE, _from_icu, source, flags=re.S), chosen)
     except (regex.error, OverflowError, RecursionError) as error:
         hint = "To match one of . * + ? ( ) [ ] itself, put a backslash before it."
         raise AroError(f"/{shorten(source)}/ is no regular expression: {error}", hint) from None
+
+
+def _from_icu(escape: re.Match[str]) -> str:
+    """Upstream's regular expressions spell three things in their own way."""
+    quoted, group, code = escape.groups()
+    if quoted is not None:
+        return re.escape(quoted)
+    return f"\\g<{group}>" if group else f"\\U{code:0>8}" if code else escape[0]
 
 
 def pattern(value: Value) -> "Pattern[str]":

@@ -10,6 +10,7 @@ from aro.values import Value
 START = "Application-Start"
 END = "Application-End"
 FAILURE = "CrawlFailure"
+BUILT_IN = frozenset({"parameter", "env", "now", "metrics"})
 
 
 def role(feature_set: FeatureSet) -> tuple[str, str]:
@@ -29,6 +30,11 @@ def role(feature_set: FeatureSet) -> tuple[str, str]:
 
 def is_repository(name: str) -> bool:
     return name.endswith("-repository")
+
+
+def is_type_name(qualifier: str) -> bool:
+    """As in `<total: Decimal>` or `as List<Row>`, which convert nothing."""
+    return qualifier[:1].isupper()
 
 
 def spelled(name: str) -> str:

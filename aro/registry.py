@@ -38,6 +38,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     example: str = ""
     aliases: tuple[str, ...] = ()
     spelling: str | None = None  # a pattern for names that hold a number, such as `+3d`
+    by_name: bool = True  # whether a result that is named after this operation selects it
     takes: Shape | None = None  # what `with` may hold
     needs: tuple[str, ...] = ()  # clauses that must be there: `with`, `to`, `where`, `by`
     allows: tuple[str, ...] = ()  # clauses that may be, `unit`, `manner`, and `field` for a name after `by`
@@ -113,9 +114,23 @@ class Registry:
         result = action.result
         if verb.routes and type(result) is Reference:
             if result.qualifier:
+                written = result.qualifier.text
+                # `Length` is a slip for an operation; `Decimal` is a type.
+                if (
+                    verb.routes == "operation"
+                    and written[0].isupper()
+                    and written.lower() not in self.tables["operation"]
+                ):
+                    return [verb]
                 return [self.find(verb.routes, name) for name in result.qualifier.text.split("|")]
             named = self.tables["operation"].get(result.name)
-            if named and verb.routes == "operation" and action.article and type(action.object) is Reference:
+            if (
+                named
+                and named.by_name
+                and verb.routes == "operation"
+                and action.article
+                and type(action.object) is Reference
+            ):
                 return [named]
         return [verb]
 

@@ -65,3 +65,8 @@ def test_state_and_exports_on_request(aro):
 
 def test_the_public_names():
     assert all(getattr(library, name).__name__ == name for name in library.__all__)
+
+
+def test_an_endless_loop_can_be_cancelled(aro):
+    with pytest.raises(TimeoutError):
+        asyncio.run(asyncio.wait_for(library.run_async(aro.write("a.aro", entry("while true { }"))), 0.2))

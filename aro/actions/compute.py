@@ -38,6 +38,7 @@ def compute(value: Value, call: Call) -> Value:
 @registry.operation(
     "url-resolve",
     aliases=("url",),
+    by_name=False,
     takes=Options({"base": Option(_BASE, "The page that the link is on: its URL, or the response.")}, "base"),
     example='Compute the <link: url-resolve> from "../a.html" with { base: "https://practice.test/docs/" }.',
 )
@@ -95,6 +96,7 @@ def url_parts(url: Value, call: Call) -> Value:
 
 @registry.operation(
     "number",
+    by_name=False,
     takes=Options(
         {"language": Option(_LANGUAGE, 'Settles what `1.299` means, as in "en" or "de".')}, "language"
     ),

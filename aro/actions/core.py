@@ -6,6 +6,7 @@ from functools import reduce
 from aro.actions.compute import TYPES
 from aro.actions.schemas import schemas
 from aro.diagnostics import AroError, shorten, suggest
+from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.frame import Returned
@@ -41,7 +42,7 @@ def extract(value: Value, call: Call) -> Value:
         value = json_if_structured(value)
     if not call.qualifier:
         return value
-    if call.qualifier[0].isupper():
+    if is_type_name(call.qualifier):
         return _typed(value, call.qualifier, call)
     if value == [] and call.qualifier in ("first", "last") and not call.site.action.default:
         return ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from aro.diagnostics import AroError, suggest
+from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.operators import OPERATORS, as_number, equal, in_range, number
@@ -60,7 +61,7 @@ def transform(value: Value, call: Call) -> Value:
     wanted = (call.qualifier or call.name).lower()
     if wanted in _CONVERSIONS:
         return None if value is None and wanted != "json" else _CONVERSIONS[wanted](value)
-    if call.qualifier and not call.qualifier[0].isupper():  # a capital marks a mere type name
+    if call.qualifier and not is_type_name(call.qualifier):  # a capital marks a mere type name
         raise AroError(f"Transform cannot convert to `{wanted}`", suggest(wanted, _CONVERSIONS, "`{}`"))
     return value
 

@@ -9,6 +9,7 @@ from operator import itemgetter, not_
 
 from aro.actions.compute import characters
 from aro.diagnostics import AroError, shorten, suggest
+from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.conditions import row_field
@@ -100,7 +101,7 @@ def map_(value: Value, call: Call) -> list[Value]:
     rows, node, name = _selected(value, call), call.site.action.argument, call.qualifier
     if node:
         name = _field_named(node, rows, call, lambda: call.argument)
-    elif not name or (name[0].isupper() and not _has(rows, name)):  # a type, such as `List`
+    elif not name or (is_type_name(name) and not _has(rows, name)):  # a type, such as `List`
         return rows
     cells = [cell for cell in _column(rows, name, _ABSENT) if cell is not _ABSENT]
     if rows and not cells:
@@ -165,7 +166,7 @@ def _reduction(call: Call) -> tuple[str, str | None]:
         function, name = call.argument["function"], call.argument["field"]
     elif node:
         raise AroError("Reduce needs a function after `with`", "Write it as in `with sum(<price>)`.")
-    elif function[0].isupper() and function.lower() not in _REDUCTIONS:  # a type, such as `Integer`
+    elif is_type_name(function) and function.lower() not in _REDUCTIONS:  # a type, such as `Integer`
         function = "count"
     if function.lower() not in _REDUCTIONS:
         raise AroError(f"Reduce has no function `{function}`", suggest(function, _REDUCTIONS, "`{}`"))

@@ -21,24 +21,30 @@ def markup(value: Value, call: Call) -> "tuple[Document, Node]":
     """The document in HTML text, a response or an element, and the node to search in. Each is parsed once."""
     if type(value) is Element:
         return value.document, value.node
-    if type(value) in (list, dict) and call.site.target_qualifier == "body":
-        value = json_text(value)  # a page that happens to be JSON too
     if isinstance(value, Response):
         document = value.trusted().document
-    elif type(value) is str:
+    else:
         documents: dict[str, Any] = call.run.memory.setdefault("documents", {})
-        if value not in documents:
+        if (html := html_of(value, call)) not in documents:
             from aro.html.document import Document
 
-            if not call.site.target_qualifier and re.fullmatch(r"https?://[^\s<]+", value):
-                raise AroError("this is a URL, not a page", "Request it first, and Parse the response.")
             if len(documents) == _DOCUMENTS_KEPT:
                 del documents[next(iter(documents))]
-            documents[value] = Document(value)
-        document = documents[value]
-    else:
-        raise AroError(f"expected HTML text, a response or an element, got {describe(value)}")
+            documents[html] = Document(html)
+        document = documents[html]
     return document, document.root
+
+
+def html_of(value: Value, call: Call) -> str:
+    if isinstance(value, Response):
+        return value.trusted().text
+    if type(value) in (list, dict) and call.site.target_qualifier == "body":
+        return json_text(value)  # a page that happens to be JSON too
+    if type(value) is not str:
+        raise AroError(f"expected HTML text, a response or an element, got {describe(value)}")
+    if not call.site.target_qualifier and re.fullmatch(r"https?://[^\s<]+", value):
+        raise AroError("this is a URL, not a page", "Request it first, and Parse the response.")
+    return value
 
 
 def page_of(value: Value) -> Value:

@@ -3,7 +3,7 @@
 import re
 
 from aro.actions.core import extract
-from aro.actions.markup import SELECTOR, markup
+from aro.actions.markup import SELECTOR, html_of, markup
 from aro.diagnostics import AroError
 from aro.html.element import Element
 from aro.net.response import Response
@@ -41,8 +41,9 @@ def links(value: Value, call: Call) -> list[str]:
 def select(value: Value, call: Call) -> list[str]:
     """The text of every match; or with `css@attribute`, that attribute of every match that has it."""
     written, chosen = call.argument or SELECTOR.convert(":scope" if type(value) is Element else "body")
-    found: list[str] = chosen.values(markup(value, call)[1])
-    call.tried(written, bool(found))
+    scope = markup(value, call)[1]
+    found: list[str] = chosen.values(scope)
+    call.tried(written, bool(found), scope)
     return found
 
 
@@ -75,8 +76,11 @@ def content(value: Value, call: Call) -> dict[str, Value]:
 def markdown(value: Value, call: Call) -> dict[str, Value]:
     """`title`, and that same main element as `markdown`. From a response, links are absolute."""
     from aro.html.content import main_element
-    from aro.html.markdown import to_markdown
+    from aro.html.markdown import page_markdown, to_markdown
 
+    if type(value) is not Element:
+        url = value.url if isinstance(value, Response) else None
+        return dict(zip(("title", "markdown"), page_markdown(html_of(value, call), url), strict=True))
     document, scope = markup(value, call)
     base = document.base if document.url else None
     return {"title": document.title, "markdown": to_markdown(main_element(scope), base)}

@@ -4,16 +4,17 @@ from collections.abc import Awaitable, Iterable
 from datetime import UTC, datetime
 from itertools import islice
 
+from aro.actions.files import has_field
 from aro.actions.process import update
 from aro.diagnostics import AroError, suggest
 from aro.effects import id_key, record_key
-from aro.program import is_repository
+from aro.program import is_repository, is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.frame import Repository
 from aro.runtime.operators import as_number, equal
 from aro.shapes import DURATION, whole
-from aro.values import Value, describe, field, from_json, listed, plain, text, to_json
+from aro.values import Value, describe, field, from_json, listed, plain, text, to_json, to_sorted_json
 
 registry = Registry()
 
@@ -40,6 +41,9 @@ def store(_: None, call: Call) -> Awaitable[None] | None:
     frame, name = call.frame, call.site.target
     if call.site.qualifier and not frame.knows(call.name):
         value = frame.variables[call.name] = call.variable(call.site.qualifier)
+    elif call.site.qualifier and is_type_name(call.site.qualifier):
+        whole_value = frame.lookup(call.name)
+        value = call.subject if has_field(whole_value, call.site.qualifier) else whole_value
     else:
         value = call.subject
     run = frame.run
@@ -55,6 +59,7 @@ def store(_: None, call: Call) -> Awaitable[None] | None:
     # Nothing waits until every record is in, so parallel passes cannot both find one new.
     repository = Repository(name, frame)
     changes = [change for record in listed(value) if (change := _put(repository, record, call))]
+    repository.held()  # a record's age counts from now
     frame.variables["new-entry"] = int(any(change["changeType"] == "created" for change in changes))
     return _notify([("Observer", name, change) for change in changes] + _evict(repository, call), call)
 
@@ -65,7 +70,7 @@ def _put(repository: Repository, record: Value, call: Call) -> dict[str, Value] 
     record, key = from_json(to_json(record)), record_key(record)
     olds = [old for _, old in repository.held().find(repository.name, key)] if key else []
     call.frame.work.store(repository.name, record)
-    if olds == [record]:
+    if olds and to_sorted_json(olds[0]) == to_sorted_json(record):
         return None
     if olds:
         return _change(repository.name, "updated", newValue=record, oldValue=olds[0])
@@ -154,10 +159,18 @@ def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Val
         wanted = call.site.wanted_id(call.frame)
         # As everywhere, 7 equals "7"; but an id of the very same type comes first.
         found = held.find(name, id_key(wanted))
-        found = found or held.find(name, id_key(as_number(wanted) if type(wanted) is str else text(wanted)))
+        found = found or held.find(
+            name, id_key(_as_id_number(wanted) if type(wanted) is str else text(wanted))
+        )
         return [(position, record) for position, record in found if equal(record["id"], wanted)]
     rows = held.scan(name, backwards=backwards)
     return (found for found in rows if call.selects(found[1])) if call.site.where else rows
+
+
+def _as_id_number(written: str) -> Value:
+    return (
+        int(written) if written.isascii() and written.isdigit() and len(written) < 40 else as_number(written)
+    )
 
 
 @registry.verb(

@@ -14,6 +14,7 @@ from aro.app.job import Job
 from aro.app.load import load
 from aro.app.outputs import short
 from aro.app.plugins import adopted
+from aro.diagnostics import AroError
 from aro.registry import Registry
 from aro.runtime.console import Console
 from aro.values import from_json, listed, to_json
@@ -47,8 +48,12 @@ async def run_async(path: str | os.PathLike[str], /, **flags: Any) -> Result:
     with job.state(lasting="state" in parameters) as state:
         await job.run(state)
         held = state.repositories
+        try:
+            value = from_json(to_json(job.returned.value)) if job.returned and job.returned.has_data else None
+        except RecursionError:
+            raise AroError("the returned value is nested too deeply") from None
         return Result(
-            from_json(to_json(job.returned.value)) if job.returned and job.returned.has_data else None,
+            value,
             {short(name): list(map(from_json, held.encoded(name))) for name in held.sizes()},
             [
                 {

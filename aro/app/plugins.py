@@ -1,9 +1,11 @@
 """Verbs, qualifiers and operations from the user's own Python."""
 
 import math
+import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from datetime import datetime
+from enum import Enum
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CoroutineType, ModuleType
@@ -15,7 +17,7 @@ from aro.actions import built_in
 from aro.diagnostics import AroError, UsageError
 from aro.registry import Entry, Registry
 from aro.runtime.actions import origin
-from aro.runtime.call import Call
+from aro.runtime.call import Call, Piped
 from aro.shapes import ANY
 from aro.values import Fields, Value
 
@@ -55,14 +57,15 @@ def _given(plugin: str | Registry) -> tuple[str, Callable[[], object]]:
     path = plugin
 
     def load() -> ModuleType:
-        spec = spec_from_file_location(f"aro_plugin_{id(load)}", path)
+        spec = spec_from_file_location(f"aro_plugin_{hash(os.path.realpath(path)):x}", path)
         if not spec or not spec.loader or not Path(path).is_file():
             raise AroError("there is no such Python file")
-        sys.modules[spec.name] = module = module_from_spec(spec)  # dataclasses look for it there
+        sys.modules[spec.name] = module = module_from_spec(spec)  # annotations are looked up there
+        sys.path.append(folder := str(Path(path).resolve().parent))  # so that it can import its neighbours
         try:
             spec.loader.exec_module(module)
         finally:
-            del sys.modules[spec.name]
+            sys.path.remove(folder)
         return module
 
     return path, load
@@ -79,13 +82,19 @@ def _fenced(entry: Entry) -> Entry:
     """A plugin gets its own copy of the value, and what it gives back must be one that scripts can hold."""
     from inspect import signature
 
-    wants_call = len(signature(entry.run).parameters) > 1
+    second = [*signature(entry.run).parameters.values()][1:2]
+    wants_call = any(parameter.default is parameter.empty for parameter in second)
 
     async def later(pending: Awaitable[Any]) -> Value:
         return adopted(await pending)
 
     def run(value: Value, call: Call) -> Value:
-        result = entry.run(adopted(value), call) if wants_call else entry.run(adopted(value))
+        if wants_call and not entry.takes and type(call) is Call:
+            call = Piped(call, adopted(call.argument))
+        try:
+            result = entry.run(adopted(value), call) if wants_call else entry.run(adopted(value))
+        except SystemExit:
+            raise AroError(f"`{entry.name}` tried to end the process") from None
         return later(result) if type(result) is CoroutineType else adopted(result)
 
     return msgspec.structs.replace(entry, run=run, takes=entry.takes or (ANY if wants_call else None))
@@ -99,6 +108,8 @@ def adopted(value: Any) -> Value:
         if not math.isfinite(value):
             raise AroError(f"{value} is no number that a script can hold", "Give None instead.")
         return value
+    if isinstance(value, Enum):
+        return adopted(value.value)
     if isinstance(value, dict):
         return {str(key): adopted(item) for key, item in value.items()}
     if isinstance(value, list | tuple | Iterator):

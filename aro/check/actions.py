@@ -2,8 +2,8 @@
 
 from aro.check import left_out
 from aro.check.names import Names
-from aro.diagnostics import AroError, suggest
-from aro.program import VARIES, constant, is_repository
+from aro.diagnostics import AroError, Diagnostic, suggest
+from aro.program import VARIES, constant, is_repository, is_type_name
 from aro.registry import Entry, Registry
 from aro.shapes import Shape
 from aro.syntax.nodes import Action, Expression, ListOf, Literal, ObjectOf, Reference
@@ -60,7 +60,10 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
     elif name in verb.places:
         return
     elif verb.target == "place":
-        names.report(f"{verb.name} cannot go to {node.span.text}", node, suggest(name, verb.places, "<{}>"))
+        message = f"{verb.name} knows no {node.span.text}, and will use <{verb.places[0]}>"
+        names.facts.warnings.append(
+            Diagnostic(message, node.span, suggest(name, verb.places, "<{}>"), "warning")
+        )
     elif type(node) is Reference and name in verb.wrappers and node.qualifier:
         if name == "url":
             names.use("network")
@@ -173,8 +176,10 @@ def _result(action: Action, verb: Entry | None, names: Names, again: bool) -> No
     elif verb.result in ("binds", "rebinds"):
         if node.qualifier:
             _qualifier(action, node, verb, names)
+        if verb.name == "Update" and node.name not in names.bound:
+            names.updated.append(node)
         names.bind(node.name, node, again=again or verb.result == "rebinds", guarded=guarded)
-    elif verb.result == "declares" or (verb.result == "configures" and not is_repository(node.name)):
+    elif verb.result in ("declares", "configures") and not is_repository(node.name):
         names.bind(node.name, node, again=True)
     for name in verb.also_binds:
         names.bind(name, action, again=True)
@@ -184,7 +189,11 @@ def _qualifier(action: Action, node: Reference, verb: Entry, names: Names) -> No
     assert node.qualifier
     if not verb.routes:
         names.positions(node, action.object.span.text)
-    if verb.qualifiers is not None and node.qualifier.text.lower() not in verb.qualifiers:
+    if (
+        verb.qualifiers is not None
+        and node.qualifier.text.lower() not in verb.qualifiers
+        and not is_type_name(node.qualifier.text)
+    ):
         hint = suggest(node.qualifier.text, verb.qualifiers, "`{}`") or f"Write just <{node.name}>."
         names.report(f"{verb.name} has no qualifier `{node.qualifier.text}`", node.qualifier, hint)
 

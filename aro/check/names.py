@@ -5,7 +5,7 @@ import re
 from aro.check.facts import Facts, Parameter
 from aro.check.left_out import refusal
 from aro.diagnostics import AroError, Diagnostic, Span, suggest
-from aro.program import constant, is_repository
+from aro.program import BUILT_IN, constant, is_repository
 from aro.syntax.nodes import (
     Aggregate,
     Binary,
@@ -21,7 +21,6 @@ from aro.syntax.nodes import (
 )
 from aro.values import TYPE_TESTS
 
-BUILT_IN = frozenset({"parameter", "env", "now", "metrics"})
 _POSITIONS = re.compile(r"\d+(?:[-,]\d+)*")
 
 
@@ -37,6 +36,7 @@ class Names:
         self.perhaps: set[str] = set()  # those bound under a `when`
         self.ever: dict[str, Span] = dict(given)
         self.unknown: list[Reference] = []  # another set may yet supply these
+        self.updated: list[Reference] = []  # before the set had bound them
         self.uses: set[str] = set()
         self.certain = True  # whether the statement always runs
         self.default: Expression | None = None  # of the statement

@@ -5,9 +5,9 @@ from collections import defaultdict
 from aro.check import left_out
 from aro.check.blocks import Blocks
 from aro.check.facts import Facts
-from aro.check.names import BUILT_IN, Names
+from aro.check.names import Names
 from aro.diagnostics import Diagnostic, nearest, suggest
-from aro.program import END, FAILURE, START, Program, role, spelled
+from aro.program import BUILT_IN, END, FAILURE, START, Program, role, spelled
 from aro.registry import Entry, Registry
 from aro.syntax.nodes import Action, FeatureSet, Reference
 
@@ -16,7 +16,7 @@ _GIVEN = {"Handler": {"event"}, "Observer": {"event"}, "Action": {"input"}, END:
 # Whose names a role can see.
 _CALLERS = {
     "Entry": ("Test",),
-    "Handler": ("Entry",),
+    "Handler": ("Entry", "Test"),
     "Observer": ("Entry",),
     "Action": ("Entry", "Handler", "Observer", "Action", "Test"),
 }
@@ -53,6 +53,11 @@ def check(program: Program, registry: Registry) -> Facts:
     for blocks in checked:
         part, subject = role(blocks.names.feature_set)
         facts.handlers_read_state |= "read" in blocks.names.uses and part in ("Handler", "Action")
+        for node in blocks.names.updated if part in ("Handler", "Observer", "Action") else ():
+            if node.name in shared["Entry"]:
+                message = f"this changes only the {part.lower()}'s own <{node.name}>, not the entry set's"
+                hint = "To collect or count across feature sets, Store into a repository."
+                facts.warnings.append(Diagnostic(message, node.span, hint, "warning"))
         if blocks.names.unknown:
             # A handler that nothing names is reported as such, not through each name that it reads.
             given = supplied.get(subject, {"response", "element"} if subject != FAILURE else set())

@@ -46,10 +46,18 @@ class Sheet:
         first = below[0][1] if below else []
         gaps = any(name and not above for above, name in zip(head[1:], first[1:], strict=False))
         in_two_rows = gaps and all(first[: _extent(first)]) and not any(map(_DATA.match, first))
-        if (titles and any(map(_DATA.match, head))) or in_two_rows:
+        if (titles and (any(map(_DATA.match, head)) or self._may_be_header(sample, titles))) or in_two_rows:
             hint = f"Name its line, as in `with {{ header: {line} }}`, or read it `with {{ header: false }}`."
             raise AroError(f"cannot tell whether line {line} of {self.place} is the header", hint)
         return line
+
+    def _may_be_header(self, sample: list[Row], titles: int) -> bool:
+        """Whether the supposed title could as well head rows of text, as `name` does above `Smith, John`."""
+        (title_line, title), (line, _), *below = sample[titles - 1 :]
+        if line > title_line + 1 or any(_DATA.match(cell) for _, cells in below for cell in cells):
+            return False
+        self._text.seek(0)
+        return " " not in title[0] or f"{self.delimiter} " in next(islice(self._text, line - 1, None))
 
     def _parse(self, delimiter: str, start: int = 1) -> Iterator[Row]:
         self._text.seek(0)

@@ -2,12 +2,9 @@
 
 from aro.html.document import Node
 
+MAIN = ("main:not([hidden], [data-frame] *)", "article:not([hidden], [data-frame] *)", "body")
+
 
 def main_element(scope: Node) -> Node:
     """The first `<main>`, else the first `<article>`, else `<body>`, else all of `scope`."""
-    return (
-        scope.css_first("main:not([hidden], [data-frame] *)")
-        or scope.css_first("article:not([hidden], [data-frame] *)")
-        or scope.css_first("body")
-        or scope
-    )
+    return next(filter(None, map(scope.css_first, MAIN)), scope)

@@ -11,6 +11,14 @@ from aro.html.limits import refuse_hostile
 # `==` on nodes compares their HTML. Compare `mem_id` to ask whether two are the same node.
 Node: TypeAlias = LexborNode
 
+BASE = "base[href]"
+TITLE = "title:not(svg *, math *)"
+
+
+def base_url(href: str | None, url: str | None) -> str | None:
+    declared = None if href is None else urls.resolve(href, url)
+    return declared if declared and not declared.startswith(("data:", "javascript:")) else url
+
 
 class Document:
     """`root` is the document node, the parent of `<html>`. With `scripting`, `<noscript>` holds only text."""
@@ -28,9 +36,8 @@ class Document:
     @cached_property
     def base(self) -> str | None:
         """The address that the page's links are relative to."""
-        element = self.root.css_first("base[href]")
-        declared = element and urls.resolve(element.attrs.sget("href"), self.url)
-        return declared if declared and not declared.startswith(("data:", "javascript:")) else self.url
+        element = self.root.css_first(BASE)
+        return base_url(element.attrs.sget("href") if element else None, self.url)
 
     @cached_property
     def language(self) -> str | None:
@@ -39,5 +46,5 @@ class Document:
 
     @cached_property
     def title(self) -> str:
-        element = self.root.css_first("title:not(svg *, math *)")
+        element = self.root.css_first(TITLE)
         return " ".join(element.text().split()) if element else ""

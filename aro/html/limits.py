@@ -22,6 +22,7 @@ _STEPS_TO_REOPEN = 500
 _HARMLESS_LENGTH = 500_000
 _FEW_ATTRIBUTES = 8
 _WINDOW = 4096
+_TIDY_DEPTH = 64
 
 _ATTRIBUTE = r"""[\s/]*+ ([^\s/>][^\s/>=]*+) (?: \s*+=\s*+ (?: "[^"]*+" | '[^']*+' | [^\s>]*+ ) )?+"""
 _FLAGS = re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE
@@ -37,6 +38,13 @@ _TOKEN = re.compile(
       (?P<attributes> (?: [^>=]++ | =\s*+ (?: "[^"]*+"? | '[^']*+'? )? )*+ ) >?
       (?(end) | (?P<leaf> [^<]*+ </(?P=name)> )? )
     )""",
+    _FLAGS,
+)
+# Comments and scripts match too, so that the tags in them do not; but they give empty groups.
+_WHOLE_TAG = re.compile(
+    r"""<(?: !-- (?: -?> | .*? (?: --!?> | \Z ) )
+    | script[\s>] (?: [^<]++ | <(?!/script[\s/>]|!--) )*+ </script>
+    | ( (/?[a-z][^\s/>]*+) (?: [^>=]++ | =\s*+ (?: "[^"]*+"? | '[^']*+'? )? )*+ >? ) )""",
     _FLAGS,
 )
 _RAW_TEXT_END = {name: re.compile(rf"</{name}[\s/>]|\Z", _FLAGS) for name in RAW_TEXT}
@@ -57,7 +65,7 @@ class TooCostly(AroError):
 
 
 def refuse_hostile(text: str) -> None:
-    if _could_be_slow(text):
+    if _could_be_slow(text) and not _is_tidy(text):
         _rehearse(text)
 
 
@@ -78,6 +86,26 @@ def _could_be_slow(text: str) -> bool:
     # A tag with thousands of attributes is the last one to start in its window.
     starts = (text.rfind("<", edge - _WINDOW, edge) for edge in range(_WINDOW, len(text), _WINDOW))
     return any(start >= 0 and _CROWDED_TAG.match(text, start) for start in starts)
+
+
+def _is_tidy(text: str) -> bool:
+    """Whether every tag is closed in order, none is deep, and names are few. It costs a tenth of a
+    rehearsal.
+    """
+    tags = _WHOLE_TAG.findall(text)
+    distinct = dict(tags)  # of each tag's text, its name
+    if max(map(len, distinct), default=0) > _WINDOW:
+        return False
+    kinds = {tag: "" if name.lower() in VOID else name for tag, name in distinct.items()}
+    stack = [""]
+    for tag, _ in tags:
+        if kind := kinds[tag]:
+            if kind[0] != "/":
+                stack.append(kind)
+            elif len(stack) > _TIDY_DEPTH or stack.pop() != kind[1:]:
+                return False
+    words = set(_ATTRIBUTE_NAME.findall(" ".join(distinct)))
+    return len(stack) <= _TIDY_DEPTH and len(words) <= MAX_NAMES and len(_ROOT_TAG.findall(text)) <= 8
 
 
 def _rehearse(text: str) -> None:

@@ -12,7 +12,9 @@ import turbohtml
 from turbohtml import Element, Markdown, Text
 
 from aro import urls
-from aro.html.document import Node
+from aro.html.content import MAIN
+from aro.html.document import BASE, TITLE, Node, base_url
+from aro.html.limits import refuse_hostile
 from aro.html.markdown_tables import fit_table
 from aro.html.polish import polish
 from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN
@@ -34,10 +36,27 @@ def to_markdown(node: Node, base: str | None, *, without: Iterable[Node] = ()) -
         node = node.css_first("body") or node.parser.create_node("body")
     html = _html(node, list(without))
     copy = turbohtml.parse_fragment(f"<table>{html}" if node.tag in _TABLE_TAGS else html, positions=False)
+    return _converted(copy, base, is_body=node.tag == "body")
+
+
+def page_markdown(html: str, url: str | None) -> tuple[str, str]:
+    """A whole page's title, and its main element as Markdown. That takes no `Document`, and half the time."""
+    refuse_hostile(html)
+    page = turbohtml.parse(html.removeprefix("\ufeff"), positions=False, allow_declarative_shadow_roots=False)
+    title, base = page.select_one(TITLE), page.select_one(BASE) if url else None
+    heading = " ".join(title.text.split()) if title is not None else ""
+    main = next((found for css in MAIN if (found := page.select_one(css)) is not None), None)
+    if main is None:
+        return heading, ""
+    address = base_url(None if base is None else base.attr("href"), url)
+    return heading, _converted(main.extract(), address, is_body=main.tag == "body")
+
+
+def _converted(copy: Element, base: str | None, *, is_body: bool) -> str:
     for icon in copy.select("a > svg"):
         icon.replace_with(Element("span"))  # So that its link is not taken for one that was written empty.
     copy.remove(_DROPPED)
-    if node.tag == "body":
+    if is_body:
         _drop_navigation(copy)
     _drop_spacers(copy)
     _tidy_links(copy)

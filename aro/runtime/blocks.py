@@ -2,19 +2,20 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 
 from aro.diagnostics import AroError
 from aro.registry import Registry
 from aro.runtime.actions import Step, compile_action
 from aro.runtime.expressions import Evaluate, compile_expression
-from aro.runtime.frame import Broke, Frame, Repository
+from aro.runtime.frame import Broke, Frame
 from aro.runtime.operators import matches
 from aro.runtime.trace import Trace
 from aro.syntax import nodes
 from aro.values import Value, describe, listed
 
 PARALLEL_PASSES = 16
+_PAUSE_MASK = 4095  # a long loop lets other tasks, and a cancellation, in this often
 
 
 async def perform(steps: Iterable[Step], frame: Frame) -> None:
@@ -43,7 +44,7 @@ class Blocks:
                 return self._match(node)
             case nodes.ForEach():
                 items = compile_expression(node.items)
-                return self._for(node, lambda frame: _items(items(frame)))
+                return self._for(node, lambda frame: listed(items(frame)))
             case nodes.ForRange():
                 start, stop = _bound(node.start), _bound(node.stop)
                 each = nodes.ForEach(node.span, node.item, None, node.stop, None, node.body)
@@ -79,11 +80,16 @@ class Blocks:
         item, index = node.item.text, node.index.text if node.index else None
         where = compile_expression(node.where) if node.where else None
         body = self.compile(node.body)
+        changed = self._rebound(node.body)
 
         async def passes(frame: Frame, numbered: Iterator[tuple[int, Value]]) -> None:
             variables = frame.variables
+            # An inherited name that the body changes must outlast each pass.
+            variables.update({name: frame.lookup(name) for name in changed if frame.knows(name)})
             outer = len(variables)
             for position, variables[item] in numbered:
+                if position & _PAUSE_MASK == _PAUSE_MASK:
+                    await asyncio.sleep(0)
                 if index:
                     variables[index] = position
                 try:
@@ -100,15 +106,24 @@ class Blocks:
         async def in_parallel(frame: Frame) -> None:
             values = items(frame)
             numbered = enumerate(values)
-            count = len(list(islice(values, node.concurrency or PARALLEL_PASSES)))
+            lanes = len(list(islice(values, node.concurrency or PARALLEL_PASSES)))
             try:
                 async with asyncio.TaskGroup() as group:
-                    for _ in range(count):
+                    for _ in range(lanes):
                         group.create_task(passes(frame.parallel(), numbered))
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
 
         return in_parallel if node.parallel else lambda frame: passes(frame, enumerate(items(frame)))
+
+    def _rebound(self, body: nodes.Block) -> set[str]:
+        return {
+            node.result.name
+            for node in nodes.walk(*body)
+            if type(node) is nodes.Action
+            and type(node.result) is nodes.Reference
+            and self._registry.find("verb", node.verb.text).result in ("rebinds", "configures")
+        }
 
     def _while(self, node: nodes.While) -> Step:
         condition = compile_expression(node.condition)
@@ -116,16 +131,16 @@ class Blocks:
 
         async def step(frame: Frame) -> None:
             try:
-                while condition(frame):
+                for position in count():
+                    if not condition(frame):
+                        break
+                    if position & _PAUSE_MASK == _PAUSE_MASK:
+                        await asyncio.sleep(0)
                     await perform(body, frame)
             except Broke:
                 pass
 
         return step
-
-
-def _items(value: Value) -> list[Value]:
-    return value.records() if type(value) is Repository else listed(value)
 
 
 def _bound(node: nodes.Expression) -> Evaluate:

@@ -3,7 +3,7 @@
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
-from aro.program import VARIES, constant
+from aro.program import VARIES, constant, is_repository
 from aro.registry import Entry, Registry
 from aro.runtime.conditions import compile_condition
 from aro.runtime.expressions import Evaluate, compile_expression, follow, path_of
@@ -12,7 +12,11 @@ from aro.syntax.nodes import Action, Binary, Expression, Literal, Reference, wal
 from aro.values import Fields, Missing, Value
 
 if TYPE_CHECKING:
+    from aro.html.document import Node
     from aro.runtime.run import Run
+
+# Few, so that a crawl pays next to nothing for hints; spread, since its first pages may be unlike the rest.
+_MISSES_STUDIED = frozenset({1, 2, 4, 16, 64, 256})
 
 
 class Site:
@@ -42,7 +46,8 @@ class Site:
         self.by = _compile(action.by)
         self.where = compile_condition(action.where) if action.where else None
         self.wanted_id = _wanted_id(action.where)
-        self.selectors: dict[str, bool] = {}  # whether each has matched yet
+        self.matched: set[str] = set()  # selectors
+        self.misses: dict[str, int] = {}  # of those that have not matched yet
 
     def _compile_argument(self) -> Evaluate:
         shape, node, written = self.shape, self.action.argument, self.written_argument
@@ -122,13 +127,23 @@ class Call:
         """Count something in the closing summary."""
         self.frame.work.effects.notes.append(remark)
 
-    def tried(self, selector: str, matched: bool) -> None:
-        """Selectors that never match are named in the closing summary."""
-        before = self.site.selectors.get(selector)
-        if not before and before != matched:
-            self.site.selectors[selector] = matched
-            key = (self.site.place_of(selector), selector)
-            self.run.selectors[key] = matched or self.run.selectors.get(key, False)
+    def tried(self, selector: str, matched: bool, scope: "Node | None" = None) -> None:
+        """A selector that never matches is named in the summary, with a hint from the `scope` searched."""
+        site = self.site
+        if selector in site.matched:
+            return
+        if matched:
+            site.matched.add(selector)
+            self.run.selectors[site.place_of(selector), selector] = True
+            return
+        misses = site.misses[selector] = site.misses.get(selector, 0) + 1
+        if misses in _MISSES_STUDIED:
+            key = (site.place_of(selector), selector)
+            if not self.run.selectors.setdefault(key, "") and scope is not None:
+                from aro.html.suggestions import suggestion
+
+                if meant := suggestion(selector, scope):
+                    self.run.selectors[key] = f'Did you mean "{meant}"?'
 
 
 class Piped(Call):
@@ -167,7 +182,11 @@ def _compile_object(action: Action, verb: Entry) -> Evaluate:
     if type(node) is not Reference:
         return evaluate
     name, path = node.name, path_of(node)
-    if name in verb.places or verb.target == "repository":
+    if (
+        name in verb.places
+        or verb.target in ("repository", "place")
+        or ("delete" in verb.uses and is_repository(name))
+    ):
         return _nothing
     if verb.target == "label" and action.preposition.text != "with":
         return lambda frame: evaluate(frame) if frame.knows(name) else None

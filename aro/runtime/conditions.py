@@ -1,16 +1,17 @@
 """Header guards, and `where` clauses, in which a name may be a field of the record being judged."""
 
 from aro.diagnostics import AroError
-from aro.program import role
+from aro.program import BUILT_IN, is_repository, role
 from aro.runtime.expressions import Evaluate, Expressions, compile_expression, follow, path_of, placed
 from aro.runtime.frame import Frame
-from aro.runtime.operators import COMPARISONS, ORDERINGS, as_date, as_number
+from aro.runtime.operators import COMPARISONS, ORDERINGS, Operator
+from aro.shapes import is_number
 from aro.syntax.nodes import Binary, Expression, FeatureSet, Reference, walk
 from aro.values import Fields, Missing, Value, field, text
 
 
 def compile_condition(node: Expression) -> Evaluate:
-    return _Conditions(fields_first=True).compile(node)
+    return _Conditions().compile(node)
 
 
 def compile_guard(feature_set: FeatureSet) -> Evaluate | None:
@@ -24,7 +25,8 @@ def compile_guard(feature_set: FeatureSet) -> Evaluate | None:
     ]
 
     def passes(frame: Frame) -> Value:
-        event = frame.lookup("event")
+        assert frame.caller
+        event = frame.lookup("element" if "element" in frame.caller.variables else "event")
         payload = event.get("newValue", event.get("oldValue")) if observes else event
         try:
             if not all(text(follow(payload, path)).lower() in values for path, values in wanted):
@@ -51,41 +53,34 @@ def row_field(row: Value, name: str) -> Value:
 class _Conditions(Expressions):
     """In `<url> == <url>`, the left name is the record's field and the right one is the variable."""
 
-    def __init__(self, *, fields_first: bool) -> None:
-        self._fields_first = fields_first
-
     def reference(self, node: Reference) -> Evaluate:
         variable, of_row = super().reference(node), _of_row(node)
-        first, second = (of_row, variable) if self._fields_first else (variable, of_row)
 
         def evaluate(frame: Frame) -> Value:
             try:
-                return first(frame)
+                return of_row(frame)
             except Missing:
-                return second(frame)
+                return variable(frame)
 
         return evaluate
 
     def binary(self, node: Binary) -> Evaluate:
         if node.operator not in COMPARISONS:
             return super().binary(node)
-        either = self.compile(node.left)
-        right = _Conditions(fields_first=False).compile(node.right)
-        compare, order = COMPARISONS[node.operator], ORDERINGS.get(node.operator)
+        either, right = self.compile(node.left), _Criteria().compile(node.right)
+        compare = _comparison(node.operator)
         subject = _of_row(node.left) if type(node.left) is Reference else either
         on_right = [found.name for found in walk(node.right) if type(found) is Reference]
+        remarks = [f"`where` at {node.span} met a record without {node.left.span.text}, and passed it over"]
 
         def evaluate(frame: Frame) -> Value:
             # With no field on the right, a lone name on the left is one, even if a variable shares it.
-            left = subject if all(map(frame.knows, on_right)) else either
+            left = subject if all(_is_variable(name, frame) for name in on_right) else either
             try:
-                first, second = left(frame), right(frame)
-                if order and (first is None or second is None):
-                    return False
-                if order and _is_word(first) and _is_word(second):
-                    return order(first, second)
-                return compare(first, second)
+                return compare(left(frame), right(frame))
             except Missing:
+                frame.work.effects.notes += remarks
+                remarks.clear()  # once is enough
                 return False
             except AroError as error:
                 raise placed(error, node.span) from None
@@ -93,10 +88,49 @@ class _Conditions(Expressions):
         return evaluate
 
 
+class _Criteria(Expressions):
+    """The right of a comparison. A value that is missing here is a mistake, not a record that differs."""
+
+    def reference(self, node: Reference) -> Evaluate:
+        variable, of_row = super().reference(node), _of_row(node)
+
+        def evaluate(frame: Frame) -> Value:
+            known = _is_variable(node.name, frame)
+            try:
+                return variable(frame) if known else of_row(frame)
+            except Missing as error:
+                neither = f"<{node.name}> is neither a name nor a field of the record"
+                hint = error.hint or "A field that some records lack belongs on the left of the comparison."
+                raise AroError(error.message if known else neither, hint, node.span) from None
+
+        return evaluate
+
+
+def _is_variable(name: str, frame: Frame) -> bool:
+    return frame.knows(name) or name in BUILT_IN or is_repository(name)
+
+
+def _comparison(operator: str) -> Operator:
+    """Records are untidy, so a blank among numbers does not pass, and words have an order."""
+    compare, order = COMPARISONS[operator], ORDERINGS.get(operator)
+    if operator == "contains":
+        return lambda whole, part: compare(text(whole) if is_number(whole) else whole, part)
+    if not order:
+        return compare
+
+    def ordered(first: Value, second: Value) -> Value:
+        try:
+            return compare(first, second)
+        except AroError:
+            if type(first) is type(second) is str:
+                return order(first, second)
+            if first is None or second is None or (type(first) is str and not any(map(str.isdigit, first))):
+                return False
+            raise
+
+    return ordered
+
+
 def _of_row(node: Reference) -> Evaluate:
     name, path = node.name, path_of(node)
     return lambda frame: follow(row_field(frame.row, name), path)
-
-
-def _is_word(value: Value) -> bool:
-    return type(value) is str and as_number(value) is None and as_date(value) is None

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from aro.diagnostics import AroError, Span
-from aro.program import VARIES, constant
-from aro.runtime.frame import Frame
+from aro.program import VARIES, constant, is_repository
+from aro.runtime.frame import Frame, Repository
 from aro.runtime.operators import OPERATORS, in_range, number
 from aro.syntax import nodes
 from aro.syntax.nodes import Expression, Reference
@@ -68,6 +68,8 @@ class Expressions:
         name, path, span = node.name, path_of(node), node.span
         if name == "parameter" and node.qualifier:
             return _parameter(node.qualifier.text, span)
+        if is_repository(name) and path in (["count"], ["length"]):
+            return lambda frame: Repository(name, frame).count
 
         def variable(frame: Frame) -> Value:
             try:

@@ -75,7 +75,7 @@ class Frame:
         if name in self.run.published:
             return self.run.published[name]
         if is_repository(name):
-            return Repository(name, self)
+            return Repository(name, self).records()
         match name:
             case "parameter":
                 return Parameters(self.run.parameters)
@@ -120,10 +120,7 @@ class Environment(Fields):
         raise AroError("the environment is read one name at a time", "Write <env: NAME>.")
 
 
-class Repository(Fields):
-    noun = "a repository"
-    names = ("count",)
-
+class Repository:
     def __init__(self, name: str, frame: Frame) -> None:
         self.name = name
         self._frame = frame
@@ -141,6 +138,3 @@ class Repository(Fields):
 
     def records(self) -> list[Value]:
         return [record for _, record in self.held().scan(self.name)]
-
-    def data(self) -> Value:
-        return self.records()

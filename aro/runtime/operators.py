@@ -79,8 +79,8 @@ def _join(left: Value, right: Value) -> str:
 
 def equal(left: Value, right: Value) -> bool:
     if type(left) is type(right):
-        if left == right:
-            return True
+        if left == right:  # which in Python holds of [1] and [true] too
+            return type(left) not in (list, dict) or _same_switches(left, right)
         if type(left) is not str:
             return False
     elif left is None or right is None:
@@ -90,6 +90,14 @@ def equal(left: Value, right: Value) -> bool:
     if (date := as_date(left)) is not None:
         return date == as_date(right)
     return type(left) is not type(right) and text(left) == text(right)
+
+
+def _same_switches(left: Value, right: Value) -> bool:
+    if type(left) is list:
+        return all(map(_same_switches, left, right))
+    if type(left) is dict:
+        return all(_same_switches(item, right[key]) for key, item in left.items())
+    return (type(left) is bool) == (type(right) is bool)
 
 
 def _ordering(compare: Operator) -> Operator:

@@ -156,7 +156,8 @@ def foresee(path: Path, changes: list[Change]) -> tuple[Path | None, list[bytes]
                     return None, added
         elif change.source and here.is_relative_to(target):
             origin = Path(change.source) / here.relative_to(target)
-            path = origin if here == target or origin.exists() else path
+            pending = any(Path(earlier.path).resolve() == origin.resolve() for earlier in changes)
+            path = origin if here == target or pending or origin.exists() else path
         elif change.kind == "move" and here.is_relative_to(Path(change.source).resolve()):
             return (None, added) if added else None
     return (None if added and not path.exists() else path), added

@@ -196,3 +196,63 @@ def test_a_handler_is_tested_on_a_recording_with_no_network(aro, serve):
     assert "All tests passed" in aro("test", aro.write("script.aro", script + test)).stdout
     assert len(site.requests) == asked
     assert not (aro.folder / "out").exists()
+
+
+def test_upstream_forms(aro):
+    statements = r"""
+        Require the <user-repository> from the <framework>.
+        Create the <u> with "/a/b".
+        Compute the <url> from the <u>.
+        Compute the <total> as Decimal from 2 * 2.
+        Sort the <sorted> as List for [2, 1].
+        Create the <rec> with { id: 1234567890123456789 }.
+        Store the <rec: User> into the <user-repository>.
+        Retrieve the <found> from the <user-repository> where <id> is "1234567890123456789".
+        Filter the <dear> from [{ p: "n/a" }, { p: "" }, { p: 9 }] where <p> > 5.
+        Create the <icu> with [
+            "aa" matches /(?<x>a)\k<x>/, "axb" matches /\Qa.b\E/,
+            "a" matches /\x{61}/, "b" matches /[a-z&&[^a]]/
+        ].
+    """
+    got = aro.value(statements, "[<url>, <total>, <sorted>, <found> == <rec>, <dear>, <icu>, [1] == [true]]")
+    assert got == ["/a/b", 4, [1, 2], True, [{"p": 9}], [True, False, True, True], False]
+    assert aro.run(entry('Log "x" to the <output>.')).stdout == "x\n"
+
+
+def test_a_repository_read_as_a_value_is_a_list_of_that_moment(aro):
+    statements = """
+        Store [1, 2] into the <x-repository>.
+        Create the <before> with <x-repository>.
+        Store <x-repository> into the <y-repository>.
+        Delete the <all> from the <x-repository>.
+    """
+    assert aro.value(statements, "[<before>, <x-repository> is empty, <y-repository: count>]") == [
+        [1, 2],
+        True,
+        2,
+    ]
+
+
+def test_a_slip_on_the_right_of_where_is_an_error(aro):
+    script = entry(
+        "Store { p: 1 } into <x-repository>. Delete the <d> from <x-repository> where not (<p> < <limt>)."
+    )
+    assert "<limt> is neither a name nor a field" in aro.run(script, code=1).stderr
+
+
+def test_a_handler_s_update_of_an_inherited_name_outlasts_a_loop_and_is_its_own(aro):
+    handler = """(Add: Go Handler) {
+        for each <x> in [1, 2] { Update the <n> with <n> + <x>. }
+        Log <n> to the <console>.
+    }"""
+    result = aro.run(
+        entry("Create the <n> with 1. Emit a <Go: event> with 1. Log <n> to <console>.") + handler
+    )
+    assert result.stdout == "4\n1\n"
+    assert "changes only the handler's own <n>" in result.stderr
+
+
+@pytest.mark.parametrize("content", ["name\nSmith, John\nDoe, Jane\n", "name,\nAnn,x\nBob,y\n"])
+def test_a_header_is_not_taken_for_a_title(aro, content):
+    aro.write("in.csv", content)
+    assert "cannot tell" in aro.run(entry('Read the <rows> from "in.csv".'), code=1).stderr
