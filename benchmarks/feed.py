@@ -2,6 +2,7 @@
 resolver off. Only the reading is timed.
 """
 
+import gc
 import json
 import subprocess
 import tempfile
@@ -68,6 +69,7 @@ def _compare(folder: Path, options: Options) -> tuple[float, float]:
     sources = [path.read_bytes() for path in sorted(folder.iterdir())]
     ours, theirs = [], []
     for _ in range(options.repeats or 5):
+        gc.freeze()  # as the command does
         started = time.process_time()
         feeds = [read_feed(source, SITE) for source in sources]
         ours.append(time.process_time() - started)

@@ -13,6 +13,8 @@ Feed = dict[str, Any]
 Entry = dict[str, Any]
 
 _RELATIVE_LINK = re.compile(r"""=(?:(?<=\shref=)|(?<=\ssrc=))(?!["']?(?:https?|mailto|data):)""")
+# Most addresses are so plain that a URL parser would give them back unchanged.
+_PLAIN_URL = re.compile(r"https?://(?:[a-z0-9]++[.-])*+[a-z]++/(?:[A-Za-z0-9_/-]++|(?<!/)\.)*+")
 _REFERENCE = re.compile(r"&#?\w{1,32};")
 
 
@@ -20,6 +22,8 @@ def address(href: str | None, base: str | None) -> str | None:
     """Absolute if that is possible. A script is no address."""
     if not href or not (href := href.strip()):
         return None
+    if _PLAIN_URL.fullmatch(href):
+        return href
     url = urls.resolve(href, base) or (None if base or ":" in href else href)
     return None if url and url.startswith(("javascript:", "vbscript:", "data:")) else url
 
@@ -47,7 +51,9 @@ def untyped_as_line(text: str) -> str | None:
     """RSS does not say whether a title is HTML. `Vec<T>` is not, and `<b>New</b>` is."""
     if "</" in text:
         return html_as_line(text)
-    return line(_REFERENCE.sub(lambda found: unescape(found[0]), text) if "&" in text else text)
+    if "&" in text:
+        text = _REFERENCE.sub(lambda found: unescape(found[0]), text)
+    return " ".join(text.split()) or None
 
 
 def text_as_html(text: str) -> str:

@@ -26,9 +26,9 @@ def as_text(source: bytes | str, charset: str | None, noun: str) -> str:
         if source.startswith(signature):
             raise OtherKind(f"this is {kind}, not a {noun}")
     text = source.decode("utf-8-sig", "replace")
-    faults = text.count("\ufffd")
-    if not (faults or "\x1b$" in text):  # ISO-2022-JP is all ASCII
+    if "\ufffd" not in text and not ("\x1b" in text and "\x1b$" in text):  # ISO-2022-JP is all ASCII
         return text
+    faults = text.count("\ufffd")
     if faults * 2 < len(text) - len(text.encode("ascii", "ignore")) and "\0" not in text[:4]:
         return text
     declared = _DECLARATION.match(text)

@@ -3,8 +3,8 @@
 import re
 from html import escape, unescape
 from html.entities import html5
-from xml.etree.ElementTree import Element, ParseError, fromstring
-from xml.parsers.expat import ErrorString
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers.expat import ErrorString, ExpatError, ParserCreate
 
 from aro.diagnostics import AroError, shorten
 
@@ -52,25 +52,35 @@ class Xml:
         return _SLIP.sub(_mend, _CONTROLS.sub("", text))
 
     def tree(self) -> Element:
-        """A prefix that was never declared stands for the namespace `undeclared:PREFIX`."""
+        """Names are `namespace}name`. A prefix that was never declared stands for `undeclared:PREFIX`."""
         if len(self._text) > MAX_TAGS and self._text.count("<") > MAX_TAGS:
             raise AroError(f"the {self._noun} has over {MAX_TAGS:,} tags")
         try:
-            return fromstring(self._text)
-        except (ParseError, UnicodeError):
+            return _parsed(self._text)
+        except (ExpatError, UnicodeError):
             text = self.mended()
         prefixes = set(_PREFIX.findall(text)) - {"xml", "xmlns"}
         declared = "".join(f' xmlns:{prefix}="undeclared:{prefix}"' for prefix in prefixes)
         try:
-            return fromstring(f"<mended{declared}>{text}</mended>")[0]
-        except ParseError as error:
-            raise self.fault(error.code, error.position[0]) from None
+            return _parsed(f"<mended{declared}>{text}</mended>")[0]
+        except ExpatError as error:
+            raise self.fault(error.code, error.lineno) from None
 
     def fault(self, code: int, line: int) -> AroError:
         if not re.search(rf"</{re.escape(self.tag)}\s*>", self._text):
             return AroError(f"the {self._noun} is truncated: it ends before its </{shorten(self.tag)}>")
         line += self._lines_skipped
         return AroError(f"the {self._noun} is malformed at line {line}: {ErrorString(code)}")
+
+
+def _parsed(text: str) -> Element:
+    # Unlike ElementTree's own parser, this one can hand over a text full of entities in one piece.
+    builder, parser = TreeBuilder(), ParserCreate(namespace_separator="}")
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.Parse(text, True)
+    return builder.close()
 
 
 def _mend(slip: re.Match[str]) -> str:

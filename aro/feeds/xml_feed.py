@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from html import escape
 from xml.etree.ElementTree import Element
 
@@ -27,8 +26,8 @@ _PREFIXES = {
     "purl.org/rss/1.0": "",
     "my.netscape.com/rdf/simple/0.9": "",
 }
-_BASE = "{http://www.w3.org/XML/1998/namespace}base"
-_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
+_BASE = "http://www.w3.org/XML/1998/namespace}base"
+_ABOUT = "http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _VOID = ("area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr")
 _MAILBOX = re.compile(r"[^\s@]+@\S+ \((.+)\)")
 
@@ -44,22 +43,24 @@ class _Reader:
         namespace, _, name = root.tag.rpartition("}")
         self._is_atom = name == "feed"
         own = "" if name == "RDF" else namespace
+        self._names = {tag: self._name(tag, own) for tag in {element.tag for element in root.iter()}}
 
-        @lru_cache(1024)
-        def named(tag: str) -> str:
-            namespace, _, name = tag.rpartition("}")
-            if namespace in (own, ""):
-                return f"atom:{name}" if self._is_atom else name
-            if namespace.startswith("{undeclared:"):
-                return f"{namespace.partition(':')[2]}:{name}"
-            return _PREFIXES.get(namespace.partition("//")[2].rstrip("/").lower(), "other:") + name
-
-        self._named = named
+    def _name(self, tag: str, own: str) -> str:
+        namespace, _, name = tag.rpartition("}")
+        if namespace in (own, ""):
+            return f"atom:{name}" if self._is_atom else name
+        if namespace.startswith("undeclared:"):
+            return f"{namespace.partition(':')[2]}:{name}"
+        return _PREFIXES.get(namespace.partition("//")[2].rstrip("/").lower(), "other:") + name
 
     def _children(self, parent: Element) -> Children:
+        names = self._names
         children: Children = {}
         for child in parent:
-            children.setdefault(self._named(child.tag), []).append(child)
+            if (name := names[child.tag]) in children:
+                children[name].append(child)
+            else:
+                children[name] = [child]
         return children
 
     def feed(self, root: Element, base: str | None) -> Feed:
@@ -70,7 +71,8 @@ class _Reader:
         about, inner = self._children(channels[0]), base if self._is_atom else _base(channels[0], base)
         link = _link(about, inner)
         author = _author(about, "atom:author")  # only Atom's entries inherit one
-        items = [item for item in root.iter() if self._named(item.tag) in ("item", "atom:entry")]
+        tags = sorted(tag for tag, name in self._names.items() if name in ("item", "atom:entry"))
+        items = [item for tag in tags for item in root.iter(tag)]
         return {
             "title": _line(about, "title", "atom:title", "dc:title"),
             "link": link,
@@ -91,9 +93,9 @@ class _Reader:
             parts = self._children(parts["media:group"][0]) | parts
         identity = _text(parts, "guid", "atom:id") or item.get(_ABOUT)
         link = _link(parts, base)
-        is_permalink = "guid" not in parts or parts["guid"][0].get("isPermaLink", "true").lower() == "true"
-        if not link and identity and is_permalink and urls.is_web(identity):
-            link = address(identity, None)
+        if not link and identity and urls.is_web(identity):
+            marks = [guid.get("isPermaLink", "").lower() for guid in parts.get("guid", ())]
+            link = None if "false" in marks else address(identity, None)
         return {
             "title": _line(parts, "title", "atom:title", "dc:title", "media:title"),
             "link": link,
@@ -193,8 +195,14 @@ def _link(parts: Children, base: str | None) -> str | None:
 
 def _author(parts: Children, *names: str) -> str | None:
     for name in names:
-        if name in parts and (people := ", ".join(filter(None, map(_person, parts[name])))):
-            return people
+        if name in parts:
+            found = parts[name]
+            if (
+                people := _person(found[0])
+                if len(found) == 1
+                else ", ".join(filter(None, map(_person, found)))
+            ):
+                return people
     return None
 
 

@@ -1,5 +1,6 @@
 """Print the seconds that feedparser takes over a folder of feeds, and their entries, as JSON."""
 
+import gc
 import json
 import sys
 import time
@@ -10,6 +11,7 @@ import feedparser
 
 if __name__ == "__main__":
     sources = [path.read_bytes() for path in sorted(Path(sys.argv[1]).iterdir())]
+    gc.freeze()
     started = time.process_time()
     feeds = [
         feedparser.parse(BytesIO(source), sanitize_html=False, resolve_relative_uris=False)

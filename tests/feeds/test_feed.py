@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from aro import urls
 from aro.diagnostics import AroError
 from aro.feeds import feed_markdown, read_feed
+from aro.feeds.fields import address
 from tests.support.server import Reply
 
 URL = "https://example.com/news/feed.xml"
@@ -195,3 +197,9 @@ def test_parse_takes_a_response_or_its_body(aro, serve):
         Parse the <a: feed> from <r>. Parse the <b: feed> from <r: body>."""
     found = aro.value(statements, "[<a: entries>[0].link, <b: entries>[0].link]")
     assert found == [f"{site.url}/a", "/a"]
+
+
+@given(st.text("ax1n-.", min_size=1, max_size=8), st.text("aB./-_", max_size=8))
+def test_plain_addresses_come_out_as_the_url_parser_gives_them(host, path):
+    href = f"https://{host}/{path}"
+    assert address(href, URL) == urls.resolve(href, URL)
