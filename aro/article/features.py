@@ -41,10 +41,11 @@ class Page:
     """An outline as arrays. `prose` is the size of a block's text outside links, less a little."""
 
     def __init__(self, outline: Outline, title: str) -> None:
-        raw, boxes, linked, leading, _ = zip(*outline.blocks, strict=True)
-        texts = [text.replace(LINE_BREAK, " ").strip() for text in raw]
+        blocks = outline.blocks
+        texts = [block.text.replace(LINE_BREAK, " ").strip() for block in blocks]
+        linked, leading = [block.linked for block in blocks], [block.label for block in blocks]
         self.count = count = len(texts)
-        self.box = np.array(boxes)
+        self.box = np.array([block.box for block in blocks])
         self.parents, self.starts, self.ends = np.array([outline.parents, outline.starts, outline.ends])
         self.kinds = np.fromiter(map(_KIND.get, outline.tags, repeat(len(_KINDS))), np.intp)
         self.names = Tokens([*outline.labels, *leading])
@@ -69,7 +70,8 @@ class Page:
     def inherited(self, values: Array) -> Array:
         """For each block, the sum of the values of the boxes that hold it."""
         size = self.count + 1
-        return (np.bincount(self.starts, values, size) - np.bincount(self.ends, values, size)).cumsum()[:-1]
+        steps: Array = np.bincount(self.starts, values, size) - np.bincount(self.ends, values, size)
+        return steps.cumsum()[:-1]
 
     def totals(self, *values: Array) -> Array:
         """For each box, the sums of the values of its blocks."""
@@ -149,7 +151,7 @@ class Page:
             of_boxes.take(groups[:3], axis=1).reshape(-1, self.count),
             of_boxes[0][groups[3]], _log(spans[groups[:2]], 6),
             earned[groups[:2]] / earned[best],
-            _signed(self._steps - self.starts[best]), _signed(self._steps - self.ends[best]), _signed(self._steps - headline),
+            _signed(self._steps - np.array([[self.starts[best]], [self.ends[best]], [headline]])),
             before, before - before[headline] + 0.1, self._steps / self.count,
             (self.depth - self.depth[self.starts[best]]) / 32 + 0.5,
             _log(peer_count, 6)[self.peers], np.sqrt(peer_prose / box_prose[0])[self.peers],

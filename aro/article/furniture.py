@@ -4,7 +4,6 @@ import re
 
 from aro.article.outline import Outline
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _SMALL_FORM = 300
 _NOTE = re.compile(r"note|admonition|callout|topic")
 _NAMED = re.compile(

@@ -69,10 +69,13 @@ class Verdict:
 
 
 def threshold(page: Page, chance: Array) -> float:
-    """A block raises the expected F1 if its chance is above half of that F1. Doubtful pages keep more."""
+    """A block raises the expected F1 if its chance is above half of that F1.
+
+    The chances are too low on doubtful pages, and squaring the F1 makes up for it.
+    """
     order = (-chance).argsort()
     mass = (chance * page.size)[order].cumsum()
-    return float((mass / (page.size[order].cumsum() + mass[-1])).max()) * 0.85
+    return float((2 * mass / (page.size[order].cumsum() + mass[-1])).max()) ** 2 / 2
 
 
 def type_signs(page: Page, document: Document) -> tuple[Array, Array]:
@@ -81,7 +84,7 @@ def type_signs(page: Page, document: Document) -> tuple[Array, Array]:
         node.attrs.sget("content") or " ".join(_SCHEMA_TYPE.findall(node.text()))
         for node in document.root.css(_DECLARATIONS)
     ]
-    bags = []
+    bags: list[Array] = []
     for tokens in (page.names, page.words, Tokens([*declared, document.title])):
         present = np.zeros(BUCKETS, bool)
         present[tokens.buckets] = True

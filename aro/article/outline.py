@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+
+import msgspec
 
 from aro.html.document import Document, Node
 from aro.html.selectors import selector
@@ -24,13 +25,17 @@ _ROLES = {
     "alertdialog": "dialog",
 }
 _BOXES = BLOCKS | names("body button")
+_BLANK = " \t\n\xa0\u200b\u200c\u200d\ufeff"
 _LITTLE = 600
 _NOSCRIPT = re.compile(r"<(/?)noscript\b")
 _INVISIBLE = re.compile(r"display: ?none|visibility: ?hidden")
-_ASIDES = re.compile(r"sr-only|screen-reader-text|visually-?hidden|headerlink|hash-link|editsection")
+# Classes of words that are meant for screen readers, and of the marks beside headings.
+_UNSHOWN = names(
+    "sr-only screen-reader-text visually-hidden visuallyhidden headerlink hash-link mw-editsection"
+)
 
 
-class Block(NamedTuple):
+class Block(msgspec.Struct, gc=False):
     """A run of text that no box interrupts."""
 
     text: str
@@ -145,7 +150,7 @@ class Outline:
         while True:
             for node in children:
                 if (piece := node.text_content) is not None:
-                    if text or not piece.isspace():
+                    if text or (not piece.isspace() and piece.strip(_BLANK)):
                         text += piece
                         nodes.append(node)
                         if in_link:
@@ -165,7 +170,7 @@ class Outline:
                 label, is_box = tag, tag in _BOXES
                 if attributes := node.attributes:
                     if name := attributes.get("class"):
-                        if not is_box and _ASIDES.search(name):
+                        if not is_box and not _UNSHOWN.isdisjoint(name.split()):
                             continue
                         label = f"{tag} {name}"
                     if len(attributes) > bool(name):
@@ -232,12 +237,18 @@ def read(document: Document, skipped: frozenset[str], exclude: Sequence[str] = (
     def outline_of(root: Node, tags: frozenset[str]) -> Outline:
         return Outline(root, tags, {node.mem_id for css in exclude for node in selector(css).nodes(root)})
 
-    outline = outline_of(document.root, skipped | {"hidden", "noscript"})
-    if outline.prose(_LITTLE) > _LITTLE or sum(len(node.text()) for node in outline.unread) < _LITTLE:
-        return outline
-    unscripted = Document(_NOSCRIPT.sub(r"<\1div", document.root.html or "")).root
-    for fewer in (skipped | {"hidden"}, skipped, frozenset[str]()):
-        fuller = outline_of(unscripted, fewer)
-        if fuller.prose() > _LITTLE + 8 * outline.prose():
-            return fuller
-    return outline
+    shown = outline_of(document.root, skipped | {"hidden", "noscript"})
+    if shown.prose(_LITTLE) > _LITTLE:
+        return shown
+    kinds = {node.tag for node in shown.unread if len(node.text()) > _LITTLE}
+    if not kinds:
+        return shown
+    root = document.root
+    if "noscript" in kinds:
+        root = Document(_NOSCRIPT.sub(r"<\1div", root.html or "")).root
+    enough = _LITTLE + 8 * shown.prose()
+    everything = outline_of(root, frozenset())
+    if everything.prose(enough) <= enough:
+        return shown
+    fuller = (outline_of(root, tags) for tags in (skipped | {"hidden"}, skipped))
+    return next((outline for outline in fuller if outline.prose(enough) > enough), everything)

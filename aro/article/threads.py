@@ -1,6 +1,7 @@
 """Posts and comments: where each one is, who wrote it, and what it replies to."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -38,10 +39,16 @@ def comment_blocks(outline: Outline) -> set[int]:
     )
 
 
-def said(outline: Outline, blocks: set[int]) -> set[int]:
-    """Those of the blocks that are not a post's date, buttons or lone links."""
+def trimmings(outline: Outline, posts: Iterable[int]) -> set[int]:
+    """The blocks of forms for replying, and of the posts' dates and buttons."""
     about = outline.inside(outline.named(_ABOUT_POST))
-    return {index for index in blocks - about if not outline.blocks[index].is_link}
+    for index in outline.inside(posts):
+        block = outline.blocks[index]
+        if len(text := one_line(block.text)) < 30 and (
+            (block.is_link and "/" not in text) or _ABOUT_POST.search(block.label)
+        ):
+            about.add(index)
+    return about
 
 
 def find_posts(outline: Outline) -> dict[int, Post]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aro.article.outline import LINE_BREAK, Outline
 from aro.html.document import Node
-from aro.html.tags import TABLE_PARTS
+from aro.html.tags import BLOCKS, TABLE_PARTS
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&]|^[-+=]|(?<=\d)[.)](?= )", re.MULTILINE)
 
@@ -26,13 +26,14 @@ def one_line(text: str) -> str:
 
 def as_text(outline: Outline, passages: list[Passage]) -> str:
     code, rows = outline.nearest(outline.tagged("pre")), outline.nearest(outline.tagged("tr"))
-    pieces = []
+    pieces: list[str] = []
     for passage in passages:
         if passage.author:
             pieces += "\n\n", passage.author
         last, last_box = -1, 0
         for index in passage.blocks:
-            text, box = outline.blocks[index][:2]
+            block = outline.blocks[index]
+            text, box = block.text, block.box
             tag, gap = outline.tags[box], "\n\n"
             if code[index]:
                 text = text.replace(LINE_BREAK, "\n").rstrip()
@@ -59,7 +60,8 @@ def as_markdown(
     beside: dict[int, list[Node]] = {}
     for image, index in images:
         beside.setdefault(index, []).append(image)
-    pieces, last_depth = [], 0
+    pieces: list[str] = []
+    last_depth = 0
     for passage in passages:
         leaves = [node for index in passage.blocks for node in outline.blocks[index].nodes]
         leaves += [image for index in passage.blocks for image in beside.get(index, ())]
@@ -98,12 +100,14 @@ def _others(root: Node, wanted: set[int]) -> Iterator[Node]:
     """What to take out so that only the wanted nodes are left, in their lines and columns."""
     stack = [root]
     while stack:
+        in_line = False
         for child in stack.pop().iter(True):
             tag = child.tag
             if child.mem_id in wanted or tag in ("td", "th"):
                 stack.append(child)
-            elif tag == "-text":
-                if not (child.text_content or "").isspace():
-                    yield child
-            elif tag not in ("br", "hr") and (tag != "span" or not child.text().isspace()):
+                in_line = tag not in BLOCKS
+            elif in_line and tag in BLOCKS:
+                yield from child.iter(True)  # Its shell keeps the lines on either side apart.
+                in_line = False
+            elif tag not in ("br", "hr") and not (tag in ("-text", "span") and child.text().isspace()):
                 yield child

@@ -74,7 +74,8 @@ def examples(row: dict[str, Any]) -> list[Example]:
     shorter, left = _shortened(outline, wanted, spared)
     if chance.random() < 0.25:
         shorter.labels = shorter.tags
-        shorter.blocks = [block._replace(label="") for block in shorter.blocks]
+        for block in shorter.blocks:
+            block.label = ""
     altered = Page(shorter, document.title)
     if chance.random() < 0.5:
         altered.words.buckets = np.zeros_like(altered.words.buckets)

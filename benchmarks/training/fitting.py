@@ -20,9 +20,9 @@ FOLDS = 4
 FEWEST_SITES = 5  # A word gets a weight only if this many sites use it, so no one site is learnt by heart.
 TREES = 224
 BOOSTING = {
-    "objective": "cross_entropy", "boost_from_average": False, "num_leaves": LEAVES, "learning_rate": 0.11, "extra_trees": True,
-    "feature_fraction": 0.3, "min_data_in_leaf": 100, "min_sum_hessian_in_leaf": 30, "lambda_l2": 100,
-    "num_threads": 1, "force_col_wise": True, "deterministic": True, "verbose": -1,
+    "objective": "cross_entropy", "boost_from_average": False, "num_leaves": LEAVES, "learning_rate": 0.11,
+    "extra_trees": True, "feature_fraction": 0.3, "min_data_in_leaf": 100, "min_sum_hessian_in_leaf": 30,
+    "lambda_l2": 100, "num_threads": 1, "force_col_wise": True, "deterministic": True, "verbose": -1,
 }  # fmt: skip
 
 
