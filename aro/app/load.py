@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -33,7 +33,7 @@ class Loaded(Struct, frozen=True):
 def load(path: Path, plugins: Iterable[str | Registry] = ()) -> Loaded:
     """Raises a LoadError that holds every mistake that can be found."""
     folder = path if os.path.isdir(path) else path.parent  # noqa: PTH112 (Path.is_dir raises on a long name)
-    program = Program(_scripts(_files(path) if folder == path else [path]), folder)
+    program = Program(with_imports(script_files(path) if folder == path else [path]), folder)
     loaded = _checked(path, program, plugins)
     return replace(loaded, seeds=_seeds(folder, loaded.facts))
 
@@ -51,13 +51,13 @@ def _checked(path: Path, program: Program, plugins: Iterable[str | Registry]) ->
     return Loaded(path, program, registry, facts, {})
 
 
-def _scripts(own: list[Path]) -> list[Script]:
-    """These files, and then all that they import."""
+def with_imports(own: list[Path], read: Callable[[Path], Script] | None = None) -> list[Script]:
+    """These files, and then all that they import. With `read`, an editor supplies its unsaved text."""
     scripts, problems, files = [], [], list(own)
     seen = {os.path.realpath(file) for file in files}
     for index, file in enumerate(files):
         try:
-            script = parse(_source(file))
+            script = read(file) if read else parse(read_source(file))
         except LoadError as error:
             problems += error.diagnostics
             continue
@@ -103,7 +103,7 @@ def _refuse(problems: list[Diagnostic]) -> None:
         raise LoadError(problems)
 
 
-def _files(folder: Path) -> list[Path]:
+def script_files(folder: Path) -> list[Path]:
     if files := _files_below(folder):
         return files
     raise UsageError(f"there is no .aro file in {folder}")
@@ -117,7 +117,7 @@ def _files_below(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: (file != folder / "main.aro", file))
 
 
-def _source(file: Path) -> Source:
+def read_source(file: Path) -> Source:
     try:
         with explained("read", file):
             if file.stat().st_size > MAX_SCRIPT_BYTES:
