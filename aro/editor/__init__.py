@@ -1,0 +1,1 @@
+"""What an editor needs: highlighting, and a language server."""
