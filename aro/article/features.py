@@ -70,8 +70,9 @@ class Page:
     def inherited(self, values: Array) -> Array:
         """For each block, the sum of the values of the boxes that hold it."""
         size = self.count + 1
-        steps: Array = np.bincount(self.starts, values, size) - np.bincount(self.ends, values, size)
-        return steps.cumsum()[:-1]
+        steps = np.bincount(self.starts, values, size) - np.bincount(self.ends, values, size)
+        found: Array = steps.cumsum()[:-1]
+        return found
 
     def totals(self, *values: Array) -> Array:
         """For each box, the sums of the values of its blocks."""

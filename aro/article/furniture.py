@@ -4,8 +4,9 @@ import re
 
 from aro.article.outline import Outline
 
-_SMALL_FORM = 300
+_SHORT = 300
 _NOTE = re.compile(r"note|admonition|callout|topic")
+_NAVIGATION = re.compile(r" nav(?:bar|igation|header|footer)?(?!\S)")
 _NAMED = re.compile(
     r"""[\s#_-] (?: nav(?:bar|igation|header|footer)? | menu | sidebar | footer | masthead | breadcrumbs?
     | cookies? | consent | share | sharing | social | related | recommended | newsletter | subscribe | signup
@@ -28,32 +29,41 @@ def page_header(outline: Outline) -> set[int]:
     )
 
 
+def menus(outline: Outline) -> set[int]:
+    """The blocks of navigation that is marked by a class instead of a `<nav>`."""
+    return outline.inside(box for box in outline.named(_NAVIGATION) if _is_short(outline, box))
+
+
 def declared(outline: Outline) -> set[int]:
-    """The blocks of headers, footers, asides and small forms. A form round a whole page is not small."""
+    """The blocks of menus, headers, footers, asides and small forms. A form round a whole page is not
+    small.
+    """
     asides = {box for box in landmarks(outline, "aside") if not _NOTE.search(outline.labels[box])}
     footers = {
         box
         for box in landmarks(outline, "footer")
         if outline.tags[outline.parents[box]] not in ("blockquote", "figure")
     }
-    forms = {box for box in outline.tagged("form") if _is_small_form(outline, box)}
-    return outline.inside(asides | footers | forms) | page_header(outline)
+    forms = {box for box in outline.tagged("form") if _is_short(outline, box)}
+    return outline.inside(asides | footers | forms) | menus(outline) | page_header(outline)
 
 
-def _is_small_form(outline: Outline, box: int) -> bool:
+def _is_short(outline: Outline, box: int) -> bool:
     blocks = outline.span(box)
-    if len(blocks) > _SMALL_FORM or outline.size(blocks) > _SMALL_FORM:
+    if len(blocks) > _SHORT or outline.size(blocks) > _SHORT:
         return False
     return not any(outline.tags[outline.blocks[index].box] == "h1" for index in blocks)
 
 
 def named(outline: Outline) -> set[int]:
     """The blocks of boxes with names such as `sidebar`. One that holds most of the page only mentions it."""
+    if not (candidates := outline.named(_NAMED)):
+        return set()
     sizes = outline.running_sizes()
     # An id counts only as a whole: manuals make one of each heading, such as `#shared-menu-items`.
     boxes = {
         box
-        for box in outline.named(_NAMED)
+        for box in candidates
         if _NAMED.search(outline.labels[box].partition("#")[0])
         or _NAMED.fullmatch(outline.labels[box].split()[-1])
         if sizes[outline.ends[box]] - sizes[outline.starts[box]] < 0.6 * sizes[-1]

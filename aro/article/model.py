@@ -51,6 +51,8 @@ class Verdict:
     def likely(self, leaning: int) -> list[int]:
         """The blocks to keep, at least one. A `leaning` of 1 asks for precision, and -1 for recall."""
         least = threshold(self._page, self.chance) * (1.0, 1.7, 0.4)[leaning]
+        if self.page_type == "product":
+            least *= 1.3  # Reviews and other products read much like its description.
         found: list[int] = (self.chance >= min(least, self.chance.max())).nonzero()[0].tolist()
         return found
 

@@ -69,6 +69,7 @@ class Outline:
         self.unread: list[Node] = []
         self._read(root, NEVER_READ | skipped, excluded)
         self.ends[0] = len(self.blocks)
+        self._present = set(self.tags)
 
     def prose(self, enough: float = math.inf) -> int:
         """How many characters are outside links, in blocks that are long enough for a sentence."""
@@ -101,7 +102,12 @@ class Outline:
 
     def named(self, pattern: re.Pattern[str]) -> set[int]:
         """The boxes whose label matches. What `<body>` is called says nothing of any one part."""
-        return {box for box, label in enumerate(self.labels) if box > 1 and pattern.search(label)}
+        matching = set(filter(pattern.search, set(self.labels)))
+        return (
+            {box for box, label in enumerate(self.labels) if label in matching} - {0, 1}
+            if matching
+            else set()
+        )
 
     def size(self, blocks: Iterable[int]) -> int:
         return sum(len(self.blocks[index].text.strip()) for index in blocks)
@@ -134,6 +140,8 @@ class Outline:
         return box_of
 
     def tagged(self, *tags: str) -> set[int]:
+        if self._present.isdisjoint(tags):
+            return set()
         return {box for box, tag in enumerate(self.tags) if tag in tags}
 
     def _read(self, root: Node, skipped: frozenset[str], excluded: Container[int]) -> None:

@@ -146,7 +146,10 @@ class Selection:
         kept = set(likely)
         if self.page_type == "documentation" and self._leaning <= 0:
             # A manual has no advertisements between its paragraphs, and no line of it can be spared.
-            kept |= set(self._verdict.body()) - self._markup.apart
+            menus = furniture.menus(outline)
+            if gaps := set(self._verdict.body()) - kept - menus:
+                kept |= gaps - self._markup.apart
+            kept = kept - menus or kept
         # A listing of code, or a row of a table, is kept whole.
         for box in outline.tagged("pre", "tr") if self.page_type in ("article", "documentation") else ():
             span = outline.span(box)

@@ -62,7 +62,8 @@ def find_posts(outline: Outline) -> dict[int, Post]:
     box_of = outline.box_finder()
     bylines: dict[int, tuple[str, int]] = {}
     claimed: set[int] = set()
-    for element in outline.elements[0].css(_AUTHORS):
+    # A post may also name its editor, so an author who is declared as such comes first.
+    for element in sorted(outline.elements[0].css(_AUTHORS), key=lambda node: "itemprop" not in node.attrs):
         box = enclosing[box_of(element)]
         if box and box not in claimed and (byline := _byline(element)):
             # A post's replies are in its outermost wrapper, which has its author as the first.

@@ -98,16 +98,23 @@ def _paths(root: Node, leaves: Iterable[Node]) -> set[int]:
 
 def _others(root: Node, wanted: set[int]) -> Iterator[Node]:
     """What to take out so that only the wanted nodes are left, in their lines and columns."""
-    stack = [root]
+    stack = [(root, False)]
     while stack:
-        in_line = False
-        for child in stack.pop().iter(True):
+        parent, in_line = stack.pop()
+        for child in parent.iter(True):
             tag = child.tag
             if child.mem_id in wanted or tag in ("td", "th"):
-                stack.append(child)
+                stack.append((child, in_line and tag not in BLOCKS))
                 in_line = tag not in BLOCKS
             elif in_line and tag in BLOCKS:
                 yield from child.iter(True)  # Its shell keeps the lines on either side apart.
                 in_line = False
-            elif tag not in ("br", "hr") and not (tag in ("-text", "span") and child.text().isspace()):
+            elif in_line and child.first_child is not None and child.css_first("br"):
+                yield from (node for node in child.iter(True) if node.tag != "br")
+            elif not (tag == "hr" or (tag == "br" and in_line) or _is_space(child)):
                 yield child
+
+
+def _is_space(node: Node) -> bool:
+    """Highlighters wrap even the spaces in code."""
+    return node.tag in ("-text", "span") and node.text().isspace()

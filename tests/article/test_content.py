@@ -149,9 +149,18 @@ def test_a_forum_is_quoted_post_by_post():
     )
     assert article.page_type == "forum"
     assert article.markdown == (
-        "# Ropes\n\n> **gull**\n>\n> Which knot?\n>\n> > **tern**\n> >\n> > A bowline.\n\n> **skua**\n>\n> A bowline."
+        "# Ropes\n\n> **gull**\n>\n> Which knot?\n>\n> > **tern**\n> >\n> > A bowline.\n\n"
+        "> **skua**\n>\n> A bowline."
     )
     assert rendered_words(article.markdown) == words(article.text)
+
+
+def test_a_post_is_not_credited_to_its_editor():
+    post = "<div class=answer><p>{}</p><b class=user>editor</b> <b itemprop=author>{}</b></div>".format
+    assert (
+        read(post("Which knot?", "gull") + post("A bowline.", "tern")).text
+        == "gull\n\nWhich knot?\n\ntern\n\nA bowline."
+    )
 
 
 def test_a_product_gains_its_details():
