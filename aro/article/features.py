@@ -93,7 +93,8 @@ class Page:
         return np.array(groups)
 
     def _beside(self, values: Array, *distances: int) -> Array:
-        return values.take(self._steps + np.array(distances)[:, None], mode="clip")
+        found: Array = values.take(self._steps + np.array(distances)[:, None], mode="clip")
+        return found
 
     def _around(self, values: Array, weights: Array, *distances: int) -> Array:
         """Weighted means over the blocks just before (negative distances) or just after each block."""
