@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct
 
@@ -73,6 +74,10 @@ class AroError(Exception):
     @property
     def diagnostics(self) -> list[Diagnostic]:
         return [Diagnostic(self.message, self.span, self.hint)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Errors travel between processes, and subclasses take other arguments."""
+        return type(self).__new__, (type(self), self.message), vars(self)
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.diagnostics))

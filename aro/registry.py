@@ -63,6 +63,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 
 class Registry:
     def __init__(self) -> None:
+        self.plugins: list[str | Registry | None] = []  # where further entries came from; None if installed
         self.tables: dict[Table, dict[str, Entry]] = {"verb": {}, "qualifier": {}, "operation": {}}
 
     def verb(self, name: str, **traits: Any) -> Callable[[Function], Function]:

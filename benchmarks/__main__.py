@@ -7,10 +7,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import coverage, crawl, language, scale, startup
+from benchmarks import article, coverage, crawl, editor, feed, language, markdown, scale, startup
 from benchmarks.harness import BenchmarkError, Options, network, report
 
-BENCHMARKS = {"crawl": crawl, "coverage": coverage, "startup": startup, "scale": scale, "language": language}
+BENCHMARKS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (crawl, coverage, scale, startup, language, article, markdown, feed, editor)
+}
 
 
 def main() -> int:

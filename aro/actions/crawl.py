@@ -138,7 +138,7 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
     hrefs = following.link_targets(scope, chosen)
     if written:
         matched = bool(hrefs or chosen.nodes(scope))
-        call.tried(written, matched)
+        call.tried(written, matched, scope)
         if matched and not hrefs:
             call.note(f'pages on which "{written}" matched, but no link (select the `a` element itself)')
 

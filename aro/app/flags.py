@@ -7,7 +7,7 @@ from aro.app.load import Loaded
 from aro.check.facts import Parameter
 from aro.diagnostics import AroError, UsageError, suggest
 from aro.settings import HEADERS, REACH_OPTIONS, REQUEST_OPTIONS
-from aro.shapes import SWITCH, TEXT, Option, Shape, is_text
+from aro.shapes import SWITCH, TEXT, Option, Shape, is_text, whole
 from aro.syntax.nodes import FeatureSet
 from aro.values import Value, listed
 
@@ -45,6 +45,10 @@ RUNNER_FLAGS = {
     "retry-failed": Option(SWITCH, "Try the failed pages of a finished run again."),
     **REACH_OPTIONS,
     **REQUEST_OPTIONS,
+    "workers": Option(
+        whole(1, 1024), "Processes that fetch and handle pages (default: more when they would help)."
+    ),
+    "cluster": Option(TEXT, "Run the workers on the Ray cluster at this HOST:PORT."),
     "ignore-robots": Option(SWITCH, "Do not read robots.txt."),
     "allow-private": Option(SWITCH, "Let pages lead to private and loopback addresses."),
     "header": Option(Shape("a header", _texts, _header_lines), '"Name: value", for the site that you name.'),

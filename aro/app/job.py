@@ -3,7 +3,7 @@
 import shlex
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import AsyncExitStack, closing, contextmanager
 from pathlib import Path
 
 from aro.app.flags import RUNNER_FLAGS, refuse_unread, require_parameters, runner_options
@@ -105,7 +105,12 @@ class Job:
         for warning in self._loaded.facts.warnings:
             self._console.say(f"{warning}\n")
         try:
-            await self._enter(run)
+            async with AsyncExitStack() as services:
+                if "crawl" in run.facts.uses:
+                    from aro.workers.pool import Pool
+
+                    await services.enter_async_context(Pool(run))
+                await self._enter(run)
         except Halt:
             raise
         except AroError as error:

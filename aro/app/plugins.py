@@ -27,9 +27,11 @@ GROUP = "aro.plugins"
 def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
     """The built-in entries, those of installed plugins, and those of the given files or registries."""
     registry = built_in()
-    for name, load in [*_installed(), *map(_given, dict.fromkeys(plugins))]:
+    installed = list(_installed())
+    registry.plugins = [*dict.fromkeys(plugins), *[None] * len(installed)]
+    for name, load in [*installed, *map(_given, dict.fromkeys(plugins))]:
         try:
-            for found in _registries(load()):
+            for found in registries_of(load()):
                 for table in found.tables:
                     for entry in found.entries(table):
                         registry.add(table, _fenced(entry))
@@ -71,7 +73,7 @@ def _given(plugin: str | Registry) -> tuple[str, Callable[[], object]]:
     return path, load
 
 
-def _registries(loaded: object) -> list[Registry]:
+def registries_of(loaded: object) -> list[Registry]:
     members = vars(loaded).values() if isinstance(loaded, ModuleType) else [loaded]
     if found := list(dict.fromkeys(member for member in members if isinstance(member, Registry))):
         return found

@@ -1,7 +1,7 @@
 """The request path, for commands that read the web without a script."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from aro.app.network import connect
 from aro.app.services import state_folder
@@ -11,6 +11,9 @@ from aro.net.ask import Ask, BadAddress, web_address
 from aro.net.errors import FetchError
 from aro.net.response import Response
 from aro.settings import Settings
+
+if TYPE_CHECKING:
+    from aro.feeds.fields import Feed
 
 
 class Reader:
@@ -38,6 +41,12 @@ class Reader:
         except FetchError as error:
             raise error.at(url) from None
         return response
+
+    async def feed(self, address: str) -> "Feed":
+        """The feed at an address, or the one that the page there advertises."""
+        from aro.feeds import find_feed
+
+        return await find_feed(await self.get(address), self.get)
 
 
 def typed_address(address: str) -> str:

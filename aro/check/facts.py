@@ -21,7 +21,7 @@ class Facts(Struct):
     names: set[str] = set()  # all that it reads
     texts: set[str] = set()  # its string literals
     crawls: int = 0  # 2 stands for several
-    handlers_read_state: bool = False
+    handler_uses: set[str] = set()  # the same as `uses`, for handlers and actions alone
     reads_depth: bool = False
 
     def parameter_names(self) -> set[str]:

@@ -30,6 +30,7 @@ COMMANDS = {
 
 
 def main() -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread for each core
     gc.disable()  # all that start-up makes is here to stay
     stop_on_signals(resumable=False)
     for stream in (sys.stdout, sys.stderr):

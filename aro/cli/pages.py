@@ -22,7 +22,7 @@ PAGE_FLAGS = {
     "main-content": Option(SWITCH, "Keep only the main content, not all but the page's furniture."),
     **ARTICLE_OPTIONS,
     "lang": Option(TEXT, "Refuse pages in any other language, as in `en`."),
-    **runner_flags("raw-csv", "fresh", "retry-failed"),
+    **runner_flags("raw-csv", "fresh", "retry-failed", "workers", "cluster"),
     **NETWORK_FLAGS,
 }
 # A page is read with its frames, as a person sees it.

@@ -4,17 +4,18 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from aro import urls
 from aro.crawl.admission import Admission
+from aro.crawl.roles import Crew, Handle, Handlers
 from aro.crawl.rules import Rules
 from aro.crawl.scheduler import Scheduler
 from aro.diagnostics import AroError
 from aro.effects import Links
 from aro.files import Halt
 from aro.html.limits import TooCostly
-from aro.net.ask import Ask
+from aro.net.ask import Ask, Carrier
 from aro.net.client import Client
 from aro.net.errors import Declined, FetchError, HeldBack
 from aro.net.response import Response
@@ -27,21 +28,14 @@ if TYPE_CHECKING:
 
 MAX_ACTIVE = 2048
 COMMIT_SECONDS = 0.25
-
-
-class Handlers(Protocol):
-    """The script, as far as a crawl knows it."""
-
-    read_state: bool  # then pages are handled one at a time, so that each sees all before it
-    read_depth: bool
-
-    async def page(self, page: Page, response: Response, work: Work) -> None: ...
-    async def failure(self, page: Page, outcome: Outcome, work: Work) -> None: ...
-    def raised(self, page: Page, error: AroError) -> None: ...
+_IN_A_WORKER = 16
 
 
 class Crawler:
-    def __init__(self, state: State, client: Client, settings: Settings, handlers: Handlers) -> None:
+    def __init__(
+        self, state: State, client: Client, settings: Settings, handlers: Handlers, crew: Crew | None
+    ) -> None:
+        self._crew = crew
         self._state = state
         self._frontier = state.frontier
         self._client = client
@@ -53,8 +47,7 @@ class Crawler:
 
             self._seeding = seeding.Seeding(state, client, settings)
         by_depth = handlers.read_depth or settings.depth is not None
-        # Twice the host's limit, so that a page in its handler or between retries holds up no request.
-        self._scheduler = Scheduler(self._frontier, settings.concurrency * 2, by_depth=by_depth)
+        self._scheduler = Scheduler(self._frontier, by_depth=by_depth)
         self._admission = Admission(state, Rules(settings), self._scheduler.added)
         self._owner = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -114,14 +107,19 @@ class Crawler:
     def _dispatch(self) -> None:
         limit = self._settings.max_pages
         room = MAX_ACTIVE if limit is None else min(MAX_ACTIVE, limit - self._handled)
-        while len(self._tasks) < room and not self._held and (page := self._scheduler.take()):
+        # More than the host's limit, so that a page in its handler or between retries holds up no request.
+        per_host = self._settings.concurrency * 2 + (self._crew.size * _IN_A_WORKER if self._crew else 0)
+        while len(self._tasks) < room and not self._held and (page := self._scheduler.take(per_host)):
             self._tasks.add(asyncio.create_task(self._attend(page)))
         if not self._tasks:
             self._end.set_result(None)
 
     async def _attend(self, page: Page) -> None:
         try:
-            await self._visit(page)
+            if not (self._crew and self._crew.size) or (self._seeding and not page.depth):
+                await self._visit(page, None, None)
+            elif not await self._crew.attend(page, self._visit):
+                await self._handle(page, Outcome("failed", "it keeps crashing or hanging workers"), None)
             self._tasks.discard(asyncio.current_task())
             self._scheduler.done(page)
             if not self._end.done():
@@ -137,9 +135,11 @@ class Crawler:
         for task in self._tasks:
             task.cancel()
 
-    async def _visit(self, page: Page) -> None:
+    async def _visit(self, page: Page, carrier: Carrier | None, handle: Handle | None) -> None:
         accept = tuple(page.accept.split(",")) if page.accept else ()
-        ask = Ask(page.url, accept=accept, admit=partial(self._admission.admit_redirect, page))
+        ask = Ask(
+            page.url, accept=accept, admit=partial(self._admission.admit_redirect, page), carrier=carrier
+        )
         try:
             response = await self._client.fetch(ask, self._settings)
         except Declined as declined:
@@ -166,8 +166,10 @@ class Crawler:
                 self._frontier.settle(page.id, Outcome("redirected", None, response.url))
             return
         self._in_handlers.add(identity)
-        await self._handle(page, Outcome("handled", status=response.status), response)
-        self._in_handlers.remove(identity)
+        try:
+            await self._handle(page, Outcome("handled", status=response.status), response, handle)
+        finally:
+            self._in_handlers.remove(identity)
 
     def _is_the_site(self, page: Page) -> bool:
         """Whether the crawl is well into this host and has no other. Then it should wait, not fail each
@@ -182,21 +184,28 @@ class Crawler:
             else:
                 self._frontier.settle(page.id, Outcome("skipped", why.reason, why.detail, hint=why.hint))
 
-    async def _handle(self, page: Page, outcome: Outcome, response: Response | None) -> None:
+    async def _handle(
+        self, page: Page, outcome: Outcome, response: Response | None, handle: Handle | None = None
+    ) -> None:
         work = Work(self._state, alone=self._handlers.read_state, page=page.id)
         if not work.alone:
-            outcome = await self._run_handlers(page, outcome, response, work)
+            outcome = await self._run_handlers(page, outcome, response, work, handle)
         async with self._owner:
             if work.alone:
                 outcome = await self._run_handlers(page, outcome, response, work)
             self._settle(page, outcome, response, work)
 
     async def _run_handlers(
-        self, page: Page, outcome: Outcome, response: Response | None, work: Work
+        self,
+        page: Page,
+        outcome: Outcome,
+        response: Response | None,
+        work: Work,
+        handle: Handle | None = None,
     ) -> Outcome:
         try:
             if response:
-                await self._handlers.page(page, response, work)
+                await (handle or self._handlers.page)(page, response, work)
             else:
                 await self._handlers.failure(page, outcome, work)
             work.write_files()

@@ -21,9 +21,8 @@ class _Line:
 class Scheduler:
     """If `by_depth`, a page waits for all that could still lead to it by a shorter way."""
 
-    def __init__(self, frontier: Frontier, per_host: int, *, by_depth: bool) -> None:
+    def __init__(self, frontier: Frontier, *, by_depth: bool) -> None:
         self._frontier = frontier
-        self._per_host = per_host
         self._by_depth = by_depth
         self._lines: dict[str, _Line] = {}
         self._turns: dict[str, None] = {}  # an ordered set
@@ -49,11 +48,11 @@ class Scheduler:
         self._ceiling = depth
         self._turns = dict.fromkeys(self._lines)
 
-    def take(self) -> Page | None:
+    def take(self, per_host: int) -> Page | None:
         while self._turns or self._raise_floor():
             del self._turns[host := next(iter(self._turns))]
             line = self._lines[host]
-            if len(line.active) >= self._per_host:
+            if len(line.active) >= per_host:
                 continue
             page = self._head(host, line)
             if page is None:

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncGenerator
 from itertools import islice
-from typing import cast
 
 from aro import urls
 from aro.crawl.admission import Admission
@@ -14,7 +13,7 @@ from aro.net.errors import Declined
 from aro.net.response import Response
 from aro.net.sitemaps import Stop, Walk
 from aro.settings import Settings
-from aro.store.frontier import Fate, Outcome
+from aro.store.frontier import Outcome
 from aro.store.state import State
 
 KIND = "a sitemap"  # which no script can name
@@ -40,7 +39,7 @@ class Seeding:
         except AroError:
             return None
         self._in_hand = self._in_hand or {response.url: sitemap}
-        return Outcome(cast(Fate, "read"))
+        return Outcome("read")
 
     async def steps(self, starts: Links, admission: Admission) -> AsyncGenerator[None, None]:
         """Queues one sitemap's pages at each step. The start URLs must have been visited."""

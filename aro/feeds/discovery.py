@@ -27,7 +27,7 @@ def advertised_feeds(page: "Document") -> list[str]:
 
 
 def feed_in(response: "Response") -> Feed:
-    return read_feed(response.content, response.url or None, response._charset)
+    return read_feed(response.content, response.url or None, response.charset)
 
 
 async def find_feed(response: "Response", get: Callable[[str], Awaitable["Response"]]) -> Feed:

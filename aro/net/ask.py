@@ -1,7 +1,8 @@
 """What is asked of the client."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -9,6 +10,9 @@ from aro import urls
 from aro.diagnostics import AroError, shorten
 from aro.net.response import Response
 from aro.values import Value, describe
+
+if TYPE_CHECKING:
+    from aro.net.outgoing import Outgoing
 
 MAX_URL_LENGTH = 4096
 
@@ -25,6 +29,10 @@ class Ask(Struct, frozen=True):
     refresh: bool = True  # whether a prompt meta refresh counts as a redirect
     follow: bool = True  # or else a redirect is the answer
     initiator: str | None = None  # the origin of the rendered page that asks; no other gets credentials
+    carrier: "Carrier | None" = None  # makes each exchange in place of the client's own transport
+
+
+Carrier = Callable[["Outgoing", Ask, float], Awaitable[Response]]
 
 
 class BadAddress(AroError):

@@ -3,9 +3,8 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from fnmatch import fnmatchcase
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 from urllib.parse import quote_from_bytes
 
@@ -14,12 +13,12 @@ from msgspec.structs import replace
 
 from aro import urls
 from aro.extras import require
-from aro.html.links import refresh_target
 from aro.net import compression, robots
 from aro.net.ask import MAX_URL_LENGTH, Ask
 from aro.net.blocklist import blocklist
 from aro.net.credentials import Credentials, may_share
-from aro.net.errors import Declined, FetchError
+from aro.net.errors import FetchError
+from aro.net.exchange import exchange
 from aro.net.outgoing import Outgoing
 from aro.net.pacing import Host, Recorded
 from aro.net.response import Response
@@ -43,9 +42,10 @@ class Client:
         """With no `live` server, nothing waits."""
         self.credentials = Credentials(first_headers)
         self._transport = transport
+        self._carry = partial(exchange, transport)
         self._hosts: defaultdict[str, Host] = defaultdict(Host if live else Recorded)
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
-        self._robots = robots.Robots(self._fetch_robots)
+        self.robots = robots.Robots(self._fetch_robots)
 
     @cached_property
     def _browser(self) -> "Browser":
@@ -71,7 +71,7 @@ class Client:
             origin = urls.origin(ask.url)
             host = self._hosts[urls.host(origin)]
             if settings.robots and (ask.method in ("GET", "HEAD") or ask.initiator):
-                host.crawl_delay = await self._robots.admit(ask.url, origin, settings)
+                host.crawl_delay = await self.robots.admit(ask.url, origin, settings)
             response, spent = await self._persist(ask, origin, host, settings, seconds)
             target = _next_address(ask, response) if ask.follow else None
             if target is None:
@@ -142,64 +142,17 @@ class Client:
         trusted = ask.initiator in (None, origin)
         headers |= self.credentials.headers(ask.url, origin, ask.headers) if trusted else ask.headers
         request = Outgoing(ask.method, ask.url, headers, ask.body, settings)
-        body = None
-        try:
-            async with asyncio.timeout(seconds):
-                answer = await self._transport.handle_async_request(request)
-                assert isinstance(answer.stream, httpx.AsyncByteStream)
-                body = answer.stream
-                response = Response(ask.url, answer.status_code, answer.headers.raw)
-                for cookie in response.cookies if trusted else ():
-                    self.credentials.receive(ask.url, cookie)
-                await _read(body, response, ask, settings.max_size)
-        except httpx.InvalidURL as error:
-            raise FetchError("bad URL", str(error)) from None
-        except TimeoutError:
-            hint = "Allow more time with --timeout."
-            raise FetchError("timed out", f"after {settings.timeout:g} s", hint, passing=True) from None
-        finally:
-            if body:  # outside the time limit: closing is when a recording is compressed
-                await body.aclose()
+        carrier = ask.carrier or self._carry
+        response = await carrier(request, ask, seconds)
+        for cookie in response.cookies if trusted else ():
+            self.credentials.receive(ask.url, cookie)
         return response
-
-
-async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max_size: int) -> None:
-    good = response.status < 300
-    if good and ask.accept and not _accepted(response.media_type, ask.accept):
-        wanted = "HTML" if "text/html" in ask.accept else " or ".join(ask.accept)
-        raise Declined(f"not {wanted}", response.media_type)
-    if response.status == 206 and "Range" not in ask.headers:
-        raise FetchError("truncated body", "the server sent only a part", passing=True)
-    if ask.method == "HEAD" or (ask.sink and not good):
-        return
-    chunks = aiter(stream)
-    encoding = response.fields.get("content-encoding", "")
-    # Some servers call a .gz file's own compression an encoding. A download keeps it.
-    if encoding and not (
-        ask.sink and "gzip" in encoding and ask.url.partition("?")[0].endswith((".gz", ".tgz"))
-    ):
-        chunks = compression.decompressed(chunks, encoding)
-    pieces: list[bytes] = []
-    write: Callable[[bytes], object] = ask.sink(response) if ask.sink else pieces.append
-    size = 0
-    async for chunk in chunks:
-        size += len(chunk)
-        if size > max_size and not ask.cut_at:
-            raise FetchError("body too large", f"over {max_size:,} bytes", "Allow more with --max-size.")
-        write(chunk)
-        if ask.cut_at and size > ask.cut_at:
-            break
-    response.content = b"".join(pieces)
 
 
 def is_page(ask: Ask, response: Response) -> bool:
     return (
         response.status == 200 and response.is_html and ask.method != "HEAD" and not (ask.sink or ask.cut_at)
     )
-
-
-def _accepted(media_type: str, accept: tuple[str, ...]) -> bool:
-    return media_type in accept or not media_type or any(fnmatchcase(media_type, kind) for kind in accept)
 
 
 def _next_address(ask: Ask, response: Response) -> str | None:
@@ -212,11 +165,7 @@ def _next_address(ask: Ask, response: Response) -> str | None:
         if not target or not urls.is_web(target):
             raise FetchError("bad redirect", "it leads to no web address")
         return target
-    if response.status == 200 and ask.refresh and response.is_html:
-        target = refresh_target(response.text, ask.url)
-        if target and urls.is_web(target) and urls.defragment(target) != ask.url:
-            return target
-    return None
+    return response.refresh if ask.refresh else None
 
 
 def _redirected(ask: Ask, status: int, target: str) -> Ask:

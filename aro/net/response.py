@@ -61,17 +61,17 @@ class Response(Fields):
         from aro.html.decoding import decode
 
         markup = self.is_html or self.media_type.endswith("xml")
-        return decode(self.content, self._charset, sniff_markup=markup)
+        return decode(self.content, self.charset, sniff_markup=markup)
 
     @cached_property
     def writing_encoding(self) -> tuple[str, str]:
         """The name and codec in which this page's forms and queries are sent."""
         from aro.html.decoding import page_encoding, writing_encoding
 
-        return writing_encoding([page_encoding(self.content, self._charset)])
+        return writing_encoding([page_encoding(self.content, self.charset)])
 
     @property
-    def _charset(self) -> str | None:
+    def charset(self) -> str | None:
         found = _CHARSET.search(self._content_type)
         return found[1] if found else None
 
@@ -88,6 +88,16 @@ class Response(Fields):
     @cached_property
     def body(self) -> Value:
         return json_if_structured(self.text)
+
+    @cached_property
+    def refresh(self) -> str | None:
+        """Where a prompt `<meta>` refresh leads."""
+        from aro.html.links import refresh_target
+
+        return refresh_target(self.text, self.url) if self.status == 200 and self.is_html else None
+
+    def __getstate__(self) -> dict[str, Value]:
+        return {name: value for name, value in vars(self).items() if name not in ("text", "document", "body")}
 
     def rewrite(self, html: str) -> None:
         """Put other HTML in the page's place. Its forms are still sent in the page's own encoding."""

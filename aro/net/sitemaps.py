@@ -55,7 +55,7 @@ class Walk:
 
     async def of_site(self, url: str) -> list[Stop]:
         origin = urls.origin(url)
-        named = await self._client._robots.sitemaps(origin, self._settings)
+        named = await self._client.robots.sitemaps(origin, self._settings)
         return [Stop(address) for address in named or [f"{origin}/sitemap.xml"]]
 
     async def at(self, url: str) -> list[Stop]:

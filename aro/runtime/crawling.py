@@ -24,7 +24,8 @@ async def run_crawl(frame: Frame, starts: Links, settings: Settings) -> None:
     if state.replaying:
         state.advance()
         return
-    await Crawler(state, run.client, settings, _Handlers(frame, settings)).run(starts, run.commit)
+    crew = await run.muster(frame, settings) if run.muster else None
+    await Crawler(state, run.client, settings, ScriptHandlers(frame, settings), crew).run(starts, run.commit)
     state.advance()
     run.commit()
     # With nothing read, what follows could only overwrite good files with empty ones.
@@ -38,19 +39,21 @@ def require_a_start(state: State) -> None:
         raise FetchError(outcome.reason or "", outcome.detail or "", outcome.hint).at(start.url)
 
 
-class _Handlers:
+class ScriptHandlers:
     def __init__(self, frame: Frame, settings: Settings) -> None:
         self._frame = frame
         self._run = frame.run
         self._settings = settings
-        self.read_state = frame.run.facts.handlers_read_state
+        self.read_state = "read" in frame.run.facts.handler_uses
         self.read_depth = frame.run.facts.reads_depth
 
     async def page(self, page: Page, response: Response, work: Work) -> None:
-        if self._settings.render or self._settings.wait_for:
-            if getattr(response, "missed", None):
-                work.effects.notes.append("rendered pages that missed a request (see <response: missed>)")
-        elif response.is_html and looks_like_shell(response.text):
+        work.effects.notes += response.remarks
+        if (
+            response.is_html
+            and not (self._settings.render or self._settings.wait_for)
+            and looks_like_shell(response.text)
+        ):
             work.effects.notes.append("pages that look like empty JavaScript shells (try --render)")
         await self._invoke(page.kind, {"response": response, "#page": response, "event": _event(page)}, work)
 

@@ -1,7 +1,7 @@
 """One run of a program: its services, and how its feature sets are called."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -26,6 +26,7 @@ from aro.syntax.nodes import FeatureSet
 from aro.values import Value
 
 if TYPE_CHECKING:
+    from aro.crawl.roles import Crew
     from aro.net.client import Client
 
 MAX_DEPTH = 1000
@@ -69,6 +70,7 @@ class Run:
         self.first_error: AroError | None = None  # of a handler
         self._running = 0
         self._trace = Trace(console) if flags.get("trace") else None
+        self.muster: Callable[[Frame, Settings], Awaitable[Crew | None]] | None = None  # for each crawl
         self.on_commit: list[Callable[[], None]] = []
         self.root = Frame(self, {}, None, Work(state, alone=True), Settings().updated(flags))
         self._compiled: dict[int, tuple[Evaluate | None, list[Step]]] = {}

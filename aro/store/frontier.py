@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from aro.effects import Links
 
-# `raised` is a page whose handler raised an error; `redirected`, one handled under its final URL.
-Fate = Literal["queued", "handled", "redirected", "skipped", "failed", "raised"]
+# `raised` is a page whose handler raised an error; `redirected`, one handled under its final URL;
+# `read`, a sitemap.
+Fate = Literal["queued", "handled", "read", "redirected", "skipped", "failed", "raised"]
 
 
 class Page(Struct, frozen=True, gc=False):
@@ -105,6 +106,12 @@ class Frontier:
     def is_handled(self, key: str, kind: str) -> bool:
         query = "SELECT 1 FROM pages WHERE key = ? AND kind = ? AND fate IN ('handled', 'raised')"
         return self._execute(query, (key, kind)).fetchone() is not None
+
+    def has_backlog(self) -> bool:
+        return (
+            self._execute("SELECT 1 FROM pages WHERE fate = 'queued' LIMIT 1 OFFSET 100").fetchone()
+            is not None
+        )
 
     def has_handled(self, origin: str) -> bool:
         query = "SELECT 1 FROM pages WHERE key >= ?1 || '/' AND key < ?1 || '0' AND fate = 'handled' LIMIT 1"

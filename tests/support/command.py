@@ -27,13 +27,20 @@ def crawler(handler="", options="{}", follow="Follow the <Page> from the <respon
 
 
 class Aro:
-    def __init__(self, folder):
+    def __init__(self, folder, flags=()):
+        """`flags` are added to every `aro run`."""
         self.folder = folder
+        self.flags = flags
 
     def start(self, *arguments, env=None, **options):
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
-            [sys.executable, "-m", "aro", *map(str, arguments)],
+            [
+                sys.executable,
+                "-m",
+                "aro",
+                *map(str, [*arguments, *(self.flags if "run" in arguments[:1] else ())]),
+            ],
             cwd=self.folder,
             env=os.environ | (env or {}),
             encoding="utf-8",

@@ -1,0 +1,188 @@
+"""A worker: makes exchanges and runs handlers when the owner says so. It keeps no state of its own."""
+
+import asyncio
+import ctypes
+import gc
+import os
+import pickle
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from aro import __version__
+from aro.app.plugins import registries_of, vocabulary
+from aro.diagnostics import AroError
+from aro.effects import Effects
+from aro.files import Halt
+from aro.net.ask import Ask
+from aro.net.exchange import exchange
+from aro.net.guard import Guard
+from aro.net.outgoing import Outgoing
+from aro.net.response import Response
+from aro.net.transport import Router
+from aro.registry import Registry
+from aro.runtime.console import Console
+from aro.runtime.crawling import ScriptHandlers
+from aro.runtime.run import Run
+from aro.store.frontier import Page
+from aro.store.state import State, Work
+from aro.urls import hostname
+from aro.workers.messages import Briefing, Outbox, Plugin, opened
+from aro.workers.processes import read_batch, write_batch
+from aro.workers.remote import Lost
+
+_PR_SET_PDEATHSIG = 1
+
+
+class _Relay(Console):
+    """The owner does the printing."""
+
+    def __init__(self, outbox: Outbox) -> None:
+        super().__init__(sys.stdout, sys.stderr)
+        self._outbox = outbox
+
+    def log(self, text: str, *, to_stderr: bool = False) -> None:
+        self._outbox.post((0, "err" if to_stderr else "out", text))
+
+    def say(self, text: str) -> None:
+        self._outbox.post((0, "say", text))
+
+
+class Worker:
+    def __init__(self, send: Callable[[bytes], object]) -> None:
+        self._outbox = Outbox(send)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._bodies: dict[int, Response] = {}
+        self._trusted: set[str] = set()
+        self._transport: Router | None = None
+        self._registries: dict[tuple[Plugin, ...], Registry] = {}
+
+    def receive(self, batch: bytes) -> None:
+        for number, method, arguments in opened(batch):
+            if method == "drop":
+                self._bodies.pop(arguments[0], None)
+            elif method == "ping":
+                self._outbox.post((-1, False, None))
+            else:
+                self._tasks.add(task := asyncio.create_task(self._answer(number, method, arguments)))
+                task.add_done_callback(self._tasks.discard)
+
+    async def _answer(self, number: int, method: str, arguments: tuple[Any, ...]) -> None:
+        try:
+            self._outbox.post((number, False, await getattr(self, method)(number, *arguments)))
+        except AroError as error:
+            self._outbox.post((number, True, error))
+        except Exception as error:
+            self._outbox.post((number, True, Halt(f"a worker failed: {type(error).__name__}: {error}")))
+
+    async def brief(self, number: int, packed: bytes) -> None:
+        told: Briefing = pickle.loads(packed)
+        if told.version != __version__:
+            raise Halt(
+                f"a worker has aro {__version__}, not {told.version}", "Install the same on every node."
+            )
+        os.environ.update(told.environment)
+        if (plugins := tuple(told.plugins)) not in self._registries:
+            self._registries[plugins] = _vocabulary(plugins)
+        self._settings = told.settings
+        self._transport = self._transport or Router(
+            Guard(self._trusted.__contains__), told.flags.get("proxy")
+        )
+        self._run = run = Run(
+            told.program,
+            told.facts,
+            self._registries[plugins],
+            State(None),
+            _Relay(self._outbox),
+            told.given,
+            told.parameters,
+            told.flags,
+            _no_client,
+        )
+        run.root.variables.update(told.variables)
+        self._handlers = ScriptHandlers(run.root, told.settings)
+        self._selectors_sent: dict[tuple[str, str], bool | str] = {}
+
+    async def fetch(
+        self,
+        number: int,
+        url: str,
+        fields: dict[str, str],
+        accept: tuple[str, ...],
+        seconds: float,
+        trusted: bool,
+        keep: bool,
+    ) -> Response:
+        assert self._transport
+        if trusted:
+            self._trusted.add(hostname(url))
+        request = Outgoing("GET", url, fields, None, self._settings)
+        response = await exchange(self._transport, request, Ask(url, accept=accept), seconds)
+        if not keep:
+            return response
+        response.refresh = response.refresh  # worked out here, where the body is
+        self._bodies[number], head = response, copy(response)
+        head.content = b""
+        return head
+
+    async def handle(
+        self, number: int, page: Page, body: int | Response, redirects: list[str]
+    ) -> tuple[Effects, dict[tuple[str, str], bool | str]]:
+        response = self._bodies.pop(body) if isinstance(body, int) else body
+        response.redirects = redirects
+        work = Work(self._run.state, alone=False, page=page.id)
+        await self._handlers.page(page, response, work)
+        if self._run.selectors == self._selectors_sent:
+            return work.effects, {}
+        self._selectors_sent = dict(self._run.selectors)
+        return work.effects, self._selectors_sent
+
+
+def _vocabulary(plugins: tuple[Plugin, ...]) -> Registry:
+    sources: list[str | Registry] = []
+    with TemporaryDirectory() as folder:
+        for index, plugin in enumerate(plugins):
+            path = Path(plugin.name)
+            if plugin.text is None:
+                sources += registries_of(import_module(plugin.name))
+                continue
+            if not path.is_file() or path.read_text(encoding="utf-8") != plugin.text:  # on another machine
+                (path := Path(folder, f"{index}-{path.name}")).write_text(plugin.text, encoding="utf-8")
+            sources.append(str(path))
+        return vocabulary(sources)
+
+
+def _no_client() -> Any:
+    raise AroError("this action makes requests, but does not declare that it uses the network")
+
+
+async def _serve(channel: socket.socket) -> None:
+    reader, writer = await asyncio.open_connection(sock=channel, limit=2**22)
+    worker = Worker(partial(write_batch, writer))
+    with suppress(Lost):
+        while True:
+            worker.receive(await read_batch(reader))
+    os._exit(0)
+
+
+def main(descriptor: int, owner: int) -> None:
+    import uvloop
+
+    if sys.platform == "linux":  # the kernel ends us with the owner, even if we are stuck in C
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() == owner:
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 50)
+        uvloop.run(_serve(socket.socket(fileno=descriptor)))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,34 @@
+"""Whom a crawl hands its pages to."""
+
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+from aro.diagnostics import AroError
+from aro.net.ask import Carrier
+from aro.net.response import Response
+from aro.store.frontier import Outcome, Page
+from aro.store.state import Work
+
+Handle = Callable[[Page, Response, Work], Awaitable[None]]
+# Takes one page through the crawl, with its requests and its handlers each done here or elsewhere.
+Visit = Callable[[Page, Carrier | None, Handle | None], Awaitable[None]]
+
+
+class Handlers(Protocol):
+    """The script, as far as a crawl knows it."""
+
+    read_state: bool  # then pages are handled one at a time, so that each sees all before it
+    read_depth: bool
+
+    async def page(self, page: Page, response: Response, work: Work) -> None: ...
+    async def failure(self, page: Page, outcome: Outcome, work: Work) -> None: ...
+    def raised(self, page: Page, error: AroError) -> None: ...
+
+
+class Crew(Protocol):
+    """Worker processes, if there are any just now."""
+
+    size: int
+
+    async def attend(self, page: Page, visit: Visit) -> bool:
+        """Have the page visited. False means that it killed each worker that tried."""
