@@ -115,11 +115,13 @@ async def fetch(address: Value, call: Call, options: dict[str, Any], **details: 
 
     run, url = call.run, _address(address, call, options)
     try:
-        return await run.client.fetch(
-            _ask(url, options, **details), run.settings(call.frame.settings, options)
-        )
+        settings = run.settings(call.frame.settings, options)
+        response = await run.client.fetch(_ask(url, options, **details), settings)
     except FetchError as error:
         raise error.at(_shown(url)) from None
+    for remark in response.remarks:
+        call.note(remark)
+    return response
 
 
 def _address(address: Value, call: Call, options: dict[str, Any]) -> str:

@@ -14,11 +14,9 @@ from aro.app.outputs import require_writable
 from aro.app.reading import Reader
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
-from aro.diagnostics import AroError
+from aro.cli.streams import local_response, save
 from aro.feeds import feed_markdown, find_feed
 from aro.feeds.fields import Feed
-from aro.files import explained, replacing
-from aro.net.response import Response
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, TEXT, Option
 from aro.values import json_text
@@ -39,8 +37,7 @@ def main(arguments: list[str]) -> int:
     text = json_text(feed) if options.get("json") else feed_markdown(feed)
     console = Console(sys.stdout, sys.stderr)
     if path:
-        with replacing(path) as draft:
-            draft.write_bytes(f"{text}\n".encode())
+        save(text, path)
     elif options.get("json"):
         console.json(text, console.out)
     else:
@@ -51,14 +48,5 @@ def main(arguments: list[str]) -> int:
 async def _read(source: str, options: Mapping[str, Any]) -> Feed:
     async with Reader(options, [source]) as reader:
         if "://" in source:
-            return await find_feed(await reader.get(source), reader.get)
-        return await find_feed(_from_file(source, reader.settings.max_size), reader.get)
-
-
-def _from_file(name: str, max_size: int) -> Response:
-    response = Response("", 200, [])
-    with explained("read", name), sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-        response.content = file.read(max_size + 1)
-    if len(response.content) > max_size:
-        raise AroError(f"{name} is larger than {max_size:,} bytes", "Allow more with --max-size.")
-    return response
+            return await reader.feed(source)
+        return await find_feed(local_response(source, reader.settings.max_size), reader.get)

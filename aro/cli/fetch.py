@@ -17,9 +17,9 @@ from aro.app.flags import runner_flags
 from aro.app.outputs import require_writable
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
-from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many, save
+from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many
+from aro.cli.streams import local_response, save
 from aro.diagnostics import AroError, UsageError
-from aro.files import explained
 from aro.net.response import Response
 from aro.pages.presentation import READABLE
 from aro.runtime.console import Console
@@ -77,9 +77,12 @@ def _from_file(source: str, options: Mapping[str, Any]) -> Response:
     base = urls.resolve(options["base"]) if "base" in options else ""
     if base is None:
         raise UsageError("--base needs a whole URL", "Write it from https:// on.")
-    response = Response(base, 200, [])
-    with explained("read", source), sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
-        response.content = file.read(settings.max_size + 1)
-    if len(response.content) > settings.max_size:
-        raise AroError(f"{source} is larger than {settings.max_size:,} bytes", "Allow more with --max-size.")
+    response = local_response(source, settings.max_size, base)
+    if settings.javascript:
+        from aro.html.scripts import run_scripts
+        from aro.net.completing import SCRIPT_FAILED
+
+        html, failed = run_scripts(response.text, base or None, settings.wait)
+        response.rewrite(html)
+        response.remarks += [SCRIPT_FAILED] * failed
     return response

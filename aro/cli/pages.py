@@ -12,7 +12,6 @@ from aro.cli import stop_on_signals
 from aro.cli.arguments import split
 from aro.cli.loop import complete
 from aro.diagnostics import counted
-from aro.files import replacing
 from aro.pages.presentation import EXTENSIONS, Presentation
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, TEXT, Choice, Option
@@ -77,8 +76,3 @@ def print_part(part: str, shown: Presentation, console: Console) -> None:
         console.json(part, console.out)
     else:
         console.log(part)
-
-
-def save(part: str, path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(f"{part}\n".encode())

@@ -59,6 +59,9 @@ def _converted(copy: Element, base: str | None, *, is_body: bool) -> str:
     if is_body:
         _drop_navigation(copy)
     _drop_spacers(copy)
+    for button in copy.select("button"):  # a box of its own, though it stands in a line
+        button.insert_before(Text(" "))
+        button.insert_after(Text(" "))
     _tidy_links(copy)
     if base:
         _resolve_targets(copy, base)

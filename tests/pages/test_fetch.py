@@ -158,3 +158,10 @@ def test_browse(aro, serve):
     assert headings == ["Tides", "High", "Tides", "High", "Tides", "All pages"]
     for said in ("HTTP 404", "no link 9", "no later page"):
         assert said in result.stderr
+
+
+def test_a_file_s_inline_scripts_run_on_request(aro):
+    page = "<p>Tides<script>setTimeout(() => document.write(' turn'), 50)</script><script>oops()</script>"
+    result = aro("fetch", "-", "--javascript", "--wait", 100, "--format", "text", input=page)
+    assert result.stdout.split() == ["Tides", "turn"]
+    assert "Note:" in result.stderr
