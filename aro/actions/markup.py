@@ -37,7 +37,7 @@ def markup(value: Value, call: Call) -> "tuple[Document, Node]":
 
 def html_of(value: Value, call: Call) -> str:
     if isinstance(value, Response):
-        return value.trusted().text
+        return value.trusted().markup()
     if type(value) in (list, dict) and call.site.target_qualifier == "body":
         return json_text(value)  # a page that happens to be JSON too
     if type(value) is not str:

@@ -93,6 +93,8 @@ def runner_options(
         except AroError as error:
             message = "it needs a value" if parameters[name] is True else error.message
             raise UsageError(f"{dashed(name)}: {message}", error.hint or flags[name].doc) from None
+    if "wait" in options and "javascript" not in options and flags is not RUNNER_FLAGS:
+        raise UsageError("--wait is for inline scripts", "Add --javascript.")
     if options.get("ignore-robots"):
         options["robots"] = False
     return options

@@ -42,7 +42,7 @@ def _listed(source: str) -> list[str]:
     found = []
     for number, line in enumerate(text.splitlines(), 1):
         # A spreadsheet adds quotes, and separators for its empty columns.
-        written = f" {line}".replace("\t#", " #").partition(" #")[0].strip().rstrip(",;").strip('"')
+        written = f" {line.strip()}".partition("\t")[0].partition(" #")[0].strip().rstrip(",;").strip('"')
         try:
             found += [typed_address(written)] if written else []
         except UsageError as error:

@@ -28,7 +28,7 @@ from aro.pages.terminal import styled
 FLAGS = {
     name: PAGE_FLAGS[name] for name in ("main-content", "images", "keep-header", "exclude", *NETWORK_FLAGS)
 }
-_KEYS = "number or URL: open · b: back · f: forward · l: all links · m: main content · q: quit"
+_KEYS = "number or URL: open · b: back · f: forward · l: links · m: main text · q: quit"
 
 
 class _View:
@@ -38,6 +38,7 @@ class _View:
         self.response = response
         self.links: list[str] = []
         self.top = 0
+        self.is_list = False
         document_of(response)  # a file that is no page is an error; an empty page is only empty
         try:
             self.lines = styled(shown.piece(shown.article(response)), self.links).splitlines()
@@ -52,7 +53,7 @@ class _View:
             if url and urls.is_web(url) and not labels.get(url):
                 labels[url] = shorten(text_of(link), 40)
         width = shutil.get_terminal_size().columns - 1
-        self.links, self.top = list(labels), 0
+        self.links, self.top, self.is_list = list(labels), 0, True
         rows = (f"[{number}] {label}  {url}" for number, (url, label) in enumerate(labels.items(), 1))
         self.lines = [shorten(printable(row), width) for row in rows]
 
@@ -93,6 +94,8 @@ class _Browser:
             if not 0 <= at < len(self._history):
                 raise AroError(f"there is no {'later' if at > 0 else 'earlier'} page")
             self._at = at
+        elif command in ("l", "links") and view.is_list:
+            self._history[self._at] = _View(view.response, self._shown)
         elif command in ("l", "links"):
             view.list_links()
         elif command in ("m", "main"):

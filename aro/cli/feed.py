@@ -6,15 +6,13 @@ Example: aro feed https://practice.test/
 
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from aro.app.flags import NETWORK_FLAGS
-from aro.app.outputs import require_writable
 from aro.app.reading import Reader
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
-from aro.cli.streams import local_response, save
+from aro.cli.streams import is_file, local_response, output_path, save
 from aro.feeds import feed_markdown, find_feed
 from aro.feeds.fields import Feed
 from aro.runtime.console import Console
@@ -30,9 +28,7 @@ FLAGS = {
 
 def main(arguments: list[str]) -> int:
     (source,), options = parsed(arguments, __doc__, FLAGS, "the URL or file")
-    path = Path(options["o"]) if options.get("o", "-") != "-" else None
-    if path:
-        require_writable(path)
+    path = output_path(options)
     feed = complete(_read(source, options))
     text = json_text(feed) if options.get("json") else feed_markdown(feed)
     console = Console(sys.stdout, sys.stderr)
@@ -47,6 +43,6 @@ def main(arguments: list[str]) -> int:
 
 async def _read(source: str, options: Mapping[str, Any]) -> Feed:
     async with Reader(options, [source]) as reader:
-        if "://" in source:
+        if not is_file(source):
             return await reader.feed(source)
         return await find_feed(local_response(source, reader.settings.max_size), reader.get)

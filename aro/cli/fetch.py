@@ -4,21 +4,17 @@ Prints a page as Markdown: styled on a terminal, and plain in a pipe.
 Example: aro fetch https://practice.test/docs/ --main-content
 """
 
-import os
-import re
 import sys
 from collections import Counter
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from aro import urls
 from aro.app.flags import runner_flags
-from aro.app.outputs import require_writable
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many
-from aro.cli.streams import local_response, save
+from aro.cli.streams import is_file, local_response, output_path, save
 from aro.diagnostics import AroError, UsageError
 from aro.net.response import Response
 from aro.pages.presentation import READABLE
@@ -37,25 +33,21 @@ FLAGS = {
 
 def main(arguments: list[str]) -> int:
     (source,), options = parsed(arguments, __doc__, FLAGS, "the URL or file")
-    # A host has a dot before any slash. What is neither a URL nor there is a missing file if it lacks that.
-    names_host = "://" in source or re.match(r"localhost|[\w-]+(\.(?!x?html?$)[\w-]+)+(:\d+)?(/|$)", source)
-    is_file = os.path.exists(source) or not names_host  # noqa: PTH110
     if options.keys() & _CRAWL_FLAGS.keys():
-        if is_file:
+        if is_file(source):
             raise UsageError("a crawl starts from a URL, not from a file")
         return read_many([urls.defragment(source)], arguments, FLAGS, options, follow=True)
-    if "o" in options:
-        require_writable(Path(options["o"]))
+    path = output_path(options)
     console, shown = Console(sys.stdout, sys.stderr), presentation(options)
-    response = _from_file(source, options) if is_file else complete(_from_web(source, options))
+    response = _from_file(source, options) if is_file(source) else complete(_from_web(source, options))
     for remark, count in Counter(response.remarks).items():
         console.say(f"Note: {remark}: {count}")
     try:
         piece = shown.piece(shown.article(response))
     except AroError as error:
         raise AroError(f"cannot read {urls.redact(source)}: {error.message}", error.hint) from None
-    if "o" in options:
-        save(piece, Path(options["o"]))
+    if path:
+        save(piece, path)
     elif shown.format == "markdown" and sys.stdout.isatty():
         from aro.pages.terminal import styled
 
@@ -75,9 +67,11 @@ async def _from_web(url: str, options: Mapping[str, Any]) -> Response:
 def _from_file(source: str, options: Mapping[str, Any]) -> Response:
     settings = Settings().updated({name: options[name] for name in options.keys() - {"exclude"}})
     base = urls.resolve(options["base"]) if "base" in options else ""
+    if settings.render or settings.wait_for or settings.iframes:
+        raise UsageError("frames and rendering need a URL, not a file")
     if base is None:
         raise UsageError("--base needs a whole URL", "Write it from https:// on.")
-    response = local_response(source, settings.max_size, base)
+    response = local_response(source, settings.max_size, base, as_page=True)
     if settings.javascript:
         from aro.html.scripts import run_scripts
         from aro.net.completing import SCRIPT_FAILED

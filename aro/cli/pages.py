@@ -1,5 +1,6 @@
 """The flags and output that `fetch` and `batch` share."""
 
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,16 +12,20 @@ from aro.app.outputs import require_writable
 from aro.cli import stop_on_signals
 from aro.cli.arguments import split
 from aro.cli.loop import complete
-from aro.diagnostics import counted
+from aro.diagnostics import AroError, counted
 from aro.pages.presentation import EXTENSIONS, Presentation
 from aro.runtime.console import Console
-from aro.shapes import SWITCH, TEXT, Choice, Option
+from aro.shapes import SWITCH, Choice, Option, Shape
 
+_LANGUAGE = Shape(
+    "one language code, such as en or pt-BR",
+    lambda value: bool(re.fullmatch(r"(?i)[a-z]{2,3}([-_]\w+)*", str(value))),
+)
 PAGE_FLAGS = {
     "format": Option(Choice(*EXTENSIONS), f"One of {', '.join(EXTENSIONS)} (default markdown)."),
     "main-content": Option(SWITCH, "Keep only the main content, not all but the page's furniture."),
     **ARTICLE_OPTIONS,
-    "lang": Option(TEXT, "Refuse pages in any other language, as in `en`."),
+    "lang": Option(_LANGUAGE, "Refuse pages in any other language, as in `en`."),
     **runner_flags("raw-csv", "fresh", "retry-failed", "workers", "cluster"),
     **NETWORK_FLAGS,
 }
@@ -50,7 +55,7 @@ def read_many(
     from aro.pages.harvest import harvest, pieces
 
     console, shown = Console(sys.stdout, sys.stderr), presentation(options)
-    folder = Path(options["o"]) if "o" in options else None
+    folder = Path(options["o"]) if options.get("o", "-") != "-" else None
     if folder:
         require_writable(folder / "page")
     written = split(arguments, flags)[1]
@@ -58,9 +63,13 @@ def read_many(
     job = harvest(urls, shown, READING_DEFAULTS | passed, console, folder=folder, follow=follow)
     stop_on_signals(resumable=folder is not None)
     with job.state(lasting=folder is not None) as state:
-        complete(job.run(state))
-        if not follow:
-            for lost in state.frontier.failures():
+        try:
+            complete(job.run(state))
+        except AroError as error:
+            error.span = None  # the script is ours, not the user's
+            raise
+        finally:
+            for lost in () if follow else state.frontier.failures():
                 console.say(f"failed {lost.url}: {lost.outcome.reason}")
         kept = sum(state.repositories.sizes().values())
         if folder:

@@ -13,7 +13,8 @@ from aro.app.flags import NETWORK_FLAGS
 from aro.app.reading import Reader, typed_address
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
-from aro.diagnostics import AroError
+from aro.cli.streams import is_file
+from aro.diagnostics import AroError, UsageError
 from aro.effects import HTML
 from aro.feeds import advertised_feeds
 from aro.files import Halt
@@ -26,6 +27,10 @@ FLAGS = {"feeds": Option(SWITCH, "List the feeds that the page advertises too.")
 
 def main(arguments: list[str]) -> int:
     (address,), options = parsed(arguments, __doc__, FLAGS, "the URL")
+    if is_file(address):
+        raise UsageError(
+            f"`{address}` is no URL", "In a script, Parse the <list: sitemap> reads a file's text."
+        )
     return complete(_list(typed_address(address), options, Console(sys.stdout, sys.stderr)))
 
 

@@ -49,7 +49,7 @@ def html_as_line(html: str) -> str | None:
 
 def untyped_as_line(text: str) -> str | None:
     """RSS does not say whether a title is HTML. `Vec<T>` is not, and `<b>New</b>` is."""
-    if "</" in text:
+    if "</" in text and "></" not in text:
         return html_as_line(text)
     if "&" in text:
         text = _REFERENCE.sub(lambda found: unescape(found[0]), text)

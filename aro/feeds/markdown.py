@@ -1,5 +1,6 @@
 """A feed for reading. It goes by way of HTML, so that one converter does all the escaping."""
 
+import re
 from collections.abc import Iterator
 from html import escape
 
@@ -23,7 +24,7 @@ def _pieces(entry: Entry) -> Iterator[str]:
     facts = [entry["published"] or entry["updated"], entry["author"], ", ".join(entry["categories"])]
     yield f"<h2>{_linked(entry['title'], entry['link'])}</h2><p>{escape(' · '.join(filter(None, facts)))}"
     body = entry["content"] or entry["summary"] or ""
-    yield body if "<" in body else body.replace("\n\n", "<p>")
+    yield body if re.search(r"<[a-zA-Z]", body) else body.replace("\n\n", "<p>")
     yield "".join(f"<p>Enclosure: {_linked(file['type'], file['url'])}" for file in entry["enclosures"])
 
 

@@ -3,11 +3,10 @@
 import re
 
 from aro.diagnostics import AroError, shorten
-from aro.html.decoding import decode
+from aro.html.decoding import binary_kind, decode
 
 _DECLARATION = re.compile(r"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)[^>]*>""")
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|title|link|script|h1|div|p|a)[\s>]", re.I)
-_BINARY = {b"%PDF-": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image", b"GIF8": "an image"}
 
 
 class OtherKind(AroError):
@@ -22,9 +21,8 @@ def as_text(source: bytes | str, charset: str | None, noun: str) -> str:
     """Feeds often claim UTF-8 when they are not, and the reverse, so the bytes settle that much."""
     if isinstance(source, str):
         return source.removeprefix("\ufeff")
-    for signature, kind in _BINARY.items():
-        if source.startswith(signature):
-            raise OtherKind(f"this is {kind}, not a {noun}")
+    if kind := binary_kind(source):
+        raise OtherKind(f"this is {kind}, not a {noun}")
     text = source.decode("utf-8-sig", "replace")
     if "\ufffd" not in text and not ("\x1b" in text and "\x1b$" in text):  # ISO-2022-JP is all ASCII
         return text

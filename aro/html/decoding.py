@@ -5,6 +5,12 @@ import re
 from collections.abc import Iterable
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_SIGNATURES = {
+    b"%PDF-": "a PDF",
+    **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"), "an image"),
+    **dict.fromkeys((b"PK\x03\x04", b"\x1f\x8b\x08"), "a compressed file"),
+}
+_SIGNATURE_STARTS = tuple(_SIGNATURES)
 _LABEL = re.compile(r"[a-z0-9_.:-]{1,40}")
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _META = re.compile(rb"<meta\s[^<>]*charset[^<>]*>", re.IGNORECASE)
@@ -19,6 +25,13 @@ _ENCODERS = {
     "windows-874": "cp874",
     "x-mac-cyrillic": "mac-cyrillic",
 }
+
+
+def binary_kind(body: bytes) -> str | None:
+    """What a body is, if it is plainly no text."""
+    if body.startswith(_SIGNATURE_STARTS):
+        return next(kind for start, kind in _SIGNATURES.items() if body.startswith(start))
+    return None
 
 
 def decode(body: bytes, charset: str | None, *, sniff_markup: bool = True) -> str:

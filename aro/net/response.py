@@ -79,7 +79,15 @@ class Response(Fields):
     def document(self) -> "Document":
         from aro.html.document import Document
 
-        return Document(self.text, self.url)
+        return Document(self.markup(), self.url)
+
+    def markup(self) -> str:
+        """The text, for reading as HTML."""
+        from aro.html.decoding import binary_kind
+
+        if kind := binary_kind(self.content):
+            raise AroError(f"{self.url} is {kind}, not a page", "To keep such a file, use Download.")
+        return self.text
 
     @property
     def headers(self) -> Headers:

@@ -10,6 +10,7 @@ from aro.article import Article
 from aro.diagnostics import AroError
 from aro.effects import HTML
 from aro.formats import Layout, format_named
+from aro.html.decoding import binary_kind
 from aro.html.document import Document
 from aro.net.response import Response
 from aro.values import json_text
@@ -17,7 +18,6 @@ from aro.values import json_text
 EXTENSIONS = {"markdown": "md", "text": "txt", "json": "json", "csv": "csv", "xml": "xml", "tei": "xml"}
 READABLE = (*HTML, "text/*", "application/json", "application/*+json", "application/xml", "application/*+xml")
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
-_SIGNATURES = {b"%PDF-": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image", b"GIF8": "an image"}
 
 
 class Unreadable(AroError):
@@ -87,7 +87,7 @@ class Presentation(Struct, frozen=True):
 
 def document_of(response: Response) -> Document:
     """A page's document. Plain text is taken as it stands, and anything else is refused."""
-    kind = next((kind for start, kind in _SIGNATURES.items() if response.content.startswith(start)), None)
+    kind = binary_kind(response.content)
     if kind or "\0" in response.text[:1024].strip("\0"):
         raise Unreadable(f"it is {kind or response.media_type or 'binary data'}, not a page", _KEEP)
     if response.is_html:

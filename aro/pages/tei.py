@@ -56,7 +56,11 @@ def tei(article: Article) -> str:
         filled("<author>{}</author>", "author"),
         f"<profileDesc>{profile}</profileDesc>",
     )
-    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(article.field("markdown"))
+    tokens = (
+        MarkdownIt("commonmark", {"maxNesting": 200})
+        .enable(["table", "strikethrough"])
+        .parse(article.field("markdown"))
+    )
     return (
         f"<TEI {_NAMESPACE}>\n{header}\n<text><body>\n{''.join(map(_markup, tokens))}</body></text>\n</TEI>"
     )

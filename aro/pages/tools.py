@@ -1,5 +1,6 @@
 """The tools of the MCP server. Their docstrings are what an assistant reads."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Mapping
 from io import StringIO
@@ -156,7 +157,9 @@ class Tools:
         try:
             result = self._results.pop(key) if start and key in self._results else await produce()
         except AroError as error:
-            raise ToolError(" ".join(filter(None, (f"{error.message}.", error.hint)))) from None
+            # A hint about flags or scripts is no use to an assistant.
+            hint = error.hint if error.hint and not re.search("--|<|script", error.hint) else ""
+            raise ToolError(f"{error.message}. {hint}".strip()) from None
         if start and start >= len(result):
             raise ToolError(f"The result has only {len(result)} characters.")
         self._results[key] = result

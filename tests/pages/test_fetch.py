@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from aro.net.response import Response
 from aro.pages.harvest import file_stem
 from aro.pages.presentation import Presentation, Unreadable
+from tests.support.command import entry
 from tests.support.server import Reply, links, redirect
 
 PAGE = """<html lang="en-GB"><title>=Tides</title><nav><a href="/menu">Menu</a></nav>
@@ -165,3 +166,22 @@ def test_a_file_s_inline_scripts_run_on_request(aro):
     result = aro("fetch", "-", "--javascript", "--wait", 100, "--format", "text", input=page)
     assert result.stdout.split() == ["Tides", "turn"]
     assert "Note:" in result.stderr
+
+
+def test_a_batch_in_which_all_fails_names_each_failure_and_no_script(aro, serve):
+    site = serve()
+    said = aro("batch", "-", input=f"{site.url}/a\tHome\n{site.url}/b", code=1).stderr
+    assert f"failed {site.url}/a: HTTP 404" in said
+    assert f"failed {site.url}/b: HTTP 404" in said
+    assert "Crawl the" not in said
+
+
+def test_a_text_file_is_shown_as_it_is(aro):
+    aro.write("notes.txt", "a <b> [1]\n  c")
+    assert aro("fetch", "notes.txt", "--format", "text", "-o", "-").stdout == "a <b> [1]\n  c\n"
+
+
+def test_a_script_cannot_take_a_pdf_for_a_page(aro, serve):
+    site = serve({"/": "%PDF-1.4 stream"})
+    script = entry(f'Request the <r> from "{site.url}". Parse the <a: article> from <r>.')
+    assert "is a PDF, not a page" in aro.run(script, code=1).stderr
