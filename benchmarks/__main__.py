@@ -1,25 +1,26 @@
 """Run benchmarks and print their results as Markdown.
 
-Needs Linux, and Debian's nginx, iproute2, postgresql-doc-15 and python3.11-doc.
+Needs Linux, and Debian's nginx, libnginx-mod-http-echo, iproute2, postgresql-doc-15 and python3.11-doc.
 """
 
 import argparse
 import sys
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import article, coverage, crawl, editor, feed, language, markdown, scale, startup
 from benchmarks.harness import BenchmarkError, Options, network, report
 
-BENCHMARKS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (crawl, coverage, scale, startup, language, article, markdown, feed, editor)
-}
+WHOLE_JOBS = ("crawl", "shop", "to_markdown", "hosts", "batch", "cold", "million", "workers")
+PARTS = ("coverage", "scale", "startup", "language", "article", "markdown", "feed", "editor")
+BENCHMARKS = {name: import_module(f"benchmarks.{name}") for name in (*WHOLE_JOBS, *PARTS)}
 
 
 def main() -> int:
     names, options = _parse_arguments()
     network.isolate()
     print(report.machine(), flush=True)
+    if options.quick:
+        print("\nWith --quick, sizes are smaller than described, and the times mean little.", flush=True)
     failed = False
     for name in names:
         benchmark = BENCHMARKS[name]
@@ -41,12 +42,16 @@ def _parse_arguments() -> tuple[list[str], Options]:
     parser.add_argument(
         "--repeats", type=int, metavar="N", help="runs of each command (default: by benchmark)"
     )
+    parser.add_argument(
+        "--quick", action="store_true", help="run once, with smaller sites, to see that benchmarks work"
+    )
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"no benchmark is named {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
     if arguments.repeats is not None and arguments.repeats < 1:
         parser.error("--repeats must be 1 or more")
-    return arguments.names or list(BENCHMARKS), Options(arguments.peers, arguments.repeats)
+    repeats = arguments.repeats or (1 if arguments.quick else None)
+    return arguments.names or list(BENCHMARKS), Options(arguments.peers, repeats, arguments.quick)
 
 
 if __name__ == "__main__":

@@ -1,27 +1,19 @@
 """Save the URL and title of every page in ten copies of the PostgreSQL manual, at 16 connections."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
 from benchmarks.harness import Options, manuals, network, report
-from benchmarks.harness.commands import EXAMPLES, OUTPUT, aro, peer
-from benchmarks.harness.timing import compare, records
+from benchmarks.harness.commands import CONNECTIONS, EXAMPLES, OUTPUT, aro_by_workers, peer, scrapy_spiders
+from benchmarks.harness.timing import compare, titles
 
 COPIES = 10
-CONNECTIONS = 16
 
 
 def run(options: Options) -> str:
-    with manuals.copies(manuals.POSTGRESQL, COPIES) as site, network.serve(site) as url:
+    copies = options.size(COPIES, quick=1)
+    with manuals.copies(manuals.POSTGRESQL, copies) as site, network.serve(site) as url:
         flags = ["--url", url, "--concurrency", CONNECTIONS, "-o", OUTPUT]
         commands = {
-            "aro": aro("run", EXAMPLES / "crawl.aro", *flags),
-            "Scrapy, usual spider": peer(options, "scrapy_titles.py", *flags, "--usual"),
-            "Scrapy, hand-tuned spider": peer(options, "scrapy_titles.py", *flags),
+            **aro_by_workers((1, 2), "run", EXAMPLES / "crawl.aro", *flags),
+            **scrapy_spiders(options, "scrapy_titles.py", *flags),
+            "Crawlee, hand-tuned": peer(options, "crawlee_titles.py", *flags),
         }
-        return report.timings(compare(commands, options.repeats or 3, read=_titles))
-
-
-def _titles(folder: Path) -> Iterator[tuple[str, str]]:
-    for record in records(folder):
-        yield record["url"], " ".join((record["title"] or "").split())
+        return report.timings(compare(commands, options.repeats or 3, read=titles))

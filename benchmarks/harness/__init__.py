@@ -12,3 +12,7 @@ class BenchmarkError(Exception):
 class Options:
     peers: Path | None = None
     repeats: int | None = None
+    quick: bool = False
+
+    def size(self, full: int, *, quick: int) -> int:
+        return quick if self.quick else full

@@ -7,21 +7,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from benchmarks.harness import BenchmarkError
 
 ISOLATED = "ARO_BENCHMARKS_ISOLATED"
+OPEN_FILES = 4096
+ECHO_MODULE = Path("/usr/lib/nginx/modules/ngx_http_echo_module.so")
 
 # One process that never changes user, so that it also starts as the mapped root of `unshare -r`.
 NGINX_CONFIG = """
+{modules}
 daemon off;
 master_process off;
 user root;
 pid nginx.pid;
-events {{ worker_connections 1024; }}
+events {{ worker_connections {connections}; }}
 http {{
     types {{ text/html html; text/css css; text/plain txt; image/svg+xml svg; }}
     default_type application/octet-stream;
@@ -33,7 +36,7 @@ http {{
     proxy_temp_path temp;
     scgi_temp_path temp;
     uwsgi_temp_path temp;
-    server {{ listen 127.0.0.1:{port}; root "{root}"; {rules} }}
+    server {{ {listens} root "{root}"; {rules} }}
 }}
 """
 
@@ -52,18 +55,40 @@ def isolate() -> None:
 @contextmanager
 def serve(root: Path, rules: str = "") -> Iterator[str]:
     """Serve a folder, with any further nginx rules, and give its address."""
+    with _nginx(root, ["127.0.0.1"], rules) as (url,):
+        yield url
+
+
+def serve_on_hosts(root: Path, count: int, latency: float = 0) -> AbstractContextManager[list[str]]:
+    """Serve a folder on up to 254 hosts, each answering after `latency` seconds, and give their addresses."""
+    hosts = [f"127.0.1.{number + 1}" for number in range(count)]
+    if not latency:
+        return _nginx(root, hosts)
+    if not ECHO_MODULE.exists():
+        raise BenchmarkError("install Debian's libnginx-mod-http-echo")
+    rules = f"location / {{ echo_sleep {latency}; echo_exec @file; }} location @file {{ }}"
+    return _nginx(root, hosts, rules, modules=f"load_module {ECHO_MODULE};")
+
+
+@contextmanager
+def _nginx(root: Path, hosts: Sequence[str], rules: str = "", modules: str = "") -> Iterator[list[str]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
+    listens = " ".join(f"listen {host}:{port};" for host in hosts)
+    config = NGINX_CONFIG.format(
+        modules=modules, connections=OPEN_FILES, listens=listens, root=root, rules=rules
+    )
+    program = [_program("prlimit"), f"--nofile={OPEN_FILES}", _program("nginx")]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "nginx.conf").write_text(NGINX_CONFIG.format(port=port, root=root, rules=rules))
-        with subprocess.Popen([_program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
+        Path(folder, "nginx.conf").write_text(config)
+        with subprocess.Popen([*program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
             try:
                 # nginx writes this file once it is listening.
                 while not Path(folder, "nginx.pid").exists():
                     if nginx.poll() is not None:
                         raise BenchmarkError("nginx did not start")
                     time.sleep(0.01)
-                yield f"http://127.0.0.1:{port}/"
+                yield [f"http://{host}:{port}/" for host in hosts]
             finally:
                 nginx.terminate()
 

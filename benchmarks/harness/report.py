@@ -42,6 +42,6 @@ def timings(runs: dict[str, list[Run]]) -> str:
             ]
         )
     note = f"Medians of interleaved runs, {len(runs[baseline])} of each command."
-    if count := runs[baseline][0].output.total():
+    if (count := runs[baseline][0].output.total()) > 1:
         note += f" Every run gave the same {count:,} records."
     return f"{table(['Command', 'Seconds', 'Range', 'Time ratio', 'Peak MB'], rows)}\n\n{note}"

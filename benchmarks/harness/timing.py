@@ -14,6 +14,7 @@ from benchmarks.harness import BenchmarkError
 from benchmarks.harness.commands import OUTPUT, Command
 
 STOPWATCH = Path(__file__).with_name("stopwatch.py")
+PRINTED = "printed.txt"  # a command's stdout and stderr, left in its folder for the reader
 
 # Given the folder that a command ran in, the items it produced, in any order.
 Reader = Callable[[Path], Iterable[Hashable]]
@@ -22,7 +23,9 @@ Reader = Callable[[Path], Iterable[Hashable]]
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    own_cpu_seconds: float
     peak_bytes: int
+    state_bytes: int
     output: Counter[Hashable]
 
 
@@ -44,6 +47,20 @@ def records(folder: Path) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, lines)
 
 
+def titles(folder: Path) -> Iterator[tuple[str, str]]:
+    for record in records(folder):
+        yield record["url"], " ".join((record["title"] or "").split())
+
+
+def require_count(runs: dict[str, list[Run]], expected: int) -> None:
+    """Equal outputs could all be short of the same items."""
+    output = next(iter(runs.values()))[0].output
+    if not len(output) == output.total() == expected:
+        raise BenchmarkError(
+            f"expected {expected:,} records, got {output.total():,}, {len(output):,} different"
+        )
+
+
 def _measure(name: str, command: Command, read: Reader | None) -> Run:
     # A new folder each time, so that no run resumes from another's state.
     with tempfile.TemporaryDirectory() as folder:
@@ -52,11 +69,13 @@ def _measure(name: str, command: Command, read: Reader | None) -> Run:
         )
         if not timed.stdout.startswith("0 "):
             raise BenchmarkError(f"{name} did not exit with 0:\n{timed.stderr[-2000:]}")
+        Path(folder, PRINTED).write_text(timed.stderr, encoding="utf-8")
         output = Counter(read(Path(folder)) if read else ())
+        state_bytes = sum(path.stat().st_size for path in Path(folder).glob(".aro/*"))
     if read and not output:
         raise BenchmarkError(f"{name} produced nothing:\n{timed.stderr[-2000:]}")
-    _, seconds, peak_kib = timed.stdout.split()
-    return Run(float(seconds), int(peak_kib) * 1024, output)
+    _, seconds, own_cpu_seconds, peak_kib = timed.stdout.split()
+    return Run(float(seconds), float(own_cpu_seconds), int(peak_kib) * 1024, state_bytes, output)
 
 
 def _require_same(baseline: str, expected: Counter[Hashable], name: str, found: Counter[Hashable]) -> None:

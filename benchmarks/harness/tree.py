@@ -5,10 +5,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.harness import network
+from benchmarks.harness import BenchmarkError, network
+from benchmarks.harness.commands import CONNECTIONS, EXAMPLES, OUTPUT, aro
+from benchmarks.harness.timing import Run, compare, records
 
 _MENU = "".join(f"<a href=/{digit}>Section {digit}</a> " for digit in range(10))
-_TEXT = "<p>The tide comes in twice a day, and <b>goes out</b> as often.</p>" * 30
+TEXT = "<p>The tide comes in twice a day, and <b>goes out</b> as often.</p>" * 30
+
+
+def crawl(pages: int, repeats: int, *flags: object) -> list[Run]:
+    """Time aro as it saves the titles of exactly this many pages."""
+    with serve(pages) as url:
+        flags = ("--url", url, "--concurrency", CONNECTIONS, "--max-pages", pages, "-o", OUTPUT, *flags)
+        runs = compare({"aro": aro("run", EXAMPLES / "crawl.aro", *flags)}, repeats, read=_count)["aro"]
+    if list(runs[0].output) != [pages]:
+        raise BenchmarkError(f"expected {pages:,} different pages, got {list(runs[0].output)}")
+    return runs
+
+
+def _count(folder: Path) -> list[int]:
+    """Which pages the limit cuts off varies, so only their number is compared."""
+    return [len({record["url"] for record in records(folder)})]
 
 
 @contextmanager
@@ -17,7 +34,7 @@ def serve(pages: int) -> Iterator[str]:
     digits = len(str(pages)) - 1
     roots = "".join(f"<a href=/n{root}>Part</a>" for root in range(-(-pages // 10**digits)))
     children = "".join(f"<li><a href=/n${{n}}{digit}>Next</a>" for digit in range(10))
-    page = f"<!doctype html><meta charset=utf-8><title>Page $n</title><nav>{_MENU}</nav>{_TEXT}"
+    page = f"<!doctype html><meta charset=utf-8><title>Page $n</title><nav>{_MENU}</nav>{TEXT}"
     rules = f"""
         default_type text/html;
         location = /robots.txt {{ return 404; }}
