@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from io import BytesIO
 from typing import TypedDict
-from xml.parsers import expat
+from xml.parsers.expat import ExpatError
 
 from aro import urls
 from aro.diagnostics import AroError
@@ -15,6 +15,7 @@ from aro.feeds.fields import address
 from aro.feeds.source import as_text, other_kind
 from aro.feeds.xml import Xml
 from aro.feeds.xml_feed import ROOTS, xml_feed
+from aro.formats.expat import parser_for
 
 MAX_BYTES = 50 * 2**20  # as the protocol says
 MAX_NESTING = 100
@@ -91,15 +92,12 @@ def _locations(document: Xml) -> Iterator[tuple[str | None, str | None]]:
         elif depth == 1 and name in holders:
             found.append((fields.pop(loc, None), fields.pop(lastmod, None)))
 
-    parser = expat.ParserCreate(intern=None)
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = texts.append
+    parser = parser_for(start, end, texts.append, interned=False)
     text = document.mended()
     for offset in range(0, len(text), _PIECE):
         try:
             parser.Parse(text[offset : offset + _PIECE], offset + _PIECE >= len(text))
-        except expat.ExpatError as error:
+        except ExpatError as error:
             yield from found
             raise document.fault(error.code, error.lineno) from None
         yield from found

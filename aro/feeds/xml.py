@@ -1,12 +1,13 @@
-"""XML as sites publish it. The parser never sees a DTD, so no entity can expand or name a file."""
+"""XML as sites publish it. A harmless DTD is passed over, and common slips are mended."""
 
 import re
 from html import escape, unescape
 from html.entities import html5
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers.expat import ErrorString, ExpatError, ParserCreate
+from xml.etree.ElementTree import Element
+from xml.parsers.expat import ErrorString, ExpatError
 
 from aro.diagnostics import AroError, shorten
+from aro.formats.expat import parse_tree
 
 MAX_TAGS = 2_000_000
 
@@ -56,13 +57,13 @@ class Xml:
         if len(self._text) > MAX_TAGS and self._text.count("<") > MAX_TAGS:
             raise AroError(f"the {self._noun} has over {MAX_TAGS:,} tags")
         try:
-            return _parsed(self._text)
+            return parse_tree(self._text, namespaces=True)
         except (ExpatError, UnicodeError):
             text = self.mended()
         prefixes = set(_PREFIX.findall(text)) - {"xml", "xmlns"}
         declared = "".join(f' xmlns:{prefix}="undeclared:{prefix}"' for prefix in prefixes)
         try:
-            return _parsed(f"<mended{declared}>{text}</mended>")[0]
+            return parse_tree(f"<mended{declared}>{text}</mended>", namespaces=True)[0]
         except ExpatError as error:
             raise self.fault(error.code, error.lineno) from None
 
@@ -71,16 +72,6 @@ class Xml:
             return AroError(f"the {self._noun} is truncated: it ends before its </{shorten(self.tag)}>")
         line += self._lines_skipped
         return AroError(f"the {self._noun} is malformed at line {line}: {ErrorString(code)}")
-
-
-def _parsed(text: str) -> Element:
-    # Unlike ElementTree's own parser, this one can hand over a text full of entities in one piece.
-    builder, parser = TreeBuilder(), ParserCreate(namespace_separator="}")
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler = builder.data
-    parser.Parse(text, True)
-    return builder.close()
 
 
 def _mend(slip: re.Match[str]) -> str:

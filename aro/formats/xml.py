@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, TreeBuilder
+from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 from aro.diagnostics import AroError
 from aro.formats import Format, Layout, Place, as_data
 from aro.formats.cells import cell
+from aro.formats.expat import HasDtd, parse_tree
 from aro.formats.scalars import scalar
 from aro.values import Value
 
@@ -26,23 +27,14 @@ def escaped(text: str) -> str:
 def _read(source: str, place: Place, layout: Layout) -> Value:
     document = source.lstrip()
     skipped = source.count("\n", 0, len(source) - len(document))
-    tree, parser = TreeBuilder(), expat.ParserCreate()
-
-    def doctype(name: str, system: str | None, public: str | None, has_subset: int) -> None:
-        if system or has_subset:
-            message = f"line {parser.CurrentLineNumber + skipped} of {place}: DTDs and entities are not read"
-            raise AroError(message, "Take out the <!DOCTYPE>, or read the text with <name: raw>.")
-
-    parser.buffer_text = True
-    parser.StartDoctypeDeclHandler = doctype
-    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
-    parser.CharacterDataHandler = tree.data
     try:
-        parser.Parse(document, True)
+        return _content(parse_tree(document))
+    except HasDtd as error:
+        hint = "Take out the <!DOCTYPE>, or read the text with <name: raw>."
+        raise AroError(f"line {error.line + skipped} of {place}: {error.message}", hint) from None
     except expat.ExpatError as error:
         cause = expat.ErrorString(error.code)
         raise AroError(f"line {error.lineno + skipped} of {place} is not XML: {cause}") from None
-    return _content(tree.close())
 
 
 def _content(element: Element) -> Value:
