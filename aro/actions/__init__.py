@@ -6,8 +6,8 @@ from aro.registry import Registry
 
 _MODULES = """
     core events process testing repositories
-    request download forms crawl parse records elements article metadata feeds
-    compute data lists strings dates
+    request download forms submit crawl parse records elements article metadata feeds
+    compute data lists sets strings dates
     files folders
 """
 

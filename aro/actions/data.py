@@ -7,10 +7,10 @@ from aro.diagnostics import AroError, suggest
 from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.runtime.operators import OPERATORS, as_number, equal, in_range, number
+from aro.runtime.operators import OPERATORS, as_number, comparable, equal, in_range, number
 from aro.shapes import is_text
 from aro.syntax.nodes import Reference
-from aro.values import TYPE_TESTS, Missing, Value, as_date, describe, field, json_text, plain, text
+from aro.values import TYPE_TESTS, Missing, Value, describe, field, json_text, plain, text
 
 registry = Registry()
 
@@ -33,12 +33,6 @@ _CONVERSIONS: dict[str, Callable[[Value], Value]] = {
         lambda value: value.strip().lower() in ("true", "1") if type(value) is str else bool(value),
     ),
 }
-
-_ORDERED: list[Callable[[Value], Value]] = [
-    as_number,
-    as_date,
-    lambda value: value if is_text(value) else None,
-]
 
 _RULES: dict[str, Callable[[Value], bool]] = {
     **dict.fromkeys(("required", "exists"), lambda value: value not in (None, "")),
@@ -137,8 +131,9 @@ def compare(value: Value, call: Call) -> Value:
     first, second = _operands(value, call)
     if equal(first, second):
         return {"matches": True, "result": "equal"}
-    for reading in _ORDERED:
-        if (left := reading(first)) is not None and (right := reading(second)) is not None:
-            result = "equal" if left == right else "less" if left < right else "greater"
-            return {"matches": left == right, "result": result}
-    return {"matches": False, "result": "notEqual"}
+    if pair := comparable(first, second):
+        first, second = pair
+    elif not (is_text(first) and is_text(second)):
+        return {"matches": False, "result": "notEqual"}
+    result = "equal" if first == second else "less" if first < second else "greater"
+    return {"matches": first == second, "result": result}

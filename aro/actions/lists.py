@@ -1,9 +1,8 @@
 """Verbs and operations on lists. None changes its input, which other names may share."""
 
 import math
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Callable
 from itertools import compress
 from operator import itemgetter, not_
 
@@ -14,17 +13,15 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.conditions import row_field
 from aro.runtime.expressions import follow, path_of
-from aro.runtime.operators import as_number, in_range, number
-from aro.shapes import ANY
+from aro.runtime.operators import as_number, in_range, number, sort_keys
 from aro.syntax.nodes import Aggregate, Expression, Reference
-from aro.values import Missing, Value, as_date, describe, field, plain, text, to_sorted_json
+from aro.values import Missing, Value, as_date, describe, field, plain, text
 
 registry = Registry()
 
 _BOOKS = 'Create the <books> with [{ genre: "sea", price: 12 }, { genre: "sky", price: 8 }].\n'
 _ABSENT = object()
 _NUMBERS = {int, float}
-_SCALARS = {str, int, float}
 
 
 def items_of(value: Value) -> list[Value]:
@@ -211,12 +208,10 @@ def sort(value: Value, call: Call) -> list[Value]:
 
 
 def _comparable(keys: list[Value]) -> list[Value]:
-    kinds = set(map(type, keys))
-    if kinds <= {str, datetime} and all(map(as_date, keys[:1])) and all(dates := list(map(as_date, keys))):
-        return dates
-    if kinds <= _NUMBERS or kinds in ({str}, {bool}):
-        return keys
-    samples = " and ".join(map(describe, {type(key): key for key in keys}.values()))
+    if (found := sort_keys(keys)) is not None:
+        return found
+    kinds = {type(key): key for key in keys}
+    samples = " and ".join(map(describe, kinds.values()))
     hint = "Name a field with `by`." if dict in kinds else "Sort takes all numbers, all dates or all texts."
     raise AroError(f"cannot sort values such as {samples}", hint)
 
@@ -256,76 +251,3 @@ def random_(value: Value, call: Call) -> Value:
     if choices := range(value) if type(value) is int else items_of(value):
         return random.choice(choices)
     raise Missing("there is nothing to choose from")
-
-
-def _identities(items: list[Value]) -> list[Hashable]:
-    if set(map(type, items)) <= _SCALARS:
-        return items
-    return [item if type(item) in _SCALARS else to_sorted_json(item) for item in items]
-
-
-def _firsts(items: list[Value], known: list[Value]) -> list[Value]:
-    """The first of each item that is not among the `known`."""
-    seen = dict.fromkeys(_identities(known))
-    skipped = len(seen)
-    deque(map(seen.setdefault, _identities(items), items), maxlen=0)
-    return list(seen.values())[skipped:]
-
-
-@registry.operation("unique", example="Compute the <distinct: unique> from [1, 2, 1].")
-def unique(value: Value, call: Call) -> list[Value]:
-    """A list without its repeats."""
-    return _firsts(items_of(value), [])
-
-
-def _part(first: Value, second: Value, *, shared: bool) -> Value:
-    """What a list or an object shares with another, or else what it does not."""
-    if type(first) is list:
-        left, kept = Counter(_identities(second)), []
-        for identity, item in zip(_identities(first), first, strict=True):
-            if count := left.get(identity, 0):
-                left[identity] = count - 1
-            if bool(count) is shared:
-                kept.append(item)
-        return kept
-    fields = {}
-    for name, item in first.items():
-        if type(item) in (list, dict) and type(second.get(name)) is type(item):
-            if inner := _part(item, second[name], shared=shared):
-                fields[name] = inner
-        elif (name in second and _identities([item]) == _identities([second[name]])) is shared:
-            fields[name] = item
-    return fields
-
-
-def _union(first: Value, second: Value) -> Value:
-    return first | second | first if type(first) is dict else first + _firsts(second, first)
-
-
-def _either(first: Value, second: Value) -> Value:
-    ours, theirs = _part(first, second, shared=False), _part(second, first, shared=False)
-    return _union(ours, theirs) if type(first) is dict else ours + theirs
-
-
-def _set_operation(name: str, combine: Callable[[Value, Value], Value], doc: str) -> None:
-    def run(value: Value, call: Call) -> Value:
-        first, second = plain(value), plain(call.site.written_argument(call.frame))
-        if type(first) is type(second) is str:
-            return "".join(combine(list(characters(first)), list(characters(second))))
-        if type(first) is type(second) is dict:
-            return combine(first, second)
-        if not {type(first), type(second)} <= {list, type(None)}:
-            message = f"`{name}` cannot combine {describe(first)} with {describe(second)}"
-            raise AroError(message, "It takes two lists, two objects or two texts.")
-        return combine(first or [], second or [])
-
-    example = f"Compute the <items: {name}> from [1, 2] with [2, 3]."
-    registry.operation(name, takes=ANY, needs=("with",), doc=doc, example=example)(run)
-
-
-_set_operation("union", _union, "All of the first, then what is new in the second.")
-_set_operation("intersect", lambda a, b: _part(a, b, shared=True), "What of the first is in the second.")
-_set_operation(
-    "difference", lambda a, b: _part(a, b, shared=False), "What of the first is not in the second."
-)
-_set_operation("symmetric-difference", _either, "What is in only one of the two.")

@@ -6,10 +6,10 @@ from typing import Any
 
 from aro.diagnostics import AroError, shorten
 from aro.files import read_text
-from aro.formats import format_of
+from aro.formats import as_data, format_of
 from aro.runtime.call import Call
 from aro.runtime.operators import matches
-from aro.values import Value, from_json, to_json
+from aro.values import Value, to_json
 
 _FILES = ("openapi.yaml", "openapi.yml", "openapi.json")
 _ADDRESS = "urn:openapi"
@@ -35,7 +35,7 @@ class Schemas:
         if name not in self._validators:
             self._validators[name] = _validator(self._document, name)
         try:
-            fault = best_match(self._validators[name].iter_errors(from_json(to_json(value))))
+            fault = best_match(self._validators[name].iter_errors(as_data(value)))
         except Unresolvable as error:
             hint = 'A `$ref` points within the file, as in "#/components/schemas/Book".'
             raise AroError(f"{self._path.name}: cannot follow `$ref` {error.ref}", hint) from None

@@ -4,11 +4,11 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from datetime import datetime
 
 from aro import patterns
 from aro.diagnostics import AroError
-from aro.values import Value, describe, plain, text
-from aro.values import as_date as as_date
+from aro.values import Value, as_date, describe, plain, text
 
 MAX_TEXT = 2**30
 _LIMIT = 2**63
@@ -100,13 +100,28 @@ def _same_switches(left: Value, right: Value) -> bool:
     return (type(left) is bool) == (type(right) is bool)
 
 
+def comparable(left: Value, right: Value) -> tuple[Value, Value] | None:
+    """Both as numbers, or else both as dates."""
+    for reading in (as_number, as_date):
+        if (first := reading(left)) is not None and (second := reading(right)) is not None:
+            return first, second
+    return None
+
+
+def sort_keys(values: list[Value]) -> list[Value] | None:
+    """What orders a list that is all dates, numbers, texts or switches. Here numeric text is text."""
+    kinds = set(map(type, values))
+    if kinds <= {str, datetime} and all(map(as_date, values[:1])) and all(dates := [*map(as_date, values)]):
+        return dates
+    return values if kinds <= {int, float} or kinds in ({str}, {bool}) else None
+
+
 def _ordering(compare: Operator) -> Operator:
     def apply(left: Value, right: Value) -> Value:
         if type(left) is int and type(right) is int:
             return compare(left, right)
-        for reading in (as_number, as_date):
-            if (first := reading(left)) is not None and (second := reading(right)) is not None:
-                return compare(first, second)
+        if pair := comparable(left, right):
+            return compare(*pair)
         hint = "Only numbers and dates have an order. The `number` operation reads a price from text."
         raise AroError(f"cannot compare {describe(left)} with {describe(right)}", hint)
 

@@ -8,7 +8,7 @@ import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.actions.forms import _body
+from aro.actions.submit import _body
 from tests.support.command import entry
 from tests.support.server import Reply, redirect
 
