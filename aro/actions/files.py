@@ -12,7 +12,7 @@ from aro.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, n
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import ANY, SWITCH, TEXT, Choice, Option, Options, Shape, is_text
-from aro.store.disk import foreseen_text
+from aro.store.foresight import foreseen_text
 from aro.values import Fields, Value, describe, field, plain
 
 registry = Registry()

@@ -17,7 +17,8 @@ from aro.files import explained
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import TEXT
-from aro.store.disk import entries, foresee, foreseen_kind
+from aro.store.disk import entries
+from aro.store.foresight import foresee, foreseen_kind
 from aro.syntax.nodes import Reference
 from aro.values import Value
 
