@@ -1,15 +1,14 @@
 """A script as a flat list of its tokens and comments."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Container
 
 from msgspec import Struct
 
 from aro.diagnostics import Source, Span
-from aro.syntax.parser import _machinery
-from aro.syntax.scene import _BEFORE_BLOCK as VALUE_ENDS
-from aro.syntax.tokens import END, Piece
+from aro.syntax.parser import steps
+from aro.syntax.scene import VALUE_ENDS
+from aro.syntax.tokens import END
 
 OPENERS = {"BLOCK", "HEADER", "LPAR", "LSQB", "INDEX", "LBRACE"}
 CLOSERS = {"RPAR", "RSQB", "RBRACE"}
@@ -37,11 +36,11 @@ def items(source: Source) -> list[Item]:
         if brackets and found[-1].newlines:
             brackets[-1].spread = True
 
-    for token, starts_statement, starts_set in _tokens(source):
+    for token, choices in steps(source):
         for comment in _COMMENT.finditer(source.text, position, token.span.start):
             add("COMMENT", Span(source, *comment.span()))
         if token.type != END:
-            position, before = token.span.end, _kind(token.type, before, starts_statement, starts_set)
+            position, before = token.span.end, _kind(token.type, before, choices)
             add(before, token.span)
         if token.type in CLOSERS:
             brackets.pop()
@@ -50,27 +49,12 @@ def items(source: Source) -> list[Item]:
     return found
 
 
-def _kind(terminal: str, before: str, starts_statement: bool, starts_set: bool) -> str:
+def _kind(terminal: str, before: str, choices: Container[str]) -> str:
     """Tells apart the uses of one sign."""
-    if terminal == "REFERENCE" and starts_statement:
+    if terminal == "REFERENCE" and "VERB" in choices:  # a statement could start here
         return "VERB"
-    if terminal == "LPAR" and starts_set:
+    if terminal == "LPAR" and END in choices:  # a feature set could
         return "HEADER"
     if before in VALUE_ENDS:
         return {"LBRACE": "BLOCK", "LSQB": "INDEX"}.get(terminal, terminal)
     return "NEGATION" if terminal == "MINUS" else terminal
-
-
-def _tokens(source: Source) -> Iterator[tuple[Piece, bool, bool]]:
-    """Each token, with whether a statement, and whether a feature set, could start there."""
-    lark, scanner = _machinery()
-    parser: Any = lark.parse_interactive(start="script")
-    region, position = Span(source, 0, len(source.text)), 0
-    while True:
-        choices = parser.choices()
-        token = scanner.next_token(region, position, parser.parser_state.position, choices)
-        yield token, "VERB" in choices, END in choices
-        if token.type == END:
-            return
-        parser.parser_state.feed_token(token)
-        position = token.span.end

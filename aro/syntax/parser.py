@@ -1,5 +1,6 @@
 """Feeds the scanner's tokens to Lark, which builds the tree as it goes."""
 
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,8 @@ from aro.syntax.scanner import Scanner
 from aro.syntax.tables import load_parser
 from aro.syntax.tokens import END, Piece
 
+Step = tuple[Piece, Container[str]]  # a token, and the terminals that could have stood there
+
 
 def parse(source: Source) -> Script:
     """The script's tree, or a `LoadError` that explains its first mistake."""
@@ -23,25 +26,35 @@ def parse(source: Source) -> Script:
 
 def parse_rule(start: str, region: Span) -> list[Any]:
     """The children of one of the grammar's start rules."""
+    return _read(start, region)[0]
+
+
+def steps(source: Source) -> list[Step]:
+    """A script's tokens, with its end as the last."""
+    return _read("script", Span(source, 0, len(source.text)))[1]
+
+
+def _read(start: str, region: Span) -> tuple[list[Any], list[Step]]:
     lark, scanner = _machinery()
     parser: Any = lark.parse_interactive(start=start)
     state = parser.parser_state
-    taken: list[Piece] = []
+    taken: list[Step] = []
     position = region.start
     try:
         while True:
-            token = scanner.next_token(region, position, state.position, parser.choices())
+            choices = parser.choices()
+            token = scanner.next_token(region, position, state.position, choices)
+            tree = state.feed_token(token, is_end=token.type == END)
+            taken.append((token, choices))
             if token.type == END:
-                return [child.value for child in state.feed_token(token, is_end=True).children]
-            state.feed_token(token)
-            taken.append(token)
+                return [child.value for child in tree.children], taken
             position = token.span.end
     except UnexpectedToken:
         from aro.syntax.mistakes import explain
         from aro.syntax.scene import Scene
 
         found = scanner.any_token(region, position)
-        raise explain(Scene(taken, found, parser.accepts(), region)) from None
+        raise explain(Scene([token for token, _ in taken], found, parser.accepts(), region)) from None
 
 
 @cache

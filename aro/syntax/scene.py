@@ -9,7 +9,7 @@ from aro.syntax.tokens import END, Piece
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 # After one of these a brace opens a block; anywhere else it opens an object.
-_BEFORE_BLOCK = {
+VALUE_ENDS = {
     *("REFERENCE", "NAME", "MEMBER", "NUMBER", "REGEX", "STRING", "RAW_STRING", "LONG_STRING"),
     *("TRUE", "FALSE", "NULL", "NIL", "NONE", "EXISTS", "OTHERWISE", "RPAR", "RSQB", "RBRACE"),
 }
@@ -68,7 +68,7 @@ class Scene:
     def _follow(self, token: Piece) -> None:
         before = self.statement[-1].type if self.statement else None
         self.statement.append(token)
-        if token.type == "LBRACE" and before in _BEFORE_BLOCK:
+        if token.type == "LBRACE" and before in VALUE_ENDS:
             self.brackets.append(Bracket(token.span, self.statement[:-1]))
             self.statement = []
         elif token.type in ("LPAR", "LSQB", "LBRACE"):
