@@ -63,8 +63,11 @@ class Given:
             if rooted or ".." in Path(rest).parts:
                 message = f"refused to write {shorten(path, 200)}: it leaves the folder that you named"
                 raise AroError(message, "Name the folder in the script or in a flag.")
-        self._written.add(hash(os.path.normpath(path)))
+        self.note_written(path)
         return target
+
+    def note_written(self, path: str) -> None:
+        self._written.add(hash(os.path.normpath(path)))
 
     def was_written(self, path: Path) -> bool:
         """Whether this run wrote the file, or downloaded into its folder."""

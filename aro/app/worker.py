@@ -8,6 +8,7 @@ import pickle
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
@@ -40,6 +41,7 @@ from aro.workers.processes import read_batch, write_batch
 from aro.workers.remote import Lost
 
 _PR_SET_PDEATHSIG = 1
+_LONG_TURN = 0.2
 
 
 class _Relay(Console):
@@ -47,13 +49,22 @@ class _Relay(Console):
 
     def __init__(self, outbox: Outbox) -> None:
         super().__init__(sys.stdout, sys.stderr)
-        self._outbox = outbox
+        self.outbox = outbox
 
     def log(self, text: str, *, to_stderr: bool = False) -> None:
-        self._outbox.post((0, "err" if to_stderr else "out", text))
+        self.outbox.post((0, "err" if to_stderr else "out", text))
 
     def say(self, text: str) -> None:
-        self._outbox.post((0, "say", text))
+        self.outbox.post((0, "say", text))
+
+
+class _Reporting(Run):
+    console: _Relay
+
+    def report(self, error: AroError, context: str) -> None:
+        if (place := str(error.span)) not in self.reported:
+            self.reported[place] = context
+            self.console.outbox.post((0, "report", (error, context)))
 
 
 class Worker:
@@ -61,6 +72,7 @@ class Worker:
         self._outbox = Outbox(send)
         self._tasks: set[asyncio.Task[None]] = set()
         self._bodies: dict[int, Response] = {}
+        self._turn_began: list[float] = []  # if a handler has run in this turn of the event loop
         self._trusted: set[str] = set()
         self._transport: Router | None = None
         self._registries: dict[tuple[Plugin, ...], Registry] = {}
@@ -89,6 +101,8 @@ class Worker:
             raise Halt(
                 f"a worker has aro {__version__}, not {told.version}", "Install the same on every node."
             )
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            del os.environ[name]  # the owner's proxies count, not this machine's
         os.environ.update(told.environment)
         if (plugins := tuple(told.plugins)) not in self._registries:
             self._registries[plugins] = _vocabulary(plugins)
@@ -96,7 +110,7 @@ class Worker:
         self._transport = self._transport or Router(
             Guard(self._trusted.__contains__), told.flags.get("proxy")
         )
-        self._run = run = Run(
+        self._run = run = _Reporting(
             told.program,
             told.facts,
             self._registries[plugins],
@@ -136,6 +150,7 @@ class Worker:
     async def handle(
         self, number: int, page: Page, body: int | Response, redirects: list[str]
     ) -> tuple[Effects, dict[tuple[str, str], bool | str]]:
+        await self._take_turn()
         response = self._bodies.pop(body) if isinstance(body, int) else body
         response.redirects = redirects
         work = Work(self._run.state, alone=False, page=page.id)
@@ -144,6 +159,14 @@ class Worker:
             return work.effects, {}
         self._selectors_sent = dict(self._run.selectors)
         return work.effects, self._selectors_sent
+
+    async def _take_turn(self) -> None:
+        """After slow handlers, let replies out: a worker that is silent for long is taken for hung."""
+        while self._turn_began and time.monotonic() - self._turn_began[0] > _LONG_TURN:
+            await asyncio.sleep(0.005)
+        if not self._turn_began:
+            self._turn_began.append(time.monotonic())
+            asyncio.get_running_loop().call_soon(self._turn_began.clear)
 
 
 def _vocabulary(plugins: tuple[Plugin, ...]) -> Registry:

@@ -3,6 +3,7 @@
 import pickle
 import sys
 from pathlib import Path
+from urllib.request import getproxies
 
 from msgspec import Struct
 
@@ -32,6 +33,10 @@ def assignment(frame: Frame, settings: Settings) -> Assignment:
     references = [node for node in nodes if type(node) is Reference]
     keys = [node.qualifier.text for node in references if node.name == "env" and node.qualifier]
     environment = {key: frame.lookup("env").field(key) for key in keys}
+    environment |= {f"{scheme}_proxy": proxy for scheme, proxy in getproxies().items()}
+    # Which variables `<env>` as a whole gives, or who will read what is published, cannot be told from here.
+    opaque = any(type(node) is Publish for node in nodes)
+    opaque |= any(node.name == "env" and not node.qualifier for node in references)
 
     def briefing(plugins: list[Plugin], variables: dict[str, Value]) -> bytes:
         flags = {name: value for name, value in run.flags.items() if name != "plugin"}
@@ -45,7 +50,7 @@ def assignment(frame: Frame, settings: Settings) -> Assignment:
         or settings.cache_ttl is not None
         or run.flags.keys() & {"record", "replay"}
     )
-    if _may_travel(frame, settings) and not any(type(node) is Publish for node in nodes):
+    if _may_travel(frame, settings) and not opaque:
         # A qualifier may name a variable too, as in <file: path>.
         names = {node.name for node in references}
         names.update(node.qualifier.text.partition(".")[0] for node in references if node.qualifier)

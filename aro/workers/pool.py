@@ -4,14 +4,17 @@ import asyncio
 import os
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Self
 
 from aro.crawl.roles import Visit
 from aro.diagnostics import UsageError
+from aro.net.response import Response
 from aro.runtime.frame import Frame
 from aro.runtime.run import Run
 from aro.settings import Settings
 from aro.store.frontier import Page
+from aro.store.state import Work
 from aro.workers.briefing import Assignment, assignment, has_foreign_plugins
 from aro.workers.processes import Process
 from aro.workers.remote import Link, Lost, Remote
@@ -65,6 +68,8 @@ class Pool:
 
     async def __aexit__(self, *error: object) -> None:
         self._crawl = None
+        if replaced := sum(remote.life for remote in self._everyone()):
+            self._run.console.say(f"Note: workers that were lost and replaced: {replaced}")
         await asyncio.gather(*(remote.close() for remote in self._everyone()))
         if self._cluster:
             self._cluster.close()
@@ -77,26 +82,25 @@ class Pool:
         if remote is None or (not self._wanted and remote.load >= _FULL):
             await visit(page, None, None)
             return True
-        if await self._survives(remote, page, visit):
+        task = self._assignment
+        assert task
+        with suppress(Lost), Seat(remote, self._run, keeps_body=task.handles) as seat:
+            await visit(page, seat.carry if task.fetches else None, seat.handle if task.handles else None)
             return True
-        # Most pages that go down with a worker are innocent. Alone, the guilty one shows.
+        with suppress(Lost):
+            await visit(page, None, self._handle_alone if task.handles else None)
+            return True
+        return False
+
+    async def _handle_alone(self, page: Page, response: Response, work: Work) -> None:
+        """Most pages that go down with a worker are innocent. Alone, the guilty one shows."""
         async with self._alone:
             self._lone = self._lone or self._hire()
             for _ in range(_TRIES_ALONE):
                 await _ready([self._lone])
-                if await self._survives(self._lone, page, visit):
-                    return True
-        return False
-
-    async def _survives(self, remote: Remote, page: Page, visit: Visit) -> bool:
-        task = self._assignment
-        assert task
-        try:
-            with Seat(remote, self._run, keeps_body=task.handles) as seat:
-                await visit(page, seat.carry if task.fetches else None, seat.handle if task.handles else None)
-        except Lost:
-            return False
-        return True
+                with suppress(Lost), Seat(self._lone, self._run, keeps_body=False) as seat:
+                    return await seat.handle(page, response, work)
+        raise Lost
 
     async def _muster(self, frame: Frame, settings: Settings) -> Self:
         self._crawl = (frame, settings)
@@ -140,9 +144,13 @@ class Pool:
         assert self._assignment
         return Remote(self._link(), self._say, self._assignment.briefing, self._patience)
 
-    def _say(self, text: str, stream: str) -> None:
-        console = self._run.console
-        console.say(text) if stream == "say" else console.log(text, to_stderr=stream == "err")
+    def _say(self, told: Any, channel: str) -> None:
+        if channel == "report":
+            self._run.report(*told)
+        elif channel == "say":
+            self._run.console.say(told)
+        else:
+            self._run.console.log(told, to_stderr=channel == "err")
 
     def _everyone(self) -> list[Remote]:
         return [*self._remotes, *filter(None, [self._lone])]

@@ -25,7 +25,7 @@ class Link(Protocol):
 
 
 class Remote:
-    def __init__(self, link: Link, say: Callable[[str, str], None], briefing: bytes, patience: float) -> None:
+    def __init__(self, link: Link, say: Callable[[Any, str], None], briefing: bytes, patience: float) -> None:
         """The worker is replaced if it says nothing for `patience` seconds."""
         self.load = 0  # pages in hand
         self.life = 0  # grows with each replacement

@@ -46,6 +46,8 @@ class Seat:
     async def handle(self, page: Page, response: Response, work: Work) -> None:
         held, self._held = self._held, 0
         work.effects, selectors = await self._call("handle", page, held or response, response.redirects)[1]
+        for change in work.effects.files:
+            self._run.given.note_written(change.path)
         known = self._run.selectors
         for key, outcome in selectors.items():
             if outcome is True or not known.get(key):

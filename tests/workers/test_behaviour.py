@@ -142,3 +142,24 @@ def test_a_killed_run_carries_on(aro, serve):
     assert "Carrying on" in result.stderr
     assert result.paths == sorted(["/", *(f"/{number}" for number in range(80))])
     assert len(site.asked("/")) == 1
+
+
+def test_guards_and_secrets_hold(aro, serve):
+    inner, proxy = serve({"*": "secret"}), serve({"*": "<h1>through the proxy</h1>"})
+    site = serve({"/": f"<h1>http://localhost:{inner.port}/</h1>"})
+    handler = """
+        Parse the <found: record> from the <response> with { title: "h1" }.
+        Write <found: title> to "found.txt".
+        Emit a <Slip: event> with <env: TOKEN>.
+    """
+    script = crawler(handler) + "(Fail: Slip Handler) { Throw a <X> for <event>. }"
+    after = (
+        'with {}. Read the <next> from "found.txt". Request the <r> from <next> when <next> contains "local".'
+    )
+    script = script.replace("with {}.", after)
+    said = aro.crawl(site, script=script, env={"TOKEN": "hush-hush"}, code=1).stderr
+    assert "private address" in said
+    assert "•••" in said
+    assert "hush" not in said
+    aro.crawl(site, script=script, env={"http_proxy": proxy.url}, code=3)
+    assert aro.read("found.txt") == "through the proxy"

@@ -11,7 +11,7 @@ from tests.support.command import crawler
 from tests.support.server import links
 
 PLUGIN = """
-import os, re, signal
+import os, re, signal, time
 from pathlib import Path
 from aro import Registry
 
@@ -23,6 +23,8 @@ def risk(url):
     if url.endswith("/crash") or (url.endswith("/once") and not Path("crashed").exists()):
         Path("crashed").touch()
         os.kill(os.getpid(), signal.SIGKILL)
+    if "/slow" in url:
+        time.sleep(0.7)
     if url.endswith("/hang"):
         Path("pid").write_text(str(os.getpid()))
         Path("pid").rename("hung")
@@ -98,3 +100,12 @@ def test_an_unreachable_cluster_is_a_clear_error(aro):
         address = f"127.0.0.1:{unheard.getsockname()[1]}"
         result = aro.run(crawler(), "--url", "https://practice.test/", "--cluster", address, code=1)
     assert f"cannot reach a Ray cluster at {address}: Connection refused" in result.stderr
+
+
+def test_a_worker_that_is_busy_with_many_slow_pages_is_left_alone(aro, serve):
+    site = serve({"/": links(*(f"/slow{number}" for number in range(20))), "*": "leaf"})
+    aro.write("risk.py", PLUGIN)
+    flags = ["--plugin", "risk.py", "--workers", 2, "--timeout", 5, "--concurrency", 20]
+    result = aro.crawl(site, *flags, script=SCRIPT)
+    assert len(result.paths) == 21
+    assert "replaced" not in result.stderr
