@@ -35,3 +35,9 @@ def test_an_order_settles_day_and_month():
     with pytest.raises(Ambiguous):
         read_date("01/02/2024")
     assert read_date("01/02/2024", "mdy") == date(2024, 1, 2)
+
+
+@given(st.integers(0, 32), st.sampled_from(["Feb", "Dec", "Foo"]), st.integers(0, 25), st.integers(58, 60))
+def test_the_short_cut_for_rss_reads_what_the_grammar_reads(day, month, hour, second):
+    written = f"Tue, {day:02} {month} 2024 {hour:02}:00:{second} GMT"
+    assert iso_date(written) == iso_date(written.lower())

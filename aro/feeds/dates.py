@@ -5,7 +5,11 @@ from datetime import UTC, datetime
 
 from msgspec import to_builtins
 
-from aro.dates import read_date
+from aro.dates import MONTHS, read_date
+
+# A short cut for RSS's usual form, which is in UTC already.
+_USUAL = re.compile(r"[A-Za-z]{3}, (\d\d) (\w{3}) (\d{4}) (\d\d:\d\d:\d\d) (?:GMT|\+0000)", re.ASCII)
+_NUMBERS = {name.title(): f"{number:02}" for name, number in MONTHS.items()}
 
 
 def iso_date(written: str | None) -> str | None:
@@ -13,6 +17,10 @@ def iso_date(written: str | None) -> str | None:
     if not written:
         return None
     try:
+        if (usual := _USUAL.fullmatch(written)) and usual[2] in _NUMBERS:
+            moment = f"{usual[3]}-{_NUMBERS[usual[2]]}-{usual[1]}T{usual[4]}Z"
+            datetime.fromisoformat(moment)  # refuses 31 February
+            return moment
         found = read_date(written, short_years=True)
         if type(found) is not datetime:
             return found.isoformat()
