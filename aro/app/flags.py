@@ -1,15 +1,18 @@
 """The runner's own flags, and the parameters that a script asks for."""
 
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from aro.app.load import Loaded
 from aro.check.facts import Parameter
 from aro.diagnostics import AroError, UsageError, suggest
 from aro.settings import HEADERS, REACH_OPTIONS, REQUEST_OPTIONS
 from aro.shapes import SWITCH, TEXT, Option, Shape, is_text, whole
 from aro.syntax.nodes import FeatureSet
 from aro.values import Value, listed
+
+if TYPE_CHECKING:
+    from aro.app.load import Loaded
 
 
 def _header_lines(value: Value) -> dict[str, str]:
@@ -70,11 +73,15 @@ NETWORK_FLAGS = runner_flags(
 )
 
 
+def state_folder(options: Mapping[str, Any]) -> Path:
+    return Path(options.get("state", ".aro"))
+
+
 def dashed(name: str) -> str:
     return f"-{name}" if name == "o" else f"--{name}"
 
 
-def script_parameters(loaded: Loaded, entry: FeatureSet) -> dict[str, Parameter]:
+def script_parameters(loaded: "Loaded", entry: FeatureSet) -> dict[str, Parameter]:
     """Only what the entry set is sure to read is required."""
     own = loaded.facts.parameters[id(entry)]
     everything = {name: found for read in loaded.facts.parameters.values() for name, found in read.items()}
@@ -100,7 +107,7 @@ def runner_options(
     return options
 
 
-def refuse_unread(loaded: Loaded, parameters: Mapping[str, Value]) -> None:
+def refuse_unread(loaded: "Loaded", parameters: Mapping[str, Value]) -> None:
     read = loaded.facts.parameter_names()
     for name in parameters:
         if name not in read and name not in RUNNER_FLAGS and not loaded.facts.reads_any_parameter:
@@ -110,7 +117,7 @@ def refuse_unread(loaded: Loaded, parameters: Mapping[str, Value]) -> None:
             raise UsageError(f"neither the script nor aro reads {dashed(name)}", hint or listing)
 
 
-def require_parameters(loaded: Loaded, entry: FeatureSet, parameters: Mapping[str, Value]) -> None:
+def require_parameters(loaded: "Loaded", entry: FeatureSet, parameters: Mapping[str, Value]) -> None:
     for name, parameter in script_parameters(loaded, entry).items():
         if parameter.required and name not in parameters:
             hint = f"Run it as: aro run {loaded.path} --{name} {name.upper()}"

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack, closing, contextmanager
 from pathlib import Path
 
-from aro.app.flags import RUNNER_FLAGS, refuse_unread, require_parameters, runner_options
+from aro.app.flags import RUNNER_FLAGS, refuse_unread, require_parameters, runner_options, state_folder
 from aro.app.load import Loaded
 from aro.app.outputs import Outputs, require_writable
-from aro.app.services import build_run, state_folder
+from aro.app.services import build_run
 from aro.app.summary import Progress, summary
 from aro.diagnostics import AroError, UsageError
 from aro.files import Halt

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
+from aro.app.flags import state_folder
 from aro.app.network import connect
-from aro.app.services import state_folder
 from aro.diagnostics import UsageError
 from aro.given import Given
 from aro.net.ask import Ask, BadAddress, web_address

@@ -1,10 +1,9 @@
 """Builds a run, with the services that its flags ask for."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aro.app.flags import RUNNER_FLAGS
+from aro.app.flags import RUNNER_FLAGS, state_folder
 from aro.app.load import Loaded
 from aro.given import Given
 from aro.runtime.console import Console
@@ -14,10 +13,6 @@ from aro.values import Value, listed, text
 
 if TYPE_CHECKING:
     from aro.net.client import Client
-
-
-def state_folder(options: Mapping[str, Any]) -> Path:
-    return Path(options.get("state", ".aro"))
 
 
 def build_run(

@@ -1,5 +1,11 @@
 """From a script's text to its syntax tree."""
 
-from aro.syntax.parser import parse
+from aro.diagnostics import Source
+from aro.syntax.nodes import Script
 
-__all__ = ["parse"]
+
+def parse(source: Source) -> Script:
+    """Raises a LoadError. Lark is imported only now, since workers and `aro fetch` parse nothing."""
+    from aro.syntax import parser
+
+    return parser.parse(source)
