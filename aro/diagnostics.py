@@ -1,7 +1,8 @@
 """Places in a script, and problems as data that any front end can show."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct
@@ -87,6 +88,15 @@ class UsageError(AroError):
     """The command, not the script, is at fault."""
 
     exit_code = 2
+
+
+@contextmanager
+def of_the_command() -> Iterator[None]:
+    """Whatever goes wrong here is a mistake in the command line."""
+    try:
+        yield
+    except AroError as error:
+        raise UsageError(error.message, error.hint) from None
 
 
 class LoadError(UsageError):

@@ -78,7 +78,7 @@ async def crawl(addresses: Value, call: Call) -> None:
         raise AroError("a handler cannot start a crawl of its own", "Queue pages from here with Follow.")
     options, run = call.argument, call.run
     starts = [
-        run.client.credentials.grant(web_address(address).partition("#")[0], {})
+        run.client.credentials.grant(web_address(address), {})
         for address in listed(addresses)
         if address is not None
     ]

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from aro import urls
 from aro.actions.request import fetch
 from aro.diagnostics import AroError
 from aro.net.ask import Ask, web_address
@@ -12,7 +11,8 @@ from aro.net.errors import FetchError
 from aro.net.response import Response
 from aro.runtime.call import Call
 from aro.runtime.frame import Frame
-from aro.store.state import State, Work
+from aro.store.state import State
+from aro.store.work import Work
 from aro.syntax.nodes import FeatureSet
 from aro.values import Value, from_json, to_json
 
@@ -55,7 +55,7 @@ async def rehearse(handlers: list[FeatureSet], options: dict[str, Any], call: Ca
 
 
 async def _page(options: dict[str, Any], call: Call) -> Response:
-    url = urls.defragment(web_address(options.get("url", _SOME_PAGE)))
+    url = web_address(options.get("url", _SOME_PAGE))
     if "html" in options:
         response = Response(url, 200, [(b"content-type", b"text/html; charset=utf-8")])
         response.content = options["html"].encode()

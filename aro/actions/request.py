@@ -127,7 +127,7 @@ async def fetch(address: Value, call: Call, options: dict[str, Any], **details: 
 def _address(address: Value, call: Call, options: dict[str, Any]) -> str:
     from aro.net.ask import web_address
 
-    url = call.run.client.credentials.grant(web_address(address).partition("#")[0], {})
+    url = call.run.client.credentials.grant(web_address(address), {})
     if query := encode_pairs(options.get("query", {})):
         url += f"{'&' if '?' in url else '?'}{query}"
     return url

@@ -59,7 +59,7 @@ def _destination(form: Form, call: Call) -> str:
     from aro.net.ask import web_address
 
     if call.site.action.to:
-        return urls.defragment(web_address(call.to))
+        return web_address(call.to)
     url = urls.resolve(form.action or "")
     if form.method == "DIALOG" or not url or not urls.is_web(url):
         hint = "Name one with `to URL`." if form.page else "Parse the response, not its body."

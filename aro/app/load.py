@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from aro.app.plugins import vocabulary
 from aro.check import Facts, check
-from aro.diagnostics import AroError, Diagnostic, LoadError, Source, UsageError
+from aro.diagnostics import AroError, Diagnostic, LoadError, Source, UsageError, of_the_command
 from aro.files import explained, read_text
 from aro.formats import format_of
 from aro.program import END, START, Program, is_repository
@@ -88,10 +88,8 @@ def _seeds(folder: Path, facts: Facts) -> dict[str, list[Value]]:
                 f"{file} is writable by all, which asks for changes to be saved back; aro leaves that out"
             )
             raise UsageError(message, f"Run `chmod o-w {file}`, and save records with -o.")
-        try:
+        with of_the_command():
             records = format_of(file, "yaml").read(read_text(file), file)
-        except AroError as error:
-            raise UsageError(error.message, error.hint) from None
         if records is not None and type(records) is not list:
             raise UsageError(f"{file} should hold a YAML list of records", "Start each record with `- `.")
         seeds[name] = [record for record in records or () if record is not None]
@@ -118,12 +116,10 @@ def _files_below(folder: Path) -> list[Path]:
 
 
 def read_source(file: Path) -> Source:
-    try:
+    with of_the_command():
         with explained("read", file):
             if file.stat().st_size > MAX_SCRIPT_BYTES:
                 raise AroError(
                     f"{file} is larger than {MAX_SCRIPT_BYTES // 2**20} MiB, too large for a script"
                 )
         return Source(str(file), read_text(file))
-    except AroError as error:
-        raise UsageError(error.message, error.hint) from None

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from aro.app.flags import state_folder
 from aro.app.network import connect
-from aro.diagnostics import UsageError
+from aro.diagnostics import of_the_command
 from aro.given import Given
-from aro.net.ask import Ask, BadAddress, web_address
+from aro.net.ask import Ask, web_address
 from aro.net.errors import FetchError
 from aro.net.response import Response
 from aro.settings import Settings
@@ -51,7 +51,5 @@ class Reader:
 
 def typed_address(address: str) -> str:
     """A URL that a person typed, without its fragment."""
-    try:
-        return web_address(address).partition("#")[0]
-    except BadAddress as error:
-        raise UsageError(error.message, error.hint) from None
+    with of_the_command():
+        return web_address(address)

@@ -34,7 +34,8 @@ from aro.runtime.console import Console
 from aro.runtime.crawling import ScriptHandlers
 from aro.runtime.run import Run
 from aro.store.frontier import Page
-from aro.store.state import State, Work
+from aro.store.state import State
+from aro.store.work import Work
 from aro.urls import hostname
 from aro.workers.messages import Briefing, Outbox, Plugin, opened
 from aro.workers.processes import read_batch, write_batch

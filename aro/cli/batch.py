@@ -13,7 +13,7 @@ from aro import urls
 from aro.app.reading import typed_address
 from aro.cli.arguments import parsed
 from aro.cli.pages import PAGE_FLAGS, read_many
-from aro.diagnostics import AroError, UsageError, printable
+from aro.diagnostics import UsageError, of_the_command, printable
 from aro.files import read_text
 from aro.secrets import SECRET_NAME
 from aro.shapes import TEXT, Option
@@ -31,14 +31,12 @@ def main(arguments: list[str]) -> int:
 
 
 def _listed(source: str) -> list[str]:
-    try:
+    with of_the_command():
         text = (
             sys.stdin.buffer.read().decode("utf-8-sig", "replace")
             if source == "-"
             else read_text(Path(source))
         )
-    except AroError as error:
-        raise UsageError(error.message, error.hint) from None
     found = []
     for number, line in enumerate(text.splitlines(), 1):
         # A spreadsheet adds quotes, and separators for its empty columns.

@@ -12,8 +12,8 @@ from aro import urls
 from aro.app.flags import runner_flags
 from aro.app.job import last_run
 from aro.cli.arguments import parsed
-from aro.diagnostics import UsageError
-from aro.net.ask import BadAddress, web_address
+from aro.diagnostics import of_the_command
+from aro.net.ask import web_address
 from aro.runtime.console import Console
 from aro.store.frontier import Frontier, Visit
 
@@ -22,10 +22,8 @@ _TRAIL = 10
 
 def main(arguments: list[str]) -> int:
     (path, address), options = parsed(arguments, __doc__, runner_flags("state"), "the script", "the URL")
-    try:
+    with of_the_command():
         url = urls.redact(web_address(address))
-    except BadAddress as error:
-        raise UsageError(error.message, error.hint) from None
     with last_run(Path(path), options) as state:
         visits = state.frontier.visits(urls.normalize(url))
         lines = [line for visit in visits for line in _story(visit, state.frontier)]

@@ -21,7 +21,8 @@ from aro.net.errors import Declined, FetchError, HeldBack
 from aro.net.response import Response
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
-from aro.store.state import State, Work
+from aro.store.state import State
+from aro.store.work import Work
 
 if TYPE_CHECKING:
     from aro.crawl.seeding import Seeding

@@ -7,7 +7,7 @@ from aro.diagnostics import AroError
 from aro.net.ask import Carrier
 from aro.net.response import Response
 from aro.store.frontier import Outcome, Page
-from aro.store.state import Work
+from aro.store.work import Work
 
 Handle = Callable[[Page, Response, Work], Awaitable[None]]
 # Takes one page through the crawl, with its requests and its handlers each done here or elsewhere.

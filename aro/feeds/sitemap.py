@@ -43,7 +43,7 @@ class Sitemap:
             entries = xml_feed(document.tree(), url)["entries"]
             self._entries = ((entry["link"], entry["updated"] or entry["published"]) for entry in entries)
         elif re.match(r"\s*https?://", text, re.I):
-            lines = (line[0].rstrip() for line in re.finditer(r"\S[^\r\n]*", text))
+            lines = (line[0].partition("\t")[0].rstrip() for line in re.finditer(r"\S[^\r\n]*", text))
             self._entries = ((line if "://" in line else None, None) for line in lines)
         else:
             raise other_kind(text, "sitemap")

@@ -31,6 +31,10 @@ class Ask(Struct, frozen=True):
     initiator: str | None = None  # the origin of the rendered page that asks; no other gets credentials
     carrier: "Carrier | None" = None  # makes each exchange in place of the client's own transport
 
+    def bodiless_headers(self) -> dict[str, str]:
+        """The headers for a later request, which does not send this one's body."""
+        return {name: value for name, value in self.headers.items() if not name.startswith("Content-")}
+
 
 Carrier = Callable[["Outgoing", Ask, float], Awaitable[Response]]
 
@@ -42,12 +46,12 @@ class BadAddress(AroError):
 
 
 def web_address(value: Value) -> str:
-    """A script's value as an absolute http or https URL."""
+    """A script's value as an absolute http or https URL, without its fragment."""
     if type(value) is not str:
         raise BadAddress(value, f"expected a URL, got {describe(value)}")
     url = urls.resolve(value)
     if url and urls.is_web(url):
-        return url
+        return urls.defragment(url)
     shown = shorten(re.sub(r"[^/\s]*@", "", value), 200)
     if "://" in value or not value.strip():
         raise BadAddress(value, f'"{shown}" is no web address', "One looks like https://example.com/page.")

@@ -17,8 +17,9 @@ from aro.net.ask import Ask
 from aro.net.assets import Assets
 from aro.net.blocklist import BLOCKED
 from aro.net.chromium import PATIENCE, Chromium, first_line
-from aro.net.client import MAX_REDIRECTS, Client, is_page
+from aro.net.client import Client, is_page
 from aro.net.errors import FetchError
+from aro.net.redirects import check_trail
 from aro.net.relay import Navigation, Relay
 from aro.net.response import Response
 from aro.settings import Settings
@@ -151,8 +152,7 @@ class _Tab:
             if isinstance(shown, Response):
                 return shown
             trail = [*response.redirects, response.url]
-            if len(trail) > MAX_REDIRECTS:
-                raise FetchError("too many redirects", f"over {MAX_REDIRECTS}")
+            check_trail(trail)
             await self._relay.stop()
             await self._page.goto("about:blank")
             onward, fragment = shown

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
-from urllib.parse import quote_from_bytes
 
 import httpx
 from msgspec.structs import replace
@@ -16,23 +15,21 @@ from aro.extras import require
 from aro.net import compression, robots
 from aro.net.ask import MAX_URL_LENGTH, Ask
 from aro.net.blocklist import blocklist
-from aro.net.credentials import Credentials, may_share
+from aro.net.credentials import Credentials
 from aro.net.errors import FetchError
 from aro.net.exchange import exchange
 from aro.net.outgoing import Outgoing
 from aro.net.pacing import Host, Recorded
+from aro.net.redirects import check_trail, next_address, redirected
 from aro.net.response import Response
 from aro.settings import Settings
 
 if TYPE_CHECKING:
     from aro.net.browser import Browser
 
-MAX_REDIRECTS = 20
 MAX_CONNECTIONS = 512
-_REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _IDEMPOTENT = ("GET", "HEAD", "PUT", "DELETE", "OPTIONS")
-_ASCII = bytes(range(0x20, 0x7F))
 
 
 class Client:
@@ -73,17 +70,16 @@ class Client:
             if settings.robots and (ask.method in ("GET", "HEAD") or ask.initiator):
                 host.crawl_delay = await self.robots.admit(ask.url, origin, settings)
             response, spent = await self._persist(ask, origin, host, settings, seconds)
-            target = _next_address(ask, response) if ask.follow else None
+            target = next_address(ask, response) if ask.follow else None
             if target is None:
                 response.redirects = redirects
                 if settings.changes_pages and is_page(ask, response):
                     return await self._as_shown(ask, response, settings)
                 return response
-            if len(redirects) == MAX_REDIRECTS:
-                raise FetchError("too many redirects", f"over {MAX_REDIRECTS}")
             redirects.append(ask.url)
+            check_trail(redirects)
             seconds -= spent
-            ask = _redirected(ask, response.status, target)
+            ask = redirected(ask, response.status, target)
 
     async def _as_shown(self, ask: Ask, response: Response, settings: Settings) -> Response:
         if settings.render or settings.wait_for:
@@ -153,29 +149,3 @@ def is_page(ask: Ask, response: Response) -> bool:
     return (
         response.status == 200 and response.is_html and ask.method != "HEAD" and not (ask.sink or ask.cut_at)
     )
-
-
-def _next_address(ask: Ask, response: Response) -> str | None:
-    if response.status in _REDIRECTS:
-        location = response.fields.get("location")
-        if location is None:
-            raise FetchError("bad redirect", "it names no location")
-        # The header's bytes have no known encoding, so they are escaped and not guessed at.
-        target = urls.resolve(quote_from_bytes(location.encode("latin-1"), _ASCII), ask.url)
-        if not target or not urls.is_web(target):
-            raise FetchError("bad redirect", "it leads to no web address")
-        return target
-    return response.refresh if ask.refresh else None
-
-
-def _redirected(ask: Ask, status: int, target: str) -> Ask:
-    target = urls.redact(urls.defragment(target))
-    if ask.admit:
-        ask.admit(target)
-    at_home = may_share(urls.origin(ask.url), urls.origin(target))
-    if status in (200, 303) or (status in (301, 302) and ask.method == "POST"):
-        headers = {name: value for name, value in ask.headers.items() if not name.startswith("Content-")}
-        ask = replace(ask, method="HEAD" if ask.method == "HEAD" else "GET", body=None, headers=headers)
-    if ask.body and not at_home:
-        raise FetchError("bad redirect", f"it would send the request's body to {urls.origin(target)}")
-    return replace(ask, url=target, headers=ask.headers if at_home else {})

@@ -60,7 +60,7 @@ class _Completion:
         self._page = page
         self._settings = settings
         self._origin = urls.origin(page.url)
-        self._headers = {name: text for name, text in ask.headers.items() if not name.startswith("Content-")}
+        self._headers = ask.bodiless_headers()
         self._frames_left = MAX_FRAMES
         self._considered = 0
         self._room = min(MAX_SIZE, settings.max_size - len(page.content))

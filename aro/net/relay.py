@@ -70,9 +70,7 @@ class Relay:
         """Answer the next navigation with `document`, and then its requests."""
         self._document = document
         self._origin = urls.origin(document.url)
-        self._headers = {
-            name: value for name, value in ask.headers.items() if not name.startswith("Content-")
-        }
+        self._headers = ask.bodiless_headers()
         self.misses, self.navigation, self.blocked = [], None, 0
 
     async def stop(self) -> None:

@@ -119,7 +119,7 @@ async def walk(
     client: Client, settings: Settings, url: str, warn: Callable[[str], None]
 ) -> AsyncGenerator[Listed, None]:
     """Each page, once, in the sitemap at `url` or in those of its site. Raises if none can be read."""
-    url = urls.redact(urls.defragment(web_address(url)))
+    url = urls.redact(web_address(url))
     route = Walk(client, settings)
     first = await route.at(url)
     is_fruitful = False

@@ -10,7 +10,8 @@ from aro.program import FAILURE
 from aro.runtime.frame import Frame
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
-from aro.store.state import State, Work
+from aro.store.state import State
+from aro.store.work import Work
 from aro.values import Value, from_json
 
 

@@ -9,7 +9,7 @@ from aro.diagnostics import AroError
 from aro.program import is_repository
 from aro.settings import Settings
 from aro.store.repositories import Repositories
-from aro.store.state import Work
+from aro.store.work import Work
 from aro.values import Fields, Missing, Value
 
 if TYPE_CHECKING:

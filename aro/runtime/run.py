@@ -21,7 +21,8 @@ from aro.runtime.frame import Frame, Returned
 from aro.runtime.metrics import Metrics
 from aro.runtime.trace import Trace
 from aro.settings import Settings
-from aro.store.state import Ending, State, Work
+from aro.store.state import Ending, State
+from aro.store.work import Work
 from aro.syntax.nodes import FeatureSet
 from aro.values import Value
 

@@ -14,7 +14,7 @@ from aro.runtime.frame import Frame
 from aro.runtime.run import Run
 from aro.settings import Settings
 from aro.store.frontier import Page
-from aro.store.state import Work
+from aro.store.work import Work
 from aro.workers.briefing import Assignment, assignment, has_foreign_plugins
 from aro.workers.processes import Process
 from aro.workers.remote import Link, Lost, Remote

@@ -12,7 +12,7 @@ from aro.net.outgoing import Outgoing
 from aro.net.response import Response
 from aro.runtime.run import Run
 from aro.store.frontier import Page
-from aro.store.state import Work
+from aro.store.work import Work
 from aro.workers.remote import Lost, Remote
 
 

@@ -1,0 +1,99 @@
+"""A unit of work, which takes effect whole or not at all."""
+
+from pathlib import Path
+
+from aro.diagnostics import AroError
+from aro.effects import Change, Effects, record_key
+from aro.store.repositories import Repositories
+from aro.store.state import State
+from aro.values import Value, to_json
+
+_BATCH = 2000
+
+
+class Work:
+    """The effects of one page's handlers, or of the entry set between two crawls.
+
+    Work that is `alone` has the state to itself, so it may read repositories, its own records included.
+    """
+
+    __slots__ = ("_opened", "_page", "_state", "alone", "effects")
+
+    def __init__(self, state: State, *, alone: bool, page: int | None = None) -> None:
+        self._state = state
+        self._page = page
+        self._opened = False
+        self.alone = alone
+        self.effects = Effects()
+
+    def store(self, repository: str, record: Value) -> None:
+        records = self.effects.records
+        records.append((repository, record_key(record), to_json(record)))
+        if self.alone and len(records) >= _BATCH:
+            self.repositories()
+
+    def repositories(self) -> Repositories:
+        state = self._state
+        if not self._opened:
+            if not self.alone:
+                raise AroError("this action reads a repository, but does not declare that it does")
+            self._opened = True
+            state.database.execute("SAVEPOINT work")
+            if state.replaying:
+                state.repositories.rewind(state.phase - 1)
+        self._put_records()
+        return state.repositories
+
+    @property
+    def in_page(self) -> bool:
+        return self._page is not None
+
+    def write(self, path: Path, content: bytes) -> None:
+        self.change(Change("write", str(path), content))
+
+    def change(self, change: Change) -> None:
+        if not self._state.replaying:
+            self.effects.files.append(change)
+        if not self.in_page:
+            self.write_files()
+
+    def write_files(self) -> None:
+        """Files go first: after a crash, the page is handled again and changes them again.
+
+        No commit may come between this and the page's mark, or its appends would be made twice.
+        """
+        if self.effects.files:
+            state = self._state
+            try:
+                state.disk.apply(self.effects.files, state.phase, together=self.in_page)
+                if self.in_page:
+                    state.note_written(self.effects)
+            finally:
+                self.effects.files.clear()
+
+    def keep(self) -> None:
+        if self._state.replaying:
+            self.discard()
+            return
+        self.write_files()
+        self._put_records()
+        if self.effects.notes:
+            self._state.count_notes(self.effects.notes)
+        self._close()
+
+    def discard(self) -> None:
+        if self._opened:
+            self._state.database.execute("ROLLBACK TO work")
+        self._close()
+        self.effects = Effects()
+
+    def _close(self) -> None:
+        if self._opened:
+            self._state.database.execute("RELEASE work")
+        self._opened = False
+        self.effects.notes.clear()
+
+    def _put_records(self) -> None:
+        if self.effects.records:
+            self._state.repositories.put(self.effects.records, self._page)
+            self.effects.records.clear()
