@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from aro.article import structured
 from aro.article.fingerprint import simhash, words
 from aro.article.selection import Selection, WholePage
-from aro.article.writing import as_markdown, as_text, escaped, one_line
+from aro.article.writing import as_markdown, as_text, escaped, images_alone, one_line
 from aro.html.document import Document
 from aro.values import Fields, Value
 
@@ -71,12 +71,13 @@ class Article(Fields):
 
     @cached_property
     def markdown(self) -> str:
-        if self._fallback:
-            body = escaped(self._fallback.text)
+        selection, base = self._selection, self._document.base
+        images = selection.images() if self._options.get("images") else []
+        if self._fallback or not selection.passages:
+            text = escaped(self._fallback.text) if self._fallback else ""
+            body = _joined(text, images_alone([image for image, _ in images], base))
         else:
-            selection = self._selection
-            images = selection.images() if self._options.get("images") else []
-            body = as_markdown(selection.outline, selection.passages, self._document.base, images)
+            body = as_markdown(selection.outline, selection.passages, base, images)
         return _joined(
             body, "\n".join(f"- **{name}:** {escaped(value)}" for name, value in self._details.items())
         )

@@ -3,10 +3,10 @@
 from functools import cached_property
 
 from aro.article import furniture, threads
+from aro.article.furniture import HEADINGS
 from aro.article.outline import Outline
 from aro.article.writing import one_line
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _FEW_STYLES = 20
 
 
@@ -54,7 +54,7 @@ class Markup:
         """What is in `<main>`, or else in the articles if they are most of the page, or else anywhere."""
         outline = self._outline
         if main := self.unclaimed & outline.inside(furniture.landmarks(outline, "main")):
-            return main
+            return main | self.unclaimed & furniture.headline(outline)
         articles = self.unclaimed & self._within("article")
         if 2 * outline.size(articles) > outline.size(self.unclaimed - self.comments):
             return articles | self.unclaimed & self._within("h1")
@@ -64,7 +64,8 @@ class Markup:
         first, last = min(self.unclaimed - self.links), max(self.unclaimed - self.links)
         if one_line(outline.blocks[last].text).endswith(":") or last in self._within(*HEADINGS):
             last = len(outline.blocks)
-        return {index for index in self.unclaimed if first <= index <= last}
+        in_posts = self.unclaimed & outline.inside(self.posts)
+        return in_posts | {index for index in self.unclaimed if first <= index <= last}
 
     @cached_property
     def is_thread(self) -> bool:

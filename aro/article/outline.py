@@ -11,9 +11,12 @@ import msgspec
 from aro.html.document import Document, Node
 from aro.html.selectors import selector
 from aro.html.tags import BLOCKS, UNSEEN, names
+from aro.html.text import ALTERNATIVES, NOTATION, drawn_copy, spelling
 
 LINE_BREAK = "\0"  # The parser lets none of these through, so in a block it can only be a <br>.
-NEVER_READ = UNSEEN | names("audio canvas datalist head input object rp select svg textarea video")
+NEVER_READ = (
+    UNSEEN | ALTERNATIVES | names("audio canvas datalist head input object select svg textarea video")
+)
 _ROLES = {
     "main": "main",
     "navigation": "nav",
@@ -56,7 +59,7 @@ class Outline:
     tags, `hidden` stands for any element that is not displayed.
     """
 
-    def __init__(self, root: Node, skipped: frozenset[str], excluded: Container[int] = ()) -> None:
+    def __init__(self, root: Node, skipped: frozenset[str], excluded: Iterable[int] = ()) -> None:
         self.blocks: list[Block] = []
         self.elements = [root]
         self.tags = ["html"]
@@ -67,7 +70,7 @@ class Outline:
         self.images: list[tuple[Node, int]] = []  # Each with the block at or after it.
         self.skipped = skipped
         self.unread: list[Node] = []
-        self._read(root, NEVER_READ | skipped, excluded)
+        self._read(root, NEVER_READ | skipped, set(excluded))
         self.ends[0] = len(self.blocks)
         self._present = set(self.tags)
 
@@ -144,7 +147,7 @@ class Outline:
             return set()
         return {box for box, tag in enumerate(self.tags) if tag in tags}
 
-    def _read(self, root: Node, skipped: frozenset[str], excluded: Container[int]) -> None:
+    def _read(self, root: Node, skipped: frozenset[str], excluded: set[int]) -> None:
         # This loop is most of the cost of an article, so it is kept flat and calls little.
         blocks, starts, ends, parents = self.blocks, self.starts, self.ends, self.parents
         elements, tags, labels = self.elements, self.tags, self.labels
@@ -214,6 +217,16 @@ class Outline:
                     in_link = in_link or (tag == "a" and "href" in attributes)
                     if not text:
                         leading = f"{leading[-100:]} {label}"
+                    if tag in NOTATION:
+                        opening, source, closing = spelling(node, text[-1:])
+                        children = source.iter(True)
+                        if closing:  # A ruby's reading is a word or two, so it is taken whole.
+                            opening += source.text() + closing
+                            nodes += (part for part in source.traverse(True) if part.is_text_node)
+                            children = iter(())
+                        text += opening
+                        if drawn := drawn_copy(node):
+                            excluded.add(drawn.mem_id)
                 break
             else:
                 if not stack:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from aro.article.model import Model, Verdict
 
 NEVER_MAIN = names("nav footer dialog")
-_MAY_RECUR = names("dd dt h1 h2 h3 h4 h5 h6 pre td th")
+_MAY_RECUR = names("dd dt h1 h2 h3 h4 h5 h6 li pre td th")
 _HEADLINE_REACH = 12  # Blocks of byline and buttons that may part a headline from its text.
 
 
@@ -83,8 +83,8 @@ class Selection:
                 box = outline.parents[box]
             near = (after, after - 1, after + 1)
             beside = [index for index in near if index in kept and index in outline.span(box)]
-            if beside and image.mem_id not in left_out:
-                found.append((image, beside[0]))
+            if (beside or not kept) and image.mem_id not in left_out:
+                found.append((image, beside[0] if beside else 0))
         return found
 
     @property
@@ -161,7 +161,7 @@ class Selection:
         return kept
 
     def _without_repeats(self, kept: list[int]) -> list[int]:
-        """A paragraph is said once. Code, cells, definitions and short lines may well recur."""
+        """A paragraph is said once. Code, cells, list items, definitions and short lines may well recur."""
         outline = self.outline
         texts = [outline.blocks[index].text.strip() for index in kept]
         if len(set(texts)) == len(texts):

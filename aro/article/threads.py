@@ -1,11 +1,13 @@
 """Posts and comments: where each one is, who wrote it, and what it replies to."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect
+from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
-from aro.article.outline import Outline
+from aro.article.furniture import has_own_slug
+from aro.article.outline import Block, Outline
 from aro.article.writing import Passage, one_line
 from aro.html.document import Node
 
@@ -22,7 +24,11 @@ _AUTHOR = re.compile(r"(?:author|user|poster)(?:[_-]*(?:name|link|details))?(?!\
 _ABOUT_POST = re.compile(
     r"[\s_-](?:meta\w*|actions|votes?|signature|date|time|respond|avatar)(?!\S)|^(?:form|button)\b| time\b"
 )
-_NOT_A_NAME = re.compile(r"\W*(?:(?:posted )?by\b|\w$|$)\W*", re.IGNORECASE)
+_BEFORE_NAME = re.compile(r"\W*(?:(?:posted )?by(?![^\s:])|$)\W*", re.IGNORECASE)
+_SPEECH = re.compile(r"(?: (?:says|said|wrote))? ?[:：] ?\S")
+_ACTION = re.compile(
+    r"\W*(?:reply|quote|edit|delete|report|flag|share|like|permalink)\b|\W*\d*\W*$", re.IGNORECASE
+)
 
 
 class Post(NamedTuple):
@@ -34,21 +40,54 @@ class Post(NamedTuple):
 def comment_blocks(outline: Outline) -> set[int]:
     """The blocks of the areas that are named for readers' comments."""
     labels = enumerate(outline.labels)
-    return outline.inside(
-        box for box, label in labels if "omment" in label and box > 1 and _COMMENTS.search(label)
+    areas = {box for box, label in labels if "omment" in label and box > 1 and _COMMENTS.search(label)}
+    return outline.inside(areas - _chapters(outline, areas))
+
+
+def _chapters(outline: Outline, areas: set[int]) -> set[int]:
+    """The areas that are a manual's section on comments: one among its like, with no posts in it."""
+    found = {
+        box
+        for box in areas
+        if not _COMMENTS.search(outline.labels[box].partition(" #")[0]) and has_own_slug(outline, box)
+    }
+    if not found:
+        return found
+    marks = sorted((outline.named(_POST) | outline.tagged("form") | areas) - found)
+    kinds = Counter(
+        (parent, outline.tags[box])
+        for box, parent in enumerate(outline.parents)
+        if " #" in outline.labels[box] and has_own_slug(outline, box)
     )
 
+    def has_posts(box: int) -> bool:
+        following = bisect(marks, box)
+        return following < len(marks) and outline.starts[marks[following]] < outline.ends[box]
 
-def trimmings(outline: Outline, posts: Iterable[int]) -> set[int]:
+    return {box for box in found if kinds[outline.parents[box], outline.tags[box]] > 1 and not has_posts(box)}
+
+
+def trimmings(outline: Outline, posts: dict[int, Post]) -> set[int]:
     """The blocks of forms for replying, and of the posts' dates and buttons."""
     about = outline.inside(outline.named(_ABOUT_POST))
-    for index in outline.inside(posts):
+    links: dict[int, int] = {}
+    with_words = set()
+    for index, box in enumerate(outline.nearest(posts)):
+        if not box or index in about:
+            continue
         block = outline.blocks[index]
-        if len(text := one_line(block.text)) < 30 and (
-            (block.is_link and "/" not in text) or _ABOUT_POST.search(block.label)
-        ):
+        is_short = len(text := one_line(block.text)) < 30
+        is_button = is_short and block.is_link and "/" not in text
+        if (is_short and _ABOUT_POST.search(block.label)) or (is_button and _ACTION.match(text)):
             about.add(index)
-    return about
+        elif _is_byline(block, posts[box]):
+            continue
+        elif is_button and outline.tags[block.box] != "p":
+            links[index] = box
+        else:
+            with_words.add(box)
+    # A link is the post itself if there is nothing else to it.
+    return about | {index for index, box in links.items() if box in with_words}
 
 
 def find_posts(outline: Outline) -> dict[int, Post]:
@@ -85,14 +124,22 @@ def find_posts(outline: Outline) -> dict[int, Post]:
 def _byline(element: Node) -> tuple[str, int] | None:
     attributes = element.attributes
     names = " ".join(attributes.get(key) or "" for key in ("class", "itemprop", "rel"))
-    if element.tag == "cite" or _AUTHOR.search(names):
-        for node in islice(element.traverse(include_text=True), 40):
-            text = one_line(node.text_content or "")
-            if lead := _NOT_A_NAME.match(text):
-                text = text[lead.end() :]
-            if text:
-                return (text.rstrip(":"), node.mem_id) if len(text) < 60 else None
-    return None
+    if element.tag != "cite" and not _AUTHOR.search(names):
+        return None
+    found = []
+    for node in islice(element.traverse(include_text=True), 40):
+        text = one_line(node.text_content or "")
+        if lead := _BEFORE_NAME.match(text):
+            text = text[lead.end() :]
+        if text:
+            found.append((text.rstrip(":"), node.mem_id))
+            if len(text) > 1:
+                break
+    if not found:
+        return None
+    # An avatar may be drawn as the name's initial.
+    name = found[-1] if found[-1][0].casefold().startswith(found[0][0].casefold()) else found[0]
+    return name if len(name[0]) < 60 else None
 
 
 def passages(outline: Outline, kept: list[int], posts: dict[int, Post]) -> list[Passage]:
@@ -104,21 +151,18 @@ def passages(outline: Outline, kept: list[int], posts: dict[int, Post]) -> list[
     for index in kept:
         if box := holders[index]:
             post, block = posts[box], outline.blocks[index]
-            if (
-                len(one_line(block.text)) > 80
-                or all(node.mem_id != post.byline for node in block.nodes)
-                or _says_more(outline, index, box)
-            ):
-                found.setdefault(box, Passage([], box, post.depth - top, post.author)).blocks.append(index)
+            is_all = len(outline.span(box)) == 1 and len(block.nodes) > 1
+            if is_all or not _is_byline(block, post):
+                author = "" if block.nodes and block.nodes[0].mem_id == post.byline else post.author
+                found.setdefault(box, Passage([], box, post.depth - top, author)).blocks.append(index)
         else:
             (after if found else before).blocks.append(index)
     return [passage for passage in (before, *(found[box] for box in sorted(found)), after) if passage.blocks]
 
 
-def _says_more(outline: Outline, index: int, box: int) -> bool:
-    """Whether the author's name shares its block with the post itself."""
-    return (
-        outline.blocks[index].box == box
-        and len(outline.blocks[index].nodes) > 1
-        and len(outline.span(box)) == 1
-    )
+def _is_byline(block: Block, post: Post) -> bool:
+    """Whether the block names the author, and does not go on to the post itself as in "name: words"."""
+    if all(node.mem_id != post.byline for node in block.nodes):
+        return False
+    text = one_line(block.text)
+    return len(text) <= 80 and not _SPEECH.match(text.partition(post.author)[2])

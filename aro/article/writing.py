@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from aro.article.outline import LINE_BREAK, Outline
 from aro.html.document import Node
+from aro.html.tables import grid
 from aro.html.tags import BLOCKS, TABLE_PARTS
 
+_CELLS = ("td", "th")
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&]|^[-+=]|(?<=\d)[.)](?= )", re.MULTILINE)
 
 
@@ -26,6 +28,7 @@ def one_line(text: str) -> str:
 
 def as_text(outline: Outline, passages: list[Passage]) -> str:
     code, rows = outline.nearest(outline.tagged("pre")), outline.nearest(outline.tagged("tr"))
+    columns = _Columns(outline)
     pieces: list[str] = []
     for passage in passages:
         if passage.author:
@@ -36,7 +39,7 @@ def as_text(outline: Outline, passages: list[Passage]) -> str:
             text, box = block.text, block.box
             tag, gap = outline.tags[box], "\n\n"
             if code[index]:
-                text = text.replace(LINE_BREAK, "\n").rstrip()
+                text = _indent(block.nodes) + text.replace(LINE_BREAK, "\n").rstrip()
             elif LINE_BREAK in text:
                 text = "\n".join(map(one_line, text.split(LINE_BREAK))).strip()
             else:
@@ -46,9 +49,57 @@ def as_text(outline: Outline, passages: list[Passage]) -> str:
                     gap = "\t" if rows[index] == rows[last] and box != last_box else "\n"
                 elif tag == "li" == outline.tags[last_box] or code[index] == code[last] != 0:
                     gap = "\n"
+            if tag in _CELLS and box != last_box:
+                if gap == "\t":
+                    gap *= (
+                        max(1, columns.of(box) - columns.of(last_box))
+                        if outline.tags[last_box] in _CELLS
+                        else 1
+                    )
+                else:
+                    text = "\t" * columns.of(box) + text
             pieces += gap, text
             last, last_box = index, box
     return "".join(pieces[1:])
+
+
+class _Columns:
+    """The column of each cell, which empty and spanning cells have a part in."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._known: dict[int, int] = {}
+        self._tables: set[int] = set()
+
+    def of(self, cell: int) -> int:
+        outline, table = self._outline, cell
+        while table and outline.tags[table] != "table":
+            table = outline.parents[table]
+        if table not in self._tables:
+            self._tables.add(table)
+            for row in grid(outline.elements[table]) or ():
+                for column, node in sorted(row.slots.items()):
+                    self._known.setdefault(node.mem_id, column)
+        return self._known.get(outline.elements[cell].mem_id, 0)
+
+
+def _indent(nodes: list[Node]) -> str:
+    """The spaces that a line of code starts with, where they are in elements of their own."""
+    spaces, node = "", nodes[0] if nodes else None
+    while node is not None and node.tag not in BLOCKS and "\n" not in spaces:
+        if node.prev is None:
+            node = node.parent
+        elif _is_space(node := node.prev):
+            spaces = node.text() + spaces
+        elif node.tag == "br" or node.text():
+            break
+    return spaces.rpartition("\n")[2]
+
+
+def images_alone(images: list[Node], base: str | None) -> str:
+    from aro.html.markdown import to_markdown
+
+    return "\n\n".join(filter(None, (to_markdown(image, base) for image in images)))
 
 
 def as_markdown(
@@ -111,7 +162,7 @@ def _others(root: Node, wanted: set[int]) -> Iterator[Node]:
                 in_line = False
             elif in_line and child.first_child is not None and child.css_first("br"):
                 yield from (node for node in child.iter(True) if node.tag != "br")
-            elif not (tag == "hr" or (tag == "br" and in_line) or _is_space(child)):
+            elif not (tag in ("hr", "source") or (tag == "br" and in_line) or _is_space(child)):
                 yield child
 
 

@@ -6,7 +6,6 @@ turbohtml runs them many times faster than Lexbor, and a walk in Python would co
 
 import re
 from collections.abc import Iterable
-from itertools import takewhile
 
 import turbohtml
 from turbohtml import Element, Markdown, Text
@@ -15,15 +14,21 @@ from aro import urls
 from aro.html.content import MAIN
 from aro.html.document import BASE, TITLE, Node, base_url
 from aro.html.limits import refuse_hostile
+from aro.html.markdown_inline import load_images, part_paragraphs, spell_notation
 from aro.html.markdown_tables import fit_table
 from aro.html.polish import polish
 from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN
 
 _STYLE = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
-_DROPPED = ", ".join(sorted(UNSEEN | {"noscript", "svg", "canvas", "img:not([src])"}))
+_DROPPED = ", ".join(sorted(UNSEEN | {"noscript", "svg", "canvas", "rp"}))
 _LANGUAGE = re.compile(
-    r"(?:^|\s)(?:language|lang|highlight-source|highlight)-(?!default\b|none\b)([\w+#.-]+)"
+    r"""(?:^|\s) (?: (?:language|lang|highlight-source|highlight)- | brush:\s* | sourceCode\s+ )
+    (?! default\b | none\b | sourceCode | number[A-Z] ) ([\w+#.-]+)""",
+    re.VERBOSE,
 )
+_LANGUAGE_ATTRIBUTES = ("data-lang", "data-language", "lang")
+# `lang` is meant for human languages, and the commonest of those name no programming language.
+_CODE_NAME = re.compile(r"(?!(?:ar|de|en|es|fr|it|ja|ko|nl|pt|ru|zh)\b|..-)[\w+#.-]+")
 _PERMALINK_SIGNS = frozenset("¶§#🔗\u200b")
 _ADMONITIONS = ("admonition", "note", "tip", "important", "caution", "warning")
 # Outside a table, the parser would ignore these tags.
@@ -58,7 +63,10 @@ def _converted(copy: Element, base: str | None, *, is_body: bool) -> str:
     copy.remove(_DROPPED)
     if is_body:
         _drop_navigation(copy)
+    load_images(copy)
     _drop_spacers(copy)
+    part_paragraphs(copy)
+    spell_notation(copy)
     for button in copy.select("button"):  # a box of its own, though it stands in a line
         button.insert_before(Text(" "))
         button.insert_after(Text(" "))
@@ -124,8 +132,8 @@ def _tidy_links(copy: Element) -> None:
     for link in copy.select("a[href^='javascript:' i]"):
         del link.attrs["href"]
     # A link that only a style sheet or an icon makes visible would be written as `[](target)`.
-    for link in copy.select("a[href]:is([class], [aria-label], :not(:empty))"):
-        if _is_blank(link):
+    for link in copy.select("a[href]"):
+        if _is_blank(link) and (len(link) or "class" in link.attrs or "aria-label" in link.attrs):
             del link.attrs["href"]
 
 
@@ -133,11 +141,6 @@ def _drop_spacers(copy: Element) -> None:
     for wrapper in copy.select("blockquote > div:only-child:empty"):
         if (quotation := wrapper.parent) and _is_blank(quotation):
             quotation.extract()
-    # A second line break would be written as a lone backslash.
-    for line_break in reversed(copy.select("br + br")):
-        between = takewhile(lambda node: not isinstance(node, Element), line_break.previous_siblings)
-        if not any(node.text.strip() for node in between) and not line_break.closest("pre"):
-            line_break.extract()
 
 
 def _is_blank(node: turbohtml.Node) -> bool:
@@ -153,17 +156,28 @@ def _resolve_targets(copy: Element, base: str) -> None:
 
 def _mark_code(copy: Element) -> None:
     for block in copy.select("pre"):
-        # Highlighters put the language on the code, on the block, or on a wrapper or two round it.
-        holders = (block.select_one("code"), block, block.parent, block.parent and block.parent.parent)
-        classes = " ".join(holder.attr("class") or "" for holder in holders if isinstance(holder, Element))
-        if language := _LANGUAGE.search(classes):
-            block.attrs["class"] = f"language-{language[1]}"
+        if language := _language(block):
+            block.attrs["class"] = f"language-{language}"
     # A code span cannot hold a link, but a link can hold a code span.
     for link in copy.select("code > a[href]:only-child:not(pre *)"):
         code = link.parent
         if code and code.text == link.text:
             link.wrap_children(Element("code"))
             code.unwrap()
+
+
+def _language(block: Element) -> str | None:
+    """Highlighters put the language on the code, on the block, or on a wrapper or two round it."""
+    near = (block.select_one("code"), block, block.parent, block.parent and block.parent.parent)
+    holders = [holder for holder in near if isinstance(holder, Element)]
+    for holder in holders:
+        if found := _LANGUAGE.search(holder.attr("class") or ""):
+            return found[1]
+    for holder in holders:
+        for attribute in _LANGUAGE_ATTRIBUTES if holder.tag in ("pre", "code") else _LANGUAGE_ATTRIBUTES[:-1]:
+            if (name := holder.attr(attribute)) and _CODE_NAME.fullmatch(name):
+                return name
+    return None
 
 
 def _join_code_spans(copy: Element) -> None:

@@ -252,3 +252,83 @@ def test_text_and_markdown_agree_on_any_page(pieces, templated, main, comments):
     article = read(news_page([], html) if templated else html, main=main, comments=comments)
     assert rendered_words(article.markdown) == words(article.text)
     assert list(article.data()) == list(Article.names)
+
+
+@pytest.mark.parametrize(
+    ("part", "is_kept"),
+    [
+        ("<section id=comments><h2>Comments</h2><p>Marker</section>", True),
+        ("<section id=cookies><h2>2. Cookies</h2><p>Marker</section>", True),
+        ("<article class='post category-social tag-menu'><p>Marker</article>", True),
+        ("<section class=menu><h2>Pizzas</h2><p>Marker</section>", True),
+        ("<form><span class=price>£29.99</span><p>Marker</p><button>Add</button></form>", True),
+        ("<section id=comments><h2>Comments</h2><div class=comment>Marker</div></section>", False),
+        ("<section id=related><h2>Related</h2><a href=/a>Marker</a></section>", False),
+        ("<div class=menu><a href=/a>Marker</a></div>", False),
+        ("<div class=cookies><h2>Cookies</h2><p>Marker</div>", False),
+        ("<form><p>Marker: get £10 off</p><input></form>", False),
+    ],
+)
+def test_a_name_alone_does_not_make_furniture(part, is_kept):
+    text = read(f"<main><section id=tides><h2>Tides</h2><p>{ENGLISH[0]}</section>{part}</main>").text
+    assert ("Marker" in text) == is_kept
+
+
+@pytest.mark.parametrize("main", [True, False])
+def test_lists_may_share_a_step(main):
+    steps = "<ol><li>Download the installer from the website<li>Run it in {}</ol>".format
+    assert read(steps("bash") + steps("zsh"), main=main).text.count("Download") == 2
+
+
+@pytest.mark.parametrize("main", [True, False])
+def test_the_only_headline_is_kept_from_the_header(main):
+    page = f"<header>{{}}<p>Since 1901</header><main><p>{ENGLISH[0]}</main>".format
+    assert read(page("<h1>Tides</h1>"), main=main).text == f"Tides\n\n{ENGLISH[0]}"
+    assert read(page("<h1><a href=/>The Coast Paper</a></h1>"), main=main).text == ENGLISH[0]
+
+
+def test_short_posts_and_odd_names():
+    post = "<div class=post><div class=author>{}</div><div>{}</div><a href=#r>Reply</a></div>".format
+    names = {"李": "李", "X": "X", "by-tor": "by-tor", "by gull": "gull", "<i>T</i><b>tern</b>": "tern"}
+    html = "".join(post(name, text) for name, text in zip(names, ENGLISH, strict=True))
+    html += "<div class=post><p><b class=author>dan</b>: Try version 2.</p></div>"
+    html += post("skua", "<a href=/fix>this fix</a>")
+    assert read(html).text.split("\n\n") == [
+        *(line for pair in zip(names.values(), ENGLISH, strict=True) for line in pair),
+        *("dan: Try version 2.", "skua", "this fix"),
+    ]
+
+
+FORMULA = "<math><semantics><mi>x</mi><annotation encoding={}>x^2</annotation></semantics></math>".format
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("10<sup>3</sup> m, 2<sup>n</sup>, <b>10</b><!-- --><sup>-3</sup>", "10^3 m, 2^n, 10^-3"),
+        ("$12<sup>99</sup> <sup>$</sup>12<sup>.99</sup>", "$12^99 $12.99"),
+        ("1<sup>st</sup> tide<sup>[1]</sup> H<sub>2</sub>O 101<sub>2</sub>", "1st tide[1] H2O 101_2"),
+        ("<ruby>漢<rp>(</rp><rt>kan</rt><rp>)</rp>字<rt>ji</rt></ruby>", "漢(kan)字(ji)"),
+        (f"So {FORMULA('application/x-tex')}.", "So x^2."),
+        (f"So {FORMULA('text/plain')}.", "So x."),
+        (f"So <span>{FORMULA('application/x-tex')}</span><span class=katex-html>x2</span>.", "So x^2."),
+    ],
+)
+def test_notation_reads_alike_in_every_form(html, text):
+    article = read(f"<p>{html}")
+    assert article.text == text_of(Document(html).root) == text
+    assert text_of(Document(MarkdownIt().render(article.markdown)).root) == text
+
+
+def test_text_keeps_columns_and_indents():
+    rows = "<tr><th><th>a<th>b<tr><td rowspan=2>1<td><td>2<tr><td>3<td>4"
+    assert read(f"<table>{rows}</table>").text == "\ta\tb\n1\t\t2\n\t3\t4"
+    assert read("<pre><span>    </span>b\n  c</pre>").text == "    b\n  c"
+
+
+@pytest.mark.parametrize("heading", ["<h1>Gallery</h1>", ""])
+def test_lazy_images_with_or_without_text(heading):
+    images = "<img data-src=a.png src='data:,'><img srcset='b.png 1x, big.png 2x'><img alt=nowhere>"
+    markdown = read(heading + images, images=True).markdown
+    assert markdown.count("![") == 2
+    assert all(f"(https://example.test/a/{name}.png)" in markdown for name in "ab")

@@ -52,9 +52,20 @@ def test_round_trip(html):
         ("a<script>s</script><noscript>n</noscript><svg><text>t</text></svg><canvas>c</canvas>", "a"),
         ("<table><tr><td><h1>Top</h1><td><table><td>Inner</table></table>", "# Top\n\nInner"),
         ("<h1>1.&nbsp;A</h1><p>&nbsp;<p>b", "# 1.\xa0A\n\nb"),
-        ('a<b>"b"</b>c <i>d</i>', 'a<strong>"b"</strong>c *d*'),
+        ('a<b>"b"</b>c <i>d</i>', 'a"**b**"c *d*'),
         ("<b>Tip.&nbsp;</b> <i>d</i>", "**Tip.**\xa0 *d*"),
         ("<frameset></frameset>", ""),
+        ("<p>one<br><br><br>two</p>", "one\n\ntwo"),
+        ("<p><span>one<br><br>two</span></p>", "one\n\ntwo"),
+        ("<b>one<br><br>two</b>", "**one  \ntwo**"),
+        ("<del>£20</del> <ins>£15</ins> <s>£9</s>", "~~£20~~ £15 ~~£9~~"),
+        ("雨。<b>「重要」</b>です。これは<b>注意：</b>雪", "雨。「**重要**」です。これは**注意**：雪"),
+        ("a<a href=/z> </a>b", "a b"),
+        ("<pre><code data-lang=go>x</code></pre>", "```go\nx\n```"),
+        ("<pre lang=ruby>x</pre>", "```ruby\nx\n```"),
+        ("<div lang=sv><pre lang=en-GB data-lang='a`b'>x</pre></div>", "```\nx\n```"),
+        ("<div class=sourceCode><pre class='sourceCode haskell'>x</pre></div>", "```haskell\nx\n```"),
+        ("<pre class='brush: python; gutter: false'>x</pre>", "```python\nx\n```"),
         pytest.param("<section>" * 3000 + "end", "end", id="deep"),
     ],
 )
@@ -102,9 +113,9 @@ def test_any_element_converts_and_the_page_is_left_alone():
 
 
 INLINE = st.recursive(
-    st.sampled_from(["a", " ", ".", "(", "*", "_", "&nbsp;", "<code>c</code>"]),
+    st.sampled_from(["a", " ", ".", "「", "~", "(", "*", "_", "&nbsp;", "<code>c</code>"]),
     lambda inner: st.builds(
-        "<{0}>{1}</{0}>".format, st.sampled_from("bi"), st.lists(inner, max_size=3).map("".join)
+        "<{0}>{1}</{0}>".format, st.sampled_from("bis"), st.lists(inner, max_size=3).map("".join)
     ),
     max_leaves=6,
 )
@@ -128,7 +139,7 @@ def test_emphasis_never_leaks_into_the_text(html):
         ("<div class=warning><h3 class=title>Hot</h3><p>Blow</div>", "> **Hot**\n>\n> Blow"),
         ("<dl><dt><a href=a>A</a><dd><dl><dt><a href=b>B</a></dl></dl>", "- [A](a)\n  - [B](b)"),
         ("<code>a</code><code>b</code> <code>c</code>", "`ab` `c`"),
-        ("a<br> <br>b<br>c<blockquote><div></div></blockquote>", "a  \nb  \nc"),
+        ("a<br> <br>b<br>c<blockquote><div></div></blockquote>", "a\n\nb  \nc"),
         ("<table><tr><th><p>Name<p>Use<tr><td><p>pi<p>Circles</table>", "Name\n\nUse\n\npi\n\nCircles"),
         (
             "<table><caption>Runs</caption><tr><th>A<tr><td><pre>x\ny</pre></table>",
