@@ -1,6 +1,8 @@
 """Checks one statement against the registry's entry for its verb."""
 
-from aro.check import left_out
+from msgspec.structs import replace
+
+from aro.check import habits, left_out
 from aro.check.names import Names
 from aro.diagnostics import AroError, Diagnostic, suggest
 from aro.program import VARIES, constant, is_repository, is_type_name
@@ -14,6 +16,8 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
     names.expression(action.when)
     certain, names.default = names.certain, action.default
     names.certain = certain and action.when is None
+    problems = names.facts.problems
+    earlier = len(problems)
     verb = None
     try:
         verb = registry.find("verb", action.verb.text)
@@ -28,6 +32,8 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
     else:
         _object(action, verb, names)
         _clauses(action, verb, names, registry)
+    if len(problems) > earlier and (hint := habits.meant(action)):
+        problems[earlier:] = [replace(problems[earlier], hint=hint)]
     names_fields = verb is None or "field" in verb.allows
     if action.argument is not None:
         names.expression(action.argument, lenient=names_fields and getattr(action.argument, "bare", False))

@@ -56,6 +56,7 @@ class Names:
             self.bound[name] = node.span
         elif name in self.bound and not (again or name[0] == "_" or (guarded and name in self.perhaps)):
             hint = f"It was bound on line {self.bound[name].line}. Choose a new name, such as <new-{name}>."
+            hint += f" To change it, write: Update the <{name}> with ..."
             self.report(f"cannot rebind <{name}>: a name keeps its first value", node, hint)
         elif guarded and name not in self.bound:
             self.perhaps.add(name)

@@ -76,10 +76,11 @@ def pipeline(span: Span, *parts: Action | Word) -> Action | Pipeline:
 
 def call_mistake(function: Span) -> LoadError:
     name = shorten(function.text)
+    operation = {"len": "length", "int": "number", "float": "number"}.get(name, name)
     return mistake(
         f"`{name}(...)` looks like a function call, and ARO has none.",
         function,
-        f"Name the operation in a statement: Compute the <result: {name}> from <value>.",
+        f"Name the operation in a statement: Compute the <result: {operation}> from <value>.",
     )
 
 

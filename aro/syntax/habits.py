@@ -24,6 +24,15 @@ _SIGNS = {
     "!(?!=)": ("ARO spells this operator as a word.", "Write `not`."),
 }
 
+# Words that start a statement in Python or Scrapy, with what does their job.
+_FEATURE_SETS = "A script is made of feature sets, like: (Application-Start: Demo) { ... }"
+_KEYWORDS = {
+    "def": _FEATURE_SETS,
+    "class": _FEATURE_SETS,
+    "yield": "Keep a record with: Store the <book> into the <book-repository>. Queue pages with Follow.",
+    "try": "Leave it out: requests are retried, and an error in a handler costs only that page.",
+}
+
 
 def unclosed_comment(scene: Scene) -> LoadError | None:
     text = scene.region.source.text
@@ -72,6 +81,52 @@ def conditional(scene: Scene) -> LoadError | None:
     return None
 
 
+def python_statement(scene: Scene) -> LoadError | None:
+    word = scene.first.span
+    if scene.in_string:
+        return None
+    if word.text in _KEYWORDS:
+        return mistake(f"ARO has no `{word.text}`.", word, _KEYWORDS[word.text])
+    line = word.source.text[word.start : word.start + 200]
+    if re.match(r"from [\w.]+ import ", line):
+        return mistake("ARO cannot import from Python.", word, "Remove this line: every verb is built in.")
+    if re.match(r"print\(|console\.log\(", line):
+        return mistake("This is not how ARO prints.", word, 'Write it like: Log "hi" to the <console>.')
+    return None
+
+
+def python_value(scene: Scene) -> LoadError | None:
+    before, found = scene.previous, scene.found
+    touching = before.span.end == found.span.start
+    if touching and before.span.text == "f" and found.type == "STRING":
+        return mistake("Text needs no `f` before it.", before.span, 'Write it like "Hello, ${<name>}".')
+    if touching and before.type == "MEMBER" and scene.text == "(":
+        hint = 'Use a statement for each step, like: Parse the <links: select> from the <page> with "a@href".'
+        return mistake(
+            f"`{shorten(before.span.text)}(...)` is a method, and ARO has none.", before.span, hint
+        )
+    if scene.text == ":" and re.search(r">\[-?\d*:$", "".join(scene.words)):
+        hint = "Take the first items with: Compute the <first: clip> from <items> with 2."
+        return mistake("ARO has no slices.", found.span, hint)
+    return None
+
+
+def misquoted_selector(scene: Scene) -> LoadError | None:
+    before = scene.previous.span
+    if (
+        scene.previous.type == "STRING"
+        and before.text.endswith('="')
+        and before.end == scene.found.span.start
+    ):
+        hint = """Use single quotes inside double ones, like "a[rel='next']"."""
+        return mistake("This quote ends the text early.", scene.span(before.end - 1, before.end), hint)
+    if before.text == "with" and (selector := re.match(r"[.#][a-z][\w-]*(\.[\w-]+)*", scene.rest)):
+        return mistake(
+            "A selector needs quotes.", scene.ahead(selector.end()), f'Write "{shorten(selector[0])}".'
+        )
+    return None
+
+
 def assignment(scene: Scene) -> LoadError | None:
     words = scene.words
     if words[0] in ("let", "var", "const", "set"):
@@ -81,6 +136,8 @@ def assignment(scene: Scene) -> LoadError | None:
     equals = next(token for token in (*scene.statement, scene.found) if token.span.text == "=")
     name = [*scene.statement, scene.found][-len(words)].span.text.strip("<>")
     hint = f"Write it like: Create the <{shorten(name)}> with 3."
+    if "requests.get(" in equals.span.source.text[equals.span.end :].partition("\n")[0]:
+        hint = f'Write it like: Request the <{shorten(name)}> from "https://...".'
     return mistake("`=` compares; it does not give a name its value.", equals.span, hint)
 
 

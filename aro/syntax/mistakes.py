@@ -37,6 +37,8 @@ def explain(scene: Scene) -> LoadError:
     for recognise in (
         habits.unclosed_comment,
         habits.unclosed_string,
+        habits.misquoted_selector,
+        habits.python_statement,
         habits.foreign_sign,
         _stop_after_block,
         _outside_feature_set,
@@ -48,6 +50,7 @@ def explain(scene: Scene) -> LoadError:
         habits.broken_reference,
         habits.unclosed_regex,
         habits.unquoted_address,
+        habits.python_value,
         _missing_stop,
         habits.function_call,
         _misplaced_word,
