@@ -11,9 +11,10 @@ from aro.cli.reference import reference
 from tests.support.command import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "reference.md"})]
+MANUAL = [page for page in PAGES if page.name != "tutorial.md"]  # which has a test of its own
 BLOCK = re.compile(r"^```aro\n(.*?)^```\n(?:\n```output\n(.*?)^```)?", re.S | re.M)
 SCRIPTS = {
-    f"{page.stem}-{n}": found for page in PAGES for n, found in enumerate(BLOCK.findall(page.read_text()))
+    f"{page.stem}-{n}": found for page in MANUAL for n, found in enumerate(BLOCK.findall(page.read_text()))
 }
 
 
@@ -50,7 +51,9 @@ def test_the_python_examples(aro):
     assert aro.value(statements, "[<loud>, <count>, <echo>]", "--plugin", "mine.py") == ["HI", 2, "hohoho"]
 
 
-COMMANDS = [line for page in PAGES for line in re.findall(r"^aro .*practice\.test.*", page.read_text(), re.M)]
+COMMANDS = [
+    line for page in MANUAL for line in re.findall(r"^aro .*practice\.test.*", page.read_text(), re.M)
+]
 
 
 @pytest.mark.parametrize(

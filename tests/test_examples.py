@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.support.command import EXAMPLES
+from tests.test_tutorial import LESSONS
 
 SITE = "https://practice.test"
 LOGIN = {"SITE_USER": "reader", "SITE_PASSWORD": "practice"}
@@ -24,7 +25,8 @@ def test_every_example_is_short_and_has_a_test():
         script = path.read_text()
         assert len(script.splitlines()) < 40
         needs_browser = "render:" in script or "wait-for:" in script
-        assert needs_browser or f"test_{path.stem.replace('-', '_')}" in globals()
+        taught = any(f"aro\n{script}```" in lesson for lesson in LESSONS)
+        assert needs_browser or taught or f"test_{path.stem.replace('-', '_')}" in globals()
 
 
 def test_books(aro):
@@ -88,3 +90,33 @@ def test_feed_digest(aro):
     assert len(entries) == digest.count("\n## ") == 10
     assert entries[0]["published"] == "2025-07-05T09:00:00Z"
     assert digest.startswith(f"# New at Practice Books\n\n## {entries[0]['title']}\n")
+
+
+def test_shop_to_csv(aro):
+    run(aro, "shop-to-csv", "/books/", "out.csv")
+    rows = aro.read("out.csv").splitlines()
+    assert len(set(rows)) == 61
+    assert 'An Atlas of Lost Islands,"$1,299.00"' in rows
+
+
+def test_table_to_csv(aro):
+    run(aro, "table-to-csv", "/tables/", "out.csv")
+    header, *rows = aro.read("out.csv").splitlines()
+    assert header.endswith("Region,Service,Days,Price")
+    assert (len(rows), rows[1]) == (8, "Town,Bicycle,1,$2.50")
+
+
+def test_docs_to_markdown(aro):
+    run(aro, "docs-to-markdown", "/docs/")
+    assert len(list(aro.folder.glob("manual/*.md"))) == 5
+    assert "\n# Writing a plan\n" in aro.read(by_path(aro)["/docs/plans.html"]["file"])
+
+
+def test_docs_to_markdown_gives_namesakes_a_file_each(aro, serve):
+    paths = ["/a/index.html", "/b/index.html", "/a/Index.html", "/a/index.html?v=2", "/a:*", "/" + "x" * 300]
+    home = "".join(f'<a href="{path}">link</a>' for path in paths)
+    site = serve({"/": home} | {path: f"<p>Page {n}" for n, path in enumerate(paths)})
+    aro("run", EXAMPLES / "docs-to-markdown.aro", "--url", site.url, "-o", "out.jsonl")
+    files = {page["url"].removeprefix(site.url): page["file"] for page in aro.records()}
+    assert len({file.lower() for file in files.values()}) == len(paths) + 1
+    assert [aro.read(files[path]).strip() for path in paths] == [f"Page {n}" for n in range(len(paths))]
