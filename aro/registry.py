@@ -27,6 +27,7 @@ Role = Literal[
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NOUNS = {"verb": "verb", "qualifier": "Parse qualifier", "operation": "Compute operation"}
+_ELSEWHERE = {"float": "number", "int": "number", "strip": "trim", "len": "length"}  # other languages' words
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -105,6 +106,8 @@ class Registry:
         for entry in entries.values():
             if entry.spelling and re.fullmatch(entry.spelling, name):
                 return entry
+        if (meant := _ELSEWHERE.get(name)) and meant in entries:
+            raise AroError(f"unknown {_NOUNS[table]} `{name}`", f"Did you mean `{meant}`?")
         names = [name for entry in entries.values() for name in (entry.name, *entry.aliases)]
         hint = suggest(name, names, "`{}`", most=40 if table == "qualifier" else 0)
         everything = ", ".join(sorted(entry.name for entry in self.entries(table)))

@@ -144,7 +144,7 @@ ANY = Shape("a value", lambda value: True, lambda value: value)
 TEXT = Shape("text", lambda value: is_text(value) or is_number(value), text)
 SWITCH = Shape("true or false", lambda value: type(value) is bool)
 OBJECT = Shape("an object", is_object)
-SECONDS = Shape("a number of seconds", lambda value: is_number(value) and value >= 0)
+SECONDS = Shape("a number of seconds, such as 2 or 0.5", lambda value: is_number(value) and value >= 0)
 DURATION = Shape("a number of seconds above 0", lambda value: is_number(value) and value > 0)
 SIZE = Shape('a size, such as 500000 or "10 MB"', lambda value: _size(value) > 0, _size)
 PATTERNS = Shape(

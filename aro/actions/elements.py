@@ -63,7 +63,7 @@ def elements(value: Value, call: Call) -> list[Element]:
     document, scope = markup(value, call)
     written, chosen = call.argument
     nodes, page = chosen.nodes(scope), page_of(value)
-    call.tried(written, bool(nodes))
+    call.tried(written, bool(nodes), scope)
     return [Element(node, document, page) for node in nodes]
 
 
@@ -90,7 +90,7 @@ def tree(value: Value, call: Call) -> list[Value]:
     kept = []
     for written, chosen in call.argument["tags"]:
         nodes = chosen.nodes(scope)
-        call.tried(written, bool(nodes))
+        call.tried(written, bool(nodes), scope)
         kept += nodes
     return tree(scope, kept)
 
@@ -114,5 +114,5 @@ def table(value: Value, call: Call) -> list[dict[str, str | None]]:
     if found is None and matches and (tag := matches[0].tag) in TABLE_PARTS - {"td"}:
         hint = 'Select the table itself, as in "table#rates" or "table:has(th.price)".'
         raise AroError(f"a `{tag}` is only part of a table", hint)
-    call.tried(written, found is not None)
+    call.tried(written, found is not None, scope)
     return records(found) if found else []

@@ -163,7 +163,8 @@ def has_field(value: Value, name: str) -> bool:
 
 def path_text(location: Value) -> str:
     if type(location) not in (str, int):
-        raise AroError(f"expected the path of a file, got {describe(location)}")
+        hint = "To collect values, Store them into a repository." if type(location) is list else None
+        raise AroError(f"expected the path of a file, got {describe(location)}", hint)
     if _is_url(location):
         raise AroError("this is a URL, not a file", "Use Request; or for Read and Write, <url: address>.")
     if location == "" or "\0" in str(location):

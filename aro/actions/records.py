@@ -80,12 +80,12 @@ class _Spec(Shape):
 
         def first(node: "Node", call: Piped) -> Value:
             value = chosen.first(node)
-            call.tried(written, value is not None)
+            call.tried(written, value is not None, node)
             return refined(value, call) if steps else value
 
         def all_of(node: "Node", call: Piped) -> list[Value]:
             values = chosen.values(node)
-            call.tried(written, bool(values))
+            call.tried(written, bool(values), node)
             return [refined(value, call) for value in values] if steps else values
 
         return all_of if every else first
@@ -121,7 +121,7 @@ class _Rows(_Spec):
 
         def rows(node: "Node", call: Piped) -> list[Value]:
             found = chosen.nodes(node)
-            call.tried(written, bool(found))
+            call.tried(written, bool(found), node)
             return [read(row, call) for row in found]
 
         return rows

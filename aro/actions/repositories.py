@@ -110,7 +110,7 @@ async def _notify(notices: list[Notice], call: Call, result: Value = None) -> Va
 )
 def retrieve(_: None, call: Call) -> Value:
     """A list of a repository's records. `where <id> is X`, `: first` and `: last` give the record itself."""
-    wanted = call.site.target_qualifier
+    wanted = call.site.target_qualifier or (call.qualifier if call.qualifier in ("first", "last") else None)
     found = (record for _, record in _selected(call, backwards=wanted == "last"))
     if wanted not in (None, "first", "last"):
         return field(list(found), wanted)

@@ -111,7 +111,7 @@ def refuse_unread(loaded: "Loaded", parameters: Mapping[str, Value]) -> None:
     read = loaded.facts.parameter_names()
     for name in parameters:
         if name not in read and name not in RUNNER_FLAGS and not loaded.facts.reads_any_parameter:
-            exporting = "To export records, write -o FILE." if name in ("out", "output") else None
+            exporting = "To export records, write -o FILE." if name in ("O", "out", "output") else None
             hint = exporting or suggest(name, [*read, *RUNNER_FLAGS], "--{}", most=0)
             listing = f"`aro run {loaded.path} --help` lists the flags that are read."
             raise UsageError(f"neither the script nor aro reads {dashed(name)}", hint or listing)

@@ -20,6 +20,7 @@ from aro.syntax.nodes import Script
 from aro.values import Value
 
 MAX_SCRIPT_BYTES = 16 * 2**20
+_IMPORT_HINT = "import takes a folder or a file of ARO scripts. No Python module needs importing."
 
 
 class Loaded(Struct, frozen=True):
@@ -69,7 +70,9 @@ def with_imports(own: list[Path], read: Callable[[Path], Script] | None = None) 
             target = Path(os.path.normpath(file.parent / imported.text))
             found = [target] if os.path.isfile(target) else _files_below(target)  # noqa: PTH113
             if not found:
-                problems.append(Diagnostic(f"there is no script to import at {target}", imported.span))
+                problems.append(
+                    Diagnostic(f"there is no script to import at {target}", imported.span, _IMPORT_HINT)
+                )
             files += [new for new in found if os.path.realpath(new) not in seen]
             seen.update(map(os.path.realpath, found))
     _refuse(problems)

@@ -47,17 +47,20 @@ def check(program: Program, registry: Registry) -> Facts:
                     given.update(blocks.names.ever, ["response"])
             if "crawl" in verb.uses:
                 facts.crawls += 2 if in_loop or role(blocks.names.feature_set)[0] != "Entry" else 1
+    facts.handler_uses = _uses_of_handlers(checked)
     # To wake an observer or keep within a limit, Store has to look at what is there.
-    facts.handlers_read_state = bool(program.roles["Observer"]) or "limit" in facts.uses
+    if program.roles["Observer"] or "limit" in facts.uses:
+        facts.handler_uses.add("read")
     shared = _shared_names(checked)
     for blocks in checked:
         part, subject = role(blocks.names.feature_set)
-        facts.handlers_read_state |= "read" in blocks.names.uses and part in ("Handler", "Action")
         for node in blocks.names.updated if part in ("Handler", "Observer", "Action") else ():
             if node.name in shared["Entry"]:
                 message = f"this changes only the {part.lower()}'s own <{node.name}>, not the entry set's"
                 hint = "To collect or count across feature sets, Store into a repository."
                 facts.warnings.append(Diagnostic(message, node.span, hint, "warning"))
+        if "response" in supplied.get(subject, ()) and "store" not in facts.uses:
+            _warn_of_lost_returns(blocks.names.feature_set, facts)
         if blocks.names.unknown:
             # A handler that nothing names is reported as such, not through each name that it reads.
             given = supplied.get(subject, {"response", "element"} if subject != FAILURE else set())
@@ -122,11 +125,33 @@ def _check_kind(action: Action, kind: str, verb: Entry, names: Names, program: P
     if verb.result == "kind" and not program.playing("Handler", kind):
         similar = nearest(kind, program.roles["Handler"])
         hint = f"Did you mean <{similar}>?" if similar else f"Add one: (Read it: {kind} Handler) {{ ... }}"
+        if any(each.activity == kind for each in program.feature_sets):
+            hint = f"End that feature set's header with `{kind} Handler`, not just `{kind}`."
         names.report(f"no `{kind} Handler` is there to take what {verb.name} finds", action.result, hint)
     if "follow" in verb.uses and role(names.feature_set)[0] == "Entry":
         names.report(
             "Follow belongs in a handler", action.verb, "Start with Crawl here; its handlers Follow."
         )
+
+
+def _warn_of_lost_returns(handler: FeatureSet, facts: Facts) -> None:
+    for node in handler.body:
+        if type(node) is Action and node.verb.text == "Return" and node.preposition.text == "with":
+            hint = "To keep it, write: Store the <record> into the <record-repository>."
+            facts.warnings.append(
+                Diagnostic("what a handler returns is not kept", node.span, hint, "warning")
+            )
+
+
+def _uses_of_handlers(checked: list[Blocks]) -> set[str]:
+    """With those of the actions that they call, at any remove."""
+    roles = [(*role(blocks.names.feature_set), blocks) for blocks in checked]
+    uncalled = {name: blocks for part, name, blocks in roles if part == "Action"}
+    reached = [blocks for part, _, blocks in roles if part == "Handler"]
+    for blocks in reached:
+        called = {action.verb.text.partition(".")[2] for action, verb, _ in blocks.linked if verb.calls}
+        reached += [uncalled.pop(name) for name in called & uncalled.keys()]
+    return set().union(*(blocks.names.uses for blocks in reached))
 
 
 def _shared_names(checked: list[Blocks]) -> defaultdict[str, set[str]]:

@@ -36,23 +36,14 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
 
-    from aro.diagnostics import AroError, UsageError, suggest
+    from aro.diagnostics import AroError
     from aro.runtime.console import Closed
 
-    name, *arguments = sys.argv[1:] or ["--help"]
     try:
-        if name in ("-h", "--help", "help"):
-            print(_usage())
-            return 0 if sys.argv[1:] else 2
-        if name == "--version":
-            print(f"aro {__version__}")
-            return 0
-        if "://" in name:
-            name, arguments = "browse", [name, *arguments]
-        if name not in COMMANDS:
-            hint = f"Write: aro run {name}" if name.endswith(".aro") else suggest(name, COMMANDS, "`{}`")
-            raise UsageError(f"unknown command `{name}`", hint)
-        return int(import_module(f"aro.cli.{name}").main(arguments))
+        try:
+            return _dispatch(*sys.argv[1:] or ["--help"])
+        finally:
+            sys.stdout.flush()
     except (Closed, BrokenPipeError):
         os._exit(141)  # as if by SIGPIPE, and with no last flush to fail
     except RecursionError:
@@ -63,6 +54,23 @@ def main() -> int:
         return error.exit_code
     finally:
         gc.freeze()  # spares a last collection
+
+
+def _dispatch(name: str, *arguments: str) -> int:
+    from aro.diagnostics import UsageError, suggest
+
+    if name in ("-h", "--help", "help"):
+        print(_usage())
+        return 0 if sys.argv[1:] else 2
+    if name == "--version":
+        print(f"aro {__version__}")
+        return 0
+    if "://" in name:
+        name, arguments = "browse", (name, *arguments)
+    if name not in COMMANDS:
+        hint = f"Write: aro run {name}" if name.endswith(".aro") else suggest(name, COMMANDS, "`{}`")
+        raise UsageError(f"unknown command `{name}`", hint)
+    return int(import_module(f"aro.cli.{name}").main(list(arguments)))
 
 
 def stop_on_signals(*, resumable: bool) -> None:

@@ -41,7 +41,12 @@ def in_range(result: int | float) -> int | float:
 def _arithmetic(doing: str, compute: Operator) -> Operator:
     def apply(left: Value, right: Value) -> Value:
         if type(left) is not int or type(right) is not int:
-            if doing == "multiply" and type(left) is str and type(right) is int and as_number(left) is None:
+            if (
+                doing == "multiply"
+                and type(left) is str
+                and type(right) is int
+                and not re.search(r"\d", left)
+            ):
                 check_length(len(left) * right)
                 return left * right
             left, right = number(left, doing), number(right, doing)

@@ -1,0 +1,114 @@
+"""What lasts from one entry to the next: names, feature sets, records and cookies."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from aro.app.plugins import vocabulary
+from aro.app.reading import Reader
+from aro.check import Facts, check
+from aro.diagnostics import AroError, Diagnostic, LoadError, Source, Span
+from aro.program import Program
+from aro.registry import Entry
+from aro.runtime.console import Console
+from aro.runtime.run import Run
+from aro.store.state import State
+from aro.store.work import Work
+from aro.syntax.nodes import Action, Block, FeatureSet, Reference, Script, walk
+from aro.values import Value
+
+_NOWHERE = Span(Source("the prompt", ""), 0, 0)
+
+
+class Workspace:
+    def __init__(self, options: Mapping[str, Any], named: list[str], console: Console) -> None:
+        self.registry = vocabulary(options.get("plugin", ()))
+        self.reader = Reader(options, named)
+        self.console = console
+        self.variables: dict[str, Value] = {}
+        self.feature_sets: dict[str, FeatureSet] = {}
+        self.state = State(None)
+        self._options = options
+        self._published: dict[str, Value] = {}
+        self._limits: dict[str, dict[str, Any]] = {}
+
+    def define(self, feature_sets: list[FeatureSet]) -> list[Diagnostic]:
+        """Each replaces its namesake. One with problems is kept, since what it lacks may be typed next."""
+        self.feature_sets |= {each.name: each for each in feature_sets}
+        sources = [each.span.source for each in feature_sets]
+        return [
+            found for found in self._checked(())[1].problems if found.span and found.span.source in sources
+        ]
+
+    def prepare(self, block: Block) -> Run:
+        """A run for one entry, unless the checker finds a mistake in it or in what it may run."""
+        program, facts = self._checked(block)
+        own = [statement.span.source for statement in block]
+        everything = self._runs_feature_sets(block, program)
+        if problems := [
+            found for found in facts.problems if everything or not found.span or found.span.source in own
+        ]:
+            raise LoadError(problems)
+        for text in facts.texts:
+            self.reader.given.add(text)
+        self.state.repositories.declare(list(facts.repositories))
+        if self.crawls(block):
+            self.renew(keep_records=True)
+        reader = self.reader
+        run = Run(
+            program, facts, self.registry, self.state, self.console, reader.given, {}, self._options,
+            lambda: reader.client,
+        )  # fmt: skip
+        run.root.variables, run.published, run.limits = self.variables, self._published, self._limits
+        return run
+
+    def crawls(self, block: Block) -> bool:
+        return any("crawl" in verb.uses for verb in self._verbs(block))
+
+    def renew(self, *, keep_records: bool) -> None:
+        """Forget which pages were handled, so that a crawl can be tried again."""
+        state = State(None)
+        work = Work(state, alone=True)
+        for name in self.state.repositories.sizes() if keep_records else ():
+            state.repositories.declare([name])
+            for _, record in self.state.repositories.scan(name):
+                work.store(name, record)
+        work.keep()
+        old, self.state = self.state, state
+        old.close()
+
+    async def close(self) -> None:
+        await self.reader.client.close()
+        self.state.close()
+
+    def _checked(self, block: Block) -> tuple[Program, Facts]:
+        bound = tuple(Reference(_NOWHERE, name) for name in {**self._published, **self.variables})
+        entry = FeatureSet(_NOWHERE, "The prompt", "Session", bound, (), None, block)
+        feature_sets = (entry, *self.feature_sets.values())
+        sources = [_NOWHERE.source, *(node.span.source for node in (*block, *feature_sets))]
+        scripts = [Script(Span(source, 0, 0), (), ()) for source in sources]
+        program = Program([Script(_NOWHERE, (), feature_sets), *scripts], Path())
+        facts = check(program, self.registry)
+        typed = {node.span for node in walk(*block)}
+        facts.problems = [
+            found
+            for found in facts.problems
+            if not (found.span in typed and found.message.startswith("cannot rebind"))
+        ]
+        return program, facts
+
+    def _runs_feature_sets(self, block: Block, program: Program) -> bool:
+        observed = bool(program.roles["Observer"])
+        return any(
+            verb.calls or verb.result in ("kind", "event") or (observed and verb.target == "repository")
+            for verb in self._verbs(block)
+        )
+
+    def _verbs(self, block: Block) -> list[Entry]:
+        verbs = []
+        for node in walk(*block):
+            if type(node) is Action:
+                with suppress(AroError):  # the checker reports it
+                    verbs.append(self.registry.find("verb", node.verb.text))
+        return verbs
