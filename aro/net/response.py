@@ -117,7 +117,7 @@ class Response(Fields):
     def trusted(self) -> "Response":
         """This response, unless it is an error page that the script takes for the page."""
         if self.status >= 400 and not self._status_seen:
-            hint = "Check the address. If this is expected, look at its status first, as in `when <response: status> == 200`."
+            hint = "Check the address, or look at the status first, as in `when <response: status> == 200`."
             raise AroError(
                 f"{self.url} answered with status {self.status}, so its body is an error page", hint
             )
