@@ -4,13 +4,16 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote, quote_plus
 
-from aro.values import Value, listed, text
+from aro.values import Value, listed, plain, text
 
 HIDDEN = "•••"
 SECRET_NAME = re.compile(
-    r"passw|passphrase|pwd|secret|token|authoriz|cookie|credential|(?:^|api|[-_])key$|^pass$", re.I
+    r"passw|passphrase|pwd|secret|token|authoriz|cookie|credential|(?:^|api|[-_])key$"
+    r"|(?:^|[-_])(?:pass|auth|pin|otp)$",
+    re.I,
 )
 _SHORTEST = 4
+_UNMISTAKABLE = 10  # characters, from which a secret is no ordinary word
 
 
 class Secrets:
@@ -41,10 +44,26 @@ class Secrets:
                 elif SECRET_NAME.search(name):
                     self.add(value)
 
+    def masked(self, value: Value) -> Value:
+        """A value to be shown, with its secrets and its secret-looking fields hidden."""
+        match value := plain(value):
+            case str():
+                return self.hide(value)
+            case list():
+                return [self.masked(item) for item in value]
+            case dict():
+                return {
+                    self.hide(name): HIDDEN if item and SECRET_NAME.search(name) else self.masked(item)
+                    for name, item in value.items()
+                }
+        return value
+
     def hide(self, message: str) -> str:
-        """A secret that is only part of a longer word or host name is left: hiding it there would tell."""
+        """A short secret inside a longer word or a host name is left: hiding it there would tell."""
         for secret in sorted(self._spellings, key=len, reverse=True):
-            if secret in message:
+            if len(secret) >= _UNMISTAKABLE:
+                message = message.replace(secret, HIDDEN)
+            elif secret in message:
                 message = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?!\.?[^\W_])", HIDDEN, message)
         message = re.sub(r"[?&]([\w-]+)=[^&\s,]+", _hide_named, message)
         return re.sub(r"(?<=://)[^/\s@]*:[^/\s]*@", f"{HIDDEN}@", message) if "@" in message else message

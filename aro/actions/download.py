@@ -44,7 +44,7 @@ async def download(address: Value, call: Call) -> dict[str, Value]:
     place = call.run.given.writable(written)
     with explained("write", place):
         save = _into_folder if written.endswith("/") or place.is_dir() else _as_file
-        path, response, size = await save(url, place, call)
+        path, response, size = await save(url, call.frame.work.destination(place), call)
     return {"path": path.as_posix(), "url": response.url, "size": size, "type": response.media_type or None}
 
 

@@ -1,28 +1,37 @@
 """Runs handlers on one page for a test. Nothing is followed, and no file is written."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from aro.actions.request import fetch
 from aro.diagnostics import AroError
-from aro.net.ask import Ask, web_address
+from aro.net.ask import web_address
 from aro.net.client import Client
-from aro.net.errors import FetchError
 from aro.net.response import Response
+from aro.net.transport import Offline
 from aro.runtime.call import Call
 from aro.runtime.frame import Frame
+from aro.runtime.run import Run
 from aro.store.state import State
 from aro.store.work import Work
 from aro.syntax.nodes import FeatureSet
+from aro.urls import is_web
 from aro.values import Value, from_json, to_json
 
 _SOME_PAGE = "https://practice.test/"
 
 
 class _Watched(Work):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, scratch: Path) -> None:
         super().__init__(state, alone=True, page=0)
         self.stored: list[Value] = []
+        self._scratch = scratch
+
+    def destination(self, path: Path) -> Path:
+        return self._scratch / path.name
 
     def store(self, repository: str, record: Value) -> None:
         super().store(repository, record)
@@ -30,10 +39,36 @@ class _Watched(Work):
 
 
 async def rehearse(handlers: list[FeatureSet], options: dict[str, Any], call: Call) -> dict[str, Value]:
+    with TemporaryDirectory() as scratch:
+        async with _client_for(options, call.run):
+            return await _outcome(handlers, options, call, _Watched(call.run.state, Path(scratch)))
+
+
+@asynccontextmanager
+async def _client_for(options: dict[str, Any], run: Run) -> AsyncIterator[None]:
+    """Given HTML or a recording, the handler's own requests stay off the network too."""
+    if "replay" not in options and ("html" not in options or "replay" in run.flags):
+        yield
+        return
+    from aro.net.warc.replay import Replayer
+
+    usual = run.client
+    run.client = Client(
+        Replayer(Path(options["replay"])) if "replay" in options else Offline(), {}, live=False
+    )
+    try:
+        yield
+    finally:
+        await run.client.close()
+        run.client = usual
+
+
+async def _outcome(
+    handlers: list[FeatureSet], options: dict[str, Any], call: Call, work: _Watched
+) -> dict[str, Value]:
     response = await _page(options, call)
     event = {"url": response.url, "depth": 0, "referrer": None, **options.get("event", {})}
     call.frame.work.repositories()  # what the test has stored comes first
-    work = _Watched(call.run.state)
     given = Frame(
         call.run,
         {"response": response, "#page": response, "event": event},
@@ -47,11 +82,18 @@ async def rehearse(handlers: list[FeatureSet], options: dict[str, Any], call: Ca
     except AroError:
         work.discard()
         raise
-    written = {change.path: change.content.decode(errors="replace") for change in work.effects.files}
+    written: dict[str, str] = {}
+    for change in work.effects.files:
+        before = written.get(change.path, "") if change.kind == "append" else ""
+        written[change.path] = before + change.content.decode(errors="replace")
     work.effects.files.clear()
     work.keep()
     followed = (url for links in work.effects.links if not links.refused for url in links.urls)
-    return {"stored": work.stored, "followed": list(dict.fromkeys(followed)), "written": written}
+    return {
+        "stored": work.stored,
+        "followed": list(dict.fromkeys(filter(is_web, followed))),
+        "written": written,
+    }
 
 
 async def _page(options: dict[str, Any], call: Call) -> Response:
@@ -64,14 +106,4 @@ async def _page(options: dict[str, Any], call: Call) -> Response:
         raise AroError(
             "a handler needs a page", 'Add `with { html: "<h1>...</h1>" }` or `with { url: "..." }`.'
         )
-    if "replay" not in options:
-        return await fetch(url, call, {})
-    from aro.net.warc.replay import Replayer
-
-    client = Client(Replayer(Path(options["replay"])), {}, live=False)
-    try:
-        return await client.fetch(Ask(url), call.frame.settings)
-    except FetchError as error:
-        raise error.at(url) from None
-    finally:
-        await client.close()
+    return await fetch(url, call, {})

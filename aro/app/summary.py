@@ -9,6 +9,7 @@ from aro.app.outputs import Outputs
 from aro.diagnostics import counted, printable, shorten
 from aro.formats.cells import as_row, cell, columns_of
 from aro.runtime.console import Console
+from aro.secrets import Secrets
 from aro.store.frontier import Fate
 from aro.store.state import State
 from aro.values import Value
@@ -66,7 +67,7 @@ def summary(state: State, seconds: float) -> Iterator[str]:
             yield f"Warning: <{name}> is empty"
 
 
-def delivery(state: State, outputs: Outputs, command: str) -> Iterator[str]:
+def delivery(state: State, outputs: Outputs, command: str, secrets: Secrets) -> Iterator[str]:
     """Where the records went; or, if nowhere, a glimpse of them and how to export them."""
     sizes = state.repositories.sizes()
     for path, names in outputs.files.items():
@@ -76,9 +77,8 @@ def delivery(state: State, outputs: Outputs, command: str) -> Iterator[str]:
     for name, size in sizes.items():
         if size:
             yield f"\n<{name}>: {counted(size, 'record')}"
-            yield from table(
-                [as_row(record) for _, record in islice(state.repositories.scan(name), _PREVIEW_ROWS)]
-            )
+            first = islice(state.repositories.scan(name), _PREVIEW_ROWS)
+            yield from table([as_row(secrets.masked(record)) for _, record in first])
             if size > _PREVIEW_ROWS:
                 yield f"  … and {size - _PREVIEW_ROWS:,} more"
     file = "records.csv" if len(sizes) == 1 else "records.sqlite"

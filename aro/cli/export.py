@@ -26,6 +26,6 @@ def main(arguments: list[str]) -> int:
         outputs.write(state.repositories, console)
         if not state.finished:
             console.say("The run is unfinished: these are its records so far.")
-        for line in delivery(state, outputs, ""):
+        for line in delivery(state, outputs, "", console.secrets):
             console.say(line)
     return 0

@@ -34,7 +34,7 @@ def main(arguments: list[str]) -> int:
     stop_on_signals(resumable="crawl" in loaded.facts.uses)
     with job.state(lasting=bool(loaded.facts.uses & {"store", "crawl"})) as state:
         complete(job.run(state), networked="network" in loaded.facts.uses)
-        for line in delivery(state, job.outputs, job.export_command):
+        for line in delivery(state, job.outputs, job.export_command, console.secrets):
             console.say(line)
     if job.returned and job.returned.has_data:
         value = json_text(job.returned.value)

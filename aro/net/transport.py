@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import httpx
 
+from aro.net.errors import FetchError
 from aro.net.guard import Guard
 from aro.net.outgoing import Outgoing
 
@@ -21,7 +22,7 @@ class Router(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         assert isinstance(request, Outgoing)
-        if "practice.test" in request.address and f".{request.url.host}".endswith(".practice.test"):
+        if _is_practice(request):
             from aro.practice import respond
 
             return await httpx.MockTransport(respond).handle_async_request(request)
@@ -38,3 +39,21 @@ class Router(httpx.AsyncBaseTransport):
     async def aclose(self) -> None:
         if self._wire:
             await self._wire.aclose()
+
+
+class Offline(Router):
+    """For tests: the practice site, and nothing else."""
+
+    def __init__(self) -> None:
+        super().__init__(Guard(lambda hostname: False), None)
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        assert isinstance(request, Outgoing)
+        if not _is_practice(request):
+            hint = "Record the site with --record, and test with `url` and `replay`."
+            raise FetchError("a test on given HTML has no network", hint=hint)
+        return await super().handle_async_request(request)
+
+
+def _is_practice(request: Outgoing) -> bool:
+    return "practice.test" in request.address and f".{request.url.host}".endswith(".practice.test")

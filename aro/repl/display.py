@@ -7,7 +7,6 @@ from aro.app.summary import table
 from aro.diagnostics import counted, shorten
 from aro.html.element import Element
 from aro.net.response import Response
-from aro.runtime.frame import Repository
 from aro.secrets import Secrets
 from aro.values import Value, json_text, plain
 
@@ -20,24 +19,21 @@ def shown(value: Value, secrets: Secrets, noun: str = "item") -> Iterator[str]:
     """The first line says what the value is."""
     if isinstance(value, Response):
         yield f"response {value.status} from {secrets.hide(value.url)}"
-    elif type(value) is Repository:
-        records = [record for _, record in islice(value.held().scan(value.name), _ITEMS)]
-        yield from _items(records, value.count, "record", secrets)
     elif type(value) is list and value:
         yield from _items(value[:_ITEMS], len(value), noun, secrets)
     elif type(fields := plain(value)) is dict and fields:
         yield "{"
-        for name, field in islice(_hidden(fields, secrets).items(), 2 * _ITEMS):
+        for name, field in islice(secrets.masked(fields).items(), 2 * _ITEMS):
             yield f"  {json_text(shorten(name))[1:-1]}: {shorten(json_text(field), _WIDTH)}"
         yield from _rest(len(fields) - 2 * _ITEMS)
         yield "}"
     else:
         size = f"  ({counted(len(value), 'character')})" if type(value) is str and len(value) > _TEXT else ""
-        yield shorten(json_text(_hidden(value, secrets)), _TEXT + 2) + size
+        yield shorten(json_text(secrets.masked(value)), _TEXT + 2) + size
 
 
 def _items(first: list[Value], count: int, noun: str, secrets: Secrets) -> Iterator[str]:
-    items = _hidden(first, secrets)
+    items = secrets.masked(first)
     tabular = items and all(type(item) is dict and item for item in items)
     if tabular and noun == "item":
         noun = "element" if type(first[0]) is Element else "record"
@@ -52,14 +48,3 @@ def _items(first: list[Value], count: int, noun: str, secrets: Secrets) -> Itera
 def _rest(count: int) -> Iterator[str]:
     if count > 0:
         yield f"  … and {count:,} more"
-
-
-def _hidden(value: Value, secrets: Secrets) -> Value:
-    match value := plain(value):
-        case str():
-            return secrets.hide(value[: 5 * _TEXT])
-        case list():
-            return [_hidden(item, secrets) for item in value[:_TEXT]]
-        case dict():
-            return {secrets.hide(name): _hidden(field, secrets) for name, field in value.items()}
-    return value

@@ -20,7 +20,7 @@ _COMMENTS = re.compile(r"(?:\s+|//(?![\w*]+[\[/]).*|\(\*[\s\S]*?\*\))*")  # `//a
 _FEATURE_SET = re.compile(r"""\([^()<>{}"':]+:|import\s""")
 # A verb and then what no selector has, or a verb in capitals and then more words.
 _STATEMENT = re.compile(
-    r"""(?!not\b)[^\W\d][\w.-]*\s[^\[]*?(?:[<{"']|\s(?:from|to|into)\s)|[A-Z][a-z][\w.]*\s+[\w\[(-]|break\b"""
+    r"""(?!not\b)[^\W\d][\w.-]*\s(?!\s*\|)[^\[]*?(?:[<{"']|\s(?:from|to|into)\s)|[A-Z][a-z][\w.]*\s+[\w\[(-]|break\b"""
 )
 _HEADER = "(Prompt: Session) { "
 

@@ -23,7 +23,8 @@ def typed_entries(loop: asyncio.AbstractEventLoop, workspace: Workspace) -> Iter
 
     @keys.add("enter", filter=has_focus(DEFAULT_BUFFER))
     def enter(event: KeyPressEvent) -> None:
-        if unfinished(event.current_buffer.text):
+        # Two blank lines give up on a bracket that was never closed.
+        if unfinished(text := event.current_buffer.text) and not text.endswith("\n\n"):
             event.current_buffer.newline()
         else:
             event.current_buffer.validate_and_handle()

@@ -5,7 +5,7 @@ from html import escape
 
 from aro import urls
 from aro.diagnostics import printable, shorten
-from aro.secrets import Secrets
+from aro.secrets import HIDDEN, Secrets
 
 _LONGEST_LINK = 600
 _SEARCHED = 10_000  # characters of a text in which secrets are sought; far fewer are shown
@@ -65,6 +65,7 @@ class Quoter:
     """Whatever comes from a page, a script or the command goes through here."""
 
     def __init__(self, secrets: Secrets) -> None:
+        self.secrets = secrets
         self.hide = secrets.hide
 
     def text(self, text: str, width: int = 300) -> str:
@@ -75,4 +76,5 @@ class Quoter:
         """A link if it is a web address with nothing to hide, and otherwise text."""
         label = label or self.text(url)
         whole = len(url) <= _LONGEST_LINK and url.isprintable() and " " not in url
-        return tag("a", label, href=url) if whole and urls.is_web(url) and self.hide(url) == url else label
+        linkable = whole and urls.is_web(url) and HIDDEN not in self.hide(url)
+        return tag("a", label, href=url) if linkable else label

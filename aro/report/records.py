@@ -29,7 +29,10 @@ def repository(name: str, size: int, records: Iterable[bytes], quoter: Quoter) -
             else:
                 overflow = True
         if index in wanted:
-            samples.append({field: _cell(row.get(field), quoter) for field in list(filled)[:_SAMPLE_FIELDS]})
+            # Masked before any value is made JSON, which would respell a secret.
+            shown = {field: row.get(field) for field in list(filled)[:_SAMPLE_FIELDS]}
+            masked = as_row(quoter.secrets.masked(shown))
+            samples.append({field: _cell(masked[quoter.hide(field)], quoter) for field in shown})
     rates = (
         (quoter.text(field, 80), count, "good" if count == size else "plain")
         for field, count in filled.items()
@@ -58,13 +61,4 @@ def _is_filled(value: Value) -> bool:
 def _cell(value: Value, quoter: Quoter) -> Content:
     if type(value) is str:
         return quoter.link(value, quoter.text(value, _WIDTH))
-    return quoter.text(cell(_hidden(value, quoter)), _WIDTH)
-
-
-def _hidden(value: Value, quoter: Quoter, room: int = _WIDTH) -> Value:
-    """JSON would respell a secret, so each text is dealt with before. What cannot fit is left behind."""
-    if type(value) is list:
-        return [_hidden(item, quoter, room - 1) for item in value[:room]]
-    if type(value) is dict:
-        return {quoter.text(key): _hidden(item, quoter, room - 1) for key, item in list(value.items())[:room]}
-    return quoter.text(value) if type(value) is str else value
+    return quoter.text(cell(value), _WIDTH)

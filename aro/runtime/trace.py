@@ -10,12 +10,12 @@ from aro.runtime.console import Console
 from aro.runtime.frame import Frame, Returned
 from aro.secrets import HIDDEN, SECRET_NAME
 from aro.syntax.nodes import FeatureSet, Reference, walk
-from aro.values import Fields, Value, json_text, text
+from aro.values import Fields, Value, json_text, listed, text
 
 _STATEMENT_WIDTH = 80
 _VALUE_WIDTH = 100
 _ITEMS_SHOWN = 6
-_QUOTED = r"""("(?:\\.|[^"\\])*"|'[^']*')"""
+_QUOTED = r"""("{3}.*?"{3}|\d+|"(?:\\.|[^"\\])*"|'[^']*')"""
 
 
 class Trace:
@@ -73,9 +73,16 @@ class Trace:
         """Whatever is computed from a secret is one too. A page that was fetched with one is not."""
         secret = any(self._is_secret(node, frame) for node in read)
         if secret and not isinstance(value, Response):
+            self._remember(value)
             self._secret_names.add(site.name)
             return HIDDEN
         return self._brief(value)
+
+    def _remember(self, value: Value) -> None:
+        """A secret stays one under any other name. An object is mostly its other fields, so it is left."""
+        for item in listed(value)[:_ITEMS_SHOWN]:
+            if type(item) is str:
+                self._console.secrets.add(item)
 
     def _is_secret(self, node: Reference, frame: Frame) -> bool:
         if node.name == "env" and node.qualifier:

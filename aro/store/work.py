@@ -48,6 +48,10 @@ class Work:
     def in_page(self) -> bool:
         return self._page is not None
 
+    def destination(self, path: Path) -> Path:
+        """Where a file that cannot wait for the commit, such as a download, should go."""
+        return path
+
     def write(self, path: Path, content: bytes) -> None:
         self.change(Change("write", str(path), content))
 

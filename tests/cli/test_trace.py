@@ -21,6 +21,8 @@ def test_secrets_and_what_is_made_of_them_are_hidden(aro):
     script = entry("""
         Extract the <word> from the <env: WORD>.
         Compute the <coded: base64-encode> from "me:${word}".
+        for each <item> in [<coded>] { Create the <copy> with <item>. }
+        Store { pin: 991177, password: "hunter-4" } into the <login-repository>.
         Create the <password> with "hunter-1".
         Create the <login> with { user: "me", token: "hunter-2" }.
         Extract the <given> from the <parameter: api-key>.
@@ -29,7 +31,7 @@ def test_secrets_and_what_is_made_of_them_are_hidden(aro):
         Compute the <open> from 6 * 7.
     """)
     said = aro.run(script, "--trace", "--api-key", "hunter-3", env={"WORD": "zq"}).stderr
-    for secret in ("hunter", "zq", "bWU6"):
+    for secret in ("hunter", "zq", "bWU6", "991177"):
         assert secret not in said
     for shown in ("response 200 from https://practice.test/", "→ skipped", "→ 42", 'user: "me"'):
         assert shown in said

@@ -256,3 +256,26 @@ def test_a_handler_s_update_of_an_inherited_name_outlasts_a_loop_and_is_its_own(
 def test_a_header_is_not_taken_for_a_title(aro, content):
     aro.write("in.csv", content)
     assert "cannot tell" in aro.run(entry('Read the <rows> from "in.csv".'), code=1).stderr
+
+
+def test_a_handler_s_test_touches_no_file_and_no_network(aro, serve):
+    site = serve({"*": "live"})
+    aro.write("cover.svg", "precious")
+    script = f"""
+        (Save: Page Handler) {{
+            Download the <file> from "https://practice.test/covers/the-salt-road.svg" to "cover.svg".
+            Write "one" to "out.txt". Append "two" to "out.txt".
+            Follow the <Page> from the <response>.
+        }}
+        (Reach out: Live Handler) {{ Request the <page> from "{site.url}". }}
+        (files: Page Test) {{
+            When the <r> from the <Page> with "<a href='mailto:a@b'>".
+            Then the <r> with {{ stored: [], followed: [], written: {{ "out.txt": "onetwo" }} }}.
+        }}
+        (network: Live Test) {{ When the <r> from the <Live> with "<p>". }}
+    """
+    report = aro("test", aro.write("script.aro", script), code=1).stdout
+    assert "PASS  files" in report
+    assert "has no network" in report
+    assert aro.read("cover.svg") == "precious"
+    assert site.requests == []
