@@ -12,7 +12,7 @@ from benchmarks.harness import BenchmarkError, Options, network, report
 
 WHOLE_JOBS = ("crawl", "shop", "to_markdown", "hosts", "batch", "cold", "million", "workers")
 PARTS = ("coverage", "scale", "startup", "language", "article", "markdown", "feed", "editor")
-BENCHMARKS = {name: import_module(f"benchmarks.{name}") for name in (*WHOLE_JOBS, *PARTS)}
+BENCHMARKS = (*WHOLE_JOBS, *PARTS)
 
 
 def main() -> int:
@@ -23,7 +23,7 @@ def main() -> int:
         print("\nWith --quick, sizes are smaller than described, and the times mean little.", flush=True)
     failed = False
     for name in names:
-        benchmark = BENCHMARKS[name]
+        benchmark = import_module(f"benchmarks.{name}")  # some need extras that the others do not
         print(f"\n## {name}\n\n{benchmark.__doc__}\n", flush=True)
         try:
             print(benchmark.run(options), flush=True)
