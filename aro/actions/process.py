@@ -22,10 +22,13 @@ _SECONDS_BY_START = {"ms": 0.001, "mil": 0.001, "min": 60, "h": 3600, "s": 1}
 )
 def update(value: Value, call: Call) -> Value:
     """Binds a name anew. With a qualifier it sets that field; an object is merged into an object."""
+    field = call.qualifier
+    if not field and type(value) is not dict:
+        return value
     old = plain(call.frame.lookup(call.name)) if call.frame.knows(call.name) else None
-    if call.qualifier:
-        return _with_field(old, call.qualifier.split("."), value)
-    return old | value if type(old) is dict and type(value) is dict else value
+    if field:
+        return _with_field(old, field.split("."), value)
+    return old | value if type(old) is dict else value
 
 
 def _with_field(record: Value, path: list[str], value: Value) -> Value:

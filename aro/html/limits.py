@@ -7,6 +7,7 @@ enough for that to matter. Those few get a rehearsal that follows the stack and 
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 from aro.diagnostics import AroError
@@ -65,7 +66,13 @@ class TooCostly(AroError):
 
 
 def refuse_hostile(text: str) -> None:
-    if _could_be_slow(text) and not _is_tidy(text):
+    if _could_be_slow(text):
+        _examine(text)
+
+
+@lru_cache(maxsize=1)  # a page may go to two parsers in a row
+def _examine(text: str) -> None:
+    if not _is_tidy(text):
         _rehearse(text)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from aro.diagnostics import AroError, Span
 from aro.program import VARIES, constant, is_repository
 from aro.runtime.frame import Frame, Repository
-from aro.runtime.operators import OPERATORS, in_range, number
+from aro.runtime.operators import OPERATORS, Operator, in_range, number
 from aro.syntax import nodes
 from aro.syntax.nodes import Expression, Reference
 from aro.values import TYPE_TESTS, Missing, Value, field, text
@@ -54,7 +54,7 @@ class Expressions:
                 operand = self.compile(node.operand)
                 return lambda frame: not operand(frame)
             case nodes.Unary():
-                return _applied(_negate, self.compile(node.operand), lambda frame: None, node.span)
+                return _applied_with(_negate, self.compile(node.operand), None, node.span)
             case nodes.TypeTest():
                 test, tested = TYPE_TESTS[node.type.text.lower()], self.compile(node.operand)
                 return lambda frame: test(tested(frame)) != node.negated
@@ -81,9 +81,10 @@ class Expressions:
             except AroError as error:
                 raise placed(error, span) from None
 
+        evaluate: Evaluate = variable
         for key in path:
-            variable = _applied(field, variable, lambda frame, key=key: key, span)  # type: ignore[misc, assignment]
-        return variable
+            evaluate = _applied_with(field, evaluate, key, span)
+        return evaluate
 
     def binary(self, node: nodes.Binary) -> Evaluate:
         left, right = self.compile(node.left), self.compile(node.right)
@@ -91,16 +92,30 @@ class Expressions:
             return lambda frame: bool(left(frame) and right(frame))
         if node.operator == "or":
             return lambda frame: bool(left(frame) or right(frame))
+        if (fixed := constant(node.right)) is not VARIES:
+            return _applied_with(OPERATORS[node.operator], left, fixed, node.span)
         return _applied(OPERATORS[node.operator], left, right, node.span)
 
 
 compile_expression = Expressions().compile
 
 
-def _applied(apply: Callable[[Value, Value], Value], left: Evaluate, right: Evaluate, span: Span) -> Evaluate:
+def _applied(apply: Operator, left: Evaluate, right: Evaluate, span: Span) -> Evaluate:
     def evaluate(frame: Frame) -> Value:
         try:
             return apply(left(frame), right(frame))
+        except AroError as error:
+            raise placed(error, span) from None
+
+    return evaluate
+
+
+def _applied_with(apply: Operator, left: Evaluate, fixed: Value, span: Span) -> Evaluate:
+    """Most right operands are constants, and a call to fetch one costs as much as the operation."""
+
+    def evaluate(frame: Frame) -> Value:
+        try:
+            return apply(left(frame), fixed)
         except AroError as error:
             raise placed(error, span) from None
 

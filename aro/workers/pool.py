@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 MOST_ADDED = 8
 _BUSY_SHARE = 0.8
 _BUSY_SECONDS = 0.5
-_FULL = 24  # with this many pages in each added worker, the owner takes the next itself
+_FULL = 24  # the owner takes a page itself once each added worker has this many, and no fewer than it has
 _LEAST_PATIENCE = 5
 _TRIES_ALONE = 2
 
@@ -34,6 +34,7 @@ _TRIES_ALONE = 2
 class Pool:
     def __init__(self, run: Run) -> None:
         self.size = 0
+        self._own_load = 0
         self._run = run
         self._wanted: int | None = run.flags.get("workers")
         self._cluster: Cluster | None = None
@@ -79,8 +80,12 @@ class Pool:
         if self._wanted and not ready:
             ready = await _ready(self._remotes)
         remote = min(ready, key=lambda remote: remote.load, default=None)
-        if remote is None or (not self._wanted and remote.load >= _FULL):
-            await visit(page, None, None)
+        if remote is None or (not self._wanted and remote.load >= max(_FULL, self._own_load)):
+            self._own_load += 1
+            try:
+                await visit(page, None, None)
+            finally:
+                self._own_load -= 1
             return True
         task = self._assignment
         assert task
