@@ -11,6 +11,8 @@ from scrapy_runner import WEB_LINKS, TunedSpider, UsualSpider, run
 
 FOLDER = Path("manual")
 FURNITURE = "[role=navigation], [role=search], a.headerlink"
+# By default a list in a table cell would stay HTML.
+STYLE = turbohtml.Markdown(tables=turbohtml.Markdown.Tables(cell_blocks="text"))
 
 
 def save(response: Response, document: turbohtml.Document) -> dict[str, str]:
@@ -20,7 +22,7 @@ def save(response: Response, document: turbohtml.Document) -> dict[str, str]:
     body.remove(FURNITURE)
     body.resolve_links(url)
     file = FOLDER / f"{Path(url).stem}-{sha256(url.encode()).hexdigest()[:12]}.md"
-    file.write_text(body.to_markdown(), encoding="utf-8")
+    file.write_text(body.to_markdown(STYLE), encoding="utf-8")
     return {"url": url, "title": document.select_one("title").text, "file": str(file)}
 
 
