@@ -106,7 +106,7 @@ async def _receive(url: str, draft: Path, call: Call) -> tuple[Response, int]:
         options = _DEFAULTS | call.argument
         options["headers"] = {"Accept-Encoding": "identity", **options.get("headers", {})}
         response = await fetch(url, call, options, sink=begin, refresh=False)
-    if response.status >= 300:
+    if not response.ok:
         from aro import urls
 
         shown = shorten(urls.redact(url).partition("?")[0], 200)

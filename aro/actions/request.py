@@ -103,7 +103,7 @@ async def fetch_good(address: Value, call: Call, options: dict[str, Any], **deta
     from aro import urls
 
     response = await fetch(address, call, options, **details)
-    if response.status >= 300:
+    if not response.ok:
         message = f"{_shown(urls.redact(response.url))} answered with status {response.status}"
         raise AroError(message, "Use Request to look at the status yourself.")
     return response

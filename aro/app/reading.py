@@ -36,7 +36,7 @@ class Reader:
         url = self.client.credentials.grant(typed_address(address), {})
         try:
             response = await self.client.fetch(Ask(url, **details), self.settings)
-            if response.status >= 300:
+            if not response.ok:
                 raise FetchError(f"HTTP {response.status}")
         except FetchError as error:
             raise error.at(url) from None

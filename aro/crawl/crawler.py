@@ -152,7 +152,7 @@ class Crawler:
                 return
             await self._handle(page, Outcome("failed", error.reason, error.detail, hint=error.hint), None)
             return
-        if response.status >= 300:
+        if not response.ok:
             await self._handle(page, Outcome("failed", f"HTTP {response.status}", "", response.status), None)
             return
         final = urls.key(response.url) if response.redirects else page.key

@@ -151,7 +151,7 @@ class _Completion:
         settings = self._settings.as_served()
         settings = replace(settings, max_size=max(self._room, 1), retries=min(settings.retries, 1))
         response = await self._client.fetch(ask, settings)
-        if response.status >= 300:
+        if not response.ok:
             raise FetchError(f"HTTP {response.status}")
         return response
 

@@ -36,13 +36,12 @@ async def exchange(
 
 
 async def _read(stream: httpx.AsyncByteStream, response: Response, ask: Ask, max_size: int) -> None:
-    good = response.status < 300
-    if good and ask.accept and not _accepted(response.media_type, ask.accept):
+    if response.ok and ask.accept and not _accepted(response.media_type, ask.accept):
         wanted = "HTML" if "text/html" in ask.accept else " or ".join(ask.accept)
         raise Declined(f"not {wanted}", response.media_type)
     if response.status == 206 and "Range" not in ask.headers:
         raise FetchError("truncated body", "the server sent only a part", passing=True)
-    if ask.method == "HEAD" or (ask.sink and not good):
+    if ask.method == "HEAD" or (ask.sink and not response.ok):
         return
     chunks = aiter(stream)
     encoding = response.fields.get("content-encoding", "")

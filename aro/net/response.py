@@ -53,6 +53,10 @@ class Response(Fields):
         self.media_type = self._content_type.partition(";")[0].partition(",")[0].strip().lower()
 
     @property
+    def ok(self) -> bool:
+        return self.status < 300
+
+    @property
     def is_html(self) -> bool:
         return self.media_type in HTML or not self.media_type
 

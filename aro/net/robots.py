@@ -91,7 +91,7 @@ def _text(response: Response) -> str:
             f"Nothing is fetched from {urls.host(response.url)} until that file can be read. Try again later."
         )
         raise FetchError("robots.txt is unavailable", f"{response.url} answered {response.status}", hint)
-    if response.status >= 300:
+    if not response.ok:
         return ""
     content = response.content
     if len(content) > MAX_BYTES:

@@ -110,7 +110,7 @@ class Walk:
 
     async def _fetch(self, url: str) -> Response:
         response = await self._client.fetch(Ask(url, refresh=False), self._settings)
-        if response.status >= 300:
+        if not response.ok:
             raise FetchError(f"HTTP {response.status}")
         return response
 
