@@ -7,6 +7,7 @@ from msgspec import Struct
 from aro.values import Value, plain, to_json
 
 HTML = ("text/html", "application/xhtml+xml")
+REPOSITORY_SUFFIX = "-repository"
 
 
 class Links(Struct, frozen=True):

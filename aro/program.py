@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from aro.diagnostics import UsageError, suggest
+from aro.effects import REPOSITORY_SUFFIX
 from aro.syntax.nodes import Expression, FeatureSet, ListOf, Literal, ObjectOf, Regex, Script
 from aro.values import Value
 
@@ -29,7 +30,7 @@ def role(feature_set: FeatureSet) -> tuple[str, str]:
 
 
 def is_repository(name: str) -> bool:
-    return name.endswith("-repository")
+    return name.endswith(REPOSITORY_SUFFIX)
 
 
 def is_type_name(qualifier: str) -> bool:

@@ -6,11 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from aro.diagnostics import UsageError, suggest
+from aro.effects import REPOSITORY_SUFFIX
 from aro.runtime.console import Console
 from aro.store.export import FORMATS, export
 from aro.store.repositories import Repositories
-
-_SUFFIX = "-repository"
 
 
 class Outputs:
@@ -36,8 +35,8 @@ class Outputs:
         name, equals, file = request.partition("=")
         if not equals or "/" in name or "." in name:
             names, file = list(repositories), request
-        elif short(name) + _SUFFIX in repositories:
-            names = [short(name) + _SUFFIX]
+        elif short(name) + REPOSITORY_SUFFIX in repositories:
+            names = [short(name) + REPOSITORY_SUFFIX]
         else:
             choices = suggest(short(name), map(short, repositories), "`{}`")
             raise UsageError(f"the script stores nothing in a repository named `{name}`", choices)
@@ -60,7 +59,7 @@ class Outputs:
 
 
 def short(repository: str) -> str:
-    return repository.removesuffix(_SUFFIX)
+    return repository.removesuffix(REPOSITORY_SUFFIX)
 
 
 def _writable(path: Path) -> Path:

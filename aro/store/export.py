@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+from aro.effects import REPOSITORY_SUFFIX
 from aro.files import replacing
 from aro.formats import Layout
 from aro.formats.cells import Rows, as_row, columns_of, write_csv
@@ -25,7 +26,7 @@ def export(repositories: Repositories, names: list[str], path: Path, *, raw_csv:
     with replacing(path) as draft:
         if kind == "sqlite":
             with guarded(path):
-                _write_sqlite(draft, {name.removesuffix("-repository"): rows(name) for name in names})
+                _write_sqlite(draft, {name.removesuffix(REPOSITORY_SUFFIX): rows(name) for name in names})
         elif kind in ("csv", "tsv"):
             with draft.open("w", encoding="utf-8", newline="") as file:
                 write_csv(file, rows(names[0]), Layout(raw=raw_csv, delimiter="," if kind == "csv" else "\t"))
