@@ -20,7 +20,7 @@ def shown(value: Value, secrets: Secrets, noun: str = "item") -> Iterator[str]:
     if isinstance(value, Response):
         yield f"response {value.status} from {secrets.hide(value.url)}"
     elif type(value) is list and value:
-        yield from _items(value[:_ITEMS], len(value), noun, secrets)
+        yield from _items(value, noun, secrets)
     elif type(fields := plain(value)) is dict and fields:
         yield "{"
         for name, field in islice(secrets.masked(fields).items(), 2 * _ITEMS):
@@ -32,11 +32,11 @@ def shown(value: Value, secrets: Secrets, noun: str = "item") -> Iterator[str]:
         yield shorten(json_text(secrets.masked(value)), _TEXT + 2) + size
 
 
-def _items(first: list[Value], count: int, noun: str, secrets: Secrets) -> Iterator[str]:
-    items = secrets.masked(first)
+def _items(values: list[Value], noun: str, secrets: Secrets) -> Iterator[str]:
+    items, count = secrets.masked(values[:_ITEMS]), len(values)
     tabular = items and all(type(item) is dict and item for item in items)
     if tabular and noun == "item":
-        noun = "element" if type(first[0]) is Element else "record"
+        noun = "element" if type(values[0]) is Element else "record"
     yield f"{count:,} matches" if noun == "match" and count > 1 else counted(count, noun)
     if tabular:
         yield from table(items)

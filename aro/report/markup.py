@@ -66,15 +66,14 @@ class Quoter:
 
     def __init__(self, secrets: Secrets) -> None:
         self.secrets = secrets
-        self.hide = secrets.hide
 
     def text(self, text: str, width: int = 300) -> str:
         """Secrets go first: half of one would not be recognised."""
-        return shorten(self.hide(text[:_SEARCHED]), width)
+        return shorten(self.secrets.hide(text[:_SEARCHED]), width)
 
     def link(self, url: str, label: str | None = None) -> Content:
         """A link if it is a web address with nothing to hide, and otherwise text."""
         label = label or self.text(url)
         whole = len(url) <= _LONGEST_LINK and url.isprintable() and " " not in url
-        linkable = whole and urls.is_web(url) and HIDDEN not in self.hide(url)
+        linkable = whole and urls.is_web(url) and HIDDEN not in self.secrets.hide(url)
         return tag("a", label, href=url) if linkable else label

@@ -32,7 +32,7 @@ def repository(name: str, size: int, records: Iterable[bytes], quoter: Quoter) -
             # Masked before any value is made JSON, which would respell a secret.
             shown = {field: row.get(field) for field in list(filled)[:_SAMPLE_FIELDS]}
             masked = as_row(quoter.secrets.masked(shown))
-            samples.append({field: _cell(masked[quoter.hide(field)], quoter) for field in shown})
+            samples.append({field: _cell(masked[quoter.secrets.hide(field)], quoter) for field in shown})
     rates = (
         (quoter.text(field, 80), count, "good" if count == size else "plain")
         for field, count in filled.items()

@@ -38,7 +38,7 @@ class Tree:
         self._quoter = quoter
         self._kept: list[tuple[int, int, int, int, Branch]] = []
         self._offered = 0
-        rows = ((_steps(quoter.hide(url)), url, fate) for url, fate in pages)
+        rows = ((_steps(quoter.secrets.hide(url)), url, fate) for url, fate in pages)
         self.root = self._grow("", rows, 0)
         # A folder is larger than any of its branches, so it is kept if one of them is.
         for *_, branch in sorted(self._kept, reverse=True):
