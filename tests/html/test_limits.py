@@ -24,6 +24,13 @@ HOSTILE = {
     "formatting reopened in every block": "<p>" + numbered("<b a={}>", 700) + "<p>x" * 700,
     "attributes on one tag": "<p " + numbered("a{} ", 20_000) + ">",
     "attributes merged into the root": numbered("<html a{0} b{0} c{0} d{0}>", 3000),
+    "blocks in a comment that is none": "<textarea><!--</textarea>" + "<div>" * 11_000 + "-->",
+    "blocks in a script that is none": "<svg><script>" + "<div>" * 11_000 + "</script></svg>",
+    "attribute names on a long page": "<p "
+    + numbered("a{0} b{0} c{0} d{0}><br ", 3000)
+    + ">"
+    + "x" * 500_000,
+    "attributes behind brackets": "<p " + numbered("a{}='<' ", 9000) * 8 + ">",
     "tag names": numbered("<x{0}></x{0}>", 11_000),
 }
 ORDINARY = {
