@@ -1,12 +1,13 @@
 """Feeds the scanner's tokens to Lark, which builds the tree as it goes."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from lark import Lark, UnexpectedToken
 
-from aro.diagnostics import Source, Span
+from aro.diagnostics import Diagnostic, LoadError, Source, Span
 from aro.syntax.builder import Builder
 from aro.syntax.nodes import FeatureSet, Script, Word
 from aro.syntax.scanner import Scanner
@@ -15,39 +16,65 @@ from aro.syntax.tokens import END, Piece
 
 Step = tuple[Piece, Container[str]]  # a token, and the terminals that could have stood there
 
+MAX_MISTAKES = 20
+_OPENING = Source("", "(a: b) {")
+
 
 def parse(source: Source) -> Script:
-    """The script's tree, or a `LoadError` that explains its first mistake."""
-    span = Span(source, 0, len(source.text))
-    parts = parse_rule("script", span)
+    """The script's tree, or a `LoadError` that explains its mistakes."""
+    span = _whole(source)
+    try:
+        parts = parse_rule("script", span)
+    except LoadError as error:
+        later = islice(_later_mistakes(error, span), MAX_MISTAKES - 1)
+        raise LoadError([*error.diagnostics, *later]) from None
     imports = tuple(part for part in parts if isinstance(part, Word))
     return Script(span, imports, tuple(part for part in parts if isinstance(part, FeatureSet)))
 
 
 def parse_rule(start: str, region: Span) -> list[Any]:
     """The children of one of the grammar's start rules."""
-    return _read(start, region)[0]
+    return [child.value for child in _read(_parser(start), region, region.start)[0].children]
 
 
 def steps(source: Source) -> list[Step]:
     """A script's tokens, with its end as the last."""
-    return _read("script", Span(source, 0, len(source.text)))[1]
+    return _read(_parser("script"), _whole(source), 0)[1]
 
 
-def _read(start: str, region: Span) -> tuple[list[Any], list[Step]]:
-    lark, scanner = _machinery()
-    parser: Any = lark.parse_interactive(start=start)
-    state = parser.parser_state
+def _later_mistakes(first: LoadError, script: Span) -> Iterator[Diagnostic]:
+    """Each later header and statement is read on its own, so one mistake cannot cause another."""
+    from aro.syntax.resuming import fresh_starts
+
+    assert first.span
+    reached = first.span.end
+    for start, is_statement in fresh_starts(script.text):
+        if start < reached:
+            continue
+        parser = _parser("script")
+        if is_statement:
+            _read(parser, _whole(_OPENING), 0, until="VERB")
+        try:
+            last, _ = _read(parser, script, start, until="VERB")[1][-1]
+            reached = last.span.end
+        except LoadError as error:
+            assert error.span
+            reached = error.span.end
+            yield from error.diagnostics
+
+
+def _read(parser: Any, region: Span, position: int, until: str | None = None) -> tuple[Any, list[Step]]:
+    """Lark's tree and the tokens, up to the region's end or to where the terminal `until` could stand."""
+    scanner, state = _machinery()[1], parser.parser_state
     taken: list[Step] = []
-    position = region.start
+    choices = parser.choices()
     try:
         while True:
-            choices = parser.choices()
             token = scanner.next_token(region, position, state.position, choices)
             tree = state.feed_token(token, is_end=token.type == END)
             taken.append((token, choices))
-            if token.type == END:
-                return [child.value for child in tree.children], taken
+            if token.type == END or until in (choices := parser.choices()):
+                return tree, taken
             position = token.span.end
     except UnexpectedToken:
         from aro.syntax.mistakes import explain
@@ -55,6 +82,14 @@ def _read(start: str, region: Span) -> tuple[list[Any], list[Step]]:
 
         found = scanner.any_token(region, position)
         raise explain(Scene([token for token, _ in taken], found, parser.accepts(), region)) from None
+
+
+def _whole(source: Source) -> Span:
+    return Span(source, 0, len(source.text))
+
+
+def _parser(start: str) -> Any:
+    return _machinery()[0].parse_interactive(start=start)
 
 
 @cache

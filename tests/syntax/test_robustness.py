@@ -1,5 +1,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from aro.syntax import nodes, parse
 
 TOUR = Path(__file__).with_name("tour.aro").read_text("utf-8")
 LEXEMES = re.findall(r"\w+|\s+|.", TOUR)
-SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)
+THOROUGH = settings(max_examples=200)
 
 NESTINGS = {
     "brackets": lambda n: f"Log {'(' * n}1{')' * n} to <x>.",
@@ -62,14 +63,14 @@ def test_long_runs_are_refused(opener, unit):
         parse_body(f"Log {opener}{unit * 5000}")
 
 
-@SEEDED
+@THOROUGH
 @given(st.text() | st.lists(st.sampled_from(LEXEMES)).map("".join))
 def test_any_text(text):
     assert_parsed_or_explained(text)
     assert_parsed_or_explained(f"(Start: Demo) {{ Log {text} to <x>. }}")
 
 
-@SEEDED
+@THOROUGH
 @given(st.integers(0, len(LEXEMES)), st.integers(0, 4), st.sampled_from(["", *LEXEMES]) | st.text(max_size=2))
 def test_any_mutation(start, length, replacement):
     assert_parsed_or_explained("".join([*LEXEMES[:start], replacement, *LEXEMES[start + length :]]))
@@ -79,3 +80,42 @@ def test_threads_share_the_parser():
     sources = [Source(f"{number}.aro", " " * number + TOUR) for number in range(16)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(parse, sources)) == list(map(parse, sources))
+
+
+def lines_in_error(text):
+    try:
+        parse(Source("demo.aro", text))
+    except LoadError as error:
+        return [found.span.line for found in error.diagnostics]
+    return []
+
+
+def test_independent_mistakes_are_reported_together():
+    script = """(Start: Demo) {
+        Log "a" to the <console>
+        Log "b" to the console now.
+        for each <x> of <xs> {
+            Create the <o> with {
+                a: 1 b: 2
+            }.
+        }
+        (* Not yet:
+        Log "c".
+        *)
+        Log "d" to the <console> |>
+        Log "\\q" to the <console>.
+    (Other Demo) {
+        Log [1 to the <console>.
+    }"""
+    assert lines_in_error(script) == [2, 3, 4, 6, 13, 14, 15]
+
+
+def test_the_number_of_mistakes_is_bounded():
+    assert lines_in_error("(Start: Demo) {" + 'Log "a".\n' * 1000) == list(range(1, 21))
+
+
+def test_one_slip_is_one_error():
+    signs = [index for index, lexeme in enumerate(LEXEMES) if not lexeme.isalnum() and lexeme != " "]
+    for index, slip in zip(signs, cycle(["", "{", "}", '"', '"""', "(*"])):
+        text = "".join([*LEXEMES[:index], slip, *LEXEMES[index + 1 :]])
+        assert len(lines_in_error(text)) <= 1, text
