@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from aro.check import habits, left_out
 from aro.check.names import Names
-from aro.diagnostics import AroError, Diagnostic, suggest
+from aro.diagnostics import AroError, suggest
 from aro.program import VARIES, constant, is_repository, is_type_name
 from aro.registry import Entry, Registry
 from aro.shapes import Shape
@@ -37,11 +37,10 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
     names_fields = verb is None or "field" in verb.allows
     if action.argument is not None:
         names.expression(action.argument, lenient=names_fields and getattr(action.argument, "bare", False))
-    if action.to or action.where or action.by or action.default:
-        names.expression(action.to)
-        names.expression(action.where, lenient=True)
-        names.expression(action.by, lenient=names_fields)
-        names.expression(action.default)
+    names.expression(action.to)
+    names.expression(action.where, lenient=True)
+    names.expression(action.by, lenient=names_fields)
+    names.expression(action.default)
     _result(action, verb, names, again)
     names.certain, names.default = certain, None
     return verb
@@ -67,9 +66,7 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
         return
     elif verb.target == "place":
         message = f"{verb.name} knows no {node.span.text}, and will use <{verb.places[0]}>"
-        names.facts.warnings.append(
-            Diagnostic(message, node.span, suggest(name, verb.places, "<{}>"), "warning")
-        )
+        names.warn(message, node, suggest(name, verb.places, "<{}>"))
     elif type(node) is Reference and name in verb.wrappers and node.qualifier:
         if name == "url":
             names.use("network")

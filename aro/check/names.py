@@ -44,6 +44,9 @@ class Names:
     def report(self, message: str, node: Node, hint: str | None = None) -> None:
         self.facts.problems.append(Diagnostic(message, node.span, hint))
 
+    def warn(self, message: str, node: Node, hint: str | None) -> None:
+        self.facts.warnings.append(Diagnostic(message, node.span, hint, "warning"))
+
     def use(self, *services: str) -> None:
         self.uses.update(services)
         self.facts.uses.update(services)
