@@ -1,7 +1,7 @@
 """Values that must not show in aro's own messages."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, quote_plus
 
 from aro.values import Value, listed, plain, text
@@ -52,11 +52,15 @@ class Secrets:
             case list():
                 return [self.masked(item) for item in value]
             case dict():
-                return {
-                    self.hide(name): HIDDEN if item and SECRET_NAME.search(name) else self.masked(item)
-                    for name, item in value.items()
-                }
+                return dict(self.fields(value, self.masked))
         return value
+
+    def fields(
+        self, record: dict[str, Value], shown: Callable[[Value], Value]
+    ) -> Iterator[tuple[str, Value]]:
+        """An object's fields as they may be shown. `shown` gets the values that are not hidden by name."""
+        for name, item in record.items():
+            yield self.hide(name), HIDDEN if item and SECRET_NAME.search(name) else shown(item)
 
     def hide(self, message: str) -> str:
         """A short secret inside a longer word or a host name is left: hiding it there would tell."""

@@ -1,6 +1,7 @@
 """--trace: each statement as it runs, with what it produced."""
 
 import re
+from itertools import islice
 
 from aro.diagnostics import counted, shorten
 from aro.net.response import Response
@@ -63,7 +64,9 @@ class Trace:
         self._say(f"{self._heading(site)}  → skipped", frame)
 
     def _heading(self, site: Site) -> str:
-        written = self._console.secrets.hide(_masked(" ".join(site.action.span.text.split())))
+        written = self._console.secrets.hide(
+            _without_secret_literals(" ".join(site.action.span.text.split()))
+        )
         return f"{site.action.span.line:>4}  {shorten(written, _STATEMENT_WIDTH)}"
 
     def _say(self, line: str, frame: Frame) -> None:
@@ -109,17 +112,14 @@ class Trace:
                 items = [self._sketch(item, levels - 1) for item in value[:_ITEMS_SHOWN]]
                 return f"[{', '.join(items + ['…'] * (len(value) > _ITEMS_SHOWN))}]"
             case dict() if levels:
-                fields = (
-                    f"{key}: {HIDDEN if SECRET_NAME.search(key) else self._sketch(value[key], levels - 1)}"
-                    for key in list(value)[:_VALUE_WIDTH]
-                )
-                return f"{{ {', '.join(fields)} }}"
+                fields = self._console.secrets.fields(value, lambda item: self._sketch(item, levels - 1))
+                return f"{{ {', '.join(f'{name}: {item}' for name, item in islice(fields, _VALUE_WIDTH))} }}"
             case list() | dict():
                 return "…"
         return text(value)
 
 
-def _masked(statement: str) -> str:
+def _without_secret_literals(statement: str) -> str:
     """A statement's text, without the literals that it gives to secret-looking names."""
 
     def hide(found: re.Match[str]) -> str:

@@ -27,9 +27,11 @@ def test_secrets_and_what_is_made_of_them_are_hidden(aro):
         Create the <login> with { user: "me", token: "hunter-2" }.
         Extract the <given> from the <parameter: api-key>.
         Request the <page> from "https://practice.test/" with { headers: { x-auth: <coded> } }.
+        Read the <owners> from "keys.json".
         Log 1 to the <console> when false.
         Compute the <open> from 6 * 7.
     """)
+    aro.write("keys.json", '{"hunter-3": 1}')
     said = aro.run(script, "--trace", "--api-key", "hunter-3", env={"WORD": "zq"}).stderr
     for secret in ("hunter", "zq", "bWU6", "991177"):
         assert secret not in said
