@@ -17,6 +17,10 @@ class Source(Struct, frozen=True, eq=False):
     name: str
     text: str
 
+    @classmethod
+    def as_saved(cls, name: str, text: str) -> "Source":
+        return cls(name, re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+
     def __repr__(self) -> str:
         return f"Source({self.name!r})"
 

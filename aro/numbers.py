@@ -27,7 +27,12 @@ _GROUPED = re.compile(
     re.VERBOSE,
 )
 _AMBIGUOUS = re.compile(r"(?!0)\d{1,3}([.,])\d{3}")
-_CURRENCY = r"(?:[A-Z]{0,3}[$¢-¥֏฿\u20a0-\u20cf￥]|[A-Z]{3}|Rs\.?|kr\.?)"
+_SYMBOL = r"[A-Z]{0,3}[$¢-¥֏฿\u20a0-\u20cf￥]|Rs\.?|kr\.?"
+_CURRENCY = rf"(?:{_SYMBOL}|[A-Z]{{3}})"
+# A currency's code needs its space here, or `SKU9` would be a price.
+_LONE_AMOUNT = (
+    rf"[-−]?(?:({_SYMBOL}|[A-Z]{{3}}(?=\s))\s?)?[-−]?\d+(?:[.,'’\s]\d+)*(?:\s?(%|{_SYMBOL})|\s([A-Z]{{3}}))?"
+)
 _MINUS = re.compile(rf"(?:(?<![\w-])-|− ?)(?:{_CURRENCY} ?)?(?=[.,]?\d)")
 _LOOSE_DASH = re.compile(rf"\s*-\s+(?:{_CURRENCY} ?)?")
 _AMOUNT = rf"(?:{_CURRENCY} ?)?[\d.,' ]*\d[.,]\d\d(?: ?{_CURRENCY})?"
@@ -68,6 +73,21 @@ def read_number(text: str, language: str | None) -> int | float | None:
         raise _unreadable(text, "it is too large", "Keep it as text.")
     value = int(literal) if literal.isdecimal() else float(literal)
     return -value if _MINUS.search(plain) else value
+
+
+def read_amount(text: str) -> tuple[int | float, str] | None:
+    """The number and the unit of a text that is nothing else: `$9.50`, `1.299,00 €`, `12%`, `4,5`."""
+    found = re.fullmatch(_LONE_AMOUNT, text.strip())
+    unit = "".join(found.groups("")) if found else ""
+    if not found or not (unit or "," in text):  # a version, an IP address or a telephone number
+        return None
+    try:
+        number = read_number(text, None)
+    except AroError as error:
+        if not _AMBIGUOUS.search(text):
+            return None
+        raise AroError(error.message, "Read it with the `number` operation first.") from None
+    return None if number is None else (number, unit)
 
 
 def _shape(digits: str, text: str, language: str | None) -> re.Match[str]:

@@ -115,28 +115,19 @@ class Registry:
 
     def route(self, action: Action, verb: Entry) -> list[Entry]:
         """What a statement runs: its verb, or the entries that its qualifier names, from left to right."""
-        result = action.result
-        if verb.routes and type(result) is Reference:
-            if result.qualifier:
-                written = result.qualifier.text
-                # `Length` is a slip for an operation; `Decimal` is a type.
-                if (
-                    verb.routes == "operation"
-                    and written[0].isupper()
-                    and written.lower() not in self.tables["operation"]
-                ):
-                    return [verb]
-                return [self.find(verb.routes, name) for name in result.qualifier.text.split("|")]
-            named = self.tables["operation"].get(result.name)
-            if (
-                named
-                and named.by_name
-                and verb.routes == "operation"
-                and action.article
-                and type(action.object) is Reference
-            ):
-                return [named]
-        return [verb]
+        result, operations = action.result, self.tables["operation"]
+        if not verb.routes or type(result) is not Reference:
+            return [verb]
+        computes = verb.routes == "operation"
+        if not result.qualifier:
+            named = operations.get(result.name) if computes else None
+            selects = action.article and type(action.object) is Reference
+            return [named if named and named.by_name and selects else verb]
+        first, *rest = result.qualifier.text.split("|")
+        # `Length` is a slip for an operation; `Decimal` is a type.
+        if computes and not rest and first[:1].isupper() and first.lower() not in operations:
+            return [verb]
+        return [self.find(verb.routes, name) for name in (first, *rest)]
 
     def shape(self, stages: list[Entry]) -> Shape | None:
         """What the `with` clause that these entries share may hold."""

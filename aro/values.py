@@ -11,6 +11,10 @@ from aro.diagnostics import AroError, shorten, suggest
 
 Value = Any
 
+# What tables hold in place of a number.
+BLANKS = frozenset(["", "-", "–", "—", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "null", "NULL", "None"])
+BLANKS |= {"#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}
+
 
 class Missing(AroError):
     """A field or an item is absent, so a `default` clause applies."""
@@ -49,6 +53,10 @@ def field(value: Value, key: Value) -> Value:
         return _date_field(date, text(key))
     guard = "Guard the statement with `when <name> is not null`." if value is None else None
     raise Missing(f"{describe(value)} has no field `{shorten(text(key))}`", guard)
+
+
+def has_field(value: Value, name: str) -> bool:
+    return name in (value.names if isinstance(value, Fields) else value if type(value) is dict else ())
 
 
 def _item(items: list[Value], key: Value) -> Value:

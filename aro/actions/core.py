@@ -27,28 +27,6 @@ def create(value: Value, call: Call) -> Value:
     return value
 
 
-@registry.verb(
-    "Extract",
-    aliases=("Get",),
-    prepositions=("from", "via"),
-    follows=lambda value, key: seek(value, key),
-    example="Extract the <limit> from the <parameter: limit> default 3.",
-)
-def extract(value: Value, call: Call) -> Value:
-    """Reads a field, or with a qualifier the `first` or `last` item. An absent one is an error, or the
-    `default`. A qualifier that names a schema validates the value.
-    """
-    if type(value) is str and not call.site.target_qualifier:
-        value = json_if_structured(value)
-    if not call.qualifier:
-        return value
-    if is_type_name(call.qualifier):
-        return _typed(value, call.qualifier, call)
-    if value == [] and call.qualifier in ("first", "last") and not call.site.action.default:
-        return ""
-    return reduce(seek, call.qualifier.split("."), value)
-
-
 def seek(value: Value, key: str) -> Value:
     """A field, which in text may be one of JSON, `a=1&b=2`, a `key: value` line or a `key value` line."""
     if type(value) is not str or as_date(value) or type(value := json_if_structured(value)) is not str:
@@ -63,6 +41,28 @@ def seek(value: Value, key: str) -> Value:
     return field(value, key)
 
 
+@registry.verb(
+    "Extract",
+    aliases=("Get",),
+    prepositions=("from", "via"),
+    follows=seek,
+    example="Extract the <limit> from the <parameter: limit> default 3.",
+)
+def extract(value: Value, call: Call) -> Value:
+    """Reads a field, or with a qualifier the `first` or `last` item. An absent one is an error, or the
+    `default`. A qualifier that names a schema validates the value.
+    """
+    if type(value) is str and not call.site.target_qualifier:
+        value = json_if_structured(value)
+    if not call.qualifier:
+        return value
+    if is_type_name(call.qualifier):
+        return _typed(value, call.qualifier, call)
+    if value == [] and call.qualifier in ("first", "last") and not call.site.action.default:
+        return ""
+    return reduce(seek, call.site.path, value)
+
+
 def _typed(value: Value, name: str, call: Call) -> Value:
     """A name with a capital is a schema; or else a field, as in a table's header; or else a mere type."""
     known = schemas(call)
@@ -73,7 +73,7 @@ def _typed(value: Value, name: str, call: Call) -> Value:
     if name.partition("<")[0] in TYPES and not (type(value) is dict and name in value):
         return value
     try:
-        return reduce(seek, name.split("."), value)
+        return reduce(seek, call.site.path, value)
     except Missing as error:
         message = f"there is no schema `{name}`, and {error.message}"
         if known:

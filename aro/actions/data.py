@@ -1,4 +1,4 @@
-"""Converting, merging, judging and comparing single values."""
+"""Converting, updating, merging, judging and comparing single values."""
 
 import re
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.operators import OPERATORS, as_number, comparable, equal, in_range, number
+from aro.runtime.ordering import text_keys
 from aro.shapes import is_text
 from aro.syntax.nodes import Reference
 from aro.values import TYPE_TESTS, Missing, Value, describe, field, json_text, plain, text
@@ -58,6 +59,33 @@ def transform(value: Value, call: Call) -> Value:
     if call.qualifier and not is_type_name(call.qualifier):  # a capital marks a mere type name
         raise AroError(f"Transform cannot convert to `{wanted}`", suggest(wanted, _CONVERSIONS, "`{}`"))
     return value
+
+
+@registry.verb(
+    "Update",
+    aliases=("Modify", "Change", "Set"),
+    prepositions=("with", "to", "for", "from"),
+    result="rebinds",
+    example='Create the <book> with { title: "Tides" }.\nUpdate the <book: price> with 12.',
+)
+def update(value: Value, call: Call) -> Value:
+    """Binds a name anew. With a qualifier it sets that field; an object is merged into an object."""
+    path = call.site.path
+    if not path and type(value) is not dict:
+        return value
+    old = plain(call.frame.lookup(call.name)) if call.frame.knows(call.name) else None
+    if path:
+        return _with_field(old, path, value)
+    return old | value if type(old) is dict else value
+
+
+def _with_field(record: Value, path: list[str], value: Value) -> Value:
+    if not path:
+        return value
+    if record is not None and type(record) is not dict:
+        raise AroError(f"cannot set the field `{path[0]}` of {describe(record)}")
+    record = record or {}
+    return record | {path[0]: _with_field(record.get(path[0]), path[1:], value)}
 
 
 def _operands(value: Value, call: Call) -> tuple[Value, Value]:
@@ -131,9 +159,11 @@ def compare(value: Value, call: Call) -> Value:
     first, second = _operands(value, call)
     if equal(first, second):
         return {"matches": True, "result": "equal"}
-    if pair := comparable(first, second):
-        first, second = pair
-    elif not (is_text(first) and is_text(second)):
+    pair = comparable(first, second)
+    if not pair and is_text(first) and is_text(second):
+        pair = text_keys(first, second)
+    if not pair:
         return {"matches": False, "result": "notEqual"}
+    first, second = pair
     result = "equal" if first == second else "less" if first < second else "greater"
     return {"matches": first == second, "result": result}

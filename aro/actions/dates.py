@@ -106,6 +106,10 @@ def format_(value: Value, call: Call) -> str | None:
     if value is None:
         return None
     moment, pattern = _read(value), option(call, "pattern", "MMMM dd, yyyy")
+    letters = set(re.sub("'[^']*'", "", pattern))
+    if "%" not in letters and (("Y" in letters and "w" not in letters) or {"D", "M"} <= letters):
+        hint = "`Y` is the year of a numbered week and `D` the day of the year. Write `yyyy` and `dd`."
+        raise AroError(f"{describe(pattern)} would give a wrong date", hint)
     try:
         if not re.search("%[A-Za-z]", pattern):
             return format_datetime(moment, pattern, locale="en")

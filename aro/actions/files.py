@@ -13,7 +13,7 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import ANY, SWITCH, TEXT, Choice, Option, Options, Shape, is_text
 from aro.store.foresight import foreseen_text
-from aro.values import Fields, Value, describe, field, plain
+from aro.values import Value, describe, field, has_field, plain
 
 registry = Registry()
 
@@ -155,10 +155,6 @@ def located(path: Path, call: Call) -> Path:
     return (
         state.disk.moved_since(path, state.phase) if state.replaying and not os.path.lexists(path) else path
     )
-
-
-def has_field(value: Value, name: str) -> bool:
-    return name in (value.names if isinstance(value, Fields) else value if type(value) is dict else ())
 
 
 def path_text(location: Value) -> str:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from aro.actions.files import PATH_WRAPPERS, has_field, located, path_text
+from aro.actions.files import PATH_WRAPPERS, located, path_text
 from aro.diagnostics import AroError
 from aro.effects import Change
 from aro.files import explained
@@ -20,7 +20,7 @@ from aro.shapes import TEXT
 from aro.store.disk import entries
 from aro.store.foresight import foresee, foreseen_kind
 from aro.syntax.nodes import Reference
-from aro.values import Value
+from aro.values import Value, has_field
 
 registry = Registry()
 

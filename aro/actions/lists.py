@@ -13,7 +13,8 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.conditions import row_field
 from aro.runtime.expressions import follow, path_of
-from aro.runtime.operators import as_number, in_range, number, sort_keys
+from aro.runtime.operators import as_number, in_range, number
+from aro.runtime.ordering import sort_keys
 from aro.syntax.nodes import Aggregate, Expression, Reference
 from aro.values import Missing, Value, as_date, describe, field, plain, text
 
@@ -193,27 +194,18 @@ def group(value: Value, call: Call) -> dict[str, list[Value]]:
     example=_BOOKS + "Sort the <dearest> from <books> by <price> descending.",
 )
 def sort(value: Value, call: Call) -> list[Value]:
-    """Numbers, dates or texts in order, or records in the order of a field. Ties keep their order, and
-    nulls come last.
+    """Numbers, dates or texts in order, or records in the order of a field. A text that is a number or a
+    price counts as that number. Ties keep their order, and nulls come last.
     """
     rows, manner = _selected(value, call), call.site.action.manner
-    keys, last = _keys(rows, call), []
+    keys, last = sort_keys(_keys(rows, call)), []
     if None in keys:
         present = [key is not None for key in keys]
         last = list(compress(rows, map(not_, present)))
         rows, keys = list(compress(rows, present)), list(compress(keys, present))
     descending = (manner.text if manner else call.qualifier or "").lower() == "descending"
-    order = sorted(range(len(rows)), key=_comparable(keys).__getitem__, reverse=descending)
+    order = sorted(range(len(rows)), key=keys.__getitem__, reverse=descending)
     return [*map(rows.__getitem__, order), *last]
-
-
-def _comparable(keys: list[Value]) -> list[Value]:
-    if (found := sort_keys(keys)) is not None:
-        return found
-    kinds = {type(key): key for key in keys}
-    samples = " and ".join(map(describe, kinds.values()))
-    hint = "Name a field with `by`." if dict in kinds else "Sort takes all numbers, all dates or all texts."
-    raise AroError(f"cannot sort values such as {samples}", hint)
 
 
 @registry.verb("Reverse", prepositions=("for", "from"), example="Reverse the <countdown> for [1, 2, 3].")

@@ -1,43 +1,15 @@
-"""Changing a name's value, and waiting."""
+"""Verbs that wait."""
 
 import asyncio
 
-from aro.diagnostics import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import SECONDS
-from aro.values import Value, describe, plain
+from aro.values import Value
 
 registry = Registry()
 
 _SECONDS_BY_START = {"ms": 0.001, "mil": 0.001, "min": 60, "h": 3600, "s": 1}
-
-
-@registry.verb(
-    "Update",
-    aliases=("Modify", "Change", "Set"),
-    prepositions=("with", "to", "for", "from"),
-    result="rebinds",
-    example='Create the <book> with { title: "Tides" }.\nUpdate the <book: price> with 12.',
-)
-def update(value: Value, call: Call) -> Value:
-    """Binds a name anew. With a qualifier it sets that field; an object is merged into an object."""
-    field = call.qualifier
-    if not field and type(value) is not dict:
-        return value
-    old = plain(call.frame.lookup(call.name)) if call.frame.knows(call.name) else None
-    if field:
-        return _with_field(old, field.split("."), value)
-    return old | value if type(old) is dict else value
-
-
-def _with_field(record: Value, path: list[str], value: Value) -> Value:
-    if not path:
-        return value
-    if record is not None and type(record) is not dict:
-        raise AroError(f"cannot set the field `{path[0]}` of {describe(record)}")
-    record = record or {}
-    return record | {path[0]: _with_field(record.get(path[0]), path[1:], value)}
 
 
 @registry.verb(

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Iterable
 from datetime import UTC, datetime
 from itertools import islice
 
-from aro.actions.files import has_field
-from aro.actions.process import update
+from aro.actions.data import update
+from aro.actions.lists import items_of
 from aro.diagnostics import AroError, suggest
 from aro.effects import id_key, record_key
 from aro.program import is_repository, is_type_name
@@ -14,11 +14,23 @@ from aro.runtime.call import Call
 from aro.runtime.frame import Repository
 from aro.runtime.operators import as_number, equal
 from aro.shapes import DURATION, whole
-from aro.values import Value, describe, field, from_json, listed, plain, text, to_json, to_sorted_json
+from aro.values import (
+    Value,
+    describe,
+    field,
+    from_json,
+    has_field,
+    listed,
+    plain,
+    text,
+    to_json,
+    to_sorted_json,
+)
 
 registry = Registry()
 
 _STORED = "Store [{ id: 1, price: 4 }, { id: 2, price: 9 }] into the <book-repository>.\n"
+_ENDS = ("first", "last")
 _LIMITS = {"maxSize": whole(1), "ttl": DURATION}
 
 Notice = tuple[str, str, dict[str, Value]]  # the part that hears it, their subject, and their `<event>`
@@ -110,9 +122,9 @@ async def _notify(notices: list[Notice], call: Call, result: Value = None) -> Va
 )
 def retrieve(_: None, call: Call) -> Value:
     """A list of a repository's records. `where <id> is X`, `: first` and `: last` give the record itself."""
-    wanted = call.site.target_qualifier or (call.qualifier if call.qualifier in ("first", "last") else None)
+    wanted = _wanted(call)
     found = (record for _, record in _selected(call, backwards=wanted == "last"))
-    if wanted not in (None, "first", "last"):
+    if wanted and wanted not in _ENDS:
         return field(list(found), wanted)
     single = bool(wanted or call.site.wanted_id)
     if records := list(islice(found, 1 if single else None)):
@@ -130,26 +142,40 @@ def retrieve(_: None, call: Call) -> Value:
     example=_STORED + "Delete the <dear> from the <book-repository> where <price> > 5.",
 )
 def delete(value: Value, call: Call) -> Value:
-    """Removes a repository's records and gives them: all, without `where`. From an object, gives a copy
-    without the field that the qualifier or the name says; from a list, without `first`, `last` or `where`.
+    """Removes a repository's records and gives them: all, unless `where`, `: first` or `: last` says which.
+    From an object, gives a copy without the field that the qualifier or the name says; from a list, without
+    `first`, `last` or `where`.
     """
-    if is_repository(name := call.site.target):
-        found = list(_selected(call))
-        call.frame.work.repositories().delete(position for position, _ in found)
-        records = [record for _, record in found]
-        if not records or not call.run.program.playing("Observer", name):
-            return records
-        each = [{"oldValue": record} for record in records] if call.site.where else [{}]
-        return _notify([("Observer", name, _change(name, "deleted", **old)) for old in each], call, records)
-    key = call.qualifier or call.name
-    if type(value := plain(value)) is dict:
+    if is_repository(call.site.target):
+        return _delete_records(call)
+    key, value = call.qualifier or call.name, plain(value)
+    if call.site.where:
+        return [item for item in items_of(value) if not call.selects(item)]
+    if type(value) is dict:
         return {name: item for name, item in value.items() if name != key}
-    if type(value) is list and call.site.where:
-        return [item for item in value if not call.selects(item)]
-    if type(value) is list and key in ("first", "last"):
+    if type(value) is list and key in _ENDS:
         return value[1:] if key == "first" else value[:-1]
     hint = "From a list, delete `first`, `last` or `where`."
     raise AroError(f"cannot delete `{key}` from {describe(value)}", hint)
+
+
+def _delete_records(call: Call) -> Value:
+    name, wanted = call.site.target, _wanted(call)
+    if wanted and wanted not in _ENDS:
+        hint = "Say which records with `where`, `: first` or `: last`."
+        raise AroError(f"cannot delete `{wanted}` from a repository", hint)
+    found = list(islice(_selected(call, backwards=wanted == "last"), 1 if wanted else None))
+    call.frame.work.repositories().delete(position for position, _ in found)
+    records = [record for _, record in found]
+    if not records or not call.run.program.playing("Observer", name):
+        return records
+    each = [{"oldValue": record} for record in records] if call.site.where or wanted else [{}]
+    return _notify([("Observer", name, _change(name, "deleted", **old)) for old in each], call, records)
+
+
+def _wanted(call: Call) -> str | None:
+    """The repository's qualifier, or the result's if that is `first` or `last`."""
+    return call.site.target_qualifier or (call.qualifier if call.qualifier in _ENDS else None)
 
 
 def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Value]]:
@@ -159,18 +185,10 @@ def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Val
         wanted = call.site.wanted_id(call.frame)
         # As everywhere, 7 equals "7"; but an id of the very same type comes first.
         found = held.find(name, id_key(wanted))
-        found = found or held.find(
-            name, id_key(_as_id_number(wanted) if type(wanted) is str else text(wanted))
-        )
+        found = found or held.find(name, id_key(as_number(wanted) if type(wanted) is str else text(wanted)))
         return [(position, record) for position, record in found if equal(record["id"], wanted)]
     rows = held.scan(name, backwards=backwards)
     return (found for found in rows if call.selects(found[1])) if call.site.where else rows
-
-
-def _as_id_number(written: str) -> Value:
-    return (
-        int(written) if written.isascii() and written.isdigit() and len(written) < 40 else as_number(written)
-    )
 
 
 @registry.verb(

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from aro.app.plugins import vocabulary
 from aro.check import Facts, check
 from aro.diagnostics import AroError, Diagnostic, LoadError, Source, UsageError, of_the_command
+from aro.effects import REPOSITORY_SUFFIX
 from aro.files import explained, read_text
 from aro.formats import format_of
 from aro.program import END, START, Program, is_repository
@@ -41,8 +42,7 @@ def load(path: Path, plugins: Iterable[str | Registry] = ()) -> Loaded:
 
 def load_text(text: str, path: Path, plugins: Iterable[str | Registry] = ()) -> Loaded:
     """A script that is in no file. `path` only names it: nothing is read, not even imports."""
-    source = Source(str(path), text.removeprefix("\ufeff").replace("\r\n", "\n"))
-    return _checked(path, Program([parse(source)]), plugins)
+    return _checked(path, Program([parse(Source.as_saved(str(path), text))]), plugins)
 
 
 def _checked(path: Path, program: Program, plugins: Iterable[str | Registry]) -> Loaded:
@@ -83,7 +83,7 @@ def _seeds(folder: Path, facts: Facts) -> dict[str, list[Value]]:
     """`name.store` holds the first records of `name-repository`."""
     seeds = {}
     for name in sorted(filter(is_repository, facts.names)):
-        file = folder / f"{name.removesuffix('-repository')}.store"
+        file = folder / f"{name.removesuffix(REPOSITORY_SUFFIX)}.store"
         if not os.path.isfile(file):  # noqa: PTH113
             continue
         if os.name == "posix" and file.stat().st_mode & stat.S_IWOTH:

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator
 from aro.diagnostics import AroError
 from aro.formats import Format, Layout, as_data
 from aro.formats.cells import cell, records_of, table_rows
-from aro.values import Fields, Value, describe, plain, text
+from aro.values import Fields, Value, describe, has_field, plain, text
 
 _BODIES = ("markdown", "body", "html", "content", "text")  # where a page or a Parse result has its text
 
 
 def _unfit(value: Value, layout: Layout, cause: str = "this file can hold only text") -> AroError:
-    names = value.names if isinstance(value, Fields) else value if type(value) is dict else ()
-    if body := next((name for name in _BODIES if name in names), None):
+    if body := next((name for name in _BODIES if has_field(value, name)), None):
         hint = f"Write its text, <{layout.name}: {body}>, or keep every field in a .json file."
     else:
         hint = f"Write a .json, .jsonl, .csv or .yaml file, or name a format: <{layout.name}: json>."

@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 
 from aro.formats.cells import unmarked
-from aro.values import Value
+from aro.values import BLANKS, Value
 
 TRUTHS = {spell(word): word == "true" for word in ("true", "false") for spell in (str, str.title, str.upper)}
-_BLANKS = frozenset(["", "-", "–", "—", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "null", "NULL", "None"])
-_BLANKS |= {"#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}
 
 # More than 15 digits is an identifier: a spreadsheet cannot hold such a number either.
 _WHOLE = r"[1-9][0-9]{0,14}"
@@ -48,7 +46,7 @@ class Column:
     def __init__(self, name: str, cells: Sequence[str]) -> None:
         self.name = name
         self.cells = cells
-        self._filled = filled = [cell for cell in cells if cell not in _BLANKS]
+        self._filled = filled = [cell for cell in cells if cell not in BLANKS]
         self._whole = all(map(_INTEGER.fullmatch, filled))
         # The decimal marks by which every cell is a number.
         self.marks = [] if self._whole else [m for m in ".," if all(map(_NUMBERS[m].fullmatch, filled))]
@@ -67,7 +65,7 @@ class Column:
         """`mark` is the decimal mark of the file, for a column that does not show its own."""
         cells = self.cells
         if self._whole:
-            return [cell if cell in _BLANKS else int(cell) for cell in cells]
+            return [cell if cell in BLANKS else int(cell) for cell in cells]
         mark = self.evident_mark() or mark or ("." if len(self.marks) == 2 else None)
         if mark in self.marks and not self._holds_codes(mark):
             numbers = {cell: _number(cell.translate(_PLAIN[mark])) for cell in set(self._filled)}

@@ -9,7 +9,7 @@ from aro.runtime.conditions import compile_condition
 from aro.runtime.expressions import Evaluate, compile_expression, follow, path_of
 from aro.runtime.frame import Frame
 from aro.syntax.nodes import Action, Binary, Expression, Literal, Reference, walk
-from aro.values import Fields, Missing, Value
+from aro.values import Fields, Value
 
 if TYPE_CHECKING:
     from aro.html.document import Node
@@ -30,6 +30,7 @@ class Site:
         result, target = action.result, action.object
         self.name = result.name if type(result) is Reference else ""
         self.qualifier = result.qualifier.text if type(result) is Reference and result.qualifier else None
+        self.path = path_of(result) if type(result) is Reference else []  # the qualifier, as fields
         self.target = target.name if type(target) is Reference else ""
         self.target_qualifier = (
             target.qualifier.text if type(target) is Reference and target.qualifier else None
@@ -118,10 +119,7 @@ class Call:
         if self.site.where is None:
             return True
         self.frame.row = row
-        try:
-            return bool(self.site.where(self.frame))
-        except Missing:
-            return False
+        return bool(self.site.where(self.frame))
 
     def note(self, remark: str) -> None:
         """Count something in the closing summary."""

@@ -2,16 +2,25 @@
 
 from aro.diagnostics import AroError
 from aro.program import BUILT_IN, is_repository, role
-from aro.runtime.expressions import Evaluate, Expressions, compile_expression, follow, path_of, placed
+from aro.runtime.expressions import (
+    Evaluate,
+    Expressions,
+    compile_expression,
+    follow,
+    logical,
+    path_of,
+    placed,
+)
 from aro.runtime.frame import Frame
 from aro.runtime.operators import COMPARISONS, ORDERINGS, Operator
+from aro.runtime.ordering import text_keys
 from aro.shapes import is_number
-from aro.syntax.nodes import Binary, Expression, FeatureSet, Reference, walk
+from aro.syntax.nodes import Binary, Expression, FeatureSet, Member, Reference, walk
 from aro.values import Fields, Missing, Value, field, text
 
 
 def compile_condition(node: Expression) -> Evaluate:
-    return _Conditions().compile(node)
+    return _Conditions().test(node)
 
 
 def compile_guard(feature_set: FeatureSet) -> Evaluate | None:
@@ -64,28 +73,29 @@ class _Conditions(Expressions):
 
         return evaluate
 
+    def test(self, node: Expression) -> Evaluate:
+        """A record without the field fails this test alone, and not those that are joined to it."""
+        return _passing_over(self.compile(node), node)
+
     def binary(self, node: Binary) -> Evaluate:
+        if node.operator in ("and", "or"):
+            return logical(node.operator, self.test(node.left), self.test(node.right))
         if node.operator not in COMPARISONS:
             return super().binary(node)
         either, right = self.compile(node.left), _Criteria().compile(node.right)
         compare = _comparison(node.operator)
         subject = _of_row(node.left) if type(node.left) is Reference else either
         on_right = [found.name for found in walk(node.right) if type(found) is Reference]
-        remarks = [f"`where` at {node.span} met a record without {node.left.span.text}, and passed it over"]
 
         def evaluate(frame: Frame) -> Value:
             # With no field on the right, a lone name on the left is one, even if a variable shares it.
             left = subject if all(_is_variable(name, frame) for name in on_right) else either
             try:
                 return compare(left(frame), right(frame))
-            except Missing:
-                frame.work.effects.notes += remarks
-                remarks.clear()  # once is enough
-                return False
             except AroError as error:
                 raise placed(error, node.span) from None
 
-        return evaluate
+        return _passing_over(evaluate, node.left)
 
 
 class _Criteria(Expressions):
@@ -106,6 +116,21 @@ class _Criteria(Expressions):
         return evaluate
 
 
+def _passing_over(test: Evaluate, subject: Expression) -> Evaluate:
+    name = next((found for found in walk(subject) if type(found) in (Reference, Member)), subject).span.text
+    remarks = [f"`where` at {subject.span} met a record without {name}, and passed it over"]
+
+    def evaluate(frame: Frame) -> Value:
+        try:
+            return test(frame)
+        except Missing:
+            frame.work.effects.notes += remarks
+            remarks.clear()  # once is enough
+            return False
+
+    return evaluate
+
+
 def _is_variable(name: str, frame: Frame) -> bool:
     return frame.knows(name) or name in BUILT_IN or is_repository(name)
 
@@ -123,7 +148,7 @@ def _comparison(operator: str) -> Operator:
             return compare(first, second)
         except AroError:
             if type(first) is type(second) is str:
-                return order(first, second)
+                return (pair := text_keys(first, second)) is not None and order(*pair)
             if first is None or second is None or (type(first) is str and not any(map(str.isdigit, first))):
                 return False
             raise

@@ -88,16 +88,20 @@ class Expressions:
 
     def binary(self, node: nodes.Binary) -> Evaluate:
         left, right = self.compile(node.left), self.compile(node.right)
-        if node.operator == "and":
-            return lambda frame: bool(left(frame) and right(frame))
-        if node.operator == "or":
-            return lambda frame: bool(left(frame) or right(frame))
+        if node.operator in ("and", "or"):
+            return logical(node.operator, left, right)
         if (fixed := constant(node.right)) is not VARIES:
             return _applied_with(OPERATORS[node.operator], left, fixed, node.span)
         return _applied(OPERATORS[node.operator], left, right, node.span)
 
 
 compile_expression = Expressions().compile
+
+
+def logical(operator: str, left: Evaluate, right: Evaluate) -> Evaluate:
+    if operator == "and":
+        return lambda frame: bool(left(frame) and right(frame))
+    return lambda frame: bool(left(frame) or right(frame))
 
 
 def _applied(apply: Operator, left: Evaluate, right: Evaluate, span: Span) -> Evaluate:

@@ -4,7 +4,6 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from datetime import datetime
 
 from aro import patterns
 from aro.diagnostics import AroError
@@ -12,7 +11,7 @@ from aro.values import Value, as_date, describe, plain, text
 
 MAX_TEXT = 2**30
 _LIMIT = 2**63
-_NUMERIC = r"\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*"
+_NUMERIC = re.compile(r"\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*")
 
 Operator = Callable[[Value, Value], Value]
 
@@ -20,7 +19,10 @@ Operator = Callable[[Value, Value], Value]
 def as_number(value: Value) -> int | float | None:
     if type(value) is int or type(value) is float:
         return value
-    return float(value) if type(value) is str and re.fullmatch(_NUMERIC, value) else None
+    if type(value) is not str or not _NUMERIC.fullmatch(value) or math.isinf(found := float(value)):
+        return None
+    # A float would round a long identifier.
+    return int(value.strip().lstrip("0")) if found >= 2**53 and value.strip().isdecimal() else found
 
 
 def number(value: Value, doing: str) -> int | float:
@@ -111,14 +113,6 @@ def comparable(left: Value, right: Value) -> tuple[Value, Value] | None:
         if (first := reading(left)) is not None and (second := reading(right)) is not None:
             return first, second
     return None
-
-
-def sort_keys(values: list[Value]) -> list[Value] | None:
-    """What orders a list that is all dates, numbers, texts or switches. Here numeric text is text."""
-    kinds = set(map(type, values))
-    if kinds <= {str, datetime} and all(map(as_date, values[:1])) and all(dates := [*map(as_date, values)]):
-        return dates
-    return values if kinds <= {int, float} or kinds in ({str}, {bool}) else None
 
 
 def _ordering(compare: Operator) -> Operator:

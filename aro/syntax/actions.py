@@ -99,7 +99,7 @@ def _result(result: Phrase, result_type: Qualifier | None) -> Expression:
         raise mistake(
             "Only a name can be given a type with `as`.", value.span, "Write it like <total> as Float."
         )
-    return replace(value, qualifier=result_type)
+    return value if value.qualifier else replace(value, qualifier=result_type)  # a type converts nothing
 
 
 def _fields(clauses: tuple[tuple[Word, Expression | Word], ...]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from aro.syntax.parser import parse
 
 def formatted(text: str, name: str) -> str:
     """Every line ends as the first one does, and a BOM goes."""
-    source = Source(name, re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+    source = Source.as_saved(name, text)
     tree = parse(source)
     written = items(source)
     result = Source(name, Layout(written).text)

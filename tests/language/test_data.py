@@ -104,9 +104,61 @@ def test_lists(aro):
     assert results(aro, cases) == cases
 
 
+def test_numbers_in_text_are_ordered_as_numbers(aro):
+    aro.write("in.csv", "n,p\na,10\nb,\nc,9\nd,n/a\n")
+    prices = '["$10", "sold out", "", "$1,299.00", "$9.50"]'
+    cases = {
+        'Sort the <r> for ["10", "9", "-1", "9.5", 7]': ["-1", 7, "9", "9.5", "10"],
+        f"Sort the <r> for {prices}": ["$9.50", "$10", "$1,299.00", "sold out", ""],
+        'Sort the <r: descending> for ["9,50 €", null, "1.299,00 €"]': ["1.299,00 €", "9,50 €", None],
+        'Sort the <r> for ["9007199254740993", "9007199254740992"]': ["9007199254740992", "9007199254740993"],
+        'Sort the <r> for ["SKU9", "ABC10", "", "1.2.3", "None"]': ["", "1.2.3", "ABC10", "None", "SKU9"],
+        'Sort the <r> for ["n/a", "", "NA"]': ["", "NA", "n/a"],
+        'Read the <_t> from "in.csv". Sort the <_s> from <_t> by p descending. Map the <r: n> from <_s>': [
+            *"acbd"
+        ],
+        f'Filter the <r> from {prices} where <item> > "$9.99"': ["$10", "$1,299.00"],
+        'Filter the <r> from ["n/a", "10", "4"] where <item> > "5"': ["10"],
+        'Filter the <r> from ["1984", "Emma", "Salt"] where <item> < "M"': ["1984", "Emma"],
+        'Compare the <r> from "$9" with "$10"': {"matches": False, "result": "less"},
+    }
+    assert results(aro, cases) == cases
+
+
+def test_an_absent_field_fails_one_test_of_where_and_is_noted(aro):
+    statements = """
+        Filter the <either> from <rows> where <at> is not empty or <id> == 4.
+        Filter the <slip> from <rows> where <prize> is not empty.
+        Map the <ids: id> from <either>.
+        Log <ids> to the <console>.
+    """
+    result = aro.run(entry(NAMES + statements))
+    assert result.stdout == "[1, 2, 4]\n"
+    assert "met a record without <prize>" in result.stderr
+
+
+def test_qualifiers_are_not_ignored(aro):
+    stored = "Store [1, 2, 3] into the <x-repository>. "
+    cases = {
+        stored + "Delete the <r> from the <x-repository: first>": [1],
+        "Delete the <r: last> from the <x-repository>": [3],
+        "Retrieve the <r> from the <x-repository>": [2],
+        'Compute the <r: number> as Float from "$3"': 3,
+        'Update the <r: "No. 1"> with 2': {"No. 1": 2},
+        'Extract the <r: "a.b"> from { "a.b": 3 }': 3,
+    }
+    assert results(aro, cases) == cases
+    assert "`Trim`" in aro.run(entry('Compute the <r: Trim|number> from " 3".'), code=2).stderr
+
+
 def test_mistakes(aro):
     cases = {
         'Sort the <r> for [1, "a"]': "cannot sort",
+        'Sort the <r> for ["$9", "€8"]': "their units differ",
+        'Sort the <r> for ["$9", "$1,299"]': "thousands or decimals",
+        "Delete the <r> from the <x-repository: price>": "cannot delete `price`",
+        "Delete the <r> from <o> where <a> == 1": "expected a list",
+        'Create the <r> with "1e999" % 2': "no number",
         "Sort the <r> from <rows> by <prize>": "no record has a field `prize`",
         "Reduce the <r> from <rows> with median(<price>)": "no function `median`",
         "Filter the <r> from <o> where <a> == 1": "expected a list, got an object",
