@@ -2,37 +2,48 @@
 
 import asyncio
 import signal
+import time
 from _thread import interrupt_main
 from collections.abc import Coroutine
-from threading import Timer
+from threading import Event, Thread
 from typing import Any
 
+# Of the processor, not of the clock: on a busy machine, work that is winding down must not look stuck.
 _GRACE_SECONDS = 0.2
 
 
 def run_interruptibly(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, None]) -> None:
     """Raises CancelledError after Ctrl-C.
 
-    Work is cancelled where it next waits, which is safe. A loop that never waits is broken into soon after.
+    Work is cancelled where it next waits, which is safe. A loop that never waits is broken into soon after,
+    and anything else at a second Ctrl-C.
     """
-    task = loop.create_task(work)
-    reminders: list[Timer] = []
+    task, over = loop.create_task(work), Event()
+    reminder = Thread(target=_remind, args=(over,))
 
-    def interrupt(number: int, frame: object) -> None:
-        if task.done():
-            return
-        reminders.append(Timer(_GRACE_SECONDS, interrupt_main))
-        reminders[-1].start()
-        if len(reminders) == 1:
-            loop.call_soon_threadsafe(task.cancel)
-        elif asyncio.current_task(loop):
+    def cancel(number: int, frame: object) -> None:
+        signal.signal(signal.SIGINT, break_in)
+        loop.call_soon_threadsafe(task.cancel)
+        reminder.start()
+
+    def break_in(number: int, frame: object) -> None:
+        if asyncio.current_task(loop):
             raise asyncio.CancelledError
 
-    before = signal.signal(signal.SIGINT, interrupt)
+    before = signal.signal(signal.SIGINT, cancel)
     try:
         loop.run_until_complete(task)
     finally:
-        for reminder in reminders:
-            reminder.cancel()
+        signal.signal(signal.SIGINT, break_in)  # does nothing, now that no task runs
+        over.set()
+        if reminder.is_alive():
             reminder.join()
         signal.signal(signal.SIGINT, before)
+
+
+def _remind(over: Event) -> None:
+    since = time.process_time()
+    while not over.wait(0.05):
+        if time.process_time() - since > _GRACE_SECONDS:
+            interrupt_main()
+            since = time.process_time()

@@ -111,3 +111,27 @@ def test_ctrl_c_stops_only_the_statement(aro, endless):
             process.kill()
     assert out.endswith("<n-repository> = 2 records\n")
     assert err.startswith("\nInterrupted.\nDone in")
+
+
+def test_ctrl_c_lets_slow_work_wind_down(aro):
+    plugin = """
+import asyncio, time, aro
+registry = aro.Registry()
+
+@registry.operation("linger")
+async def linger(value):
+    try:
+        print("go", flush=True)
+        await asyncio.Event().wait()
+    finally:
+        time.sleep(0.5)  # as when the machine is busy with something else
+        print("wound down")
+"""
+    with aro.start("repl", "--plugin", aro.write("slow.py", plugin), stdin=subprocess.PIPE) as process:
+        try:
+            print("Compute the <x: linger> from 1", file=process.stdin, flush=True)
+            assert process.stdout.readline() == "go\n"
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=90) == ("wound down\n", "\nInterrupted.\n")
+        finally:
+            process.kill()
