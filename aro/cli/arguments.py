@@ -48,14 +48,22 @@ def split(arguments: list[str], flags: Mapping[str, Option]) -> tuple[list[str],
 def parsed(
     arguments: list[str], usage: str, flags: Mapping[str, Option], *word_names: str
 ) -> tuple[list[str], dict[str, Any]]:
-    """For a command with fixed flags: its words and its options."""
+    """For a command with fixed words and flags: its words and its options."""
+    words, named = split_known(arguments, usage, flags)
+    return expect(words, usage, *word_names), runner_options(named, flags)
+
+
+def split_known(
+    arguments: list[str], usage: str, flags: Mapping[str, Option]
+) -> tuple[list[str], dict[str, Value]]:
+    """As `split`, but it answers --help and refuses any other flag than these."""
     words, named = split(arguments, flags)
     if "help" in named:
         print(f"{usage}\n{described(flags)}".rstrip())
         raise SystemExit(0)
     if unknown := [dashed(name) for name in named if name not in flags]:
         raise UsageError(f"unknown flag {unknown[0]}", suggest(unknown[0], map(dashed, flags)))
-    return expect(words, usage, *word_names), runner_options(named, flags)
+    return words, named
 
 
 def expect(words: list[str], usage: str, *names: str) -> list[str]:

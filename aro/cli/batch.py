@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from aro import urls
+from aro.app.flags import runner_options
 from aro.app.reading import typed_address
-from aro.cli.arguments import parsed
+from aro.cli.arguments import expect, split_known
 from aro.cli.pages import PAGE_FLAGS, read_many
 from aro.diagnostics import UsageError, of_the_command, printable
 from aro.files import read_text
@@ -22,12 +23,13 @@ FLAGS = {"o": Option(TEXT, "The folder that gets a file for each page."), **PAGE
 
 
 def main(arguments: list[str]) -> int:
-    (source,), options = parsed(arguments, __doc__, FLAGS, "the file of URLs")
+    words, named = split_known(arguments, __doc__, FLAGS)
+    (source,), options = expect(words, __doc__, "the file of URLs"), runner_options(named, FLAGS)
     found = _listed(source)
     if not found:
         raise UsageError(f"{source} lists no URL", "Write one on each line, from https:// on.")
     _refuse_shared_login(found, options)
-    return read_many(found, arguments, FLAGS, options, follow=False)
+    return read_many(found, named, options, follow=False)
 
 
 def _listed(source: str) -> list[str]:

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from aro import urls
-from aro.app.flags import runner_flags
-from aro.cli.arguments import parsed
+from aro.app.flags import runner_flags, runner_options
+from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many
 from aro.cli.streams import is_file, local_response, output_path, save
@@ -32,11 +32,12 @@ FLAGS = {
 
 
 def main(arguments: list[str]) -> int:
-    (source,), options = parsed(arguments, __doc__, FLAGS, "the URL or file")
+    words, named = split_known(arguments, __doc__, FLAGS)
+    (source,), options = expect(words, __doc__, "the URL or file"), runner_options(named, FLAGS)
     if options.keys() & _CRAWL_FLAGS.keys():
         if is_file(source):
             raise UsageError("a crawl starts from a URL, not from a file")
-        return read_many([urls.defragment(source)], arguments, FLAGS, options, follow=True)
+        return read_many([urls.defragment(source)], named, options, follow=True)
     path = output_path(options)
     console, shown = Console(sys.stdout, sys.stderr), presentation(options)
     response = _from_file(source, options) if is_file(source) else complete(_from_web(source, options))
@@ -51,7 +52,8 @@ def main(arguments: list[str]) -> int:
     elif shown.format == "markdown" and sys.stdout.isatty():
         from aro.pages.terminal import styled
 
-        sys.stdout.write(styled(piece))
+        for stretch in styled(piece):
+            print("\n".join(stretch.lines))
     else:
         print_part(piece, shown, console)
     return 0

@@ -8,8 +8,9 @@ import os
 import sys
 from pathlib import Path
 
+from aro.app.flags import runner_options
 from aro.app.load import MAX_SCRIPT_BYTES, script_files
-from aro.cli.arguments import parsed, split
+from aro.cli.arguments import expect, split_known
 from aro.diagnostics import AroError, UsageError, printable
 from aro.files import explained, replacing
 from aro.shapes import SWITCH, Option
@@ -19,9 +20,9 @@ FLAGS = {"check": Option(SWITCH, "Change nothing. Name the files that would chan
 
 
 def main(arguments: list[str]) -> int:
-    # As many words as there are, but at least one.
-    paths, options = parsed(arguments, __doc__, FLAGS, *split(arguments, FLAGS)[0] or ["the script"])
-    check, code = bool(options.get("check")), 0
+    paths, named = split_known(arguments, __doc__, FLAGS)
+    expect(paths[:1], __doc__, "the script")
+    check, code = runner_options(named, FLAGS).get("check", False), 0
     pending = paths[::-1]
     while pending:
         name = pending.pop()

@@ -4,8 +4,8 @@ An MCP server on stdio, with tools to fetch, extract, crawl, read feeds and site
 Example: aro mcp --cache-ttl 300
 """
 
-from aro.app.flags import NETWORK_FLAGS
-from aro.cli.arguments import parsed, split
+from aro.app.flags import NETWORK_FLAGS, runner_options
+from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
 from aro.cli.pages import READING_DEFAULTS
 from aro.extras import require
@@ -15,12 +15,11 @@ FLAGS = {name: flag for name, flag in NETWORK_FLAGS.items() if name not in ("hea
 
 
 def main(arguments: list[str]) -> int:
-    parsed(arguments, __doc__, FLAGS)
+    words, named = split_known(arguments, __doc__, FLAGS)
+    expect(words, __doc__)
+    runner_options(named, FLAGS)  # a bad value is refused now, not at the first call
     require("mcp.server", "mcp", "aro mcp")
     from aro.pages.tools import Tools
 
-    async def serve() -> None:
-        await Tools(READING_DEFAULTS | split(arguments, FLAGS)[1]).serve()
-
-    complete(serve(), networked=False)
+    complete(Tools(READING_DEFAULTS | named).serve(), networked=False)
     return 0

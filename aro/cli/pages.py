@@ -10,12 +10,12 @@ from aro.actions.article import ARTICLE_OPTIONS
 from aro.app.flags import NETWORK_FLAGS, RUNNER_FLAGS, runner_flags
 from aro.app.outputs import require_writable
 from aro.cli import stop_on_signals
-from aro.cli.arguments import split
 from aro.cli.loop import complete
 from aro.diagnostics import AroError, counted
 from aro.pages.presentation import EXTENSIONS, Presentation
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, Choice, Option, Shape
+from aro.values import Value
 
 _LANGUAGE = Shape(
     "one language code, such as en or pt-BR",
@@ -44,22 +44,19 @@ def presentation(options: Mapping[str, Any]) -> Presentation:
 
 
 def read_many(
-    urls: list[str],
-    arguments: list[str],
-    flags: Mapping[str, Option],
-    options: Mapping[str, Any],
-    *,
-    follow: bool,
+    urls: list[str], named: Mapping[str, Value], options: Mapping[str, Any], *, follow: bool
 ) -> int:
-    """Into the folder that -o names, from which a stopped run carries on; or else to stdout."""
+    """Into the folder that -o names, from which a stopped run carries on; or else to stdout.
+
+    `named` holds the flags as they were written, and `options` as they were converted.
+    """
     from aro.pages.harvest import harvest, pieces
 
     console, shown = Console(sys.stdout, sys.stderr), presentation(options)
     folder = Path(options["o"]) if options.get("o", "-") != "-" else None
     if folder:
         require_writable(folder / "page")
-    written = split(arguments, flags)[1]
-    passed = {name: written[name] for name in written.keys() & RUNNER_FLAGS.keys() - {"o", *ARTICLE_OPTIONS}}
+    passed = {name: named[name] for name in named.keys() & RUNNER_FLAGS.keys() - {"o", *ARTICLE_OPTIONS}}
     job = harvest(urls, shown, READING_DEFAULTS | passed, console, folder=folder, follow=follow)
     stop_on_signals(resumable=folder is not None)
     with job.state(lasting=folder is not None) as state:

@@ -7,11 +7,10 @@ Example: aro repl https://practice.test/books/
 import asyncio
 import signal
 import sys
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from aro.app.flags import NETWORK_FLAGS, runner_flags
-from aro.cli.arguments import parsed, split
+from aro.app.flags import NETWORK_FLAGS, runner_flags, runner_options
+from aro.cli.arguments import expect, split_known
 from aro.cli.loop import runner
 from aro.diagnostics import AroError
 from aro.repl.entries import unfinished
@@ -24,22 +23,20 @@ FLAGS = NETWORK_FLAGS | runner_flags("plugin")
 
 
 def main(arguments: list[str]) -> int:
-    words, named = split(arguments, FLAGS)
-    places, options = parsed(arguments, __doc__, FLAGS, *["the page"] * bool(words))
+    places, named = split_known(arguments, __doc__, FLAGS)
+    if places:
+        expect(places, __doc__, "the page")
+    options = runner_options(named, FLAGS)
     console = Console(sys.stdout, sys.stderr)
     console.secrets.add_flags(named)
     with runner() as loop:
-        session = Session(loop.run(_workspace(options, places, console)))
+        session = Session(Workspace(options, places, console))
         try:
             if places and not _attempt(loop.get_loop(), session, f"open {places[0]}"):
                 return 1
             return _converse(loop.get_loop(), session)
         finally:
             loop.run(session.workspace.close())
-
-
-async def _workspace(options: Mapping[str, Any], places: list[str], console: Console) -> Workspace:
-    return Workspace(options, places, console)
 
 
 def _converse(loop: asyncio.AbstractEventLoop, session: Session) -> int:

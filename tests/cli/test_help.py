@@ -41,10 +41,9 @@ def prepared(aro, name):
     return PRINTING[name]
 
 
-def on_a_terminal(aro, name, no_color):
-    arguments, typed = prepared(aro, name)
+def on_a_terminal(aro, arguments, typed="", no_color=""):
     terminal, ours = pty.openpty()
-    env = {"TERM": "xterm-256color", "NO_COLOR": no_color}
+    env = {"TERM": "xterm-256color", "NO_COLOR": no_color, "COLUMNS": "80", "LINES": "25"}
     with (
         aro.write("typed", typed).open() as stdin,
         aro.start(*arguments, stdin=stdin, stdout=ours, stderr=ours, env=env) as process,
@@ -88,12 +87,12 @@ def test_version(aro):
 
 
 def test_a_terminal_gets_colour(aro):
-    assert colours(on_a_terminal(aro, "fetch", no_color=""))
+    assert colours(on_a_terminal(aro, *prepared(aro, "fetch")))
 
 
 @pytest.mark.parametrize("name", [name for name in PRINTING if name in COMMANDS])
 def test_no_color(aro, name):
-    shown = on_a_terminal(aro, name, no_color="1")
+    shown = on_a_terminal(aro, *prepared(aro, name), no_color="1")
     assert shown
     assert not colours(shown)
 

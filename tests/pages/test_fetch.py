@@ -1,8 +1,7 @@
 import csv
 import io
 import json
-import os
-import pty
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +11,7 @@ from hypothesis import strategies as st
 from aro.net.response import Response
 from aro.pages.harvest import file_stem
 from aro.pages.presentation import Presentation, Unreadable
+from tests.cli.test_help import on_a_terminal
 from tests.support.command import entry
 from tests.support.server import Reply, links, redirect
 
@@ -70,12 +70,7 @@ def test_xml_is_well_formed_whatever_the_page_holds(html, kind):
 
 def test_on_a_terminal_it_is_styled_and_the_page_cannot_steer(aro):
     aro.write("page.html", PAGE.replace("Spring", "Spring\x1b]0;owned\x07"))
-    terminal, ours = pty.openpty()
-    with aro.start("fetch", "page.html", stdout=ours, env={"TERM": "xterm", "NO_COLOR": ""}) as process:
-        process.wait()
-    os.close(ours)
-    shown = os.read(terminal, 65536).decode()
-    os.close(terminal)
+    shown = on_a_terminal(aro, ["fetch", "page.html"])
     assert "\x1b[1min\x1b[0m" in shown
     assert "\x07" not in shown
 
@@ -151,14 +146,24 @@ def test_a_login_is_not_sent_to_every_site_of_a_list(aro, serve):
 
 def test_browse(aro, serve):
     site = serve({"/": PAGE, "/table": "<h1>High water</h1>" + links("/gone"), "/menu": "<h1>All pages</h1>"})
-    result = aro(site.url, input="1\n1\n9\nb\nf\nb\nl\n2\nf\nq\n")
+    result = aro(site.url, input="1\n1\n9\n0000000015\nb\nf\nb\nl\n2\nf\nq\n")
     assert "table[1]" in result.stdout
     headings = [
         word for line in result.stdout.splitlines() for word in ("Tides", "High", "All pages") if word in line
     ]
     assert headings == ["Tides", "High", "Tides", "High", "Tides", "All pages"]
-    for said in ("HTTP 404", "no link 9", "no later page"):
+    for said in ("HTTP 404", "no link 9", "no link 0000000015", "no later page"):
         assert said in result.stderr
+
+
+def test_browse_goes_through_a_long_page_a_screen_at_a_time(aro, serve):
+    site = serve({"/": "".join(f"<p>Line <a href=/{n}>{n}</a>" for n in range(1, 201)), "/200": "<p>The end"})
+    shown = on_a_terminal(aro, ["browse", site.url], "\n" * 20 + "u\n200\n")
+    *screens, last, above, linked = shown.split("\x1b[2J")[1:]
+    assert re.findall(r"\[(\d+)\]", "".join(screens)) == [str(n) for n in range(1, 201)]
+    read = [int(re.search(r"\((\d+)%\)", screen)[1]) for screen in screens]
+    assert all(abs(percent - 5 * number) <= 1 for number, percent in enumerate(read, 1))
+    assert "[200]" in last and "[190]" in above and "The end" in linked
 
 
 def test_a_file_s_inline_scripts_run_on_request(aro):
