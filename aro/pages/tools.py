@@ -1,8 +1,8 @@
 """The tools of the MCP server. Their docstrings are what an assistant reads."""
 
 import re
-from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
+from functools import wraps
 from io import StringIO
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -21,16 +21,14 @@ from aro.diagnostics import AroError, LoadError
 from aro.feeds import feed_markdown
 from aro.net.sitemaps import walk
 from aro.pages.harvest import harvest, pieces
+from aro.pages.paging import Pager, Tool
 from aro.pages.presentation import READABLE, Presentation
 from aro.runtime.console import Console
 from aro.values import Value, json_text, listed
 
-PAGE_LENGTH = 20_000
 MAX_PAGES = 200
 MAX_SITEMAP_URLS = 50_000
-_RESULTS_KEPT = 8
 
-Start = Annotated[int, Field(ge=0, description="Where to go on in a long result, as its last part says.")]
 Format = Literal["markdown", "text", "json"]
 
 _EXTRACT = """(Extract: Tool takes <url>, <spec>) {
@@ -46,53 +44,41 @@ class Tools:
     def __init__(self, flags: Mapping[str, Value]) -> None:
         self._flags = flags
         self._reader = Reader(runner_options(flags))
-        self._results: OrderedDict[str, str] = OrderedDict()
 
     async def serve(self) -> None:
         server = MCPServer("aro", version=__version__, log_level="WARNING")
+        pager, hints = Pager(), ToolAnnotations(read_only_hint=True)
         for tool in (self.fetch, self.extract, self.crawl, self.feed, self.sitemap, self.check):
-            server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)(tool)
+            server.tool(annotations=hints, structured_output=False)(_explained(pager.paged(tool)))
         async with self._reader:
             await server.run_stdio_async()
 
-    async def fetch(
-        self, url: str, format: Format = "markdown", main_content: bool = True, start: Start = 0
-    ) -> str:
+    async def fetch(self, url: str, format: Format = "markdown", main_content: bool = True) -> str:
         """Read a web page. `json` adds its title, author, date and other metadata."""
+        shown = Presentation(format, main_content)
+        return shown.piece(shown.article(await self._reader.get(url, accept=READABLE)))
 
-        async def produce() -> str:
-            shown = Presentation(format, main_content)
-            return shown.piece(shown.article(await self._reader.get(url, accept=READABLE)))
-
-        return await self._paged(produce, start, "fetch", url, format, main_content)
-
-    async def extract(
-        self, url: str, fields: dict[str, Any], each: str | None = None, start: Start = 0
-    ) -> str:
+    async def extract(self, url: str, fields: dict[str, Any], each: str | None = None) -> str:
         """Pick records from a page by CSS selectors, as JSON Lines: one for each match of `each`, or one.
 
         `fields` maps names to "css" (the text), "css@attribute", or ["css"] (all matches). Add " | number"
         to read a price, or " | url" to make a link absolute.
         """
-
-        async def produce() -> str:
-            loaded = load_text(_EXTRACT % ("records" if each else "record"), Path("extract"))
-            parameters = {
-                **self._flags,
-                "url": url,
-                "spec": {"each": each, "fields": fields} if each else fields,
-            }
-            job = Job(loaded, parameters, Console(StringIO(), StringIO()), trusting=False)
-            with job.state(lasting=False) as state:
-                await job.run(state)
-                unmatched = [
-                    f'The selector "{css}" never matched. {hint}'.rstrip()
-                    for _, css, hint in state.unmatched_selectors()
-                ]
-            assert job.returned
-            return "\n".join([*map(json_text, listed(job.returned.value)), *unmatched])
-
-        return await self._paged(produce, start, "extract", url, fields, each)
+        loaded = load_text(_EXTRACT % ("records" if each else "record"), Path("extract"))
+        parameters = {
+            **self._flags,
+            "url": url,
+            "spec": {"each": each, "fields": fields} if each else fields,
+        }
+        job = Job(loaded, parameters, Console(StringIO(), StringIO()), trusting=False)
+        with job.state(lasting=False) as state:
+            await job.run(state)
+            unmatched = [
+                f'The selector "{css}" never matched. {hint}'.rstrip()
+                for _, css, hint in state.unmatched_selectors()
+            ]
+        assert job.returned
+        return "\n".join([*map(json_text, listed(job.returned.value)), *unmatched])
 
     async def crawl(
         self,
@@ -101,72 +87,48 @@ class Tools:
         scope: Literal["path", "host"] = "host",
         format: Format = "markdown",
         main_content: bool = True,
-        start: Start = 0,
     ) -> str:
         """Read a page and those that it links to on the same site, nearest first, obeying robots.txt."""
+        shown, said = Presentation(format, main_content), StringIO()
+        flags = {**self._flags, "max-pages": max_pages, "scope": scope}
+        job = harvest([url], shown, flags, Console(said, said), follow=True, trusting=False)
+        with job.state(lasting=False) as state:
+            await job.run(state)
+            return "\n".join([*shown.joined(pieces(state)), said.getvalue()])
 
-        async def produce() -> str:
-            shown, said = Presentation(format, main_content), StringIO()
-            flags = {**self._flags, "max-pages": max_pages, "scope": scope}
-            job = harvest([url], shown, flags, Console(said, said), follow=True, trusting=False)
-            with job.state(lasting=False) as state:
-                await job.run(state)
-                return "\n".join([*shown.joined(pieces(state)), said.getvalue()])
-
-        return await self._paged(produce, start, "crawl", url, max_pages, scope, format, main_content)
-
-    async def feed(self, url: str, format: Literal["markdown", "json"] = "markdown", start: Start = 0) -> str:
+    async def feed(self, url: str, format: Literal["markdown", "json"] = "markdown") -> str:
         """Read an RSS, Atom or JSON feed, or the one that a page advertises."""
+        feed = await self._reader.feed(url)
+        return json_text(feed) if format == "json" else feed_markdown(feed)
 
-        async def produce() -> str:
-            feed = await self._reader.feed(url)
-            return json_text(feed) if format == "json" else feed_markdown(feed)
-
-        return await self._paged(produce, start, "feed", url, format)
-
-    async def sitemap(self, url: str, start: Start = 0) -> str:
+    async def sitemap(self, url: str) -> str:
         """List the URLs in a sitemap, or in all of a site's sitemaps, each with its last change if known."""
+        lines: list[str] = []
+        async for entry in walk(self._reader.client, self._reader.settings, url, lines.append):
+            lines.append(f"{entry['url']} {entry['lastmod'] or ''}".rstrip())
+            if len(lines) >= MAX_SITEMAP_URLS:
+                return "\n".join([*lines, f"Only the first {MAX_SITEMAP_URLS:,} are listed."])
+        return "\n".join(lines)
 
-        async def produce() -> str:
-            lines: list[str] = []
-            async for entry in walk(self._reader.client, self._reader.settings, url, lines.append):
-                lines.append(f"{entry['url']} {entry['lastmod'] or ''}".rstrip())
-                if len(lines) >= MAX_SITEMAP_URLS:
-                    return "\n".join([*lines, f"Only the first {MAX_SITEMAP_URLS:,} are listed."])
-            return "\n".join(lines)
-
-        return await self._paged(produce, start, "sitemap", url)
-
-    async def check(
-        self, script: Annotated[str, Field(max_length=MAX_SCRIPT_BYTES)], start: Start = 0
-    ) -> str:
+    async def check(self, script: Annotated[str, Field(max_length=MAX_SCRIPT_BYTES)]) -> str:
         """Find the mistakes in the text of an ARO crawl script, without running it. Imports are not read."""
-
-        async def produce() -> str:
-            try:
-                warnings = load_text(script, Path("script.aro")).facts.warnings
-            except LoadError as error:
-                return str(error)
-            return "\n\n".join(["No mistakes found.", *map(str, warnings)])
-
-        return await self._paged(produce, start, "check", script)
-
-    async def _paged(self, produce: Callable[[], Awaitable[str]], start: int, *arguments: Value) -> str:
-        """One part of a result. Later parts come from the same result, even if the site has changed."""
-        key = json_text(arguments)
         try:
-            result = self._results.pop(key) if start and key in self._results else await produce()
+            warnings = load_text(script, Path("script.aro")).facts.warnings
+        except LoadError as error:
+            return str(error)
+        return "\n\n".join(["No mistakes found.", *map(str, warnings)])
+
+
+def _explained(tool: Tool) -> Tool:
+    """The SDK passes on the words of a ToolError only."""
+
+    @wraps(tool)
+    async def call(**arguments: Any) -> str:
+        try:
+            return await tool(**arguments)
         except AroError as error:
             # A hint about flags or scripts is no use to an assistant.
             hint = error.hint if error.hint and not re.search("--|<|script", error.hint) else ""
             raise ToolError(f"{error.message}. {hint}".strip()) from None
-        if start and start >= len(result):
-            raise ToolError(f"The result has only {len(result)} characters.")
-        self._results[key] = result
-        if len(self._results) > _RESULTS_KEPT:
-            self._results.popitem(last=False)
-        end = start + PAGE_LENGTH
-        if end >= len(result):
-            return result[start:]
-        end = result.rfind("\n", end - PAGE_LENGTH // 4, end) + 1 or end
-        return f"{result[start:end]}\n[{len(result) - end} more characters: call again with start={end}]"
+
+    return call
