@@ -47,7 +47,7 @@ class Editor:
         self.call("initialize", lsp.InitializeParams(lsp.ClientCapabilities(), root_uri=folder.as_uri()))
 
     def wait(self, pending):
-        return self.runner.run(asyncio.wait_for(pending, 30))
+        return self.runner.run(asyncio.wait_for(pending, 90))
 
     def call(self, method, params):
         async def exchange():

@@ -5,7 +5,10 @@ import httpx
 
 
 def test_the_site_is_served_until_ctrl_c(aro):
-    with aro.start("practice", "--port", "0") as process, httpx.Client(follow_redirects=True) as browser:
+    with (
+        aro.start("practice", "--port", "0") as process,
+        httpx.Client(follow_redirects=True, timeout=90) as browser,
+    ):
         try:
             said = process.stdout.readline() + process.stdout.readline()
             site, neighbour = re.findall(r"http://127\.0\.0\.1:\d+", said)

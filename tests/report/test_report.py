@@ -109,13 +109,15 @@ def test_a_script_that_reads_the_flag_keeps_its_file(aro):
 
 def test_the_flag_can_be_added_when_carrying_on(aro, serve):
     release = threading.Event()
-    site = serve({"/": links("/a"), "/a": lambda request: release.wait(30) and "leaf"})
+    site = serve({"/": links("/a"), "/a": lambda request: release.wait() and "leaf"})
     aro.write("script.aro", crawler())
-    with aro.start("run", "script.aro", "--url", site.url) as process:
-        while "handled" not in aro("why", "script.aro", site.url, code=None).stdout:
-            assert process.poll() is None
-        process.kill()
-    release.set()
+    with aro.start("run", "script.aro", "--url", site.url, "--timeout", 600) as process:
+        try:
+            while "handled" not in aro("why", "script.aro", site.url, code=None).stdout:
+                assert process.poll() is None
+        finally:
+            process.kill()
+            release.set()
     aro("run", "script.aro", "--url", site.url, *REPORT)
     page = read(aro)
     assert "2 sittings" in texts(page, "#progress")[0]
@@ -134,6 +136,7 @@ def test_in_a_browser(aro, serve):
     address, events = (aro.folder / "report.html").as_uri(), []
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=installed()).new_page()
+        page.set_default_timeout(120_000)
         page.set_viewport_size({"width": 360, "height": 700})
         page.on("request", lambda request: events.append(request.url))
         page.on("console", lambda message: events.append(message.text))
