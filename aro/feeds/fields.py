@@ -12,7 +12,10 @@ from aro.html.limits import refuse_hostile
 Feed = dict[str, Any]
 Entry = dict[str, Any]
 
-_RELATIVE_LINK = re.compile(r"""=(?:(?<=\shref=)|(?<=\ssrc=))(?!["']?(?:https?|mailto|data):)""")
+_RELATIVE_LINK = re.compile(
+    r"""=(?:(?<=\shref=)|(?<=\ssrc=)|(?<=\s(?:srcset|poster)=))(?!["']?(?:https?|mailto|data):)""",
+    re.IGNORECASE,
+)
 # Most addresses are so plain that a URL parser would give them back unchanged.
 _PLAIN_URL = re.compile(r"https?://(?:[a-z0-9]++[.-])*+[a-z]++/(?:[A-Za-z0-9_/-]++|(?<!/)\.)*+")
 _REFERENCE = re.compile(r"&#?\w{1,32};")

@@ -12,7 +12,7 @@ from aro import urls
 from aro.diagnostics import AroError
 from aro.feeds.dates import iso_date
 from aro.feeds.fields import address
-from aro.feeds.source import as_text, other_kind
+from aro.feeds.source import as_utf8, other_kind
 from aro.feeds.xml import Xml
 from aro.feeds.xml_feed import ROOTS, xml_feed
 from aro.formats.expat import parser_for
@@ -32,21 +32,22 @@ class Sitemap:
 
     def __init__(self, source: bytes | str, url: str | None) -> None:
         self._url = url
-        text = as_text(_unpacked(source), None, "sitemap")
-        document = Xml(text, "sitemap")
+        data = as_utf8(_unpacked(source), None, "sitemap")
+        document = Xml(data, "sitemap")
         self.is_index = document.root == "sitemapindex"
         self.unusable = 0  # entries so far that are no web address
         self._entries: Iterator[tuple[str | None, str | None]]
         if self.is_index or document.root == "urlset":
             self._entries = _locations(document)
         elif document.root in ROOTS:
-            entries = xml_feed(document.tree(), url)["entries"]
+            entries = xml_feed(*document.tree(), url)["entries"]
             self._entries = ((entry["link"], entry["updated"] or entry["published"]) for entry in entries)
-        elif re.match(r"\s*https?://", text, re.I):
-            lines = (line[0].partition("\t")[0].rstrip() for line in re.finditer(r"\S[^\r\n]*", text))
+        elif re.match(rb"\s*https?://", data, re.I):
+            found = re.finditer(r"\S[^\r\n]*", data.decode())
+            lines = (line[0].partition("\t")[0].rstrip() for line in found)
             self._entries = ((line if "://" in line else None, None) for line in lines)
         else:
-            raise other_kind(text, "sitemap")
+            raise other_kind(data, "sitemap")
 
     def __iter__(self) -> Iterator[Listed]:
         for location, lastmod in self._entries:
@@ -71,7 +72,7 @@ def _unpacked(source: bytes | str) -> bytes | str:
 def _locations(document: Xml) -> Iterator[tuple[str | None, str | None]]:
     """Each `loc` and `lastmod`. No tree is built, since extensions make up most of a large sitemap."""
     prefix = document.tag.removesuffix(document.root)
-    loc, lastmod, holders = f"{prefix}loc", f"{prefix}lastmod", (f"{prefix}url", f"{prefix}sitemap")
+    loc, lastmod = f"{prefix}loc", f"{prefix}lastmod"
     found: list[tuple[str | None, str | None]] = []
     fields: dict[str, str] = {}
     texts: list[str] = []
@@ -89,16 +90,17 @@ def _locations(document: Xml) -> Iterator[tuple[str | None, str | None]]:
         depth -= 1
         if depth == 2 and name in (loc, lastmod):
             fields[name] = "".join(texts)
-        elif depth == 1 and name in holders:
+        elif depth == 1:
             found.append((fields.pop(loc, None), fields.pop(lastmod, None)))
 
     parser = parser_for(start, end, texts.append, interned=False)
+    document.refuse_open_cdata()
     text = document.mended()
     for offset in range(0, len(text), _PIECE):
         try:
             parser.Parse(text[offset : offset + _PIECE], offset + _PIECE >= len(text))
         except ExpatError as error:
             yield from found
-            raise document.fault(error.code, error.lineno) from None
+            raise document.fault(error) from None
         yield from found
         found.clear()

@@ -1,6 +1,7 @@
-"""From a body to text, and what to say when it is the wrong kind of thing."""
+"""From a body to UTF-8, and what to say when it is the wrong kind of thing."""
 
 import re
+from codecs import BOM_UTF8
 
 from aro.diagnostics import AroError, shorten
 from aro.html.decoding import binary_kind, decode
@@ -17,25 +18,26 @@ class IsPage(OtherKind):
     """It is HTML, which may lead to what was wanted."""
 
 
-def as_text(source: bytes | str, charset: str | None, noun: str) -> str:
+def as_utf8(source: bytes | str, charset: str | None, noun: str) -> bytes:
     """Feeds often claim UTF-8 when they are not, and the reverse, so the bytes settle that much."""
     if isinstance(source, str):
-        return source.removeprefix("\ufeff")
+        return source.encode(errors="ignore").removeprefix(BOM_UTF8)
     if kind := binary_kind(source):
         raise OtherKind(f"this is {kind}, not a {noun}")
     text = source.decode("utf-8-sig", "replace")
     if "\ufffd" not in text and not ("\x1b" in text and "\x1b$" in text):  # ISO-2022-JP is all ASCII
-        return text
+        return source.removeprefix(BOM_UTF8)
     faults = text.count("\ufffd")
     if faults * 2 < len(text) - len(text.encode("ascii", "ignore")) and "\0" not in text[:4]:
-        return text
+        return text.encode()
     declared = _DECLARATION.match(text)
     labels = (label for label in (charset, declared and declared[1]) if label and "utf" not in label.lower())
-    return decode(source[declared.end() if declared else 0 :], next(labels, None), sniff_markup=False)
+    body = source[declared.end() if declared else 0 :]
+    return decode(body, next(labels, None), sniff_markup=False).encode()
 
 
-def other_kind(text: str, noun: str) -> AroError:
-    start = text.lstrip()[:1000]
+def other_kind(data: bytes, noun: str) -> AroError:
+    start = data.lstrip()[:1000].decode(errors="ignore")
     if not start:
         return AroError(f"the {noun} is empty")
     if (_HTML.search(start) and not start.startswith("<?xml")) or "<html" in start:

@@ -1,24 +1,25 @@
 """XML as sites publish it. A harmless DTD is passed over, and common slips are mended."""
 
 import re
+from collections.abc import Iterable
 from html import escape, unescape
 from html.entities import html5
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers.expat import ErrorString, ExpatError
 
 from aro.diagnostics import AroError, shorten
-from aro.formats.expat import parse_tree
+from aro.formats.expat import parser_for
 
 MAX_TAGS = 2_000_000
 
 _PROLOG = re.compile(
-    r"""(?: \s++ | <\?.*?\?> | <!--.*?-->
+    rb"""(?: \s++ | <\?.*?\?> | <!--.*?-->
     | <!DOCTYPE [^>\[]*+ (?: \[ (?: <!--.*?(?:-->|\Z) | "[^"]*+" | '[^']*+' | [^\]"'] )*+ \] \s*+ )? > )*+""",
     re.DOTALL | re.VERBOSE | re.IGNORECASE,
 )
-_ROOT = re.compile(r"<((?:[\w.-]++:)?([\w.-]++))")
-_ENTITY = re.compile(r"<!ENTITY\s+([^%\s]+)")
-_CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ROOT = re.compile(rb"<((?:[\w.-]++:)?([\w.-]++))")
+_ENTITY = re.compile(rb"<!ENTITY\s+([^%\s]+)")
+_CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SLIP = re.compile(
     r"""<!\[CDATA\[.*?(?:\]\]>|\Z) | <!--.*?(?:-->|\Z)
     | <(?P<holder>description|content:encoded)>
@@ -26,52 +27,76 @@ _SLIP = re.compile(
     | &(?!(?:amp|lt|gt|quot|apos);) (?P<entity>\#?\w{1,32};)? | <(?![^\W\d]|[/!?]|\Z)""",
     re.DOTALL | re.VERBOSE,
 )
+_ENTRY_TAG = re.compile(rb"<(/?)(?:item|entry|url|sitemap)[\s>]")
 _PREFIX = re.compile(r"[<\s]([A-Za-z][\w.-]{0,30}+):[A-Za-z][\w.-]*+(?=[\s/>=])")
 
 
 class Xml:
-    """`root` is the root element's name without its prefix, or "" if the text does not start like XML."""
+    """`root` is the root element's name without its prefix, or "" if the UTF-8 does not start like XML."""
 
-    def __init__(self, text: str, noun: str) -> None:
-        prolog = _PROLOG.match(text)
+    def __init__(self, data: bytes, noun: str) -> None:
+        prolog = _PROLOG.match(data)
         assert prolog
-        for name in _ENTITY.findall(prolog[0]):
+        for name in map(bytes.decode, _ENTITY.findall(prolog[0])):
             if f"{name};" not in html5:
                 raise AroError(
                     f"the {noun} declares the XML entity `{shorten(name)}`, and those are not read"
                 )
         self._noun = noun
-        self._lines_skipped = prolog[0].count("\n")
-        self._text = text[prolog.end() :]
-        root = _ROOT.match(self._text)
-        self.tag, self.root = root.groups() if root else ("", "")
+        self._lines_skipped = prolog[0].count(b"\n")
+        self._data = data[prolog.end() :]
+        root = _ROOT.match(self._data)
+        self.tag, self.root = map(bytes.decode, root.groups()) if root else ("", "")
+        self._end = f"</{self.tag}>"
 
     def mended(self) -> str:
         """The root element, rid of the slips that have only one reading."""
-        end = self._text.rfind(f"</{self.tag}>")
-        text = self._text if end < 0 else self._text[: end + len(self.tag) + 3]
-        return _SLIP.sub(_mend, _CONTROLS.sub("", text))
+        body, end, after = self._data.rpartition(self._end.encode())
+        if end and _ENTRY_TAG.search(after):
+            raise self._malformed(f"it has entries after its {shorten(self._end)}")
+        return _SLIP.sub(_mend, _CONTROLS.sub("", (body + end or after).decode()))
 
-    def tree(self) -> Element:
-        """Names are `namespace}name`. A prefix that was never declared stands for `undeclared:PREFIX`."""
-        if len(self._text) > MAX_TAGS and self._text.count("<") > MAX_TAGS:
+    def tree(self) -> tuple[Element, Iterable[str]]:
+        """The root, and the names in use. Those are `namespace}name`, and a prefix that was never declared
+        stands for `undeclared:PREFIX`.
+        """
+        if len(self._data) > MAX_TAGS and self._data.count(b"<") > MAX_TAGS:
             raise AroError(f"the {self._noun} has over {MAX_TAGS:,} tags")
+        self.refuse_open_cdata()
         try:
-            return parse_tree(self._text, namespaces=True)
-        except (ExpatError, UnicodeError):
+            return _parsed(self._data)
+        except ExpatError:
             text = self.mended()
         prefixes = set(_PREFIX.findall(text)) - {"xml", "xmlns"}
         declared = "".join(f' xmlns:{prefix}="undeclared:{prefix}"' for prefix in prefixes)
         try:
-            return parse_tree(f"<mended{declared}>{text}</mended>", namespaces=True)[0]
+            (root, *rest), names = _parsed(f"<mended{declared}>{text}</mended>".encode())
         except ExpatError as error:
-            raise self.fault(error.code, error.lineno) from None
+            raise self.fault(error) from None
+        if rest:
+            raise self._malformed(f"it goes on after its {shorten(self._end)}")
+        return root, names
 
-    def fault(self, code: int, line: int) -> AroError:
-        if not re.search(rf"</{re.escape(self.tag)}\s*>", self._text):
-            return AroError(f"the {self._noun} is truncated: it ends before its </{shorten(self.tag)}>")
-        line += self._lines_skipped
-        return AroError(f"the {self._noun} is malformed at line {line}: {ErrorString(code)}")
+    def refuse_open_cdata(self) -> None:
+        """One that is left open ends with the next: that is well-formed, and swallows the entries between."""
+        for section in self._data.split(b"<![CDATA[")[1:-1]:
+            if b"]]>" not in section and (tag := _ENTRY_TAG.search(section)) and tag[1]:
+                raise self._malformed("the CDATA in one of its entries has no end")
+
+    def fault(self, error: ExpatError) -> AroError:
+        if not re.search(rf"</{re.escape(self.tag)}\s*>".encode(), self._data):
+            return AroError(f"the {self._noun} is truncated: it ends before its {shorten(self._end)}")
+        return self._malformed(ErrorString(error.code), f" at line {error.lineno + self._lines_skipped}")
+
+    def _malformed(self, cause: str, where: str = "") -> AroError:
+        return AroError(f"the {self._noun} is malformed{where}: {cause}")
+
+
+def _parsed(data: bytes) -> tuple[Element, Iterable[str]]:
+    builder = TreeBuilder()
+    parser = parser_for(builder.start, builder.end, builder.data, namespaces=True)
+    parser.Parse(data, True)
+    return builder.close(), parser.intern
 
 
 def _mend(slip: re.Match[str]) -> str:

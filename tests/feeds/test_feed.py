@@ -85,6 +85,8 @@ def test_rdf_and_json_feed_have_the_same_shape():
         ('<guid isPermaLink="false">https://example.com/1</guid>', "link", None),
         ("<description>a<br>b &nbsp;</description>", "summary", "a<br>b &nbsp;"),
         ("<content:encoded><![CDATA[a & b]]></content:encoded>", "content", "a & b"),
+        ("<description>&lt;A HREF=/a>b</description>", "summary", '<a href="https://example.com/a">b</a>'),
+        ("<description>&lt;img srcset=/a></description>", "summary", '<img srcset="https://example.com/a">'),
         ("<author>desk@example.com (The Desk)</author>", "author", "The Desk"),
     ],
 )
@@ -93,18 +95,58 @@ def test_items_as_they_are_written(item, field, expected):
 
 
 @pytest.mark.parametrize(
-    ("written", "expected"),
+    "written",
     [
-        ("Tue, 05 Mar 24 08:30:00 +0100", "2024-03-05T07:30:00Z"),
-        ("2023/4/17 09:05:00", "2023-04-17T09:05:00Z"),
-        ("5 March 2024 23:30 EST", "2024-03-06T04:30:00Z"),
-        ("March 5, 2024 1:05 PM", "2024-03-05T13:05:00Z"),
-        ("2024-03", "2024-03"),
-        *[(text, None) for text in ("30 Feb 2024", "01/02/2024", "5 Mar 2024 08:30 IST", "soon")],
+        *(
+            "Tue, 05 Mar 24 08:30:00 +0100",
+            "2024/3/5 07:30:00",
+            "5 March 2024 2:30 EST",
+            "March 5, 2024 7:30 AM",
+        ),
+        *("Tue, 05 Mar 2024 08:30:00 BST", "5 Mar 2024 6:00 PM ACDT", "Tue, 05 Mar 2024 07:30:00 0000"),
+        *("Tue Mar  5 07:30:00 2024", "Tue Mar 05 08:30:00 +0100 2024", "Tue Mar 5 10:30:00 MSK 2024"),
+        *("20240305T073000Z", "2024-03-05T07:30:00+00:00", "2024-03-05T08:30:00+01:00[Europe/Paris]"),
+        *("Mar 5 24 7:30:0 GMT", "1709623800", "5 Mar 2024 02:30 ET", "5 Mar 2024 07:30 Etc/GMT"),
+        *("Di, 05 Mär 2024 08:30:00 +0100", "Τρι, 05 Μαρ 2024 09:30:00 EET", "2024-március-5T8:30+01:00"),
+        *("2024년 03월 05일 16:30:00", "2024-03-05 오후 4:30:00", "2024年3月5日 07:30"),
     ],
 )
-def test_dates_are_utc_or_null(written, expected):
+def test_one_moment_in_many_forms(written):
+    assert only(rss(f"<pubDate> {written} </pubDate>"))["published"] == "2024-03-05T07:30:00Z"
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("5 Jul 2024 03:30 ET", "2024-07-05T07:30:00Z"),
+        ("2024-03", "2024-03"),
+        *[
+            (text, "2024-03-05")
+            for text in ("20240305", "2024-065", "2024-03-05+01:00", "5 Mar 2024 08:30 IST")
+        ],
+        *[
+            (text, None)
+            for text in ("30 Feb 2024", "2024-02-30T07:30:00Z", "01/02/2024", "5 jui 2024", "soon")
+        ],
+    ],
+)
+def test_dates_say_only_what_is_certain(written, expected):
     assert only(rss(f"<pubDate>{written}</pubDate>"))["published"] == expected
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "<ITEM><TITLE>b</TITLE></ITEM>",
+        "<entry><title>b</title></entry>",
+        '<item xmlns="urn:other"><title>b</title></item>',
+        "<item><title>b</title><link>http://[</link><pubDate>soon</pubDate><enclosure/></item>",
+    ],
+)
+def test_an_odd_entry_is_kept(odd):
+    for feed in ("<rss><channel>{}</channel></rss>", '<feed xmlns="http://www.w3.org/2005/Atom">{}</feed>'):
+        entries = read_feed(feed.format(f"<item><title>a</title></item>{odd}"), URL)["entries"]
+        assert [entry["title"] for entry in entries] == ["a", "b"]
 
 
 def test_a_podcast_cover_leaves_the_image_alone():
@@ -145,6 +187,9 @@ def test_a_harmless_doctype_is_passed_over():
         ("<urlset/>", "not a feed"),
         (rss("<title>a</item><item><title>b</title>"), "malformed at line 1"),
         (rss("<description>a</item><item><description>b</description>"), "malformed"),
+        (rss("<title><![CDATA[a</title></item><item><title><![CDATA[b]]></title>"), "CDATA .* has no end"),
+        (rss() + rss(), "goes on after its </rss>"),
+        (rss() + "<item><title>b</title></item>", "entries after its </rss>"),
         ('<!DOCTYPE rss [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]>' + rss("<title>&b;</title>"), "entity `a`"),
         ('<!DOCTYPE rss [<!ENTITY x SYSTEM "notes.txt">]>' + rss("<title>&x;</title>"), "entity `x`"),
         (rss(f"<description>{'<b>' * 5000}{'</b>' * 5000}</description>"), "nested too deeply"),
@@ -166,7 +211,7 @@ def test_a_feed_cut_anywhere_is_an_error():
 def test_damage_gives_the_entry_or_a_clear_error(at, length, junk):
     source = ATOM.encode()
     with suppress(AroError):
-        assert len(read_feed(source[:at] + junk + source[at + length :], URL)["entries"]) == 1
+        assert read_feed(source[:at] + junk + source[at + length :], URL)["entries"]
 
 
 @given(st.text("ab*_[]()<>`#!\\|", min_size=1))

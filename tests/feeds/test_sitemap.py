@@ -37,10 +37,17 @@ def test_one_document(source, expected):
     assert [page["url"] for page in Sitemap(source, None)] == expected
 
 
+def test_odd_entries_are_counted():
+    sitemap = Sitemap(f"<urlset><url><loc>{A}</loc></url><url>{B}</url><loc>{B}</loc></urlset>", None)
+    assert (len(list(sitemap)), sitemap.unusable) == (1, 2)
+
+
 def test_faults_are_named():
     for source, message in [
         (b"", "is empty"),
         (urlset(A, B)[:-20], "truncated"),
+        (urlset(A) + f"<url><loc>{B}</loc></url>", "entries after its </urlset>"),
+        (urlset(f"<![CDATA[{A}", f"<![CDATA[{B}]]>"), "CDATA .* has no end"),
         (gzip.compress(urlset(A).encode())[:-9], "gzip data"),
         (gzip.compress(bytes(MAX_BYTES + 1), 1), "limit of 50 MiB"),
         ("<urlset>" + "<a>" * 200, "nested over 100"),
