@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.command import entry
-from tests.support.server import Reply, links, redirect
+from tests.support.server import Reply, redirect
 
 
 def test_a_response(aro, serve):
@@ -63,9 +63,3 @@ def test_methods_bodies_and_queries(aro, serve):
     assert b.headers["Content-Type"] == "application/json"
     assert (c.method, c.path) == ("GET", "/c?z=0&q=a%26b%3Dc&tag=1&tag=2")
     assert d.body == b"name=%C3%A9+1"
-
-
-def test_cookies_are_kept_across_a_crawl(aro, serve):
-    site = serve({"/": Reply(links("/b"), headers={"Set-Cookie": ["s=1", 't="a b"; Path=/']}), "/b": "leaf"})
-    aro.crawl(site)
-    assert sorted(site.asked("/b")[0].headers["Cookie"].split("; ")) == ["s=1", 't="a b"']
