@@ -69,7 +69,7 @@ class Robots:
         try:
             text = _text(await self._fetch(f"{origin}/robots.txt", settings))
         except FetchError as error:
-            if error.reason == "too many redirects":
+            if error.reason in ("too many redirects", "bad redirect"):  # there is no such file
                 site.rules = None
             elif site.rules is None:  # rules from an earlier reading still serve
                 site.fault = error

@@ -30,6 +30,11 @@ def test_a_missing_file_allows_everything(aro, serve, status):
     assert aro.crawl(site).paths == ["/", "/a"]
 
 
+@pytest.mark.parametrize("reply", [redirect("/robots.txt"), Reply("", 302)])
+def test_so_does_a_redirect_that_leads_to_no_file(aro, serve, reply):
+    assert aro.crawl(serve({"/robots.txt": reply, "/": "home"})).paths == ["/"]
+
+
 def test_a_server_error_holds_the_site_back_and_says_so(aro, serve):
     site = serve({"/robots.txt": Reply("<h1>Back soon</h1>", 503), "/": "home"})
     result = aro.crawl(site, "--retries", 0, code=1)
