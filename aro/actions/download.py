@@ -8,8 +8,7 @@ from weakref import WeakValueDictionary
 
 from aro.actions.compute import base_of
 from aro.actions.files import path_text
-from aro.actions.request import FETCH_OPTIONS, fetch
-from aro.diagnostics import AroError, shorten
+from aro.actions.request import FETCH_OPTIONS, fetch_good
 from aro.files import draft_for, explained, replacing
 from aro.net.response import Response
 from aro.registry import Registry
@@ -36,16 +35,22 @@ _OPTIONS = {
     uses=("network",),
     example='Download the <file> from "https://practice.test/files/covers.zip" to "files/".',
 )
-async def download(address: Value, call: Call) -> dict[str, Value]:
+async def download(address: Value, call: Call) -> Value:
     """Saves a URL's body, whole or not at all: in a folder (`"dir/"`) under a safe name that is free, or
     as the file that you name. Gives `path`, `url`, `size` and `type`.
     """
     url, written = _absolute(address, call), path_text(call.to)
     place = call.run.given.writable(written)
+    state, work = call.run.state, call.frame.work
+    if state.replaying and (earlier := state.download(url, written)):
+        return earlier  # the run may have moved the file since, or added to it
     with explained("write", place):
         save = _into_folder if written.endswith("/") or place.is_dir() else _as_file
-        path, response, size = await save(url, call.frame.work.destination(place), call)
-    return {"path": path.as_posix(), "url": response.url, "size": size, "type": response.media_type or None}
+        path, response, size = await save(url, work.destination(place), call)
+    file = {"path": path.as_posix(), "url": response.url, "size": size, "type": response.media_type or None}
+    if not work.in_page:
+        state.save_download(url, written, file)
+    return file
 
 
 def _absolute(address: Value, call: Call) -> str:
@@ -105,10 +110,5 @@ async def _receive(url: str, draft: Path, call: Call) -> tuple[Response, int]:
 
         options = _DEFAULTS | call.argument
         options["headers"] = {"Accept-Encoding": "identity", **options.get("headers", {})}
-        response = await fetch(url, call, options, sink=begin, refresh=False)
-    if not response.ok:
-        from aro import urls
-
-        shown = shorten(urls.redact(url).partition("?")[0], 200)
-        raise AroError(f"cannot download {shown}: it answered with status {response.status}")
+        response = await fetch_good(url, call, options, sink=begin, refresh=False)
     return response, size

@@ -4,7 +4,7 @@ import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
-from aro.diagnostics import AroError
+from aro.diagnostics import AroError, shorten
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import HEADERS, REQUEST_OPTIONS
@@ -100,11 +100,9 @@ async def probe(url: Value, call: Call) -> dict[str, Value]:
 
 async def fetch_good(address: Value, call: Call, options: dict[str, Any], **details: Any) -> "Response":
     """A request whose status the script cannot look at, so that a bad one is an error."""
-    from aro import urls
-
     response = await fetch(address, call, options, **details)
     if not response.ok:
-        message = f"{_shown(urls.redact(response.url))} answered with status {response.status}"
+        message = f"{shorten(_shown(response.url), 200)} answered with status {response.status}"
         raise AroError(message, "Use Request to look at the status yourself.")
     return response
 
@@ -114,6 +112,8 @@ async def fetch(address: Value, call: Call, options: dict[str, Any], **details: 
     from aro.net.errors import FetchError
 
     run, url = call.run, _address(address, call, options)
+    if run.state.replaying and (method := details.get("method")) in ("POST", "PUT", "PATCH", "DELETE"):
+        _mention_repeat(method, url, call)
     try:
         settings = run.settings(call.frame.settings, options)
         response = await run.client.fetch(_ask(url, options, **details), settings)
@@ -122,6 +122,14 @@ async def fetch(address: Value, call: Call, options: dict[str, Any], **details: 
     for remark in response.remarks:
         call.note(remark)
     return response
+
+
+def _mention_repeat(method: str, url: str, call: Call) -> None:
+    """The request may be the login that the rest of the run needs, so it cannot be left out."""
+    span, mentioned = call.site.action.span, call.run.memory.setdefault("repeated requests", set())
+    if (place := f"{span.source.name}:{span.line}") not in mentioned:
+        mentioned.add(place)
+        call.run.console.say(f"To carry on, this request is sent again: {method} {_shown(url)} ({place})")
 
 
 def _address(address: Value, call: Call, options: dict[str, Any]) -> str:

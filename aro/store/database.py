@@ -53,6 +53,9 @@ CREATE TABLE selectors (
     place TEXT, selector TEXT, matched INT NOT NULL, hint TEXT NOT NULL, PRIMARY KEY (place, selector)
 );
 CREATE TABLE cookies (name TEXT PRIMARY KEY, url TEXT NOT NULL, header TEXT NOT NULL);
+CREATE TABLE downloads (
+    phase INT, url TEXT, place TEXT, result BLOB NOT NULL, PRIMARY KEY (phase, url, place)
+);
 CREATE TABLE changes (number INTEGER PRIMARY KEY, phase INT NOT NULL, kind TEXT NOT NULL, step BLOB NOT NULL);
 CREATE INDEX moves ON changes (phase) WHERE kind = 'move';
 PRAGMA user_version = {FORMAT};

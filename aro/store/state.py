@@ -11,6 +11,7 @@ from aro.store.frontier import Frontier
 from aro.store.journal import Journal
 from aro.store.repositories import Repositories
 from aro.store.timeline import Timeline
+from aro.values import Value, from_json, to_json
 
 Ending = Literal["done", "failed"]
 
@@ -132,6 +133,16 @@ class State:
     def unmatched_selectors(self) -> list[tuple[str, str, str]]:
         query = "SELECT place, selector, hint FROM selectors WHERE NOT matched ORDER BY rowid"
         return self.database.execute(query).fetchall()
+
+    def save_download(self, url: str, place: str, result: Value) -> None:
+        row = (self.phase, url, place, to_json(result))
+        self.database.execute("INSERT OR REPLACE INTO downloads VALUES (?, ?, ?, ?)", row)
+
+    def download(self, url: str, place: str) -> Value:
+        """What this Download of the entry set gave when this phase was first run, or None."""
+        query = "SELECT result FROM downloads WHERE phase = ? AND url = ? AND place = ?"
+        row = self.database.execute(query, (self.phase, url, place)).fetchone()
+        return row and from_json(row[0])
 
     def save_cookies(self, cookies: dict[str, tuple[str, str]]) -> None:
         rows = [(name, *cookie) for name, cookie in cookies.items()]

@@ -86,17 +86,21 @@ def test_a_hundred_random_kills(tmp_path, serve, seed):
     started = time.monotonic()
     whole(*command)
     seconds = time.monotonic() - started
-    while kills < 25:
+    while kills < 25 or not resumed:
         aro = folder(f"after-{kills}-{chance.random()}")
         while True:
             with aro.start(*command) as process:
-                killer = threading.Timer(chance.uniform(0.1, 1) * seconds * (1 + (kills > 30)), process.kill)
-                killer.start()
+                killer = threading.Timer(chance.uniform(0.1, 1) * seconds, process.kill)
+                if kills < 25 or not resumed:
+                    killer.start()
                 said = process.communicate()[1]
                 killer.cancel()
             resumed += "Carrying on" in said
+            # The machine's speed changes, so the kills follow it: a few for each run that ends.
             if process.returncode != -signal.SIGKILL:
+                seconds *= 0.7
                 break
+            seconds *= 1.1
             kills += 1
         assert process.returncode == 0, said
         assert outcome(aro) == outcome(whole)
@@ -111,12 +115,12 @@ class Paused:
 
         def stall(request):
             reached.set()
-            self.release.wait(30)
+            self.release.wait(600)
             return "leaf"
 
         self.site = serve({"/": home or links("/a"), "/a": links("/stall"), "/stall": stall})
         aro.write("script.aro", crawler())
-        self.process = aro.start("run", "script.aro", "--url", self.site.url + "/")
+        self.process = aro.start("run", "script.aro", "--url", self.site.url + "/", "--timeout", 600)
         assert reached.wait(30)
         while "depth 1: handled" not in aro("why", "script.aro", f"{self.site.url}/a", code=None).stdout:
             assert self.process.poll() is None
@@ -161,6 +165,26 @@ def test_cookies_outlive_a_crash(aro, serve):
     paused.stop()
     aro.crawl(paused.site)
     assert [request.headers["Cookie"] for request in paused.site.asked("/stall")] == ["s=1", "s=1"]
+
+
+def test_a_resumed_entry_set_downloads_nothing_again_and_names_the_posts_that_it_repeats(aro, serve):
+    site = serve({"/": links("/gone"), "*": "text", "/gone": Reply("", 404)})
+    script = """
+        (Start: Crawler takes <url>) {
+            for each <n> in [1, 2] { Request the <_order> to "${url}order?key=k" with "x". }
+            Download the <file> from "${url}log.txt" to "files/".
+            Append the <line> to <file: path> with " and more".
+            Crawl the <Page> from <url>.
+            Store the <file> into the <page-repository>.
+        }
+        (Go on: Page Handler) { Follow the <Page> from the <response>. }
+    """
+    assert "sent again" not in aro.crawl(site, script=script).stderr
+    first = outcome(aro)
+    said = aro.crawl(site, "--retry-failed", script=script).stderr
+    assert said.count(f"sent again: POST {site.url}/order?… (script.aro:3)") == 1
+    assert outcome(aro) == first
+    assert len(site.asked("/log.txt")) == 1
 
 
 def test_a_full_disk_stops_cleanly_and_the_run_carries_on(aro, serve):
