@@ -1,6 +1,7 @@
 import os
 import pty
 import socket
+import threading
 import time
 
 import pytest
@@ -88,14 +89,21 @@ def test_a_script_saved_on_windows_runs_and_leaves_nothing_behind(aro):
 
 
 def test_progress_shows_on_a_terminal_and_not_in_a_pipe(aro, serve):
-    site = serve({"/": links("/slow"), "/slow": lambda request: time.sleep(0.6) or "leaf"})
-    assert "queued" not in aro.crawl(site).stderr
+    shown = threading.Event()
+    site = serve({"/": links("/slow"), "/slow": lambda request: shown.wait(60) and "leaf"})
+    aro.write("script.aro", crawler())
     terminal, ours = pty.openpty()
-    with aro.start("run", "script.aro", "--url", site.url, stderr=ours) as process:
-        process.wait()
-    os.close(ours)
-    assert "1 page · 1 queued" in os.read(terminal, 65536).decode()
+    with aro.start("run", "script.aro", "--url", site.url, stderr=ours):
+        os.close(ours)
+        seen = b""
+        while "1 page · 1 queued".encode() not in seen:
+            more = os.read(terminal, 65536)
+            assert more, seen
+            seen += more
+        shown.set()
     os.close(terminal)
+    site.pages["/slow"] = lambda request: time.sleep(0.6) or "leaf"
+    assert "queued" not in aro.crawl(site).stderr
 
 
 def test_a_closed_pipe_ends_the_run_quietly(aro):

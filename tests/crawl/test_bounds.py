@@ -1,7 +1,7 @@
 """Scope, depth, page limits and pace."""
 
+import threading
 import time
-from itertools import pairwise
 
 import pytest
 
@@ -90,7 +90,14 @@ def test_a_broken_link_does_not_use_up_max_pages(aro, serve):
 
 @pytest.mark.parametrize(("flags", "most"), [((), 4), (("--concurrency", 1), 1), (("--concurrency", 8), 8)])
 def test_requests_at_once_to_one_host(aro, serve, flags, most):
-    site = serve({"/": fan(most * 3), "*": slowly("leaf", 0.15)})
+    together = threading.Barrier(most, timeout=20)
+
+    def leaf(request):
+        together.wait()
+        time.sleep(0.1)  # for one too many to arrive
+        return "leaf"
+
+    site = serve({"/": fan(most * 3), "*": leaf})
     aro.crawl(site, *flags)
     assert site.busiest == most
 
@@ -98,8 +105,8 @@ def test_requests_at_once_to_one_host(aro, serve, flags, most):
 def test_delay_spaces_requests(aro, serve):
     site = serve({"/": fan(4), "*": "leaf"})
     aro.crawl(site, "--delay", 0.2)
-    gaps = [later.time - earlier.time for earlier, later in pairwise(site.requests[1:])]
-    assert sum(gaps) > 0.7
+    # A request may arrive late, but the five pages all start after robots.txt has arrived.
+    assert site.requests[5].time - site.asked("/robots.txt")[0].time >= 4 * 0.2
 
 
 def test_a_start_url_that_redirects_late_still_widens_the_scope(aro, serve):

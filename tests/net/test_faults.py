@@ -1,6 +1,7 @@
 """Servers that reset, drip, truncate, loop and throttle."""
 
 import gzip
+import json
 import os
 import socket
 import struct
@@ -22,6 +23,7 @@ else:
     from backports import zstd
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+LOG_FAILURES = '(F: CrawlFailure Handler) { Log "${<event: url>} ${<event: reason>}" to the <console>. }'
 
 
 def reset(request):
@@ -35,7 +37,7 @@ def raw(data):
 
 def drip(request):
     request.connection.sendall(HEAD + b"\r\n")
-    for _ in range(200):
+    while True:  # until the client hangs up
         request.connection.sendall(b"x")
         time.sleep(0.1)
 
@@ -51,6 +53,11 @@ def in_turn(*replies):
     return page
 
 
+def chain(finished):
+    """Thirty pages, each linked from the one before. The last sets `finished`."""
+    return lambda request: links(request.path + "x") if len(request.path) < 30 else finished.set() or ""
+
+
 def encoded(name, body):
     return Reply(body, headers={"Content-Encoding": name})
 
@@ -63,7 +70,6 @@ def test_each_fault_costs_its_page_and_is_counted_by_reason(aro, serve):
             "truncated body",
         ),
         "/part": (Reply("<p>half", 206), "truncated body"),
-        "/drip": (drip, "timed out"),
         "/short": (raw(HEAD + b"Content-Length: 99\r\n\r\n<p>half"), "truncated body"),
         "/chunk": (raw(HEAD + b"Transfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n"), "truncated body"),
         "/cut": (encoded("gzip", gzip.compress(b"<p>" + bytes(range(256)))[:-20]), "truncated body"),
@@ -78,13 +84,10 @@ def test_each_fault_costs_its_page_and_is_counted_by_reason(aro, serve):
     site = serve(
         {"/": links(*faults, "/fine"), "/fine": "leaf"} | {path: page for path, (page, _) in faults.items()}
     )
-    script = (
-        crawler() + '(F: CrawlFailure Handler) { Log "${<event: url>} ${<event: reason>}" to the <console>. }'
-    )
-    result = aro.crawl(site, "--timeout", 3, "--retries", 0, script=script)
+    result = aro.crawl(site, "--retries", 0, script=crawler() + LOG_FAILURES)
     assert result.paths == ["/", "/fine"]
     assert set(result.stdout.splitlines()) == {f"{site.url}{path} {why}" for path, (_, why) in faults.items()}
-    assert "Failed: 14" in result.stderr
+    assert "Failed: 13" in result.stderr
 
 
 def test_a_page_nested_without_end_is_refused_and_the_crawl_goes_on(aro, serve):
@@ -137,16 +140,23 @@ def test_a_post_is_never_sent_twice(aro, serve):
 
 
 @pytest.mark.parametrize("header", [lambda: "2", lambda: formatdate(time.time() + 3, usegmt=True)])
-def test_retry_after_holds_that_host_while_others_go_on(aro, serve, header):
-    calm = serve({"*": lambda request: links(request.path + "x") if len(request.path) < 6 else "leaf"})
-    busy = serve(
-        {"/": in_turn(lambda request: Reply("", 429, {"Retry-After": header()}), links("/a")), "/a": "a"}
-    )
-    script = crawler().replace("from <url>", f'from [<url>, "{calm.url}"]')
-    assert len(aro.crawl(busy, script=script).paths) == 8
-    refused, again = busy.asked("/")
+def test_retry_after_is_waited_for(aro, serve, header):
+    site = serve({"/": in_turn(lambda request: Reply("", 429, {"Retry-After": header()}), "home")})
+    assert aro.crawl(site).paths == ["/"]
+    refused, again = site.asked("/")
     assert again.time - refused.time >= 1.95
-    assert calm.requests[-1].time < again.time
+
+
+def test_retry_after_holds_that_host_while_others_go_on(aro, serve):
+    refused, finished = threading.Event(), threading.Event()
+    busy = serve({"/": lambda request: refused.set() or Reply("", 429, {"Retry-After": "500"})})
+    calm = serve({"*": lambda request: refused.wait(60) and chain(finished)(request)})
+    aro.write("script.aro", crawler().replace("from <url>", f'from [<url>, "{calm.url}"]'))
+    with aro.start("run", "script.aro", "--url", busy.url) as process:
+        went_on = finished.wait(60)
+        process.kill()
+    assert went_on
+    assert busy.paths == ["/"]
 
 
 def test_a_site_that_holds_us_back_leaves_the_run_unfinished(aro, serve):
@@ -162,24 +172,34 @@ def test_a_site_that_holds_us_back_leaves_the_run_unfinished(aro, serve):
 def test_a_stalled_host_starves_no_other(aro, serve):
     finished = threading.Event()
     stalled = serve(
-        {"/": links(*map(str, range(30))), "*": lambda request: "leaf" if finished.wait(20) else None}
+        {"/": links(*map(str, range(30))), "*": lambda request: "leaf" if finished.wait(60) else None}
     )
-    quick = serve(
-        {"*": lambda request: links(request.path + "x") if len(request.path) < 30 else finished.set() or ""}
-    )
+    quick = serve({"*": chain(finished)})
     script = crawler().replace("from <url>", f'from [<url>, "{quick.url}"]')
-    assert len(aro.crawl(stalled, "--retries", 0, script=script).paths) == 61
+    assert len(aro.crawl(stalled, "--retries", 0, "--timeout", 60, script=script).paths) == 61
 
 
-def test_timeouts_do_not_use_up_connections(aro, serve):
-    site = serve({"/": links(*map(str, range(12)), "/last"), "/last": "leaf", "*": drip})
-    assert aro.crawl(site, "--concurrency", 2, "--timeout", 0.3, "--retries", 0).paths == ["/", "/last"]
+def test_a_dripping_page_times_out_and_uses_up_no_connection(aro, serve):
+    site = serve({"/": "home", "/last": "leaf", "*": drip})
+    dripping = [f"{site.url}/{n}" for n in range(12)]
+    crawls = f"""
+        Crawl the <Page> from <url>.
+        Crawl the <Page> from {json.dumps(dripping)} with {{ timeout: 0.3 }}.
+        Crawl the <Page> from "{site.url}/last".
+    """
+    script = crawler().replace("Crawl the <Page> from <url> with {}.", crawls) + LOG_FAILURES
+    result = aro.crawl(site, "--concurrency", 2, "--retries", 0, script=script)
+    assert result.paths == ["/", "/last"]
+    assert set(result.stdout.splitlines()) == {f"{url} timed out" for url in dripping}
 
 
 def test_crawl_delay_and_user_agent(aro, serve):
-    site = serve({"/robots.txt": "User-agent: shopbot\nCrawl-delay: 0.4", "/": links("/a"), "/a": "leaf"})
+    site = serve(
+        {"/robots.txt": "User-agent: shopbot\nCrawl-delay: 0.4", "/": links("/a", "/b"), "*": "leaf"}
+    )
     aro.crawl(site, "--user-agent", "shopbot/2 (+https://example.com/bot)")
-    assert site.asked("/a")[0].time - site.asked("/robots.txt")[0].time > 0.6
+    # A request may arrive late, but the three pages all start after robots.txt has arrived.
+    assert site.requests[3].time - site.asked("/robots.txt")[0].time >= 2 * 0.4
     assert {request.headers["User-Agent"] for request in site.requests} == {
         "shopbot/2 (+https://example.com/bot)"
     }

@@ -73,17 +73,19 @@ def test_replay_gives_what_the_live_run_gave(aro, serve):
         "/moved": redirect("/caf\xe9"),
         "/flaky": lambda request: next(flaky, "at last"),
         "/picture": Reply("png", headers={"Content-Type": "image/png"}),
-        "/large": "x" * 10**6,
+        "/large": "x" * 10**7,
         "/cut": Reply("half", headers={"Content-Length": 99, "Connection": "close"}),
         "/reset": lambda request: None,
-        "/silent": lambda request: over.wait(9) and None,
         "/gone": Reply("", 404),
         "/barred": "barred",
     }
     robots = "User-agent: *\nDisallow: /barred"
     site = serve({**pages, "/": links(*pages), "/caf%E9": "café", "/robots.txt": robots})
-    flags = ("--max-size", 1000, "--retries", 1, "--timeout", 1)
-    aro.crawl(site, *flags, "--record", FILE, script=WITH_FAILURES)
+    site.pages["/silent"] = lambda request: over.wait(600) and None
+    impatient = 'Crawl the <Page> from "${url}silent" with { timeout: 0.3 }.'
+    script = WITH_FAILURES.replace("with {}.", f"with {{}}. {impatient}")
+    flags = ("--max-size", 1000, "--retries", 1)
+    aro.crawl(site, *flags, "--record", FILE, script=script)
     over.set()
     live, recorded = outcome(aro), responses(aro, site)
     assert len(live) == 10
@@ -94,7 +96,7 @@ def test_replay_gives_what_the_live_run_gave(aro, serve):
     assert truncated == {"/picture", "/large", "/cut"}
 
     site.requests.clear()
-    aro.crawl(site, *flags, "--replay", FILE, script=WITH_FAILURES)
+    aro.crawl(site, *flags, "--replay", FILE, script=script)
     assert outcome(aro) == live
     assert site.requests == []
     for url, reason in [
@@ -177,7 +179,7 @@ def test_a_resumed_run_appends_and_a_new_run_starts_anew(aro, serve):
     crawl("--record", FILE)
     assert len(read_warc(aro.folder / FILE)) == 21
     recording = (aro.folder / FILE).read_bytes()
-    site.close()
+    site.pages["/robots.txt"] = lambda request: None
     crawl("--record", FILE, "--retries", 0, code=1)
     assert (aro.folder / FILE).read_bytes() == recording
 
