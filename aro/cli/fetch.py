@@ -24,11 +24,12 @@ from aro.shapes import TEXT, Option
 
 _CRAWL_FLAGS = runner_flags("depth", "max-pages", "scope", "include", "sitemap", "nofollow")
 FLAGS = {
-    "o": Option(TEXT, "The file to write; or for a crawl, the folder."),
+    "o": Option(TEXT, "The file to write, whose ending sets the default format; or for a crawl, the folder."),
     "base": Option(TEXT, "The URL that a FILE came from, to make its links absolute."),
     **_CRAWL_FLAGS,
     **PAGE_FLAGS,
 }
+_FORMATS = {".txt": "text", ".json": "json", ".jsonl": "json", ".csv": "csv", ".xml": "xml"}
 
 
 def main(arguments: list[str]) -> int:
@@ -39,7 +40,11 @@ def main(arguments: list[str]) -> int:
             raise UsageError("a crawl starts from a URL, not from a file")
         return read_many([urls.defragment(source)], named, options, follow=True)
     path = output_path(options)
-    console, shown = Console(sys.stdout, sys.stderr), presentation(options)
+    implied = _FORMATS.get(path.suffix.lower()) if path else None
+    console, shown = (
+        Console(sys.stdout, sys.stderr),
+        presentation({"format": implied or "markdown", **options}),
+    )
     response = _from_file(source, options) if is_file(source) else complete(_from_web(source, options))
     for remark, count in Counter(response.remarks).items():
         console.say(f"Note: {remark}: {count}")

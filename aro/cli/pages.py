@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aro.actions.article import ARTICLE_OPTIONS
 from aro.app.flags import NETWORK_FLAGS, RUNNER_FLAGS, runner_flags
@@ -16,6 +16,9 @@ from aro.pages.presentation import EXTENSIONS, Presentation
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, Choice, Option, Shape
 from aro.values import Value
+
+if TYPE_CHECKING:
+    from aro.store.state import State
 
 _LANGUAGE = Shape(
     "one language code, such as en or pt-BR",
@@ -66,8 +69,8 @@ def read_many(
             error.span = None  # the script is ours, not the user's
             raise
         finally:
-            for lost in () if follow else state.frontier.failures():
-                console.say(f"failed {lost.url}: {lost.outcome.reason}")
+            if not follow:
+                _name_the_unread(state, console)
         kept = sum(state.repositories.sizes().values())
         if folder:
             console.say(f"Wrote {counted(kept, 'file')} to {folder}.")
@@ -75,6 +78,16 @@ def read_many(
             for part in shown.joined(pieces(state, None if follow else urls)):
                 print_part(part, shown, console)
     return 3 if job.handler_errors else 0 if kept else 1
+
+
+def _name_the_unread(state: "State", console: Console) -> None:
+    """The summary gives one URL for each reason, but the user asked for every one of these."""
+    from aro.store.survey import Survey
+
+    for fate, reason, _, _ in state.frontier.census():
+        if fate in ("failed", "raised", "skipped"):
+            for url, _, _ in Survey(state.database).cases(fate, reason):
+                console.say(f"{'skipped' if fate == 'skipped' else 'failed'} {url}: {reason}")
 
 
 def print_part(part: str, shown: Presentation, console: Console) -> None:

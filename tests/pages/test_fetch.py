@@ -52,6 +52,13 @@ def test_formats(aro):
     ]
 
 
+def test_a_file_s_ending_sets_the_format_unless_one_is_given(aro):
+    aro("fetch", "-", "-o", "page.json", input=PAGE)
+    aro("fetch", "-", "-o", "page.xml", "--format", "tei", input=PAGE)
+    assert json.loads(aro.read("page.json"))["word_count"]
+    assert ElementTree.fromstring(aro.read("page.xml")).tag.endswith("TEI")
+
+
 PIECES = st.sampled_from(
     ["<p>", "<pre>", "<b>", "</b>", "<li>", "<table><tr><td>", "<a href='\"&<'>", "]]>", "&#1;"]
 )
@@ -174,8 +181,11 @@ def test_a_file_s_inline_scripts_run_on_request(aro):
 
 
 def test_a_batch_in_which_all_fails_names_each_failure_and_no_script(aro, serve):
-    site = serve()
-    said = aro("batch", "-", input=f"{site.url}/a\tHome\n{site.url}/b", code=1).stderr
+    site = serve({"/robots.txt": "User-agent: *\nDisallow: /no"})
+    listed = "\n".join(site.url + path for path in ("/a\tHome", "/b", "/no/1", "/no/2"))
+    said = aro("batch", "-", input=listed, code=1).stderr
+    assert f"skipped {site.url}/no/1: disallowed by robots.txt" in said
+    assert f"skipped {site.url}/no/2: disallowed by robots.txt" in said
     assert f"failed {site.url}/a: HTTP 404" in said
     assert f"failed {site.url}/b: HTTP 404" in said
     assert "Crawl the" not in said
