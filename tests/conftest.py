@@ -1,10 +1,13 @@
 import os
+import pkgutil
 import tempfile
+from contextlib import suppress
+from importlib import import_module
 
 import pytest
 from hypothesis import settings
 
-from tests.support.command import Aro
+from tests.support.command import ROOT, Aro
 from tests.support.server import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -19,6 +22,17 @@ def pytest_configure(config):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
+
+
+def pytest_collection_modifyitems(items):
+    """Hypothesis draws on the constants of every loaded module, so the order of tests would change its
+    examples.
+    """
+    if any(hasattr(item.obj, "hypothesis") for item in items):
+        for module in pkgutil.walk_packages([str(ROOT / "aro")], "aro."):
+            with suppress(ImportError):  # of an extra
+                if module.name != "aro.__main__":
+                    import_module(module.name)
 
 
 @pytest.fixture

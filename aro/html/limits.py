@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from aro.diagnostics import AroError
 from aro.html import stack
-from aro.html.stack import ATTRIBUTE, COMMENT, FLAGS, FREE_STEPS, MAX_DEPTH, MAX_NAMES, REST_OF_TAG
-from aro.html.tags import FORMATTING, VOID
+from aro.html.stack import ATTRIBUTE, COMMENT, FLAGS, FREE_STEPS, MAX_DEPTH, MAX_NAMES
+from aro.html.tags import FORMATTING, REST_OF_TAG, VOID
 
 _HARMLESS_LENGTH = 500_000
 _WINDOW = 4096

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from aro.html.document import Document, Node
+from aro.html.tags import REST_OF_TAG
 
-_REST_OF_TAG = re.compile(r"""(?: [^>=]++ | =\s*+ (?: "[^"]*+"? | '[^']*+'? )? )*+ >?""", re.X | re.A)
+_REST_OF_TAG = re.compile(f"{REST_OF_TAG} >?", re.X | re.A)
 
 
 class Located(NamedTuple):

@@ -14,7 +14,7 @@ from aro import urls
 from aro.html.content import MAIN
 from aro.html.document import BASE, TITLE, Node, base_url
 from aro.html.limits import refuse_hostile
-from aro.html.markdown_inline import load_images, part_paragraphs, spell_notation
+from aro.html.markdown_inline import bare_emphasis, load_images, part_paragraphs, spell_notation
 from aro.html.markdown_tables import fit_table
 from aro.html.polish import polish
 from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN
@@ -79,6 +79,7 @@ def _converted(copy: Element, base: str | None, *, is_body: bool) -> str:
     _join_code_spans(copy)
     for table in copy.select("table"):
         fit_table(table)
+    bare_emphasis(copy)
     return polish(copy.to_markdown(_STYLE))
 
 

@@ -1,4 +1,4 @@
-"""Reshapes what stands within a line into what Markdown can say: notation, images and runs of breaks."""
+"""Reshapes what stands within a line into what Markdown can say: notation, images, breaks and emphasis."""
 
 from itertools import takewhile
 
@@ -9,7 +9,9 @@ from aro.html.text import TEX, script_sign
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 _SOURCE_SETS = ("srcset", "data-srcset")
-_ONE_PARAGRAPH = "a, b, code, del, dt, em, h1, h2, h3, h4, h5, h6, i, kbd, q, s, samp, strike, strong"
+_EMPHASIS = "b, del, em, i, s, strike, strong"
+_UNWRITTEN = "abbr, bdi, big, cite, dfn, font, ins, label, mark, small, span, time, u, var"
+_ONE_PARAGRAPH = f"{_EMPHASIS}, a, code, dt, h1, h2, h3, h4, h5, h6, kbd, q, samp"
 
 
 def spell_notation(copy: Element) -> None:
@@ -79,3 +81,20 @@ def part_paragraphs(copy: Element) -> None:
         if isinstance(first, Element) and not second.closest(_ONE_PARAGRAPH):
             first.tag = "p"
         second.extract()
+
+
+def bare_emphasis(copy: Element) -> None:
+    """Marks beside punctuation depend on the next character, which turbohtml seeks only in adjoining text."""
+    punctuated = []
+    for element in copy.select(_EMPHASIS):
+        text = element.text
+        if not text.strip() and not element.select_one("img"):
+            element.unwrap()
+        elif not (text[:1] + text[-1:]).isalnum():
+            punctuated.append(element)
+    for element in punctuated:
+        element.strip_tags(_UNWRITTEN)
+        for side in ("parent", "previous_sibling", "next_sibling"):
+            while isinstance(near := getattr(element, side), Element) and near.matches(_UNWRITTEN):
+                near.unwrap()
+    copy.normalize()

@@ -1,4 +1,4 @@
-"""Takes needless HTML out of turbohtml's Markdown.
+"""Takes needless HTML and blank lines out of turbohtml's Markdown.
 
 Once one emphasis on a page cannot be written with asterisks, turbohtml writes all of them as tags.
 """
@@ -11,7 +11,7 @@ _TOKEN = re.compile(
     (?P<plain> (?: [^\\`&*~<\n]++ | \n(?!\n) | \\. | (?P<ticks>`++) .*? (?<!`)(?P=ticks)(?!`) )*+ )
     (?: (?P<blank> ^&\#160; (?:&\#160;|[ \xa0])*+ (?:\n\n|\Z) )
       | (?P<space> (?<=[^\n])&\#160; )
-      | (?P<mark> \*(?=\S) | ~~ ) | (?P<gap> \n )
+      | (?P<mark> \*(?=\S) | ~~ ) | (?P<surplus> \n(?=\n\n) ) | (?P<gap> \n )
       | (?P<open> <(?:em|strong|del|s|strike)> ) (?P<lead> [ \xa0]*+ )
       | (?P<close> </(?:em|strong|del|s|strike)> )
       | `++ | . | \Z )
@@ -20,10 +20,10 @@ _TOKEN = re.compile(
 )
 _MARKS = {"<em>": "*", "<strong>": "**", "<del>": "~~", "<s>": "~~", "<strike>": "~~"}
 _CLOSERS = tuple(tag.replace("<", "</") for tag in _MARKS)
-_SIGNS = (*_MARKS, "&#160;")
+_SIGNS = (*_MARKS, "&#160;", "\n\n\n")
 # Punctuation that means nothing to Markdown.
 _PUNCTUATION = re.compile(r"[^\w\s\\`*~\[\]()<>&;#|+=-]{0,4}")
-_REPLACEMENTS = {"blank": "", "space": "\xa0"}
+_REPLACEMENTS = {"blank": "", "surplus": "", "space": "\xa0"}
 
 
 def polish(markdown: str) -> str:

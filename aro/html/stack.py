@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from aro.html.tags import BLOCKS, FORMATTING, RAW_TEXT, TABLE_PARTS, VOID, names
+from aro.html.tags import BLOCKS, FORMATTING, RAW_TEXT, REST_OF_TAG, TABLE_PARTS, VOID, names
 
 MAX_DEPTH = 10_000
 MAX_NAMES = 10_000  # Different names of tags and attributes.
@@ -17,7 +17,6 @@ _FEW_ATTRIBUTES = 8
 
 FLAGS = re.ASCII | re.DOTALL | re.VERBOSE
 COMMENT = r"!-- (?: -?> | .*? (?: --!?> | \Z ) )"
-REST_OF_TAG = r"""[^>=]*+ (?: =\s*+ (?: "[^"]*+"? | '[^']*+'? )? [^>=]*+ )*+"""
 ATTRIBUTE = re.compile(
     r"""[\s/]*+ ([^\s/>][^\s/>=]*+) (?: \s*+=\s*+ (?: "[^"]*+" | '[^']*+' | [^\s>]*+ ) )?+""", FLAGS
 )

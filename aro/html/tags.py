@@ -1,4 +1,4 @@
-"""Kinds of element, as the HTML Standard sorts them."""
+"""Tags, as the HTML Standard sorts and reads them."""
 
 
 def names(text: str) -> frozenset[str]:
@@ -18,3 +18,6 @@ BLOCKS = TABLE_PARTS | names(
 RAW_TEXT = names("iframe noembed noframes script style textarea title xmp")
 # Their content is source text that a reader of the page does not see.
 UNSEEN = names("iframe noembed noframes script style template title")
+
+# A verbose pattern for what follows a tag's name, up to its `>`.
+REST_OF_TAG = r"""[^>=]*+ (?: =\s*+ (?: "[^"]*+"? | '[^']*+'? )? [^>=]*+ )*+"""

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -115,13 +115,14 @@ def test_any_element_converts_and_the_page_is_left_alone():
 INLINE = st.recursive(
     st.sampled_from(["a", " ", ".", "「", "~", "(", "*", "_", "&nbsp;", "<code>c</code>"]),
     lambda inner: st.builds(
-        "<{0}>{1}</{0}>".format, st.sampled_from("bis"), st.lists(inner, max_size=3).map("".join)
+        "<{0}>{1}</{0}>".format, st.sampled_from([*"bis", "span"]), st.lists(inner, max_size=3).map("".join)
     ),
     max_leaves=6,
 )
 
 
 @given(st.lists(INLINE, max_size=5).map("".join))
+@example("a<b><i></i></b><b>「</b>")
 def test_emphasis_never_leaks_into_the_text(html):
     before, after = (text_of(Document(page).root) for page in (html, render(convert(html))))
     assert re.sub(r"\s", "", after) == re.sub(r"\s", "", before)
@@ -138,6 +139,11 @@ def test_emphasis_never_leaks_into_the_text(html):
         ("<table summary='Navigation aids'><td>Buoy</table>", "Buoy"),
         ("<div class=warning><h3 class=title>Hot</h3><p>Blow</div>", "> **Hot**\n>\n> Blow"),
         ("<dl><dt><a href=a>A</a><dd><dl><dt><a href=b>B</a></dl></dl>", "- [A](a)\n  - [B](b)"),
+        ("a<span><b>(b)</b></span><span>c</span>", "a<strong>(b)</strong>c"),
+        (
+            "<p>a</p><span><div></div></span><span><div></div></span><pre>b\n\n\nc</pre>",
+            "a\n\n```\nb\n\n\nc\n```",
+        ),
         ("<code>a</code><code>b</code> <code>c</code>", "`ab` `c`"),
         ("a<br> <br>b<br>c<blockquote><div></div></blockquote>", "a\n\nb  \nc"),
         ("<table><tr><th><p>Name<p>Use<tr><td><p>pi<p>Circles</table>", "Name\n\nUse\n\npi\n\nCircles"),
