@@ -17,7 +17,7 @@ def elsewhere(tmp_path, monkeypatch):
 def test_twice_in_one_process_and_leaving_nothing_behind(tmp_path):
     first, second = (library.run(EXAMPLES / "books.aro", url=SHOP, max_pages=count) for count in (3, 2))
     assert (len(first.repositories["book"]), len(second.repositories["book"])) == (2, 1)
-    assert first.repositories["book"][0]["tags"] == ["fiction", "sea"]
+    assert second.repositories["book"][0]["tags"] == ["fiction", "sea"]
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,10 +1,7 @@
 import json
 import random
 import signal
-import sqlite3
-import threading
 import time
-from contextlib import closing
 
 import pytest
 
@@ -194,34 +191,32 @@ def prepared(folder):
     return aro
 
 
-def has_finished(aro):
-    for path in (aro.folder / ".aro").glob("*.sqlite"):
-        with closing(sqlite3.connect(path)) as state:
-            if state.execute("PRAGMA user_version").fetchone()[0]:
-                return state.execute("SELECT ending FROM run").fetchone()[0]
-    return None
-
-
 @pytest.mark.parametrize("seed", range(2))
 def test_random_kills(tmp_path, serve, seed):
-    command = ("run", "script.aro", "--url", serve({"*": chain}).url)
-    whole, chance, kills = prepared(tmp_path / "whole"), random.Random(seed), 0
-    started = time.monotonic()
+    """Each sitting is killed while it waits for some request, so it is never a finished one."""
+    countdown = 0
+
+    def killing(request):
+        nonlocal countdown
+        countdown -= 1
+        if countdown == 0:
+            process.kill()
+        return chain(request)
+
+    site = serve({"*": killing})
+    command = ("run", "script.aro", "--url", site.url)
+    whole, chance = prepared(tmp_path / "whole"), random.Random(seed)
     whole(*command)
-    seconds = time.monotonic() - started
     assert len(whole.read("final.txt").splitlines()) == 35
-    while kills < 12:
-        aro = prepared(tmp_path / f"{chance.random()}")
-        while not has_finished(aro):
+    requests = len(site.paths)
+    for trial in range(3):
+        aro = prepared(tmp_path / str(trial))
+        for countdown in (*chance.sample(range(1, requests + 1), 3), 0):  # noqa: B007 (`killing` reads it)
             with aro.start(*command) as process:
-                killer = threading.Timer(
-                    chance.uniform(0.1, 0.9) * seconds * (1 + (kills > 15)), process.kill
-                )
-                killer.start()
                 said = process.communicate()[1]
-                killer.cancel()
-            assert process.returncode in (0, -signal.SIGKILL), said
-            kills += process.returncode != 0
+            if process.returncode != -signal.SIGKILL:
+                break
+        assert process.returncode == 0, said
         assert files(aro) == files(whole)
 
 

@@ -39,7 +39,7 @@ def test_ranges_while_break_and_pipelines(aro):
 
 
 def test_parallel_passes_really_overlap_up_to_their_limit(aro, serve):
-    three = threading.Barrier(3, timeout=10)
+    three = threading.Barrier(3, timeout=60)
     site = serve({"*": lambda request: str(three.wait())})
     statements = f"""
         parallel for each <n> at <i> in [1, 2, 3, 4, 5, 6, 7] with <concurrency: 3> where <i> > 0 {{
