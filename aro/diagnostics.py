@@ -129,7 +129,8 @@ def nearest(name: str, choices: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     folded = {choice.lower(): choice for choice in choices}
-    found = get_close_matches(name.lower(), folded, n=1, cutoff=0.65)
+    found = get_close_matches(name.lower(), folded, cutoff=0.65)
+    found.sort(key=lambda choice: sorted(choice) != sorted(name.lower()))  # swapped letters are likeliest
     return folded[found[0]] if found else None
 
 

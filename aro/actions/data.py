@@ -141,9 +141,9 @@ def validate(value: Value, call: Call) -> Value:
     """Whether a value is `required` (neither null nor ""; the default), `nonempty`, an `email` or
     `numeric`. An expression with no rule is bound as it is.
     """
-    if not call.qualifier and (type(value) is bool or type(call.site.action.object) is not Reference):
+    if not call.site.choice and (type(value) is bool or type(call.site.action.object) is not Reference):
         return value
-    return _RULES[(call.qualifier or "required").lower()](value)
+    return _RULES[call.site.choice or "required"](value)
 
 
 @registry.verb(

@@ -54,14 +54,14 @@ def read(location: Value, call: Call) -> Value:
     if _names_url(call):
         return _read_url(location, call)
     path = Path(path_text(location))
-    value = format_of(path, call.qualifier).read(_text_of(path, call), path, _layout(call))
+    value = format_of(path, call.site.choice).read(_text_of(path, call), path, _layout(call))
     _trust(value, path, call)
     return value
 
 
 async def _read_url(address: Value, call: Call) -> Value:
     response = await fetch_good(address, call, call.argument)
-    chosen = format_named(call.qualifier or name_for_media(response.media_type))
+    chosen = format_named(call.site.choice or name_for_media(response.media_type))
     return chosen.read(response.text, "the response", _layout(call))
 
 

@@ -13,8 +13,8 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.conditions import row_field
 from aro.runtime.expressions import follow, path_of
-from aro.runtime.operators import as_number, in_range, number
-from aro.runtime.ordering import sort_keys
+from aro.runtime.operators import in_range, number
+from aro.runtime.ordering import is_blank, numbers_in, sort_keys
 from aro.syntax.nodes import Aggregate, Expression, Reference
 from aro.values import Missing, Value, as_date, describe, field, plain, text
 
@@ -139,7 +139,7 @@ _REDUCTIONS = ("count", "first", "last", *_STATISTICS)
 )
 def reduce(value: Value, call: Call) -> Value:
     """The `count` (the default), `sum`, `avg`, `min`, `max`, `first` or `last` of a list, or of one field.
-    What is no number is skipped, and counted. With nothing left it gives the `default`, or 0.
+    What is no number or price is skipped, and counted. With nothing left it gives the `default`, or 0.
     """
     rows, (function, name) = _selected(value, call), _reduction(call)
     cells = _column(rows, _known(rows, name)) if name else rows
@@ -149,9 +149,10 @@ def reduce(value: Value, call: Call) -> Value:
         return cells[0 if function == "first" else -1] if cells else None
     if not set(map(type, cells)) <= _NUMBERS:
         present = [cell for cell in cells if cell is not None]
-        if function in ("min", "max") and present and all(map(as_date, present)):
-            return (min if function == "min" else max)(present, key=lambda cell: as_date(cell) or cell)
-        cells = [found for found in map(as_number, present) if found is not None]
+        filled = [cell for cell in present if not is_blank(cell)]
+        if function in ("min", "max") and filled and all(map(as_date, filled)):
+            return (min if function == "min" else max)(filled, key=lambda cell: as_date(cell) or cell)
+        cells = [found for found in numbers_in(filled) if found is not None]
         for _ in range(len(present) - len(cells)):
             call.note("values that Reduce skipped, as they are no numbers")
     return _STATISTICS[function](cells) if cells else None if call.site.action.default else 0
@@ -203,7 +204,7 @@ def sort(value: Value, call: Call) -> list[Value]:
         present = [key is not None for key in keys]
         last = list(compress(rows, map(not_, present)))
         rows, keys = list(compress(rows, present)), list(compress(keys, present))
-    descending = (manner.text if manner else call.qualifier or "").lower() == "descending"
+    descending = (manner.text.lower() if manner else call.site.choice) == "descending"
     order = sorted(range(len(rows)), key=keys.__getitem__, reverse=descending)
     return [*map(rows.__getitem__, order), *last]
 

@@ -1,5 +1,6 @@
 """YAML. Only JSON's spellings are numbers and truth values, so `007`, `no` and dates stay text."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -23,7 +24,8 @@ _MAX_REPEATED = 10_000_000  # characters that aliases may stand for
 def _plain(written: str) -> Value:
     if not (number := _NUMBER.fullmatch(written)):
         return _WORDS.get(written, written)
-    return float(written) if number[1] else int(written) if abs(int(written)) < 2**63 else written
+    value, limit = (float(written), math.inf) if number[1] else (int(written), 2**63)
+    return value if abs(value) < limit else written
 
 
 class _Builder:

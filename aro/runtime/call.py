@@ -35,7 +35,10 @@ class Site:
         self.target_qualifier = (
             target.qualifier.text if type(target) is Reference and target.qualifier else None
         )
-        if verb.qualifiers and self.qualifier in verb.qualifiers:
+        # One of the verb's own qualifiers. Any other that passed the checker is a type, and changes nothing.
+        lowered = (self.qualifier or "").lower()
+        self.choice = lowered if lowered in (verb.qualifiers or ()) else None
+        if self.choice and self.choice == self.qualifier:
             result = Reference(result.span, self.name)
         self.subject = (
             compile_expression(result) if verb.result in ("reads", "mentions", "keeps") else _nothing

@@ -12,34 +12,34 @@ def sort_keys(values: list[Value]) -> list[Value]:
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float} or kinds == {bool}:
         return values
-    if all(map(_is_blank, values)):
+    if all(map(is_blank, values)):
         return values
-    if kinds <= {str, datetime} and all(as_date(value) for value in values if not _is_blank(value)):
+    if kinds <= {str, datetime} and all(as_date(value) for value in values if not is_blank(value)):
         return list(map(as_date, values))
     if kinds <= {str, int, float}:
-        numbers = _numbers(values)
-        if all(found is not None or _is_blank(value) for found, value in zip(numbers, values, strict=True)):
+        numbers = numbers_in(values)
+        if all(found is not None or is_blank(value) for found, value in zip(numbers, values, strict=True)):
             return numbers
         if kinds == {str}:
             return _numbers_then_words(numbers, values)
-    samples = {type(value): value for value in values if not _is_blank(value)}
+    samples = {type(value): value for value in values if not is_blank(value)}
     hint = "Name a field with `by`." if dict in kinds else "Sort takes all numbers, all dates or all texts."
     raise AroError(f"cannot sort values such as {' and '.join(map(describe, samples.values()))}", hint)
 
 
 def text_keys(first: str, second: str) -> tuple[Value, Value] | None:
     """Both as numbers, or else as they are; but a word is neither above nor below a `second` number."""
-    numbers = _numbers([first, second])
+    numbers = numbers_in([first, second])
     if None not in numbers:
         return numbers[0], numbers[1]
     return (first, second) if numbers[1] is None or any(map(str.isdigit, first)) else None
 
 
-def _is_blank(value: Value) -> bool:
+def is_blank(value: Value) -> bool:
     return value is None or (type(value) is str and value in BLANKS)
 
 
-def _numbers(values: list[Value]) -> list[Value]:
+def numbers_in(values: list[Value]) -> list[Value]:
     """The number that each value is, or spells as an amount such as `$9.50`; or else None."""
     from aro.numbers import read_amount
 
@@ -53,7 +53,7 @@ def _numbers(values: list[Value]) -> list[Value]:
     if len(units) > 1:
         first, second, *_ = map(describe, units.values())
         hint = "To ignore the signs, read each with the `number` operation first."
-        raise AroError(f"{first} and {second} have no order: their units differ", hint)
+        raise AroError(f"{first} and {second} are in different units", hint)
     return numbers
 
 
@@ -61,6 +61,6 @@ def _numbers_then_words(numbers: list[Value], texts: list[Value]) -> list[Value]
     if numbers.count(None) == len(numbers):
         return texts
     return [
-        (0, number) if number is not None else None if _is_blank(written) else (1, written)
+        (0, number) if number is not None else None if is_blank(written) else (1, written)
         for number, written in zip(numbers, texts, strict=True)
     ]

@@ -10,10 +10,11 @@ _PLACES = re.compile(
         | (?P<statement>
               (?! (?i: from|to|into|with|where|when|by|default|and|or|not|in|is) [ ] ) [A-Z][\w.]*
             | (?:parallel[ ])? for[ ]each | while | match
-          ) (?=[ ]+ (?:(?:the|an?)[ ]+)? [<"{\[])
+          ) (?=[ ]+ (?:(?:the|an?)[ ]+)? (?: [<"{\[] | [\w-]+ [ ] (?:from|to|into|with) [ ] [^a-z] ))
       )
     # No place lies inside a comment or a text, even one that is never closed.
-    | \(\* [\s\S]*? (?:\*\)|\Z) | //.* | "{3} [\s\S]*? (?:"{3}|\Z)
+    | \(\* [\s\S]*? (?:\*\)|\Z) | /\* [\s\S]*? (?:\*/|\Z) | //.*
+    | "{3} [\s\S]*? (?:"{3}|\Z)
     | " (?:\\.|[^"\\\n])* "? | ' [^'\n]* '? | \\.
     """,
     re.MULTILINE | re.VERBOSE,

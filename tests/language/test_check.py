@@ -26,3 +26,7 @@ def test_a_script_with_a_mistake_does_not_start(aro):
         "  |                                                ^^^^^^\n"
         "  hint: Bind it first. If it is a flag, write `takes <late>` in the entry set's header.\n"
     )
+
+
+def test_swapped_letters_are_the_nearest_slip(aro):
+    assert "Did you mean `Parse`?" in aro.run('(A: B) { Prase the <a> from "x". }', code=2).stderr

@@ -120,6 +120,8 @@ def test_numbers_in_text_are_ordered_as_numbers(aro):
         f'Filter the <r> from {prices} where <item> > "$9.99"': ["$10", "$1,299.00"],
         'Filter the <r> from ["n/a", "10", "4"] where <item> > "5"': ["10"],
         'Filter the <r> from ["1984", "Emma", "Salt"] where <item> < "M"': ["1984", "Emma"],
+        f"Reduce the <r: max> from {prices}": 1299,
+        'Reduce the <r: max> from ["2024-03-05", ""]': "2024-03-05",
         'Compare the <r> from "$9" with "$10"': {"matches": False, "result": "less"},
     }
     assert results(aro, cases) == cases
@@ -144,6 +146,8 @@ def test_qualifiers_are_not_ignored(aro):
         "Delete the <r: last> from the <x-repository>": [3],
         "Retrieve the <r> from the <x-repository>": [2],
         'Compute the <r: number> as Float from "$3"': 3,
+        'Write [1] to "a.json". Read the <r> as List from "a.json"': [1],
+        "Validate the <r> as Boolean for 1 == 2": False,
         'Update the <r: "No. 1"> with 2': {"No. 1": 2},
         'Extract the <r: "a.b"> from { "a.b": 3 }': 3,
     }
@@ -154,7 +158,7 @@ def test_qualifiers_are_not_ignored(aro):
 def test_mistakes(aro):
     cases = {
         'Sort the <r> for [1, "a"]': "cannot sort",
-        'Sort the <r> for ["$9", "€8"]': "their units differ",
+        'Sort the <r> for ["$9", "€8"]': "different units",
         'Sort the <r> for ["$9", "$1,299"]': "thousands or decimals",
         "Delete the <r> from the <x-repository: price>": "cannot delete `price`",
         "Delete the <r> from <o> where <a> == 1": "expected a list",

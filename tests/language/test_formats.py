@@ -179,3 +179,7 @@ def test_any_text_gives_a_value_or_a_plain_error(source):
             json.dumps(read(source, name))
         except AroError as error:
             assert f"in.{name}" in error.message
+
+
+def test_a_yaml_number_that_no_float_holds_stays_text():
+    assert read("[1.0e+999, 1.5]", "yaml") == ["1.0e+999", 1.5]

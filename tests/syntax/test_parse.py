@@ -137,7 +137,7 @@ def test_a_dot_before_a_statement_is_a_full_stop(stop, follower):
         ("Log <row>.Title to console.", "(Action Log (Member row 'Title') to console)"),
         ('Log "x" ++ <y> to <console>.', "(Action Log (++ 'x' y) to console)"),
         ("Create the <n> with 3.", "(Action Create n with 3)"),
-        ("Map the <a: b> as List<Row> from the <c: d> * 2.", "(Action Map a:List<Row> from (* c:d 2))"),
+        ("Map the <a> as List<Row> from the <c: d> * 2.", "(Action Map a:List<Row> from (* c:d 2))"),
         ("Sleep the <z> for 250ms.", "(Action Sleep z for 250 ms)"),
         ("Require the <KEY> from the <environment>.", "(Action Require KEY from environment)"),
         ("When the <r> from the <double>.", "(Action When r from double)"),
