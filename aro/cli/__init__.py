@@ -6,7 +6,7 @@ import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from aro import __version__
 
@@ -31,10 +31,10 @@ COMMANDS = {
 
 def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread for each core
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]  # its own command would import click and rich
     gc.disable()  # all that start-up makes is here to stay
     stop_on_signals(resumable=False)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    sys.stdout, sys.stderr = _buffered(sys.stdout, -1), _buffered(sys.stderr, 1)
 
     from aro.diagnostics import AroError
     from aro.runtime.console import Closed
@@ -54,6 +54,11 @@ def main() -> int:
         return error.exit_code
     finally:
         gc.freeze()  # spares a last collection
+
+
+def _buffered(stream: TextIO, buffering: int) -> TextIO:
+    """Under PYTHONUNBUFFERED, Python drops the rest of a write that is cut short, as by Ctrl-Z."""
+    return open(stream.fileno(), "w", buffering, "utf-8", "backslashreplace", closefd=False)
 
 
 def _dispatch(name: str, *arguments: str) -> int:
