@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aro.article import structured
-from aro.article.fingerprint import simhash, words
+from aro.article.markdown import as_markdown, escaped, images_alone
+from aro.article.outline import one_line
 from aro.article.selection import Selection, WholePage
-from aro.article.writing import as_markdown, as_text, escaped, images_alone, one_line
+from aro.article.text import as_text
 from aro.html.document import Document
 from aro.values import Fields, Value
 
@@ -101,10 +103,14 @@ class Article(Fields):
 
     @cached_property
     def fingerprint(self) -> str:
+        from aro.article.fingerprint import simhash
+
         return simhash(self.text)
 
     @cached_property
     def word_count(self) -> int:
+        from aro.article.fingerprint import words
+
         return len(words(self.text))
 
     @property
@@ -128,7 +134,7 @@ class Article(Fields):
     @cached_property
     def _fallback(self) -> _Fallback | None:
         """What JSON-LD or Open Graph says, where the page shows far less. It would undo an `exclude`."""
-        if len(self._shown) > _THIN or self._options.get("exclude"):
+        if self._options.get("exclude") or not self._is_thin():
             return None
         if len(body := structured.body(self._document)) > 2 * len(self._shown):
             return _Fallback(body, 0.8)
@@ -138,6 +144,12 @@ class Article(Fields):
             and not self._selection.outline.tagged("h1")
         )
         return _Fallback(self.description, 0.2) if is_blank and self.description else None
+
+    def _is_thin(self) -> bool:
+        """A few blocks usually settle it, and then the Markdown needs no text to be written."""
+        blocks, passages = self._selection.outline.blocks, self._selection.passages
+        sizes = (len(one_line(blocks[index].text)) for passage in passages for index in passage.blocks)
+        return all(size <= _THIN for size in accumulate(sizes)) and len(self._shown) <= _THIN
 
     @cached_property
     def _details(self) -> dict[str, Value]:

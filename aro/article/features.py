@@ -26,6 +26,7 @@ _KINDS = (
     "blockquote",
     "section",
 )
+KIND_COUNT = len(_KINDS) + 1  # The last is for any other box.
 _KIND = {tag: kind for kind, tags in enumerate(_KINDS) for tag in tags.split()}
 _ENDINGS = (
     dict.fromkeys(".。।", 1.0)
@@ -105,6 +106,16 @@ class Page:
         found: Array = sums[0] / (sums[1] + 1)
         return found
 
+    def _inside_kinds(self) -> Array:
+        """For each kind of box, whether each block is in one."""
+        width = self.count + 1
+        rows, size = self.kinds * width, KIND_COUNT * width
+        opened = np.bincount(rows + self.starts, minlength=size) - np.bincount(
+            rows + self.ends, minlength=size
+        )
+        found: Array = opened.reshape(KIND_COUNT, -1).cumsum(axis=1)[:-1, :-1] > 0
+        return found
+
     def looks(self, names: Array, paths: Array, words: Array) -> Array:
         """All the features. The arguments are the weights of the three word lists."""
         size, prose, groups, boxes = self.size, self.prose, self.groups, len(self.starts)
@@ -112,12 +123,7 @@ class Page:
         path = self.names.sums(paths) / np.sqrt(self.names.counts + 1)
         path = chances(self.inherited(path[:boxes]) + path[boxes:])
         worded = chances(self.words.sums(words) / np.sqrt(self.words.counts + 1))
-        kinds = len(_KINDS) + 1
-        slots, stride = self.kinds * (self.count + 1), kinds * (self.count + 1)
-        opened = np.bincount(slots + self.starts, minlength=stride) - np.bincount(
-            slots + self.ends, minlength=stride
-        )
-        inside = opened.reshape(kinds, -1).cumsum(axis=1)[:-1, :-1] > 0
+        inside = self._inside_kinds()
         spans = self.ends - self.starts
         box_size, box_prose, box_links, box_words = self.totals(size, prose, size * self.links, size * worded)
         of_boxes = np.array(
@@ -131,7 +137,7 @@ class Page:
         # A box earns its own prose, and half of its children's.
         earned = np.bincount(groups[0], prose, boxes) + np.bincount(groups[1], prose, boxes) / 2
         best = earned.argmax()
-        headline = (self.in_title + inside[1] * 0.6).argmax()
+        headline = (self.in_title + inside[_KIND["h1"]] * 0.6).argmax()
         before = prose.cumsum() / box_prose[0]
         peer_count = np.bincount(self.peers)
         peer_prose = np.bincount(self.peers, prose)
@@ -140,11 +146,11 @@ class Page:
                 _log(box_prose[0], 12),
                 box_links[0] / box_size[0],
                 earned[best] / box_prose[0],
-                *(inside[8:10] * prose).sum(axis=1) / box_prose[0],
+                *(inside[_KIND["main"] : _KIND["article"] + 1] * prose).sum(axis=1) / box_prose[0],
             ]
         )
         log_size = _log(size, 7)
-        return _rows(
+        return np.vstack([
             log_size, self.links, path, worded, self.endings, self.in_title, 1 / self.copies,
             np.sqrt(self.characters[1:5] / size),
             inside,
@@ -159,11 +165,7 @@ class Page:
             _log(peer_count, 6)[self.peers], np.sqrt(peer_prose / box_prose[0])[self.peers],
             self._beside(log_size, -1, 1), self._around(self.links, size, -3, 3),
             page[:, None].repeat(self.count, axis=1),
-        )  # fmt: skip
-
-
-def _rows(*features: Array) -> Array:
-    return np.vstack(features, dtype=np.float32)
+        ], dtype=np.float32)  # fmt: skip
 
 
 def _running(values: tuple[Array, ...]) -> Array:

@@ -30,9 +30,12 @@ class Forest:
     def __call__(self, features: Array) -> Array:
         """The sum of the trees, for each column of `features`."""
         rows = levels(features) + self._features
+        # About a third of the features are the same all through a page.
+        varies = (rows != rows[:, :1]).any(axis=1)
+        common, rows = np.bitwise_and.reduce(self._masks[rows[~varies, 0]]), rows[varies]
         sums = []
         for start in range(0, rows.shape[1], _BATCH):
-            alive = np.bitwise_and.reduce(self._masks.take(rows[:, start : start + _BATCH], axis=0))
+            alive = common & np.bitwise_and.reduce(self._masks.take(rows[:, start : start + _BATCH], axis=0))
             lowest = np.bitwise_count(~alive & (alive - 1))
             sums.append(self._leaves.take(lowest + self._trees).sum(axis=1))
         return np.concatenate(sums)

@@ -53,9 +53,7 @@ def menus(outline: Outline) -> set[int]:
 
 
 def declared(outline: Outline) -> set[int]:
-    """The blocks of menus, headers, footers, asides and small forms. A form round a whole page is not
-    small.
-    """
+    """The blocks of menus, headers, footers, asides and small forms."""
     asides = {box for box in landmarks(outline, "aside") if not _NOTE.search(outline.labels[box])}
     footers = {
         box

@@ -4,8 +4,7 @@ from functools import cached_property
 
 from aro.article import furniture, threads
 from aro.article.furniture import HEADINGS
-from aro.article.outline import Outline
-from aro.article.writing import one_line
+from aro.article.outline import Outline, one_line
 
 _FEW_STYLES = 20
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from aro.article.features import Page, chances
+from aro.article.features import KIND_COUNT, Page, chances
 from aro.article.forest import Forest
 from aro.article.outline import Outline
 from aro.article.tokens import BUCKETS, Array, Tokens
 from aro.html.document import Document
 
-WEIGHTS = Path(__file__).with_name("weights.npz")
+WEIGHTS = Path(__file__).with_name("weights.npy")
 PAGE_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 _DECLARATIONS = "meta[property='og:type'], meta[name=generator], script[type='application/ld+json']"
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"([^"]*)')
@@ -27,8 +27,8 @@ class Model:
 
 @cache
 def shipped() -> Model:
-    with np.load(WEIGHTS) as weights:
-        return Model(dict(weights))
+    record = np.load(WEIGHTS)  # One plain record loads many times as fast as an archive.
+    return Model({name: record[name] for name in record.dtype.names})
 
 
 class Verdict:
@@ -99,7 +99,7 @@ def summary(page: Page, chance: Array) -> Array:
     """The shape of the likely content, in a few numbers."""
     mass = chance * page.size
     total = mass.sum()
-    kinds = np.bincount(page.kinds[page.box], mass, 17) / total
+    kinds = np.bincount(page.kinds[page.box], mass, KIND_COUNT) / total
     shares = (
         np.array([page.links, page.endings, chance, page.size > 200, page.size < 40, page.copies > 1]) @ mass
     )

@@ -2,19 +2,19 @@
 
 import math
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 import msgspec
 
-from aro.html.document import Document, Node
-from aro.html.selectors import selector
+from aro.html.document import Node
 from aro.html.tags import BLOCKS, UNSEEN, names
 from aro.html.text import ALTERNATIVES, NOTATION, drawn_copy, spelling
 
 LINE_BREAK = "\0"  # The parser lets none of these through, so in a block it can only be a <br>.
-NEVER_READ = (
+_NEVER_READ = (
     UNSEEN | ALTERNATIVES | names("audio canvas datalist head input object select svg textarea video")
 )
 _ROLES = {
@@ -29,8 +29,6 @@ _ROLES = {
 }
 _BOXES = BLOCKS | names("body button")
 _BLANK = " \t\n\xa0\u200b\u200c\u200d\ufeff"
-_LITTLE = 600
-_NOSCRIPT = re.compile(r"<(/?)noscript\b")
 _INVISIBLE = re.compile(r"display: ?none|visibility: ?hidden")
 # Classes of words that are meant for screen readers, and of the marks beside headings.
 _UNSHOWN = names(
@@ -52,6 +50,19 @@ class Block(msgspec.Struct, gc=False):
         return self.linked > 0.6 * len(" ".join(self.text.split()))
 
 
+class Passage(NamedTuple):
+    """Blocks that are written together. A post has a `depth` of 1, and a reply to it 2."""
+
+    blocks: list[int]
+    box: int = 1  # The box that holds them all. Box 1 is <body>.
+    depth: int = 0
+    author: str = ""
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.replace(LINE_BREAK, " ").split())
+
+
 class Outline:
     """Boxes are numbered in page order, and box `n` holds `blocks[starts[n]:ends[n]]`. Box 0 is the root.
 
@@ -70,7 +81,8 @@ class Outline:
         self.images: list[tuple[Node, int]] = []  # Each with the block at or after it.
         self.skipped = skipped
         self.unread: list[Node] = []
-        self._read(root, NEVER_READ | skipped, set(excluded))
+        self._omitting: list[int] = []  # Boxes that hold something that is in no block.
+        self._read(root, _NEVER_READ | skipped, set(excluded))
         self.ends[0] = len(self.blocks)
         self._present = set(self.tags)
 
@@ -85,14 +97,32 @@ class Outline:
     def span(self, box: int) -> range:
         return range(self.starts[box], self.ends[box])
 
-    def nearest(self, boxes: Container[int]) -> list[int]:
-        """For each block, the innermost of `boxes` that holds it, or else 0."""
-        if not boxes:
-            return [0] * len(self.blocks)
+    def enclosing(self, boxes: Container[int]) -> list[int]:
+        """For each box, the innermost of `boxes` at or above it, or else 0."""
         found = [0] * len(self.parents)
         for box, parent in enumerate(self.parents):
             found[box] = box if box in boxes else found[parent]
+        return found
+
+    def nearest(self, boxes: Container[int]) -> list[int]:
+        """The same for each block."""
+        if not boxes:
+            return [0] * len(self.blocks)
+        found = self.enclosing(boxes)
         return [found[block.box] for block in self.blocks]
+
+    def with_ancestors(self, boxes: Iterable[int]) -> set[int]:
+        found: set[int] = set()
+        for box in boxes:
+            while box not in found:
+                found.add(box)
+                box = self.parents[box]
+        return found
+
+    @cached_property
+    def partly_read(self) -> set[int]:
+        """The boxes that hold more than their blocks' text, such as an image or a script."""
+        return self.with_ancestors(box for box in self._omitting if box < len(self.parents))
 
     def inside(self, boxes: Iterable[int]) -> set[int]:
         """The blocks that any of `boxes` holds."""
@@ -106,11 +136,7 @@ class Outline:
     def named(self, pattern: re.Pattern[str]) -> set[int]:
         """The boxes whose label matches. What `<body>` is called says nothing of any one part."""
         matching = set(filter(pattern.search, set(self.labels)))
-        return (
-            {box for box, label in enumerate(self.labels) if label in matching} - {0, 1}
-            if matching
-            else set()
-        )
+        return {box for box, label in enumerate(self.labels) if label in matching and box > 1}
 
     def size(self, blocks: Iterable[int]) -> int:
         return sum(len(self.blocks[index].text.strip()) for index in blocks)
@@ -151,6 +177,7 @@ class Outline:
         # This loop is most of the cost of an article, so it is kept flat and calls little.
         blocks, starts, ends, parents = self.blocks, self.starts, self.ends, self.parents
         elements, tags, labels = self.elements, self.tags, self.labels
+        omit = self._omitting.append
         stack: list[tuple[Iterator[Node], bool, bool]] = []
         children = root.iter(True)
         nodes: list[Node] = []
@@ -166,34 +193,37 @@ class Outline:
                         nodes.append(node)
                         if in_link:
                             linked += len(piece.strip())
+                    elif not piece.isspace():
+                        omit(box)
                     continue
                 tag = node.tag
                 if tag in skipped or tag is None or (excluded and node.mem_id in excluded):
-                    if tag not in NEVER_READ and tag:
+                    if tag not in _NEVER_READ and tag:
                         self.unread.append(node)
+                    omit(box)
                     continue
                 if node.first_child is None and tag not in _BOXES:
                     if tag == "img":
                         self.images.append((node, len(blocks)))
                     elif tag == "br" and text:
                         text += LINE_BREAK
+                    omit(box)
                     continue
                 label, is_box = tag, tag in _BOXES
                 if attributes := node.attributes:
                     if name := attributes.get("class"):
                         if not is_box and not _UNSHOWN.isdisjoint(name.split()):
+                            omit(box)
                             continue
                         label = f"{tag} {name}"
                     if len(attributes) > bool(name):
-                        if (
-                            ("hidden" in attributes or "style" in attributes)
-                            and "hidden" in skipped
-                            and _is_hidden(attributes)
+                        name = attributes.get("role")
+                        may_hide = "hidden" in attributes or "style" in attributes
+                        if name in skipped_roles or (
+                            may_hide and "hidden" in skipped and _is_hidden(attributes)
                         ):
                             self.unread.append(node)
-                            continue
-                        if (name := attributes.get("role")) in skipped_roles:
-                            self.unread.append(node)
+                            omit(box)
                             continue
                         if name := name or attributes.get("itemprop"):
                             label = f"{label} @{name}"
@@ -218,6 +248,7 @@ class Outline:
                     if not text:
                         leading = f"{leading[-100:]} {label}"
                     if tag in NOTATION:
+                        omit(box)
                         opening, source, closing = spelling(node, text[-1:])
                         children = source.iter(True)
                         if closing:  # A ruby's reading is a word or two, so it is taken whole.
@@ -240,9 +271,11 @@ class Outline:
                     ends[box] = len(blocks)
                     if starts[box] == len(blocks):
                         del elements[box], tags[box], labels[box], starts[box], ends[box]
-                        box = parents.pop()
+                        omit(box := parents.pop())
                     else:
                         box = parents[box]
+                elif not text:
+                    omit(box)
 
 
 def _is_hidden(attributes: dict[str, str | None]) -> bool:
@@ -250,26 +283,3 @@ def _is_hidden(attributes: dict[str, str | None]) -> bool:
         return bool(_INVISIBLE.search(attributes["style"] or ""))
     # React streams parts of a page as hidden elements, and a script moves them into place.
     return attributes["hidden"] != "until-found" and not (attributes.get("id") or "").startswith("S:")
-
-
-def read(document: Document, skipped: frozenset[str], exclude: Sequence[str] = ()) -> Outline:
-    """The page as it is shown. If that is next to nothing, also what waits for a script or is mislabelled."""
-
-    def outline_of(root: Node, tags: frozenset[str]) -> Outline:
-        return Outline(root, tags, {node.mem_id for css in exclude for node in selector(css).nodes(root)})
-
-    shown = outline_of(document.root, skipped | {"hidden", "noscript"})
-    if shown.prose(_LITTLE) > _LITTLE:
-        return shown
-    kinds = {node.tag for node in shown.unread if len(node.text()) > _LITTLE}
-    if not kinds:
-        return shown
-    root = document.root
-    if "noscript" in kinds:
-        root = Document(_NOSCRIPT.sub(r"<\1div", root.html or "")).root
-    enough = _LITTLE + 8 * shown.prose()
-    everything = outline_of(root, frozenset())
-    if everything.prose(enough) <= enough:
-        return shown
-    fuller = (outline_of(root, tags) for tags in (skipped | {"hidden"}, skipped))
-    return next((outline for outline in fuller if outline.prose(enough) > enough), everything)

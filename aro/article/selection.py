@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from aro.article import furniture, structured, threads
 from aro.article.markup import Markup
-from aro.article.outline import read
-from aro.article.writing import Passage
+from aro.article.outline import Passage
+from aro.article.reading import read
 from aro.html.document import Document, Node
 from aro.html.tags import names
 
@@ -62,9 +62,9 @@ class Selection:
         return self._verdict.quality(self._kept, self._markup.content if self._markup.is_plain else set())
 
     def is_product(self) -> bool:
-        return (
-            structured.product(self._document) is not None if self._by_markup else self.page_type == "product"
-        )
+        if self._by_markup:
+            return structured.product(self._document) is not None
+        return self.page_type == "product"
 
     def images(self) -> list[tuple[Node, int]]:
         """The images among the kept blocks, each with the block that it is next to."""

@@ -2,8 +2,8 @@
 
 import re
 
-from aro.article.outline import Outline
-from aro.article.writing import Passage, as_text, one_line
+from aro.article.outline import Outline, Passage, one_line
+from aro.article.text import as_text
 from aro.html.document import Document
 from aro.html.json_ld import as_list, entities, types_of
 from aro.values import Value, text
@@ -59,5 +59,7 @@ def _at(value: Value, *path: str) -> str:
 
 def _plain(html: str) -> str:
     """Sites put HTML into these texts as often as not."""
+    if not html:
+        return ""
     outline = Outline(Document(html.replace("\n", "<p>")).root, frozenset())
     return as_text(outline, [Passage(list(outline.span(0)))])

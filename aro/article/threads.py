@@ -7,8 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from aro.article.furniture import has_own_slug
-from aro.article.outline import Block, Outline
-from aro.article.writing import Passage, one_line
+from aro.article.outline import Block, Outline, Passage, one_line
 from aro.html.document import Node
 
 _DEEPEST = 24  # Replies below this are written as part of the post that they are in.
@@ -95,9 +94,7 @@ def find_posts(outline: Outline) -> dict[int, Post]:
     boxes = outline.named(_POST)
     if not boxes:
         return {}
-    enclosing = [0] * len(outline.parents)
-    for box, parent in enumerate(outline.parents):
-        enclosing[box] = box if box in boxes else enclosing[parent]
+    enclosing = outline.enclosing(boxes)
     box_of = outline.box_finder()
     bylines: dict[int, tuple[str, int]] = {}
     claimed: set[int] = set()

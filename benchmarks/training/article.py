@@ -13,6 +13,7 @@ import numpy as np
 
 from aro.article import Article
 from aro.article.model import PAGE_TYPES, WEIGHTS, Model
+from aro.article.tokens import Array
 from aro.html.document import Document
 from benchmarks.harness import report
 from benchmarks.training.examples import Example, examples, load, word_f1
@@ -38,8 +39,12 @@ def main() -> None:
     if arguments.cross_validate:
         print(_summary(list(_held_out(rows, prepared))))
     else:
-        weights: dict[str, Any] = fit(prepared)
-        np.savez_compressed(WEIGHTS, **weights)
+        _save(fit(prepared))
+
+
+def _save(weights: dict[str, Array]) -> None:
+    layout = np.dtype([(name, part.dtype, part.shape) for name, part in weights.items()], align=True)
+    np.save(WEIGHTS, np.array(tuple(weights.values()), layout))
 
 
 def _held_out(rows: list[dict[str, Any]], prepared: list[Example]) -> Iterator[Result]:

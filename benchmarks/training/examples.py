@@ -15,7 +15,8 @@ import numpy as np
 from publicsuffixlist import PublicSuffixList
 
 from aro.article.features import Page
-from aro.article.outline import Outline, read
+from aro.article.outline import Outline
+from aro.article.reading import read
 from aro.article.selection import NEVER_MAIN
 from aro.article.tokens import Array
 from aro.html.document import Document

@@ -1,6 +1,4 @@
-"""Fit each part of the article model. A part learns from what earlier parts said of sites they had not
-seen.
-"""
+"""Fit the article model. Each part learns from what earlier parts said of sites that they had not seen."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -12,6 +12,7 @@ def test_a_tree_arrives_at_its_leaves():
     forest = Forest(masks, np.arange(LEAVES)[None, :])
     features = np.tile([[0.1, -3, 0.9, 7], [0.1, 0.9, 0.1, 0.9]], 100)
     assert forest(features).tolist() == [0, 0, 1, 2] * 100
+    assert forest(features[:, 3:4]).tolist() == [2]
 
 
 def test_a_name_has_the_same_words_however_it_is_spelt():

@@ -44,5 +44,5 @@ def test_a_field_loads_only_what_it_needs():
         from aro.article import Article, Document
         page = Document({news_page(ENGLISH)!r})
         Article(page, {{}}).title, Article(page, {{}}, main=False).text
-        print("numpy" in sys.modules, "aro.html.markdown" in sys.modules)"""
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "False"]
+        print({{"numpy", "aro.html.markdown", "aro.article.fingerprint"}} & set(sys.modules))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
