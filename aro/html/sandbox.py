@@ -1,7 +1,8 @@
 """Runs one page's scripts in QuickJS. It is a program, since only a process can always be stopped.
 
-A job comes on stdin. Each line of stdout is `[script, text]`: "" as a task of that script starts, then
-what the task wrote, or null if it failed. So the last line names the script that brought a crash about.
+A job comes on stdin. Each line of stdout is `[script, text, processor seconds so far]`. The text is "" as a
+task of that script starts, then what the task wrote, or null if it failed. So the last line names the script
+that brought a crash about.
 """
 
 import json
@@ -12,6 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+HAS_TIMER = hasattr(signal, "setitimer")  # Windows has none
 SCRIPT_SECONDS = 1  # of processor time, with the script's timers and listeners
 MAX_MEMORY = 64 * 2**20
 MAX_STACK = 2**19
@@ -29,6 +31,7 @@ class _Page:
         install = self._context.eval(Path(__file__).with_name("window.js").read_text(encoding="utf-8"))
         self._window = install(job["url"], json.dumps(job["location"]), job["wait"])
         self._spent: defaultdict[int, float] = defaultdict(float)
+        self._seconds = job["seconds"]
         self._room = MAX_OUTPUT
 
     def run(self, scripts: list[tuple[int, str]]) -> None:
@@ -41,8 +44,9 @@ class _Page:
         """Run a script's source, or else the callback that is due."""
         _report(script, "")
         began = time.process_time()
-        if hasattr(signal, "setitimer"):  # its signal ends the process
-            signal.setitimer(signal.ITIMER_PROF, max(SCRIPT_SECONDS - self._spent[script], 0.001))
+        if HAS_TIMER:  # its signal ends the process
+            left = min(SCRIPT_SECONDS - self._spent[script], self._seconds - began)
+            signal.setitimer(signal.ITIMER_PROF, max(left, 0.001))
         self._window("begin", script, self._room)
         sound = (
             self._call(self._context.eval, f"{source}\n;void 0")
@@ -72,7 +76,7 @@ class _Page:
 
 
 def _report(script: int, text: str | None) -> None:
-    print(json.dumps([script, text]), flush=True)
+    print(json.dumps([script, text, time.process_time()]), flush=True)
 
 
 if __name__ == "__main__":

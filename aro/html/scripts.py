@@ -1,11 +1,13 @@
 """A page's inline scripts, run for what they write."""
 
 import json
+import math
 import re
+import signal
 import subprocess
 import sys
-import time
 from collections import defaultdict
+from typing import NamedTuple
 
 from aro import urls
 from aro.extras import require
@@ -13,8 +15,15 @@ from aro.files import Halt
 from aro.html import sandbox
 from aro.html.locating import Located, locate, spliced
 
-PAGE_SECONDS = 5
+PAGE_SECONDS = 5  # of processor time, so that a busy machine gives the same page
+_PATIENCE = 20 if sandbox.HAS_TIMER else 1  # seconds on the clock for each of those
 _CLASSIC = re.compile(r"|(?:text|application)/(?:x-)?(?:java|ecma)script|text/(?:javascript1\.[0-5]|jscript)")
+
+
+class _Attempt(NamedTuple):
+    reports: list[tuple[int, str | None]]
+    finished: bool
+    seconds: float
 
 
 def run_scripts(html: str, url: str | None, wait_ms: int = 0) -> tuple[str, int]:
@@ -36,14 +45,15 @@ def _is_inline_classic(script: Located) -> bool:
 
 def _run(sources: list[str], url: str | None, wait_ms: int) -> tuple[dict[int, list[str]], set[int]]:
     """A script that takes the sandbox down is left out, and the others start again without it."""
-    deadline = time.monotonic() + PAGE_SECONDS
+    seconds: float = PAGE_SECONDS
     page = {"location": urls.parts(url) if url else {}, "url": url or "about:blank", "wait": wait_ms}
     waiting = dict(enumerate(sources))
     written: defaultdict[int, list[str]] = defaultdict(list)
     failed: set[int] = set()
     started: set[int] = set()
-    while waiting and (seconds := deadline - time.monotonic()) > 0:
-        reports, finished = _attempt(page | {"scripts": [*waiting.items()]}, seconds)
+    while waiting and seconds > 0:
+        reports, finished, spent = _attempt(page | {"scripts": [*waiting.items()]}, seconds)
+        seconds -= spent
         reached = {script for script, _ in reports}
         if finished or reached >= started & waiting.keys():  # or else the attempt before got further
             started, written = reached, defaultdict(list)
@@ -52,7 +62,7 @@ def _run(sources: list[str], url: str | None, wait_ms: int) -> tuple[dict[int, l
                     failed.add(script)
                 elif text:
                     written[script].append(text)
-        if finished or not reports or time.monotonic() >= deadline:
+        if finished or not reports or seconds <= 0:
             failed.update(script for script, _ in reports[-1:] if not finished)
             break
         culprit = reports[-1][0]
@@ -62,16 +72,21 @@ def _run(sources: list[str], url: str | None, wait_ms: int) -> tuple[dict[int, l
     return written, failed | (waiting.keys() - started)
 
 
-def _attempt(job: object, seconds: float) -> tuple[list[tuple[int, str | None]], bool]:
-    """The sandbox's reports, and whether it came to its end."""
-    command = [sys.executable, "-P", sandbox.__file__]
+def _attempt(job: dict[str, object], seconds: float) -> _Attempt:
     try:
         process = subprocess.run(
-            command, input=json.dumps(job).encode(), capture_output=True, timeout=seconds
+            [sys.executable, "-P", sandbox.__file__],
+            input=json.dumps(job | {"seconds": seconds}).encode(),
+            capture_output=True,
+            timeout=seconds * _PATIENCE,
         )
+        is_overdue = sandbox.HAS_TIMER and process.returncode == -signal.SIGPROF
         output, finished = process.stdout, process.returncode == 0
+        unreported: float = sandbox.SCRIPT_SECONDS if is_overdue else 0
     except subprocess.TimeoutExpired as overdue:
-        output, finished = overdue.stdout or b"", False
+        output, finished, unreported = overdue.stdout or b"", False, math.inf
     except OSError as error:
         raise Halt(f"cannot start a process for JavaScript: {error.strerror}") from None
-    return [json.loads(line) for line in output.split(b"\n")[:-1]], finished
+    lines = [json.loads(line) for line in output.split(b"\n")[:-1]]
+    reported = lines[-1][2] if lines else 0
+    return _Attempt([(script, text) for script, text, _ in lines], finished, reported + unreported)

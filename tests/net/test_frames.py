@@ -57,11 +57,10 @@ def test_frames_are_inlined_on_request(aro, serve):
 
 
 def test_what_is_left_out_is_counted_and_spoils_nothing(serve):
-    other, over = serve({"*": "foreign"}), threading.Event()
+    other = serve({"*": "foreign"})
     hidden = """<iframe src=/h style=display:none></iframe><iframe src=/h width=0></iframe>
         <iframe src=/h style="height: 0px"></iframe><div hidden><iframe src=/h></iframe></div>"""
     sources = [
-        "/slow",
         "/",
         "/back",
         "/lost",
@@ -77,15 +76,13 @@ def test_what_is_left_out_is_counted_and_spoils_nothing(serve):
         {
             "/robots.txt": "User-agent: *\nDisallow: /secret",
             "/": hidden + frames(*sources),
-            "/slow": lambda _: over.wait(30) and None,
             "/back": redirect("/"),
             "/away": redirect(other.url),
             "/pdf": Reply("%PDF", headers={"Content-Type": "application/pdf"}),
             "/good": "<p>good",
         }
     )
-    page = read(site.url, timeout=2)
-    over.set()
+    page = read(site.url)
     assert "<p>good</p>" in page.text
     assert reasons(page) == [
         "HTTP 404",
@@ -94,9 +91,22 @@ def test_what_is_left_out_is_counted_and_spoils_nothing(serve):
         "disallowed by robots.txt",
         *["hidden"] * 4,
         "not HTML",
-        "timed out",
     ]
     assert not other.requests and not site.asked("/h")
+
+
+def test_a_frame_that_never_comes_is_given_up(serve, monkeypatch):
+    monkeypatch.setattr("aro.net.completing.MAX_SECONDS", 0.05)
+    over = threading.Event()
+    site = serve(
+        {"/": frames("/slow") + "<iframe srcdoc=good></iframe>", "/slow": lambda _: over.wait() and ""}
+    )
+    try:
+        page = read(site.url)
+    finally:
+        over.set()
+    assert ">good</div>" in page.text
+    assert reasons(page) == ["timed out"]
 
 
 def test_frames_are_bounded(serve):
