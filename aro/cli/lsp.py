@@ -22,8 +22,8 @@ def main(arguments: list[str]) -> int:
     require("pygls", "lsp", "aro lsp")
     from aro.editor.server import serve
 
-    wire, sys.stdout = sys.stdout.buffer, sys.stderr  # a plugin may print
+    wire, sys.stdout = sys.stdout, sys.stderr  # a plugin may print
     registry = vocabulary(options.get("plugin", ()))
     gc.freeze()
     gc.enable()
-    return serve(registry, entry_blocks, wire)
+    return serve(registry, entry_blocks, wire.buffer)
