@@ -1,11 +1,13 @@
-"""The request path, for commands that read the web without a script."""
+"""Responses for commands that have no script: from the web by the request path, or from a file."""
 
+import sys
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from aro.app.flags import state_folder
-from aro.app.network import connect
-from aro.diagnostics import of_the_command
+from aro.diagnostics import AroError, of_the_command
+from aro.files import explained
 from aro.given import Given
 from aro.net.ask import Ask, web_address
 from aro.net.errors import FetchError
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 class Reader:
     def __init__(self, options: Mapping[str, Any], named: Iterable[str] = ()) -> None:
         """`options` are converted flags. The URLs in `named` are the user's own, so they may be private."""
+        from aro.app.network import connect
+
         named = list(named)
         self.given = Given()
         self.given.add_urls(named)
@@ -53,3 +57,16 @@ def typed_address(address: str) -> str:
     """A URL that a person typed, without its fragment."""
     with of_the_command():
         return web_address(address)
+
+
+def saved_response(file: Path | None, max_size: int, url: str, media_type: bytes = b"") -> Response:
+    """A file, or with none stdin, as if `url` had answered with it."""
+    response, name = (
+        Response(url, 200, [(b"content-type", media_type)] if media_type else []),
+        file or "stdin",
+    )
+    with explained("read", name), file.open("rb") if file else sys.stdin.buffer as stream:
+        response.content = stream.read(max_size + 1)
+    if len(response.content) > max_size:
+        raise AroError(f"{name} is larger than {max_size:,} bytes", "Allow more with --max-size.")
+    return response

@@ -11,6 +11,7 @@ from typing import Any
 
 from aro import urls
 from aro.app.flags import runner_flags, runner_options
+from aro.app.reading import Reader
 from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many
@@ -65,8 +66,6 @@ def main(arguments: list[str]) -> int:
 
 
 async def _from_web(url: str, options: Mapping[str, Any]) -> Response:
-    from aro.app.reading import Reader
-
     async with Reader(READING_DEFAULTS | dict(options), [url]) as reader:
         return await reader.get(url, accept=READABLE)
 

@@ -2,14 +2,13 @@
 
 import os
 import re
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from aro.app.outputs import require_writable
-from aro.diagnostics import AroError
-from aro.files import explained, replacing
+from aro.app.reading import saved_response
+from aro.files import replacing
 from aro.net.response import Response
 
 
@@ -29,12 +28,8 @@ def output_path(options: Mapping[str, Any]) -> Path | None:
 
 def local_response(name: str, max_size: int, url: str = "", *, as_page: bool = False) -> Response:
     is_text = Path(name).suffix.lower() in (".txt", ".md", ".csv", ".json", ".jsonl", ".xml")
-    response = Response(url, 200, [(b"content-type", b"text/plain")] if is_text and as_page else [])
-    with explained("read", name), sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-        response.content = file.read(max_size + 1)
-    if len(response.content) > max_size:
-        raise AroError(f"{name} is larger than {max_size:,} bytes", "Allow more with --max-size.")
-    return response
+    file = None if name == "-" else Path(name)
+    return saved_response(file, max_size, url, b"text/plain" if is_text and as_page else b"")
 
 
 def save(text: str, path: Path) -> None:

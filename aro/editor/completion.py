@@ -33,12 +33,7 @@ def complete(cursor: Cursor) -> tuple[int, list[Choice]]:
 
 def _choices(cursor: Cursor, start: int, before: str) -> Iterable[Choice]:
     statement, verb = cursor.statement, cursor.statement.verb
-    last = cursor.outline.token_before(cursor.offset)
-    if (
-        last
-        and last.kind in Comment
-        and (cursor.offset < last.end or (cursor.offset == last.end and last.kind is Comment.Single))
-    ):
+    if _in_comment(cursor):
         return ()
     tokens = [token for token in statement.tokens if token.start < start]
     if not tokens:
@@ -56,12 +51,8 @@ def _choices(cursor: Cursor, start: int, before: str) -> Iterable[Choice]:
         return _plain((section.name.text for section in cursor.playing("Action")), Kind.Function)
     if previous.text.strip() == "<":
         return _nouns(cursor, is_first=len(tokens) <= 3)
-    if (
-        verb
-        and statement.noun
-        and statement.noun.start < start
-        and not any(">" in token.text for token in tokens)
-    ):
+    in_noun = statement.noun and statement.noun.start < start and not any(">" in each.text for each in tokens)
+    if verb and in_noun:
         return (
             _entries(cursor, verb.routes) if verb.routes else _plain(verb.qualifiers or (), Kind.EnumMember)
         )
@@ -71,6 +62,13 @@ def _choices(cursor: Cursor, start: int, before: str) -> Iterable[Choice]:
         has_object = any(token.text.lower() in verb.prepositions for token in tokens)
         return _plain(_clauses(cursor) if has_object else verb.prepositions, Kind.Keyword)
     return ()
+
+
+def _in_comment(cursor: Cursor) -> bool:
+    last = cursor.outline.token_before(cursor.offset)
+    if not last or last.kind not in Comment:
+        return False
+    return cursor.offset <= last.end if last.kind is Comment.Single else cursor.offset < last.end
 
 
 def _in_string(tokens: list[Token], start: int) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pygments.token import Name, String
 
-from aro.check.program import _CALLERS, _GIVEN
+from aro.check.sharing import _CALLERS, _GIVEN
 from aro.diagnostics import AroError, Span
 from aro.editor.outline import Section, Token
 from aro.editor.project import Project
@@ -34,13 +34,8 @@ class Cursor:
         """The statements that name a kind of handler."""
         for section in self.sections:
             for found in section.statements:
-                if (
-                    found.verb
-                    and found.verb.result in ("kind", "event")
-                    and found.noun
-                    and kind in (None, found.noun.text)
-                ):
-                    yield section, found.verb, found.noun
+                if found.verb and found.kind and kind in (None, found.kind.text):
+                    yield section, found.verb, found.kind
 
     def names(self) -> dict[str, Span | None]:
         """Those in scope, nearest first, each with the place that binds it."""
@@ -115,7 +110,9 @@ class Cursor:
         )
         piped = word and token.kind in String and token.text[: word.start()].rstrip().endswith("|")
         table = verb.routes if token is self.statement.qualifier else None
-        if word and (table := "operation" if piped and self.takes_fields() else table):
+        if piped and self.takes_fields():
+            table = "operation"
+        if word and table:
             with suppress(AroError):
                 return self.registry.find(table, word[0]), table
         return None
@@ -128,11 +125,10 @@ class Cursor:
             return self._headers("Action", token.text.partition(".")[2])
         if token.kind not in (Name.Variable, Name):
             return []
-        if token is self.statement.noun and verb:
-            if verb.result in ("kind", "event"):
-                return self._headers("Handler", token.text)
-            if verb.result == "binds":
-                return [self.outline.word(token).span]
+        if token is self.statement.kind:
+            return self._headers("Handler", token.text)
+        if token is self.statement.noun and verb and verb.result == "binds":
+            return [self.outline.word(token).span]
         if place := self.names().get(token.text):
             return [place]
         if verb and verb.calls == "Entry":

@@ -13,6 +13,9 @@ from aro.registry import Entry, Registry
 from aro.syntax.nodes import FeatureSet, Script, Word
 
 _BINDING = ("binds", "rebinds", "declares")
+_LOOPS = ("for", "parallel")
+_BEFORE_A_VALUE = ("(", "[", ",", ":")
+_BEFORE_A_NEW_NAME = ("for", "each", "at", "as")
 
 
 class Token(Struct, frozen=True, gc=False):
@@ -39,6 +42,11 @@ class Statement(Struct):
     noun: Token | None = None  # the name that follows the verb
     qualifier: Token | None = None
     ended: bool = False
+
+    @property
+    def kind(self) -> Token | None:
+        """The noun, if it names a kind of handler."""
+        return self.noun if self.verb and self.verb.result in ("kind", "event") else None
 
 
 class Section(Struct):
@@ -139,12 +147,7 @@ class Outline:
             statement.ended = True
         elif token.text == "{":
             before = tokens[-2] if len(tokens) > 1 else token
-            value_due = before.kind in (Keyword, Operator, Name.Function) or before.text in (
-                "(",
-                "[",
-                ",",
-                ":",
-            )
+            value_due = before.kind in (Keyword, Operator, Name.Function) or before.text in _BEFORE_A_VALUE
             statement.ended = not value_due or before.text.lower() == "otherwise"
             own = sum(found.name.span.start > tokens[0].start for found in section.bindings[-2:])
             owner = tokens[0].text.lower() if statement.ended else "object"
@@ -152,7 +155,7 @@ class Outline:
         elif token.text == "}" and self._braces:
             owner, earlier = self._braces.pop()
             statement.ended = owner != "object"
-            if owner in ("for", "parallel"):
+            if owner in _LOOPS:
                 for binding in section.bindings[earlier:]:
                     binding.until = min(binding.until, token.start)
 
@@ -161,18 +164,14 @@ class Outline:
             statement.verb = self._verbs.get(token.text.lower())
             return
         first, after = statement.tokens[0], statement.tokens[-3].text.lower()
-        if statement.verb and len(statement.tokens) <= (6 if first.kind is Punctuation else 4):
+        noun_place = 6 if first.kind is Punctuation else 4  # in `<Log> the <noun` and `Log the <noun`
+        if statement.verb and len(statement.tokens) <= noun_place:
             statement.noun = statement.noun or token
         if first.kind is Name.Class:
             binds = not any(found.text == ")" for found in statement.tokens)
         elif statement.verb:
             binds = statement.noun is token and statement.verb.result in _BINDING
         else:
-            binds = first.text.lower() in ("for", "parallel", "publish") and after in (
-                "for",
-                "each",
-                "at",
-                "as",
-            )
+            binds = first.text.lower() in (*_LOOPS, "publish") and after in _BEFORE_A_NEW_NAME
         if binds:
             section.bindings.append(Binding(self.word(token), len(self.source.text), after == "as"))

@@ -57,12 +57,8 @@ class Presentation(Struct, frozen=True):
                 return _DECLARATION + tei(article)
         fields = {name: article.field(name) for name in article.names if name != "markdown"}
         layout = Layout(name="doc", raw=self.raw_csv)
-        return (
-            format_named(self.format)
-            .write([fields] if self.format == "csv" else fields, layout)
-            .decode()
-            .rstrip("\r\n")
-        )
+        written = format_named(self.format).write([fields] if self.format == "csv" else fields, layout)
+        return written.decode().rstrip("\r\n")
 
     def joined(self, pieces: Iterable[tuple[str, str]]) -> Iterator[str]:
         """The lines of one document, from each page's URL and piece."""
@@ -73,12 +69,11 @@ class Presentation(Struct, frozen=True):
             yield _DECLARATION + (CORPUS_START if self.format == "tei" else f"<{root}>")
         for index, (url, piece) in enumerate(pieces):
             if root or (self.format == "csv" and index):
-                yield piece.partition("\n")[2]
-            elif self.format in ("markdown", "text"):
-                heading = (
-                    f"<!-- {url.replace('--', '-%2D')} -->" if self.format == "markdown" else f"==> {url} <=="
-                )
-                yield f"{heading}\n\n{piece}\n"
+                yield piece.partition("\n")[2]  # without its own declaration or header
+            elif self.format == "markdown":
+                yield f"<!-- {url.replace('--', '-%2D')} -->\n\n{piece}\n"
+            elif self.format == "text":
+                yield f"==> {url} <==\n\n{piece}\n"
             else:
                 yield piece
         if root:
@@ -89,10 +84,8 @@ def document_of(response: Response) -> Document:
     """A page's document. Plain text is taken as it stands, and anything else is refused."""
     kind = binary_kind(response.content)
     if kind or "\0" in response.text[:1024].strip("\0"):
-        raise Unreadable(f"it is {kind or response.media_type or 'binary data'}, not a page", _KEEP)
+        hint = "To keep such a file, use Download in a script."
+        raise Unreadable(f"it is {kind or response.media_type or 'binary data'}, not a page", hint)
     if response.is_html:
         return response.document
     return Document(f"<pre>{escape(response.text)}</pre>", response.url or None)
-
-
-_KEEP = "To keep such a file, use Download in a script."

@@ -87,10 +87,10 @@ def _markup(token: Token) -> str:
             return f'<ab type="code" xml:space="preserve">{escaped(token.content)}</ab>\n'
         case "code_inline":
             return f"<code>{escaped(token.content)}</code>"
-        case "hardbreak" | "softbreak" | "html_inline":
-            return (
-                "<lb/>"
-                if token.type == "hardbreak" or token.content.startswith("<br")
-                else " " * (not token.content)
-            )
+        case "hardbreak":
+            return "<lb/>"
+        case "softbreak":
+            return " "
+        case "html_inline":
+            return "<lb/>" if token.content.startswith("<br") else ""
     return escaped(token.content)

@@ -11,9 +11,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from aro import urls
+from aro.app.reading import saved_response
 from aro.app.summary import Progress, summary
 from aro.diagnostics import AroError, Source, counted, shorten, suggest
-from aro.files import explained
 from aro.net.response import Response
 from aro.program import END, role
 from aro.repl.display import shown
@@ -210,12 +210,6 @@ def _remarks(run: Run, notes: Counter[str]) -> list[str]:
 
 def _saved_page(path: Path, most: int) -> Response:
     try:
-        with explained("read", path), path.open("rb") as file:
-            content = file.read(most + 1)
+        return saved_response(path, most, path.absolute().as_uri())
     except AroError as error:
         raise AroError(error.message, error.hint or "A URL starts with https://.") from None
-    if len(content) > most:
-        raise AroError(f"{path} is larger than {most:,} bytes", "Raise the limit with --max-size.")
-    page = Response(path.absolute().as_uri(), 200, [])
-    page.content = content
-    return page

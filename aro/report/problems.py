@@ -19,7 +19,7 @@ _KINDS: dict[Fate, tuple[str, int]] = {  # a heading, and the bytes that its lis
 def problems(
     census: list[tuple[Fate, str | None, int, str]], survey: Survey, quoter: Quoter, why: str
 ) -> Content:
-    groups = {fate: [(row[1], row[2]) for row in census if row[0] == fate] for fate in _KINDS}
+    groups = {kind: [(reason, count) for fate, reason, count, _ in census if fate == kind] for kind in _KINDS}
     if not any(groups.values()):
         return note("No URL failed or was skipped.")
     label = "Filter by URL, referrer or reason"
