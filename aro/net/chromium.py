@@ -82,6 +82,8 @@ class Chromium:
                 executable_path=path,
                 args=_FLAGS,
                 ignore_default_args=["--disable-popup-blocking"],
+                # On Ctrl-C the driver would kill Chromium before that has emptied its temporary folder.
+                handle_sigint=False,
                 # Playwright turns the sandbox off for everyone, but only root cannot have it.
                 chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
             )

@@ -3,6 +3,7 @@ import os
 import select
 import signal
 import socket
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -33,12 +34,28 @@ def in_chromium(test):
     return isolated(test) if installed() else pytest.mark.skip("no Chromium on PATH")(test)
 
 
+@pytest.fixture(autouse=True)
+def temporary(monkeypatch):
+    """The commands' temporary folder. Its path is short, since Chromium puts a socket in it."""
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+        monkeypatch.setenv("TMPDIR", folder)
+        yield Path(folder)
+
+
 def app(code):
     """A page that shows what its code returns."""
     return f"""<body><script>
         const get = (...request) => fetch(...request).then(answer => answer.text(), () => "refused");
         (async () => {{ {code} }})().then(text => text && (document.body.innerHTML = `<p>${{text}}</p>`));
     </script>"""
+
+
+def patient(code):
+    """An app that is not taken for finished while its code waits for another thread of the browser."""
+    return app(f"""let text;
+        (async () => {{ {code} }})().then(result => text = result);
+        while (!text) await get('/slow');
+        return text""")
 
 
 def script(code, **headers):
@@ -48,7 +65,7 @@ def script(code, **headers):
 def read(aro, site, paths, *arguments):
     """Renders some pages. The result has their `texts` by final path."""
     site.pages["/"] = f"<p>{links(*paths)}"
-    result = aro.crawl(site, "--render", "--retries", 0, *arguments, script=READER)
+    result = aro.crawl(site, "--render", "--retries", 0, "--timeout", 80, *arguments, script=READER)
     result.texts = {record["url"].removeprefix(site.url): record["text"] for record in aro.records()}
     return result
 
@@ -68,6 +85,14 @@ def processes(argument=b""):
     return found
 
 
+def all_end():
+    for _ in range(300):
+        if not processes():
+            return True
+        time.sleep(0.1)
+    return False
+
+
 @in_chromium
 def test_the_example(aro):
     aro("run", EXAMPLES / "javascript-shop.aro", "--url", "https://practice.test/app/", "-o", "out.jsonl")
@@ -84,7 +109,7 @@ def test_pages_are_read_as_a_browser_shows_them(aro, serve):
         "/two": shared,
         "/late": app("await get('/slow'); return get('/echo', {method: 'POST', body: 'posted'})"),
         "/module": app("return (await import('/old.js')).name"),
-        "/worker": app("return new Promise(done => new Worker('/w.js').onmessage = e => done(e.data))"),
+        "/worker": patient("return new Promise(done => new Worker('/w.js').onmessage = e => done(e.data))"),
         "/cookies": Reply(app("document.cookie = 'b=2'; return get('/jar')"), headers={"Set-Cookie": "a=1"}),
         "/moves": app("location = '/hop'"),
         "/again": app("if (sessionStorage.seen) return 'twice'; sessionStorage.seen = 1; location.reload()"),
@@ -130,7 +155,7 @@ def test_pages_are_read_as_a_browser_shows_them(aro, serve):
     assert [len(site.asked(path)) for path in ("/one", "/arrived", "/s.js", "/s.css")] == [1, 1, 1, 1]
     assert set(site.paths) == {"/", *pages, *others}
     assert all(request.headers["User-Agent"].startswith("aro/") for request in site.requests)
-    assert not processes(b"--type=renderer")
+    assert all_end()
 
 
 @in_chromium
@@ -146,7 +171,7 @@ def test_a_page_has_no_way_round_the_client(aro, serve):
             "/sockets": f"""<link rel=preconnect href="http://{stream}"><link rel=prefetch href="http://{stream}/">
                 <iframe src="http://{stream}/"></iframe>
                 <script type=speculationrules>{{"prefetch": [{{"urls": ["/secret/next"]}}]}}</script>"""
-            + app(f"""
+            + patient(f"""
                 new WebSocket('ws://{stream}/');
                 new WebTransport('https://{datagram}/').ready.catch(() => 0);
                 window.open('http://{stream}/');
@@ -210,18 +235,28 @@ def test_credentials_serve_only_the_page_of_their_origin(aro, serve, monkeypatch
 @in_chromium
 def test_a_bad_page_costs_that_page_alone(aro, serve):
     reasons = {
-        "/endless": (app("for (;;);"), "never settled"),
         "/flood": (app("for (let n = 0; n < 600; n++) get('/n?' + n)"), "too many requests"),
         "/gone": (app("location = '/nowhere'"), "HTTP 404"),
         "/broken": ('<div id=app></div><script src="/lost.js"></script>', "/lost.js: HTTP 404"),
         "/huge": (app("return 'x'.repeat(200000)"), "body too large"),
     }
     site = serve({path: page for path, (page, _) in reasons.items()} | {"/good": app("return 'good'")})
-    assert read(aro, site, [*reasons, "/good"], "--timeout", 15, "--max-size", 100000).texts == {
-        "/good": "good"
-    }
+    assert read(aro, site, [*reasons, "/good"], "--max-size", 100000).texts == {"/good": "good"}
     for path, (_, reason) in reasons.items():
         assert reason in why(aro, site.url + path)
+
+
+@in_chromium
+def test_a_page_that_never_settles_costs_that_page_alone(aro, serve):
+    site = serve({"/endless": app("for (;;);"), "/good": app("return 'good'")})
+    statements = f"""
+        Request the <_first> from "{site.url}/good".
+        Crawl the <Page> from "{site.url}/endless" with {{ render: true, timeout: 5 }}.
+        Crawl the <Page> from "{site.url}/good" with {{ render: true }}.
+    """
+    result = aro.run(entry(statements) + "(Show: Page Handler) { Log <response: body> to the <console>. }")
+    assert "<p>good</p>" in result.stdout
+    assert "1  page never settled" in result.stderr
 
 
 @in_chromium
@@ -229,21 +264,22 @@ def test_wait_for(aro, serve):
     late = "get('/lost'); await new Promise(done => setTimeout(done, 1500)); return 'late'"
     site = serve({"/": app(late), "/loop": app("location.reload()")})
 
-    def request(css, path="/", timeout=60):
-        return f'Request the <page> from "{site.url}{path}" with {{ wait-for: "{css}", timeout: {timeout} }}.'
+    def request(css, url=site.url, timeout=80):
+        return f'Request the <page> from "{url}" with {{ wait-for: "{css}", timeout: {timeout} }}.'
 
     body, missed = aro.value(request("p"), "[<page: body>, <page: missed>]")
     assert "<p>late</p>" in body
     assert missed == [f"{site.url}/lost: HTTP 404"]
-    assert 'wait-for "h1" never matched' in aro.run(entry(request("h1", timeout=1)), code=1).stderr
+    hopeless = request("blink", "https://practice.test/", timeout=1)  # that site's answer cannot time out
+    assert 'wait-for "blink" never matched' in aro.run(entry(hopeless), code=1).stderr
     assert '"p[" is no CSS selector' in aro.run(entry(request("p[")), code=1).stderr
-    assert "too many redirects" in aro.run(entry(request("p", "/loop")), code=1).stderr
+    assert "too many redirects" in aro.run(entry(request("p", f"{site.url}/loop")), code=1).stderr
 
 
 @in_chromium
 def test_pacing_does_not_use_up_the_time_of_a_page(aro, serve):
-    site = serve({"/": app("for (const n of '123456') await get('/' + n); return 'whole'"), "*": "x"})
-    statement = f'Request the <page> from "{site.url}/" with {{ render: true, delay: 1, timeout: 5 }}.'
+    site = serve({"/": app("for (const n of 'abcdefghijkl') await get('/' + n); return 'whole'"), "*": "x"})
+    statement = f'Request the <page> from "{site.url}/" with {{ render: true, delay: 1, timeout: 10 }}.'
     assert "<p>whole</p>" in aro.value(statement, "<page: body>")
 
 
@@ -270,24 +306,22 @@ def test_the_crawl_goes_on_after_a_crash(aro, serve, part):
 
 
 @in_chromium
-def test_no_chromium_outlives_the_command(aro, serve):
+def test_no_chromium_outlives_the_command(aro, serve, temporary):
     running = threading.Event()
     site = serve(
         {"/": app("await get('/running'); for (;;);"), "/running": lambda seen: running.set() or "x"}
     )
     aro.write("script.aro", entry(f'Request the <page> from "{site.url}/" with {{ render: true }}.'))
-    for send, number in [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGKILL), (os.killpg, signal.SIGINT)]:
+    for send, number in [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT), (os.killpg, signal.SIGKILL)]:
         running.clear()
         with aro.start("run", "script.aro", start_new_session=True) as process:
             assert running.wait(60)
             assert processes(b"--type=renderer")
             send(process.pid, number)
             assert process.communicate(timeout=60)[1].strip() in ("", "Interrupted.")
-        for _ in range(300):
-            if not processes():
-                break
-            time.sleep(0.1)
-        assert processes() == []
+        assert all_end()
+        if (send, number) != (os.killpg, signal.SIGKILL):  # which leaves no one to tidy up
+            assert list(temporary.iterdir()) == []
 
 
 def test_a_missing_extra_stops_the_run(aro, serve):
