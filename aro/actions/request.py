@@ -83,6 +83,7 @@ async def probe(url: Value, call: Call) -> dict[str, Value]:
     """Asks once whether a URL answers. Gives `target` and `reachable`, with `status` and `latency` in
     milliseconds, or else with `reason`.
     """
+    from aro.net import wire  # noqa: F401 (or its loading would count as the server's time)
     from aro.net.errors import FetchError
 
     address = _address(url, call, {})
@@ -154,4 +155,5 @@ def _shown(url: str) -> str:
 
 def encode_pairs(fields: dict[str, Value]) -> str:
     """A list repeats its name, and null is left out."""
-    return urlencode([(name, text(item)) for name, value in fields.items() for item in listed(value)])
+    pairs = ((name, item) for name, value in fields.items() for item in listed(value))
+    return urlencode([(name, text(item)) for name, item in pairs if item is not None])

@@ -53,7 +53,7 @@ def test_methods_bodies_and_queries(aro, serve):
             Request the <a> to "{site.url}/a" with "text".
             Request the <b> from "{site.url}/b" with {{ method: "put", body: {{ n: 1 }},
                 headers: {{ x-k: 2 }} }}.
-            Request the <c> from "{site.url}/c?z=0" with {{ query: {{ q: "a&b=c", tag: [1, 2] }} }}.
+            Request the <c> from "{site.url}/c?z=0" with {{ query: {{ q: "a&b=c", tag: [1, null, 2] }} }}.
             Request the <d> to "{site.url}/d" with {{ form: {{ name: "é 1" }} }}.
         """)
     )
