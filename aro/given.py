@@ -14,7 +14,7 @@ _AUTHORITY = re.compile(r"^\s*https?://(?:[^/\s?#]*@)?(\[[^\]\s]+\]|[^/\s?#:\\]+
 
 class Given:
     def __init__(self) -> None:
-        self._written_hosts: set[str] = set()
+        self._unparsed_hosts: set[str] = set()
         self._hostnames: set[str] = set()
         self._texts: set[str] = set()
         self._written: set[int] = set()  # a hash of each place that was asked for
@@ -38,15 +38,15 @@ class Given:
             value = pending.pop()
             if type(value) is str:
                 if "://" in value:
-                    self._written_hosts.update(_AUTHORITY.findall(value))
+                    self._unparsed_hosts.update(_AUTHORITY.findall(value))
             elif type(value) in (list, dict):
                 pending += value.values() if type(value) is dict else value
 
     def names_host(self, hostname: str) -> bool:
         from aro import urls
 
-        while self._written_hosts:
-            if url := urls.resolve(f"http://{self._written_hosts.pop()}"):
+        while self._unparsed_hosts:
+            if url := urls.resolve(f"http://{self._unparsed_hosts.pop()}"):
                 self._hostnames.add(urls.hostname(url))
         return hostname in self._hostnames
 
@@ -55,16 +55,20 @@ class Given:
         if not path or "\0" in path:
             raise AroError(f"{path!r} cannot be the name of a file")
         target = Path(path)
-        if ".." in target.parts or target.anchor:
-            named = max((len(text) for text in self._texts if path.startswith(text)), default=0)
-            start, rest = path[:named], path[named:]
-            rest = start.rpartition("/")[2] + rest if rest and rest[0] != "/" else rest
-            rooted = target.anchor and not start.strip("/") and not path.startswith(f"{Path.cwd()}{os.sep}")
-            if rooted or ".." in Path(rest).parts:
-                message = f"refused to write {shorten(path, 200)}: it leaves the folder that you named"
-                raise AroError(message, "Name the folder in the script or in a flag.")
+        if (".." in target.parts or target.anchor) and not self._stays_where_named(path):
+            message = f"refused to write {shorten(path, 200)}: it leaves the folder that you named"
+            raise AroError(message, "Name the folder in the script or in a flag.")
         self.note_written(path)
         return target
+
+    def _stays_where_named(self, path: str) -> bool:
+        named = max((text for text in self._texts if path.startswith(text)), key=len, default="")
+        if Path(path).anchor and not named.strip("/") and not path.startswith(f"{Path.cwd()}{os.sep}"):
+            return False
+        rest = path.removeprefix(named)
+        if rest and not rest.startswith("/"):
+            rest = named.rpartition("/")[2] + rest  # the user's "." and a page's "." make ".."
+        return ".." not in Path(rest).parts
 
     def note_written(self, path: str) -> None:
         self._written.add(hash(os.path.normpath(path)))

@@ -177,7 +177,12 @@ class Job:
             self._console.say(f"The records so far are kept. To save them: {self.export_command} -o FILE")
         if self._lasting and run.state.frontier.counts()["handled"]:
             self._console.say("To go on from the end of the crawl, add --retry-failed to the command.")
-        flags = [name for name, value in self._parameters.items() if value == getattr(error, "given", self)]
+        # A bad address that came from a flag is a mistake in the command, not in the script.
+        flags = [
+            name
+            for name, value in self._parameters.items()
+            if hasattr(error, "given") and value == error.given
+        ]
         if flags and self._parameters[flags[0]] is True:
             return UsageError(f"--{flags[0]} needs a value")
         kind = UsageError if flags or isinstance(error, UsageError) else AroError

@@ -48,7 +48,8 @@ class Outputs:
         for name in self.streamed:
             printed = self._position
             for position, replaceable, record in repositories.after(name, 0 if last else printed):
-                if last if replaceable else position > printed:
+                due = last if replaceable else position > printed
+                if due:
                     console.json(record.decode(), console.out)
                 self._position = position
 

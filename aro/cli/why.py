@@ -41,10 +41,12 @@ def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:
         what = f"{outcome.reason}: {outcome.detail}"
     else:
         what = "waiting in the queue" if outcome.fate == "queued" else outcome.fate
-        what += (
-            f": {outcome.reason}" if outcome.reason else f" (HTTP {outcome.status})" if outcome.status else ""
-        )
-        what += f" ({outcome.detail})" if outcome.detail else ""
+        if outcome.reason:
+            what += f": {outcome.reason}"
+        elif outcome.status:
+            what += f" (HTTP {outcome.status})"
+        if outcome.detail:
+            what += f" ({outcome.detail})"
     yield f"  as {visit.kind}, at depth {visit.depth}: {what}"
     if not visit.referrer:
         yield "  it is a start URL"

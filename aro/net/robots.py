@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
@@ -31,17 +32,16 @@ class _Site:
 class Robots:
     def __init__(self, fetch: Callable[[str, Settings], Awaitable[Response]]) -> None:
         self._fetch = fetch
-        self._sites: dict[str, _Site] = {}
+        self._sites: defaultdict[str, _Site] = defaultdict(_Site)
 
     async def admit(self, url: str, origin: str, settings: Settings) -> float:
         """Raise unless the URL may be fetched, and give the site's Crawl-delay."""
-        site = self._sites.get(origin) or self._sites.setdefault(origin, _Site())
+        site = self._sites[origin]
         if site.expires < time.monotonic():
             await self._refresh(site, origin, settings)
         if fault := site.fault:
-            raise (Declined if isinstance(fault, Declined) else HeldBack)(
-                fault.reason, fault.detail, fault.hint
-            )
+            kind = Declined if isinstance(fault, Declined) else HeldBack
+            raise kind(fault.reason, fault.detail, fault.hint)
         if site.rules is None:
             return 0
         product = re.split(r"[/\s]", settings.user_agent, maxsplit=1)[0].lower()
@@ -54,7 +54,7 @@ class Robots:
 
     async def sitemaps(self, origin: str, settings: Settings) -> list[str]:
         """The sitemaps that the file names, if it can be read."""
-        site = self._sites.setdefault(origin, _Site())
+        site = self._sites[origin]
         await self._refresh(site, origin, settings)
         named = (urls.resolve(href, origin) for href in (site.rules.sitemaps if site.rules else ()))
         return [urls.redact(urls.defragment(url)) for url in named if url and urls.is_web(url)]

@@ -53,10 +53,12 @@ class Runs:
 
     def _make_way(self, path: Path, *, fresh: bool, retry: bool) -> str | None:
         if not path.exists():
-            others = self._files()
-            kept = " An unfinished run is kept: its own command carries it on."
-            kept *= any(_ask(other, State.is_under_way) for other in others)
-            return f"The script or its parameters changed, so this run starts anew.{kept}" if others else None
+            if not (others := self._files()):
+                return None
+            news = "The script or its parameters changed, so this run starts anew."
+            if any(_ask(other, State.is_under_way) for other in others):
+                news += " An unfinished run is kept: its own command carries it on."
+            return news
         if not fresh:
             with closing(State(path)) as state:
                 if state.is_under_way() or retry:

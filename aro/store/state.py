@@ -106,14 +106,10 @@ class State:
         self.database.close()
 
     def note_written(self, effects: Effects) -> None:
-        for mark in {
-            hash(change.path) for change in effects.files if change.kind in ("write", "copy", "move")
-        }:
-            if mark in self._written:
-                effects.notes.append(
-                    "files that one page wrote and another replaced (Store keeps every page)"
-                )
-            self._written.add(mark)
+        marks = {hash(change.path) for change in effects.files if change.kind in ("write", "copy", "move")}
+        note = "files that one page wrote and another replaced (Store keeps every page)"
+        effects.notes += [note] * len(marks & self._written)
+        self._written |= marks
 
     def count_notes(self, notes: list[str]) -> None:
         query = "INSERT INTO notes VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
