@@ -4,7 +4,7 @@ from functools import cached_property
 
 from aro.article import furniture, threads
 from aro.article.furniture import HEADINGS
-from aro.article.outline import Outline, one_line
+from aro.article.outline import Block, Outline, one_line
 
 _FEW_STYLES = 20
 
@@ -44,9 +44,10 @@ class Markup:
 
     @cached_property
     def links(self) -> set[int]:
-        """The blocks that are little but a link, headings aside."""
+        """The blocks that are little but a link, headings and sentences aside."""
         blocks = self._outline.blocks
-        return {index for index in self.unclaimed if blocks[index].is_link} - self._within(*HEADINGS)
+        linked = {index for index in self.unclaimed if blocks[index].is_link} - self._within(*HEADINGS)
+        return {index for index in linked if not _is_sentence(blocks[index])}
 
     @cached_property
     def content(self) -> set[int]:
@@ -88,3 +89,9 @@ class Markup:
 
     def _within(self, *tags: str) -> set[int]:
         return self._outline.inside(self._outline.tagged(*tags))
+
+
+def _is_sentence(block: Block) -> bool:
+    """Such as "See A and B.", which has words and a full stop of its own."""
+    text = one_line(block.text)
+    return text.endswith(".") and not text.endswith("..") and len(text) > block.linked + 4

@@ -57,11 +57,11 @@ class Verdict:
         return found
 
     def body(self) -> range:
-        """The blocks of the one box that is nearly all content and has nearly all of it, if there is one."""
+        """The blocks of the one box that is mostly content and has most of it, if there is one."""
         size, mass = self._page.totals(self._page.size, self._page.size * self.chance)
         fit = 2 * mass / (size + mass[0])
         best = fit.argmax()
-        return range(self._page.starts[best], self._page.ends[best]) if fit[best] > 0.7 else range(0)
+        return range(self._page.starts[best], self._page.ends[best]) if fit[best] > 0.6 else range(0)
 
     def quality(self, kept: list[int], certain: set[int]) -> float:
         """The F1 that the `kept` blocks can be expected to reach, where the markup vouches for some."""

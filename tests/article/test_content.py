@@ -120,6 +120,12 @@ def test_precision_and_recall_on_a_plain_page():
     assert read(html, recall=True).text.endswith("More\n\nPrinted on Friday.")
 
 
+def test_a_closing_sentence_of_links_is_no_menu():
+    closing = "See <a href=/a>the table of tides</a> and <a href=/b>the harbour chart</a>."
+    text = read(f"<p>{ENGLISH[0]}<p>{closing}<p><a href=/>Back to the top.</a>").text
+    assert text == f"{ENGLISH[0]}\n\nSee the table of tides and the harbour chart."
+
+
 def test_the_whole_page_lacks_only_its_furniture():
     text = read(news_page(ENGLISH), main=False).text
     assert all(kept in text for kept in ("Headline", *ENGLISH, "Related story 1"))
