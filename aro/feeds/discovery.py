@@ -34,10 +34,11 @@ async def find_feed(response: "Response", get: Callable[[str], Awaitable["Respon
     """The feed in a response, or else the first that it advertises, which `get` fetches."""
     try:
         return feed_in(response)
+    except IsPage:
+        advertised = advertised_feeds(response.document)
     except AroError as error:
-        if not isinstance(error, IsPage):
-            raise _at(response, error.message) from None
-    if not (advertised := advertised_feeds(response.document)):
+        raise _at(response, error.message) from None
+    if not advertised:
         raise _at(response, "this is an HTML page, and it advertises no feed")
     response = await get(advertised[0])
     try:

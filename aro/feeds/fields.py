@@ -4,8 +4,6 @@ import re
 from html import escape, unescape
 from typing import Any
 
-import turbohtml
-
 from aro import urls
 from aro.html.limits import refuse_hostile
 
@@ -68,6 +66,8 @@ def with_absolute_links(html: str | None, base: str | None) -> str | None:
         return None
     if not base or not _RELATIVE_LINK.search(html):
         return html
+    import turbohtml
+
     refuse_hostile(html)
     fragment = turbohtml.parse_fragment(html, positions=False)
     fragment.rewrite_links(lambda href: urls.resolve(href, base))

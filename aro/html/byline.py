@@ -13,13 +13,8 @@ from aro.html.text import text_of
 from aro.html.written_dates import date_in
 
 _AUTHOR_TAGS = (
-    "citation_author",
-    "author",
-    "article:author",
-    "dc.creator",
-    "dcterms.creator",
-    "parsely-author",
-    "sailthru.author",
+    *("citation_author", "author", "article:author", "dc.creator", "dcterms.creator"),
+    *("parsely-author", "sailthru.author"),
 )
 _DATE_TAGS = (
     *("article:published_time", "og:article:published_time", "og:published_time", "itemprop:datepublished"),

@@ -40,7 +40,7 @@ async def complete(client: Client, ask: Ask, page: Response, settings: Settings)
         if not (settings.render or settings.wait_for):
             html = await completion.scripted(html, page.url)
         if settings.iframes:
-            html = await completion.framed(html, page.url, _Parent((page.url,), 0, True, True))
+            html = await completion.framed(html, page.url, _Parent(trail=(page.url,)))
     except TooCostly:
         page.remarks.append("pages too costly to search for scripts and frames")
     if html != page.text:
@@ -49,9 +49,9 @@ async def complete(client: Client, ask: Ask, page: Response, settings: Settings)
 
 class _Parent(NamedTuple):
     trail: tuple[str, ...]  # its address, and those of the documents round it
-    depth: int
-    at_home: bool  # whether all of these have the page's origin
-    scripting: bool
+    depth: int = 0
+    at_home: bool = True  # whether all of these have the page's origin
+    scripting: bool = True
 
 
 class _Completion:
