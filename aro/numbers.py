@@ -31,7 +31,9 @@ _SYMBOL = r"[A-Z]{0,3}[$¢-¥֏฿\u20a0-\u20cf￥]|Rs\.?|kr\.?"
 _CURRENCY = rf"(?:{_SYMBOL}|[A-Z]{{3}})"
 # A currency's code needs its space here, or `SKU9` would be a price.
 _LONE_AMOUNT = (
-    rf"[-−]?(?:({_SYMBOL}|[A-Z]{{3}}(?=\s))\s?)?[-−]?\d+(?:[.,'’\s]\d+)*(?:\s?(%|{_SYMBOL})|\s([A-Z]{{3}}))?"
+    rf"[-−]?(?:({_SYMBOL}|[A-Z]{{3}}(?=\s))\s?)?[-−]?"
+    r"(\d+(?:[.,'’\s]\d+)*)"
+    rf"(?:\s?(%|{_SYMBOL})|\s([A-Z]{{3}}))?"
 )
 _MINUS = re.compile(rf"(?:(?<![\w-])-|− ?)(?:{_CURRENCY} ?)?(?=[.,]?\d)")
 _LOOSE_DASH = re.compile(rf"\s*-\s+(?:{_CURRENCY} ?)?")
@@ -77,14 +79,16 @@ def read_number(text: str, language: str | None) -> int | float | None:
 
 def read_amount(text: str) -> tuple[int | float, str] | None:
     """The number and the unit of a text that is nothing else: `$9.50`, `1.299,00 €`, `12%`, `4,5`."""
-    found = re.fullmatch(_LONE_AMOUNT, text.strip())
-    unit = "".join(found.groups("")) if found else ""
-    if not found or not (unit or "," in text):  # a version, an IP address or a telephone number
+    if not (found := re.fullmatch(_LONE_AMOUNT, text.strip())):
+        return None
+    before, digits, *after = found.groups("")
+    unit = before + "".join(after)
+    if not unit and "," not in digits:  # a version, an IP address or a telephone number
         return None
     try:
         number = read_number(text, None)
     except AroError as error:
-        if not _AMBIGUOUS.search(text):
+        if not _AMBIGUOUS.fullmatch(digits):
             return None
         raise AroError(error.message, "Read it with the `number` operation first.") from None
     return None if number is None else (number, unit)

@@ -113,6 +113,7 @@ def test_numbers_in_text_are_ordered_as_numbers(aro):
         'Sort the <r: descending> for ["9,50 €", null, "1.299,00 €"]': ["1.299,00 €", "9,50 €", None],
         'Sort the <r> for ["9007199254740993", "9007199254740992"]': ["9007199254740992", "9007199254740993"],
         'Sort the <r> for ["SKU9", "ABC10", "", "1.2.3", "None"]': ["", "1.2.3", "ABC10", "None", "SKU9"],
+        'Sort the <r> for ["2,1", "1,234,56"]': ["2,1", "1,234,56"],
         'Sort the <r> for ["n/a", "", "NA"]': ["", "NA", "n/a"],
         'Read the <_t> from "in.csv". Sort the <_s> from <_t> by p descending. Map the <r: n> from <_s>': [
             *"acbd"
