@@ -4,13 +4,11 @@ from aro.check import left_out
 from aro.check.blocks import Blocks
 from aro.check.facts import Facts
 from aro.check.names import Names
-from aro.check.sharing import _CALLERS, _GIVEN, check_shared_names
+from aro.check.sharing import check_shared_names
 from aro.diagnostics import Diagnostic, nearest, suggest
 from aro.program import FAILURE, START, Program, role, spelled
 from aro.registry import Entry, Registry
 from aro.syntax.nodes import Action, FeatureSet, Reference
-
-__all__ = ["_CALLERS", "_GIVEN", "check"]  # the editor reads the first two
 
 
 def check(program: Program, registry: Registry) -> Facts:

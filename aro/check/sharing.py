@@ -9,9 +9,9 @@ from aro.diagnostics import nearest
 from aro.program import BUILT_IN, END, FAILURE, START, role
 
 # What a role is given. A set may still bind these names itself.
-_GIVEN = {"Handler": {"event"}, "Observer": {"event"}, "Action": {"input"}, END: {"shutdown"}}
+GIVEN = {"Handler": {"event"}, "Observer": {"event"}, "Action": {"input"}, END: {"shutdown"}}
 # Whose names a role can see.
-_CALLERS = {
+CALLERS = {
     "Entry": ("Test",),
     "Handler": ("Entry", "Test"),
     "Observer": ("Entry",),
@@ -37,9 +37,9 @@ def check_shared_names(checked: list[Blocks], supplied: dict[str, set[str]]) -> 
     for names in (blocks.names for blocks in checked):
         feature_set = names.feature_set
         part, subject = role(feature_set)
-        callers = () if feature_set.name == START else _CALLERS.get(part, ())
+        callers = () if feature_set.name == START else CALLERS.get(part, ())
         visible = [
-            _GIVEN.get(part, set()),
+            GIVEN.get(part, set()),
             published[feature_set.activity],
             *(bound[each] for each in callers),
         ]

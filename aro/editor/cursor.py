@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pygments.token import Name, String
 
-from aro.check.sharing import _CALLERS, _GIVEN
+from aro.check.sharing import CALLERS, GIVEN
 from aro.diagnostics import AroError, Span
 from aro.editor.outline import Section, Token
 from aro.editor.project import Project
@@ -47,13 +47,13 @@ class Cursor:
             own_result = self.statement.noun and self.statement.noun.start == binding.name.span.start
             if binding.name.span.start < self.offset <= binding.until and not own_result:
                 names.setdefault(binding.name.text, binding.name.span)
-        given, callers = [*_GIVEN.get(part, ())], []
+        given, callers = [*GIVEN.get(part, ())], []
         for section, verb, _ in self.senders(subject) if part == "Handler" else ():
             given += verb.supplies
             callers += [section] if verb.result == "kind" and not verb.uses else []
         names = dict.fromkeys(given) | names
         for section in self.sections:
-            calls = section.role[0] in _CALLERS.get(part, ()) or any(section is each for each in callers)
+            calls = section.role[0] in CALLERS.get(part, ()) or any(section is each for each in callers)
             for binding in section.bindings if section is not self.section else ():
                 if calls or (binding.published and section.activity == self.section.activity):
                     names.setdefault(binding.name.text, binding.name.span)
