@@ -63,13 +63,16 @@ class Runs:
             with closing(State(path)) as state:
                 if state.is_under_way() or retry:
                     return "Carrying on with the unfinished run (--fresh would start anew)."
-        if _ask(path, lambda state: state.finished and state.is_fruitful()):
+        finished = _ask(path, lambda state: state.finished)
+        if finished and _ask(path, State.is_fruitful):
             previous = path.with_name(f"{self._prefix}previous.sqlite")
             _remove(previous)
             path.rename(previous)
         _remove(path)
+        if fresh:
+            return "Starting anew, as --fresh asks."
         return (
-            "Starting anew, as --fresh asks." if fresh else "The last run finished, so this one starts anew."
+            f"The last run {'finished' if finished else 'stopped before its Crawl'}, so this one starts anew."
         )
 
     def _remove_finished(self, current: Path) -> None:

@@ -160,6 +160,16 @@ def test_only_fresh_discards_an_unfinished_run(aro, serve):
     assert "as --fresh asks" in aro.crawl(paused.site, "--fresh").stderr
 
 
+def test_a_run_that_stopped_before_its_crawl_is_not_called_finished(aro, serve):
+    site = serve({"/": "home", "/first": lambda request: process.kill()})
+    script = crawler().replace("{ Crawl", '{ Request the <_first> from "${url}first". Crawl')
+    aro.write("script.aro", script)
+    process = aro.start("run", "script.aro", "--url", site.url + "/")
+    process.communicate()
+    site.pages["/first"] = "fine"
+    assert "stopped before its Crawl" in aro.crawl(site, script=script).stderr
+
+
 def test_cookies_outlive_a_crash(aro, serve):
     paused = Paused(aro, serve, Reply(links("/a"), headers={"Set-Cookie": "s=1"}))
     paused.stop()
