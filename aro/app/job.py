@@ -121,7 +121,7 @@ class Job:
         self.outputs.write(state.repositories, self._console)
         run.commit("done")
         self.handler_errors = _handler_errors(state)
-        for line in summary(state, time.monotonic() - started):
+        for line in summary(state, time.monotonic() - started, lasting=self._lasting):
             self._console.say(line)
 
     def _write_report(self, run: Run, error: AroError | None) -> None:

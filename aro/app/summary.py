@@ -42,7 +42,8 @@ class Progress:
         self._due = now + 50 * (time.monotonic() - now)
 
 
-def summary(state: State, seconds: float) -> Iterator[str]:
+def summary(state: State, seconds: float, *, lasting: bool = False) -> Iterator[str]:
+    """Only a `lasting` state can be taken up again."""
     census = state.frontier.census()
     fates = state.frontier.counts()
     sizes = state.repositories.sizes()
@@ -54,7 +55,7 @@ def summary(state: State, seconds: float) -> Iterator[str]:
             yield f"{heading}: {fates[fate]:,}"
             for _, reason, count, url in rows[:_REASONS_SHOWN]:
                 yield f"  {count:>6,}  {reason}: {shorten(url, 100)}{', …' * (count > 1)}"
-    if fates["failed"]:
+    if lasting and fates["failed"]:
         yield "To try failed pages again, add --retry-failed to the command."
     for note, count in state.notes().items():
         yield f"Note: {note}: {count:,}"

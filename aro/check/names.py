@@ -16,6 +16,7 @@ from aro.syntax.nodes import (
     Node,
     Reference,
     Regex,
+    Template,
     TypeTest,
     children,
 )
@@ -73,9 +74,10 @@ class Names:
         elif type(node) is Literal:
             if type(node.value) is str:
                 self.facts.texts.add(node.value)
+        elif type(node) is Template:
+            self._operands(node.parts, joined=True, lenient=lenient)
         elif type(node) is Binary:
-            self.expression(node.left, lenient=lenient)
-            self.expression(node.right, lenient=lenient)
+            self._operands((node.left, node.right), joined=node.operator == "++", lenient=lenient)
             if node.operator == "matches" and type(node.right) is Literal:
                 self._pattern(Regex(node.right.span, str(node.right.value), ""))
         elif type(node) is Regex:
@@ -87,6 +89,12 @@ class Names:
                 self.report(f"unknown type `{node.type.text}`", node.type, hint)
             for child in children(node):
                 self.expression(child, lenient=lenient or type(node) in (Exists, Aggregate))
+
+    def _operands(self, parts: tuple[Expression, ...], *, joined: bool, lenient: bool) -> None:
+        """Only text that starts a value names a folder: not "/a" in "${name}/a", nor in `contains "/a"`."""
+        for index, part in enumerate(parts):
+            if type(part) is not Literal or (joined and not index) or "://" in str(part.value):
+                self.expression(part, lenient=lenient)
 
     def reference(self, node: Reference, *, lenient: bool = False) -> None:
         name, qualifier = node.name, node.qualifier

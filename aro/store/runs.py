@@ -55,7 +55,7 @@ class Runs:
         if not path.exists():
             if not (others := self._files()):
                 return None
-            news = "The script or its parameters changed, so this run starts anew."
+            news = "The script or the command changed, so this run starts anew."
             if any(_ask(other, State.is_under_way) for other in others):
                 news += " An unfinished run is kept: its own command carries it on."
             return news

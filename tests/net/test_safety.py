@@ -140,6 +140,17 @@ def test_a_page_cannot_steer_a_write(aro, serve, tmp_path_factory, path):
     assert not list(aro.folder.parent.glob("escaped*")) + list(aro.folder.glob("escaped*"))
 
 
+@pytest.mark.parametrize("path", ['"${{name}}{}"', '<name> ++ "{}"', '<body> when <body> contains "{}"'])
+def test_only_the_start_of_a_path_names_a_folder(aro, serve, tmp_path_factory, path):
+    outside = tmp_path_factory.mktemp("outside") / "file"
+    statements = f"""
+        Request the <page> from "{serve({"/": str(outside)}).url}". Extract the <body> from <page: body>.
+        Create the <name> with "". Write "x" to {path.format(outside)}.
+    """
+    assert "leaves the folder" in aro.run(entry(statements), code=1).stderr
+    assert not outside.exists()
+
+
 def test_the_user_may_name_any_folder(aro, tmp_path_factory):
     outside = tmp_path_factory.mktemp("outside")
     script = entry(f'Write 1 to "../{outside.name}/${{1}}.txt". Write 2 to <parameter: dir> ++ "/2.txt".')
