@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 MOST_ADDED = 8
 _BUSY_SHARE = 0.8
 _BUSY_SECONDS = 0.5
-_FULL = 24  # the owner takes a page itself once each added worker has this many, and no fewer than it has
+_FULL = 24  # the owner takes a page itself once each added worker has this many, and twice its own
 _LEAST_PATIENCE = 5
 _TRIES_ALONE = 2
 
@@ -80,7 +80,7 @@ class Pool:
         if self._wanted and not ready:
             ready = await _ready(self._remotes)
         remote = min(ready, key=lambda remote: remote.load, default=None)
-        if remote is None or (not self._wanted and remote.load >= max(_FULL, self._own_load)):
+        if remote is None or (not self._wanted and remote.load >= max(_FULL, 2 * self._own_load)):
             self._own_load += 1
             try:
                 await visit(page, None, None)
