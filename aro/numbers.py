@@ -2,7 +2,7 @@
 
 import math
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from aro.diagnostics import AroError, shorten
 
@@ -77,21 +77,32 @@ def read_number(text: str, language: str | None) -> int | float | None:
     return -value if _MINUS.search(plain) else value
 
 
-def read_amount(text: str) -> tuple[int | float, str] | None:
-    """The number and the unit of a text that is nothing else: `$9.50`, `1.299,00 €`, `12%`, `4,5`."""
+def unit_of(text: str) -> str | None:
+    """The unit of a text that is only an amount: `$9.50`, `1.299,00 €`, `12%`. That of `4,5` is ""."""
     if not (found := re.fullmatch(_LONE_AMOUNT, text.strip())):
         return None
     before, digits, *after = found.groups("")
     unit = before + "".join(after)
     if not unit and "," not in digits:  # a version, an IP address or a telephone number
         return None
+    return None if unit.isalpha() and unit.isupper() and unit not in _currency_codes() else unit
+
+
+def read_amount(text: str) -> int | float | None:
+    """The number in a text that has a `unit_of`, or None if its digits are not grouped as a number's are."""
     try:
-        number = read_number(text, None)
+        return read_number(text, None)
     except AroError as error:
-        if not _AMBIGUOUS.fullmatch(digits):
+        if not _AMBIGUOUS.fullmatch(re.sub(r"^\D+|\D+$", "", text)):
             return None
         raise AroError(error.message, "Read it with the `number` operation first.") from None
-    return None if number is None else (number, unit)
+
+
+@cache
+def _currency_codes() -> set[str]:
+    from babel.numbers import list_currencies
+
+    return list_currencies()
 
 
 def _shape(digits: str, text: str, language: str | None) -> re.Match[str]:

@@ -161,7 +161,7 @@ def compare(value: Value, call: Call) -> Value:
         return {"matches": True, "result": "equal"}
     pair = comparable(first, second)
     if not pair and is_text(first) and is_text(second):
-        pair = text_keys(first, second)
+        pair = text_keys(first, second) or (first, second)
     if not pair:
         return {"matches": False, "result": "notEqual"}
     first, second = pair

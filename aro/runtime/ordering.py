@@ -16,12 +16,14 @@ def sort_keys(values: list[Value]) -> list[Value]:
         return values
     if kinds <= {str, datetime} and all(as_date(value) for value in values if not is_blank(value)):
         return list(map(as_date, values))
+    if kinds == {str} and not _are_amounts(set(values) - BLANKS - {None}):
+        return values
     if kinds <= {str, int, float}:
         numbers = numbers_in(values)
         if all(found is not None or is_blank(value) for found, value in zip(numbers, values, strict=True)):
             return numbers
         if kinds == {str}:
-            return _numbers_then_words(numbers, values)
+            return list(map(_numbers_first, numbers, values))
     samples = {type(value): value for value in values if not is_blank(value)}
     hint = "Name a field with `by`." if dict in kinds else "Sort takes all numbers, all dates or all texts."
     raise AroError(f"cannot sort values such as {' and '.join(map(describe, samples.values()))}", hint)
@@ -29,10 +31,11 @@ def sort_keys(values: list[Value]) -> list[Value]:
 
 def text_keys(first: str, second: str) -> tuple[Value, Value] | None:
     """Both as numbers, or else as they are; but a word is neither above nor below a `second` number."""
-    numbers = numbers_in([first, second])
-    if None not in numbers:
+    if _unit(second) is None:
+        return first, second
+    if _unit(first) is not None and None not in (numbers := numbers_in([first, second])):
         return numbers[0], numbers[1]
-    return (first, second) if numbers[1] is None or any(map(str.isdigit, first)) else None
+    return (first, second) if _has_digit(first) else None
 
 
 def is_blank(value: Value) -> bool:
@@ -41,13 +44,13 @@ def is_blank(value: Value) -> bool:
 
 def numbers_in(values: list[Value]) -> list[Value]:
     """The number that each value is, or spells as an amount such as `$9.50`; or else None."""
-    from aro.numbers import read_amount
+    from aro.numbers import read_amount, unit_of
 
     numbers = list(map(as_number, values))
     units: dict[str, str] = {}  # each with a text that has it
     for index, value in enumerate(values):
-        if numbers[index] is None and type(value) is str and (amount := read_amount(value)):
-            numbers[index], unit = amount
+        if numbers[index] is None and type(value) is str and (unit := unit_of(value)) is not None:
+            numbers[index] = read_amount(value)
             units.setdefault(unit, value)
     units.pop("", None)
     if len(units) > 1:
@@ -57,10 +60,24 @@ def numbers_in(values: list[Value]) -> list[Value]:
     return numbers
 
 
-def _numbers_then_words(numbers: list[Value], texts: list[Value]) -> list[Value]:
-    if numbers.count(None) == len(numbers):
-        return texts
-    return [
-        (0, number) if number is not None else None if is_blank(written) else (1, written)
-        for number, written in zip(numbers, texts, strict=True)
-    ]
+def _are_amounts(texts: set[str]) -> bool:
+    """Titles are not, though one is `1984`; nor are versions such as `1.9` beside `1.2.3`."""
+    units = list(map(_unit, texts))
+    others = [text for text, unit in zip(texts, units, strict=True) if unit is None]
+    return 2 * len(others) <= len(texts) and (any(units) or not any(map(_has_digit, others)))
+
+
+def _unit(text: str) -> str | None:
+    if as_number(text) is not None:
+        return ""
+    from aro.numbers import unit_of
+
+    return unit_of(text)
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _numbers_first(number: Value, text: Value) -> Value:
+    return (0, number) if number is not None else None if is_blank(text) else (1, text)

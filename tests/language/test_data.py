@@ -128,6 +128,23 @@ def test_numbers_in_text_are_ordered_as_numbers(aro):
     assert results(aro, cases) == cases
 
 
+def test_other_texts_are_ordered_as_texts(aro):
+    in_order = [
+        ["ISO 8601", "RFC 2616", "RFC 822"],
+        ["0.9.1", "1.2.3", "1.9", "2.0", "2.1"],
+        ["2022", "2023-05", "2024"],
+        ["0a1f", "12e3", "9123"],
+        ["$9.99", "1,001", "100%", "Emma", "Kelp", "None", "Salt", "Tides"],
+    ]
+    cases = {f"Sort the <r> for {json.dumps(texts[::-1])}": texts for texts in in_order} | {
+        'Sort the <r> for ["EUR 10", "from EUR 5", "EUR 9"]': ["EUR 9", "EUR 10", "from EUR 5"],
+        'Filter the <r> from ["1,001", "Salt"] where <item> < "M"': ["1,001"],
+        'Compare the <r> from "abc" with "5"': {"matches": False, "result": "greater"},
+        'Reduce the <r> from ["RFC 822", "5 USD", 1] with sum()': 6,
+    }
+    assert results(aro, cases) == cases
+
+
 def test_an_absent_field_fails_one_test_of_where_and_is_noted(aro):
     statements = """
         Filter the <either> from <rows> where <at> is not empty or <id> == 4.
