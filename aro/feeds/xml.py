@@ -12,8 +12,9 @@ from aro.formats.expat import parser_for
 
 MAX_TAGS = 2_000_000
 
+# Its spaces include U+00A0 and U+3000, which templates leave behind.
 _PROLOG = re.compile(
-    rb"""(?: \s++ | <\?.*?\?> | <!--.*?-->
+    rb"""(?: \s++ | \xc2\xa0 | \xe3\x80\x80 | <\?.*?\?> | <!--.*?-->
     | <!DOCTYPE [^>\[]*+ (?: \[ (?: <!--.*?(?:-->|\Z) | "[^"]*+" | '[^']*+' | [^\]"'] )*+ \] \s*+ )? > )*+""",
     re.DOTALL | re.VERBOSE | re.IGNORECASE,
 )
@@ -27,6 +28,7 @@ _SLIP = re.compile(
     | &(?!(?:amp|lt|gt|quot|apos);) (?P<entity>\#?\w{1,32};)? | <(?![^\W\d]|[/!?]|\Z)""",
     re.DOTALL | re.VERBOSE,
 )
+_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 _ENTRY_TAG = re.compile(rb"<(/?)(?:item|entry|url|sitemap)[\s>]")
 _PREFIX = re.compile(r"[<\s]([A-Za-z][\w.-]{0,30}+):[A-Za-z][\w.-]*+(?=[\s/>=])")
 
@@ -51,10 +53,14 @@ class Xml:
 
     def mended(self) -> str:
         """The root element, rid of the slips that have only one reading."""
-        body, end, after = self._data.rpartition(self._end.encode())
-        if end and _ENTRY_TAG.search(after):
+        end = self._past_root() or len(self._data)
+        if _ENTRY_TAG.search(_COMMENT.sub(b"", self._data[end:])):
             raise self._malformed(f"it has entries after its {shorten(self._end)}")
-        return _SLIP.sub(_mend, _CONTROLS.sub("", (body + end or after).decode()))
+        return _SLIP.sub(_mend, _CONTROLS.sub("", self._data[:end].decode()))
+
+    def _past_root(self) -> int | None:
+        ends = re.finditer(rf"</{re.escape(self.tag)}\s*>".encode(), self._data)
+        return max((found.end() for found in ends), default=None)
 
     def tree(self) -> tuple[Element, Iterable[str]]:
         """The root, and the names in use. Those are `namespace}name`, and a prefix that was never declared
@@ -84,7 +90,7 @@ class Xml:
                 raise self._malformed("the CDATA in one of its entries has no end")
 
     def fault(self, error: ExpatError) -> AroError:
-        if not re.search(rf"</{re.escape(self.tag)}\s*>".encode(), self._data):
+        if not self._past_root():
             return AroError(f"the {self._noun} is truncated: it ends before its {shorten(self._end)}")
         return self._malformed(ErrorString(error.code), f" at line {error.lineno + self._lines_skipped}")
 

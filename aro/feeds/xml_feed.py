@@ -28,7 +28,9 @@ Children = dict[str, list[Element]]
 
 def xml_feed(root: Element, tags: Iterable[str], url: str | None) -> Feed:
     names = usual_names(root, tags)
-    items = [item for tag, name in names.items() if name == "item" for item in root.iter(tag)]
+    item_tags = {tag for tag, name in names.items() if name == "item"}
+    candidates = root.iter(*item_tags) if len(item_tags) == 1 else root.iter()
+    items = [item for item in candidates if item.tag in item_tags]
     top, base = _children(root, names), _base(root, url)
     if names[root.tag] == "atom:feed":
         channel = top

@@ -145,8 +145,14 @@ def test_dates_say_only_what_is_certain(written, expected):
 )
 def test_an_odd_entry_is_kept(odd):
     for feed in ("<rss><channel>{}</channel></rss>", '<feed xmlns="http://www.w3.org/2005/Atom">{}</feed>'):
-        entries = read_feed(feed.format(f"<item><title>a</title></item>{odd}"), URL)["entries"]
-        assert [entry["title"] for entry in entries] == ["a", "b"]
+        items = f"<item><title>a</title></item>{odd}<item><title>c</title></item>"
+        assert [entry["title"] for entry in read_feed(feed.format(items), URL)["entries"]] == ["a", "b", "c"]
+
+
+def test_what_surrounds_a_feed_is_passed_over():
+    feed = rss("<title>a & b</title>")
+    for source in (f"\xa0\u3000\n{feed}", f"{feed}<!-- 1 <item> cached -->", f"{feed[:-1]} ><br/>"):
+        assert only(source)["title"] == "a & b"
 
 
 def test_a_podcast_cover_leaves_the_image_alone():

@@ -42,6 +42,10 @@ def test_odd_entries_are_counted():
     assert (len(list(sitemap)), sitemap.unusable) == (1, 2)
 
 
+def test_a_comment_after_the_end_holds_no_entries():
+    assert [entry["url"] for entry in Sitemap(urlset(A) + "<!-- 1 <url> cached -->", None)] == [A]
+
+
 def test_faults_are_named():
     for source, message in [
         (b"", "is empty"),
