@@ -19,6 +19,7 @@ _WINDOW = 4096
 _SHORT_TAG = 4 * stack.STEPS_PER_CHARACTER  # too short for its attributes to cost more than its share
 _TIDY_DEPTH = 64
 _MOST_REOPENED = FREE_STEPS // stack.STEPS_TO_REOPEN
+_MOST_REOPENED_UNSEEN = 4 * _MOST_REOPENED  # higher, since it also counts tags that are closed
 
 _CROWDED_TAG = re.compile(rf"<[a-zA-Z] (?:{ATTRIBUTE.pattern}){{{_WINDOW // 4}}}", FLAGS)
 # Gives the name of a formatting tag that is not soon closed, and nothing for <html> and <body>.
@@ -27,9 +28,15 @@ _ODD_TAG = re.compile(
     | ({"|".join(sorted(FORMATTING))}) [\s/] (?! (?-i:[^<]*+<(?!!)){{1,12}}? /\1> ) )""",
     FLAGS,
 )
+# Gives a formatting tag that has attributes, or nothing if they are not plainly written.
+_STYLED_TAG = re.compile(
+    rf"""<(?=[bcefinstuBCEFINSTU]) (?= (?i:{"|".join(sorted(FORMATTING))}) [\s/] )
+    ( \w++ (?: \s++ [\w-]++ = (?: "[^"<]*+" | [\w\#+-]++ ) )++ > )?""",
+    FLAGS,
+)
 # Comments and scripts match too, so that the tags in them do not; but they give nothing.
 _TAG = re.compile(
-    rf"""<(?: {COMMENT} | script[\s>] [^<]*+ (?: <(?!/(?i:script)[\s/>]|!--) [^<]*+ )*+ (?=</script>)
+    rf"""<(?: {COMMENT} | script[\s>] [^<]*+ (?: <(?!/?(?i:script)[\s/>]|!--) [^<]*+ )*+ (?=</script>)
     | ( /?[a-zA-Z] {REST_OF_TAG} ) )""",
     FLAGS,
 )
@@ -60,6 +67,8 @@ def _obstacle(text: str) -> str | None:
     # The attributes of repeated <html> and <body> tags pile up on one element.
     if roots > 8 or _has_crowded_tag(text):
         return stack.obstacle(text)
+    if (brackets // 2) ** 2 > _MOST_REOPENED_UNSEEN and _has_many_styles(text, brackets):
+        unclosed = brackets  # an end tag that was seen may be in an attribute, or be another element's
     may_be_deep = unclosed * brackets > _MOST_REOPENED or _has_many_tags(text, brackets)
     if not may_be_deep and len(text) <= _HARMLESS_LENGTH:
         return None
@@ -78,6 +87,13 @@ def _has_crowded_tag(text: str) -> bool:
     """A tag with thousands of attributes is the last one to start in its window."""
     starts = (text.rfind("<", edge - _WINDOW, edge) for edge in range(_WINDOW, len(text), _WINDOW))
     return any(start >= 0 and _CROWDED_TAG.match(text, start) for start in starts)
+
+
+def _has_many_styles(text: str, brackets: int) -> bool:
+    """Of formatting tags that are alike, the parser reopens only three."""
+    counts = Counter(_STYLED_TAG.findall(text))
+    reopened = sum(min(count, 3) if tag else count for tag, count in counts.items())
+    return reopened * brackets > _MOST_REOPENED_UNSEEN
 
 
 def _has_many_tags(text: str, brackets: int) -> bool:

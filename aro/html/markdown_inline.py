@@ -94,7 +94,14 @@ def bare_emphasis(copy: Element) -> None:
             punctuated.append(element)
     for element in punctuated:
         element.strip_tags(_UNWRITTEN)
-        for side in ("parent", "previous_sibling", "next_sibling"):
-            while isinstance(near := getattr(element, side), Element) and near.matches(_UNWRITTEN):
+        # From the outside in, so that no node is moved twice.
+        for wrapper in reversed(list(takewhile(_is_unwritten, element.ancestors))):
+            wrapper.unwrap()
+        for side in ("previous_sibling", "next_sibling"):
+            while _is_unwritten(near := getattr(element, side)):
                 near.unwrap()
     copy.normalize()
+
+
+def _is_unwritten(node: Node | None) -> bool:
+    return isinstance(node, Element) and node.matches(_UNWRITTEN)

@@ -22,6 +22,8 @@ HOSTILE = {
     "void tags in SVG": "<svg><style>" + "<input></x>" * 11_000,
     "many tags at great depth": "<div>" * 5000 + "</p>" * 40_000,
     "formatting reopened in every block": "<p>" + numbered("<b a={}>", 700) + "<p>x" * 700,
+    "formatting that seems closed in an attribute": numbered("<p><b a={} t='</b>'></p>", 1000),
+    "formatting whose end tag is another's": numbered("<p><b a={}><b></b></p>", 1000),
     "attributes on one tag": "<p " + numbered("a{} ", 20_000) + ">",
     "attributes merged into the root": numbered("<html a{0} b{0} c{0} d{0}>", 3000),
     "blocks in a comment that is none": "<textarea><!--</textarea>" + "<div>" * 11_000 + "-->",
@@ -40,6 +42,7 @@ ORDINARY = {
     "terms": "<dl>" + "<dt>a<dd>b" * 11_000,
     "cells": "<table>" + numbered("<tr><td><font color={}>a<td>b", 11_000),
     "options": "<select>" + "<option selected>a" * 11_000,
+    "icons": numbered('<p><i class="icon-{}"></i>', 3000),
     "drawing": "<svg>" + "<path d='x'/>" * 11_000,
     "after an unclosed drawing": "<svg><p>" + "<input>" * 11_000,
     "markup in a script": "<script>" + "'<div>'+" * 11_000 + "</script>",
@@ -55,3 +58,7 @@ def test_hostile_pages_are_refused(shape):
 @pytest.mark.parametrize("shape", ORDINARY)
 def test_big_and_sloppy_pages_are_read(shape):
     assert Document(ORDINARY[shape] + "<title>end</title>").root.css_first("title")
+
+
+def test_scripts_that_never_end_are_searched_once():
+    assert len(Document("<script>" * 200_000).root.css("script")) == 1

@@ -140,6 +140,7 @@ def test_emphasis_never_leaks_into_the_text(html):
         ("<div class=warning><h3 class=title>Hot</h3><p>Blow</div>", "> **Hot**\n>\n> Blow"),
         ("<dl><dt><a href=a>A</a><dd><dl><dt><a href=b>B</a></dl></dl>", "- [A](a)\n  - [B](b)"),
         ("a<span><b>(b)</b></span><span>c</span>", "a<strong>(b)</strong>c"),
+        ("a<u><span><b>(b)</b></span></u>c", "a<strong>(b)</strong>c"),
         (
             "<p>a</p><span><div></div></span><span><div></div></span><pre>b\n\n\nc</pre>",
             "a\n\n```\nb\n\n\nc\n```",
