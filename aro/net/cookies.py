@@ -7,18 +7,25 @@ import re
 import time
 from collections import defaultdict
 from contextlib import suppress
-from datetime import UTC
-from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from datetime import UTC, datetime
+
+from msgspec import Struct
 
 from aro import urls
 
 MAX_BYTES = 4096  # of a name and value. Both limits are Chromium's
 MAX_PER_DOMAIN = 180
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE_PARTS = {
+    "clock": "[0-9]{1,2}:[0-9]{1,2}:[0-9]{1,2}(?![0-9])",
+    "day": "[0-9]{1,2}(?![0-9])",
+    "month": "|".join(_MONTHS),
+    "year": "[0-9]{2,4}(?![0-9])",
+}
 
 
-class Cookie(NamedTuple):
+class Cookie(Struct):
     pair: str  # as the server wrote it
     port: str
     domain: str
@@ -26,6 +33,7 @@ class Cookie(NamedTuple):
     host_only: bool
     secure: bool
     expires: float
+    used: float  # when it was last set or sent
 
     @property
     def identity(self) -> str:
@@ -34,16 +42,21 @@ class Cookie(NamedTuple):
 
 
 class Jar:
+    """A cookie that has ended stays until its room is needed, so that its deletion is remembered."""
+
     def __init__(self) -> None:
         self._cookies: defaultdict[tuple[str, str], dict[str, Cookie]] = defaultdict(dict)
 
-    def add(self, cookie: Cookie) -> None:
-        kept = self._cookies[cookie.port, cookie.domain]
-        kept.pop(cookie.identity, None)  # so that the stalest comes first
-        if cookie.expires > time.time():
-            kept[cookie.identity] = cookie
-        if len(kept) > MAX_PER_DOMAIN:
-            del kept[next(iter(kept))]
+    def __contains__(self, cookie: Cookie) -> bool:
+        return cookie.identity in self._cookies.get((cookie.port, cookie.domain), ())
+
+    def add(self, cookie: Cookie) -> Cookie | None:
+        """Gives the one that made room: one that has ended, or else the longest unused."""
+        kept, now = self._cookies[cookie.port, cookie.domain], time.time()
+        kept[cookie.identity] = cookie
+        if len(kept) <= MAX_PER_DOMAIN:
+            return None
+        return kept.pop(min(kept.values(), key=lambda each: (each.expires > now, each.used)).identity)
 
     def pairs(self, url: str) -> list[str]:
         """What goes in the Cookie header of a request, longest path first."""
@@ -59,6 +72,8 @@ class Jar:
             and (url.startswith("https:") or not cookie.secure)
             and (path == cookie.path or path.startswith(cookie.path.removesuffix("/") + "/"))
         ]
+        for cookie in found:
+            cookie.used = now
         return [cookie.pair for cookie in sorted(found, key=lambda cookie: -len(cookie.path))]
 
 
@@ -70,7 +85,7 @@ def parse(url: str, set_cookie: str) -> Cookie | None:
         return None
     attributes = {name.strip().lower(): value.strip() for name, _, value in (a.partition("=") for a in rest)}
     hostname, domain = urls.hostname(url), attributes.get("domain", "").removeprefix(".").lower()
-    if domain and urls.is_public_suffix(domain):
+    if domain and _has_many_owners(domain):
         if domain != hostname:
             return None
         domain = ""
@@ -78,8 +93,8 @@ def parse(url: str, set_cookie: str) -> Cookie | None:
         return None
     if not (path := attributes.get("path", "")).startswith("/"):
         path = _path(url).rpartition("/")[0] or "/"
-    secure = "secure" in attributes
-    return Cookie(pair, _port(url), domain or hostname, path, not domain, secure, _expiry(attributes))
+    secure, expires = "secure" in attributes, _expiry(attributes)
+    return Cookie(pair, _port(url), domain or hostname, path, not domain, secure, expires, time.time())
 
 
 def name_of(pair: str) -> str:
@@ -89,9 +104,32 @@ def name_of(pair: str) -> str:
 def _expiry(attributes: dict[str, str]) -> float:
     if re.fullmatch("-?[0-9]+", seconds := attributes.get("max-age", "")):
         return time.time() + float(seconds)
-    with suppress(ValueError, OverflowError):
-        return parsedate_to_datetime(attributes.get("expires", "")).replace(tzinfo=UTC).timestamp()
+    with suppress(KeyError, ValueError):
+        return _date(attributes["expires"]).timestamp()
     return float("inf")
+
+
+def _date(text: str) -> datetime:
+    """By section 5.1.1, which is more lenient than the standard library's readers."""
+    found: dict[str, str] = {}
+    for token in re.findall("[0-9a-z:]+", text.lower()):
+        for part, pattern in _DATE_PARTS.items():
+            if part not in found and (match := re.match(pattern, token)):
+                found[part] = match[0]
+                break
+    if (year := int(found["year"])) < 100:
+        year += 1900 if year >= 70 else 2000
+    if year < 1601:
+        raise ValueError(text)
+    hour, minute, second = map(int, found["clock"].split(":"))
+    month = _MONTHS.index(found["month"]) + 1
+    return datetime(year, month, int(found["day"]), hour, minute, second, tzinfo=UTC)
+
+
+def _has_many_owners(domain: str) -> bool:
+    """A top-level name counts even if it is not listed, as `lan` is not."""
+    name = domain.removesuffix(".")
+    return "." not in name or urls.is_public_suffix(name)
 
 
 def _domains(hostname: str) -> list[str]:

@@ -32,8 +32,7 @@ class Credentials:
         self._lent: dict[str, Mapping[str, str]] = {}
         self._granted: dict[str, dict[str, str]] = {}
         self._jar = cookies.Jar()
-        self._received: set[str] = set()
-        self.unsaved: dict[str, tuple[str, str]] = {}
+        self.unsaved: dict[str, tuple[str, str] | None] = {}  # None for a cookie that made room
 
     def grant(self, url: str, headers: Mapping[str, str]) -> str:
         """Send `headers`, and any login in the URL, to its origin from now on. Gives the URL without the
@@ -69,12 +68,14 @@ class Credentials:
         """Take a Set-Cookie header. One restored from an earlier process yields to a newer login."""
         if not (cookie := cookies.parse(url, set_cookie)):
             return
-        by_hand = cookies.name_of(cookie.pair) in _by_hand(self._granted.get(urls.origin(url), {}))
-        if restoring and (by_hand or cookie.identity in self._received):
-            return
-        self._received.add(cookie.identity)
+        if restoring:
+            by_hand = cookies.name_of(cookie.pair) in _by_hand(self._granted.get(urls.origin(url), {}))
+            if by_hand or cookie in self._jar or cookie.identity in self.unsaved:
+                return
+            cookie.used = 0
         self.unsaved[cookie.identity] = (url, set_cookie)
-        self._jar.add(cookie)
+        if dropped := self._jar.add(cookie):
+            self.unsaved[dropped.identity] = None
 
 
 def _by_hand(headers: Mapping[str, str]) -> dict[str, str]:

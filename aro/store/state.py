@@ -140,9 +140,12 @@ class State:
         row = self.database.execute(query, (self.phase, url, place)).fetchone()
         return row and from_json(row[0])
 
-    def save_cookies(self, cookies: dict[str, tuple[str, str]]) -> None:
-        rows = [(name, *cookie) for name, cookie in cookies.items()]
-        self.database.executemany("INSERT OR REPLACE INTO cookies VALUES (?, ?, ?)", rows)
+    def save_cookies(self, cookies: dict[str, tuple[str, str] | None]) -> None:
+        for name, cookie in cookies.items():
+            if cookie:
+                self.database.execute("INSERT OR REPLACE INTO cookies VALUES (?, ?, ?)", (name, *cookie))
+            else:
+                self.database.execute("DELETE FROM cookies WHERE name = ?", (name,))
 
     def cookies(self) -> list[tuple[str, str]]:
         """Each Set-Cookie header that still counts, with the URL that sent it."""

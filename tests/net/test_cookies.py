@@ -1,8 +1,13 @@
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from aro.net.cookies import MAX_PER_DOMAIN, Jar, parse
+from aro.net.credentials import Credentials
 from tests.support.server import Reply, links
 
 SHOP = "https://www.shop.example.co.uk"
@@ -72,9 +77,59 @@ def test_an_address_has_no_domain_above_it():
     assert parse("http://10.0.0.1/", "a=1; Domain=0.0.1") is None
 
 
-def test_the_stalest_cookies_make_room():
+@pytest.mark.parametrize("suffix", ["lan", "com.", "co.uk."])
+def test_no_cookie_is_for_all_the_sites_under_a_suffix(suffix):
+    assert parse(f"http://shop.{suffix}/", f"a=1; Domain={suffix}") is None
+
+
+def test_a_host_of_one_word_may_name_itself():
+    assert parse("http://localhost/", "a=1; Domain=localhost").host_only
+
+
+@pytest.mark.parametrize(
+    ("date", "year"),
+    [
+        ("Thursday, 02-Jan-70 03:04:05 GMT", 1970),
+        ("Wed, 02-Jan-69 03:04:05 GMT", 2069),
+        ("02-Jan-1999 03:04:05", 1999),
+        ("Sat, 02/JANUARY/1999 3:4:5GMT", 1999),
+        ("Sat Jan  2 03:04:05 1999", 1999),
+        ("Sat Jan  2 03:04:05.678 1999", None),
+        ('"Sat Jan 02 1999 03:04:05 GMT+0100 (CET)"', 1999),
+        ("Sat, 02 Jan 1999", None),
+        ("Sat, 30 Feb 1999 03:04:05 GMT", None),
+        ("-1", None),
+    ],
+)
+def test_the_forms_of_a_date(date, year):
+    expected = datetime(year, 1, 2, 3, 4, 5, tzinfo=UTC).timestamp() if year else float("inf")
+    assert parse(f"{SHOP}/", f"a=1; Expires={date}").expires == expected
+
+
+def test_ended_cookies_make_room_and_then_the_stalest():
     pairs = [f"c{n}=1" for n in range(MAX_PER_DOMAIN + 5)]
-    assert sent(pairs, f"{SHOP}/cart").split("; ") == pairs[5:]
+    assert sent([*pairs, "gone=; Max-Age=0"], f"{SHOP}/cart").split("; ") == pairs[5:]
+
+
+def test_a_login_outlasts_a_cookie_from_every_page_and_the_state_keeps_no_more_than_the_jar(aro, serve):
+    paths = [f"/{n}/" for n in range(MAX_PER_DOMAIN + 50)]
+    home = Reply(links(*paths), headers={"Set-Cookie": "sid=1"})
+    site = serve({"/": home, "*": Reply("leaf", headers={"Set-Cookie": "seen=1"})})
+    aro.crawl(site)
+    assert {site.asked(path)[0].headers["Cookie"] for path in paths} == {"sid=1"}
+    with closing(sqlite3.connect(*aro.folder.glob(".aro/*.sqlite"))) as state:
+        saved = [header for (header,) in state.execute("SELECT header FROM cookies")]
+    assert sorted(saved) == ["seen=1"] * (MAX_PER_DOMAIN - 1) + ["sid=1"]
+
+
+def test_restored_cookies_undo_no_login_and_no_deletion():
+    credentials = Credentials({})
+    for header in ("new=1", "gone=; Max-Age=0"):
+        credentials.receive(f"{SHOP}/", header)
+    credentials.unsaved.clear()
+    for header in ("new=0", "gone=0", *(f"c{n}=1; Path=/else" for n in range(MAX_PER_DOMAIN))):
+        credentials.receive(f"{SHOP}/", header, restoring=True)
+    assert credentials.headers(f"{SHOP}/", SHOP, {}) == {"Cookie": "new=1"}
 
 
 @given(st.text(), st.sampled_from(["Domain", "Path", "Expires", "Max-Age"]), st.text())
