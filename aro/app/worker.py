@@ -202,6 +202,8 @@ def main(descriptor: int, owner: int) -> None:
 
     if sys.platform == "linux":  # the kernel ends us with the owner, even if we are stuck in C
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    # A worker ends with no last flush, and a plugin may print.
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     if os.getppid() == owner:
         gc.freeze()
         gc.set_threshold(20_000, 20, 50)

@@ -1,12 +1,13 @@
 """The `aro` command. A subcommand's module is imported only when it is used."""
 
+import errno
 import gc
 import os
 import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn, TextIO
+from typing import NoReturn
 
 from aro import __version__
 
@@ -34,7 +35,7 @@ def main() -> int:
     sys.modules["httpx._main"] = None  # type: ignore[assignment]  # its own command would import click and rich
     gc.disable()  # all that start-up makes is here to stay
     stop_on_signals(resumable=False)
-    sys.stdout, sys.stderr = _buffered(sys.stdout, -1), _buffered(sys.stderr, 1)
+    _open_streams()
 
     from aro.diagnostics import AroError
     from aro.runtime.console import Closed
@@ -46,6 +47,10 @@ def main() -> int:
             sys.stdout.flush()
     except (Closed, BrokenPipeError):
         os._exit(141)  # as if by SIGPIPE, and with no last flush to fail
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _end(str(AroError(f"cannot write the output: {error.strerror}")), 1)
     except RecursionError:
         print(AroError("a value is nested too deeply to be written"), file=sys.stderr)
         return 1
@@ -56,9 +61,25 @@ def main() -> int:
         gc.freeze()  # spares a last collection
 
 
-def _buffered(stream: TextIO, buffering: int) -> TextIO:
-    """Under PYTHONUNBUFFERED, Python drops the rest of a write that is cut short, as by Ctrl-Z."""
-    return open(stream.fileno(), "w", buffering, "utf-8", "backslashreplace", closefd=False)
+def _open_streams() -> None:
+    # A stream that was closed, as by `<&-`, would leave its number to the next file or socket.
+    while (null := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(null, True)
+    os.close(null)
+    sys.stdin = sys.stdin or open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+    # Buffered by line. With no buffer, as under PYTHONUNBUFFERED, Python drops the rest of a write that is
+    # cut short, as by Ctrl-Z; with a larger one, a sudden end would lose what it holds.
+    sys.stdout, sys.stderr = (
+        open(number, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+        for number in (1, 2)
+    )
+
+
+def _end(message: str, code: int) -> NoReturn:
+    """At once, and with no last flush to fail."""
+    with suppress(OSError):
+        os.write(2, f"{message}\n".encode())
+    os._exit(code)
 
 
 def _dispatch(name: str, *arguments: str) -> int:
@@ -81,14 +102,8 @@ def _dispatch(name: str, *arguments: str) -> int:
 def stop_on_signals(*, resumable: bool) -> None:
     """End at once. State is safe at any moment, so there is nothing to wind down."""
     advice = " Run the same command to carry on, or add --fresh to start anew." if resumable else ""
-
-    def stop(number: int, frame: object) -> NoReturn:
-        with suppress(OSError):
-            os.write(2, f"\nInterrupted.{advice}\n".encode())
-        os._exit(130)
-
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
+        signal.signal(number, lambda *_: _end(f"\nInterrupted.{advice}", 130))
 
 
 def _usage() -> str:
