@@ -59,7 +59,8 @@ def _absolute(address: Value, call: Call) -> str:
 
     if type(address) is str and address.strip() and call.frame.knows("#page"):
         address = urls.resolve(address, base_of(call.frame.lookup("#page"))) or address
-    return web_address(address)
+    # Here, and not only in the request, which a resumed run leaves out.
+    return call.run.client.credentials.grant(web_address(address), {})
 
 
 async def _as_file(url: str, path: Path, call: Call) -> tuple[Path, Response, int]:

@@ -21,5 +21,8 @@ def main(arguments: list[str]) -> int:
     require("mcp.server", "mcp", "aro mcp")
     from aro.pages.tools import Tools
 
-    complete(Tools(READING_DEFAULTS | named).serve(), networked=False)
+    try:
+        complete(Tools(READING_DEFAULTS | named).serve(), networked=False)
+    except ExceptionGroup as errors:  # the SDK wraps even a closed output
+        raise errors.exceptions[0] from None
     return 0

@@ -22,6 +22,15 @@ def noisy(value):
 """
 
 
+def test_a_client_that_goes_away_ends_the_mcp_server_quietly(aro):
+    pytest.importorskip("mcp")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe:
+        ping = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
+        assert aro("mcp", input=ping * 100, stdout=pipe, code=None).stderr == ""
+
+
 def test_a_suspended_run_loses_no_output(aro):
     text = "x" * 500_000
     aro.write("script.aro", entry(f'Return an <OK: status> with "{text}".'))

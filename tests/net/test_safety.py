@@ -220,3 +220,16 @@ def test_a_downloaded_list_names_no_host(aro, serve):
         Request the <r> from <url>.
     """)
     assert "private address" in aro.run(script, code=1).stderr
+
+
+def test_a_download_that_is_not_repeated_still_takes_the_flag_s_headers_and_gives_its_login(aro, serve):
+    files, other = serve({"/list.txt": "text", "/": Reply("", 500)}), serve({"/": Reply("", 500)})
+    script = entry(f"""
+        Download the <_file> from "{files.url.replace("//", "//me:hunter2@")}/list.txt" to "files/".
+        Crawl the <Page> from ["{other.url}", "{files.url}", "{files.url}/list.txt"] with {{ retries: 0 }}.
+    """)
+    for flags in [(), ("--retry-failed",)]:
+        aro.run(script + "(Rest: Page Handler) { }", "--header", "X-Key: secret", *flags, code=None)
+    assert [request.headers["X-Key"] for request in other.asked("/")] == [None, None]
+    assert [bool(request.headers["Authorization"]) for request in files.asked("/")] == [True, True]
+    assert not any(b"hunter2" in file.read_bytes() for file in aro.folder.glob(".aro/*.sqlite*"))
