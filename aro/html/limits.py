@@ -7,7 +7,6 @@ enough for that to matter. Those few get a rehearsal that follows the stack and 
 
 import re
 from collections import Counter
-from functools import lru_cache
 
 from aro.diagnostics import AroError
 from aro.html import stack
@@ -43,20 +42,25 @@ _TAG = re.compile(
 _ALONE = VOID | {"/script"}
 _NAME = re.compile(r"/?[^\s/]+", FLAGS)
 
+# A page may go to two parsers in a row. A cache would hash each page, which costs more than most tests.
+_cleared = [""]
+
 
 class TooCostly(AroError):
     pass
 
 
 def refuse_hostile(text: str) -> None:
-    if len(text) > _WINDOW and (reason := _obstacle(text)):
+    if len(text) <= _WINDOW or text is _cleared[0]:
+        return
+    if reason := _obstacle(text):
         raise TooCostly(
             f"this HTML would take too long to parse: {reason}",
             "The page is broken or hostile. Exclude it from the crawl, or read its body as plain text.",
         )
+    _cleared[0] = text
 
 
-@lru_cache(maxsize=1)  # a page may go to two parsers in a row
 def _obstacle(text: str) -> str | None:
     """Each test here costs several times the one before, and clears most of the pages that reach it."""
     brackets = text.count("<")
