@@ -55,6 +55,10 @@ def field(value: Value, key: Value) -> Value:
     raise Missing(f"{describe(value)} has no field `{shorten(text(key))}`", guard)
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def has_field(value: Value, name: str) -> bool:
     return name in (value.names if isinstance(value, Fields) else value if type(value) is dict else ())
 

@@ -10,7 +10,7 @@ from aro.diagnostics import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call, Piped
 from aro.shapes import TEXT, Option, Options
-from aro.values import Value, describe, text
+from aro.values import Value, describe, has_digit, text
 
 registry = Registry()
 
@@ -49,7 +49,7 @@ def date_(value: Value, call: Call, order: Order | None = None) -> datetime | st
         return None
     if type(call) is not Piped:
         return _read(value, order)
-    if type(value) is str and not any(map(str.isdigit, value)):
+    if type(value) is str and not has_digit(value):
         call.note("texts with no date in them, read as null")
         return None
     return text(_written(value, order))

@@ -61,10 +61,8 @@ def typed_address(address: str) -> str:
 
 def saved_response(file: Path | None, max_size: int, url: str, media_type: bytes = b"") -> Response:
     """A file, or with none stdin, as if `url` had answered with it."""
-    response, name = (
-        Response(url, 200, [(b"content-type", media_type)] if media_type else []),
-        file or "stdin",
-    )
+    response = Response(url, 200, [(b"content-type", media_type)] if media_type else [])
+    name = file or "stdin"
     with explained("read", name), file.open("rb") if file else sys.stdin.buffer as stream:
         response.content = stream.read(max_size + 1)
     if len(response.content) > max_size:

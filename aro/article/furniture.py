@@ -4,6 +4,7 @@ import re
 
 from aro.article.outline import Outline
 from aro.html.tags import names
+from aro.values import has_digit
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _SHORT = 300
@@ -71,7 +72,7 @@ def _has_price(outline: Outline, form: int) -> bool:
     """A product's price and stock are often in the form that adds it to the cart."""
     return any(
         _PRICE.fullmatch(block.text[:40])
-        or ("price" in block.label + outline.labels[block.box] and any(map(str.isdigit, block.text)))
+        or ("price" in block.label + outline.labels[block.box] and has_digit(block.text))
         for block in outline.blocks[outline.starts[form] : outline.ends[form]]
     )
 

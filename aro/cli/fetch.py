@@ -42,10 +42,8 @@ def main(arguments: list[str]) -> int:
         return read_many([urls.defragment(source)], named, options, follow=True)
     path = output_path(options)
     implied = _FORMATS.get(path.suffix.lower()) if path else None
-    console, shown = (
-        Console(sys.stdout, sys.stderr),
-        presentation({"format": implied or "markdown", **options}),
-    )
+    console = Console(sys.stdout, sys.stderr)
+    shown = presentation({"format": implied or "markdown", **options})
     response = _from_file(source, options) if is_file(source) else complete(_from_web(source, options))
     for remark, count in Counter(response.remarks).items():
         console.say(f"Note: {remark}: {count}")

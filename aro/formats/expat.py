@@ -32,9 +32,9 @@ def _refuse_dtd(name: str, system: str | None, public: str | None, has_subset: i
         raise HasDtd("DTDs and entities are not read")
 
 
-def parse_tree(source: str, *, namespaces: bool = False) -> Element:
+def parse_tree(source: str) -> Element:
     builder = TreeBuilder()
-    parser = parser_for(builder.start, builder.end, builder.data, namespaces=namespaces)
+    parser = parser_for(builder.start, builder.end, builder.data)
     try:
         parser.Parse(source, True)
     except HasDtd as error:

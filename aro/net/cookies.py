@@ -12,15 +12,15 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 from aro import urls
+from aro.dates import MONTHS
 
 MAX_BYTES = 4096  # of a name and value. Both limits are Chromium's
 MAX_PER_DOMAIN = 180
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE_PARTS = {
     "clock": "[0-9]{1,2}:[0-9]{1,2}:[0-9]{1,2}(?![0-9])",
     "day": "[0-9]{1,2}(?![0-9])",
-    "month": "|".join(_MONTHS),
+    "month": "|".join(MONTHS),
     "year": "[0-9]{2,4}(?![0-9])",
 }
 
@@ -122,8 +122,7 @@ def _date(text: str) -> datetime:
     if year < 1601:
         raise ValueError(text)
     hour, minute, second = map(int, found["clock"].split(":"))
-    month = _MONTHS.index(found["month"]) + 1
-    return datetime(year, month, int(found["day"]), hour, minute, second, tzinfo=UTC)
+    return datetime(year, MONTHS[found["month"]], int(found["day"]), hour, minute, second, tzinfo=UTC)
 
 
 def _has_many_owners(domain: str) -> bool:

@@ -16,7 +16,7 @@ from aro.runtime.operators import COMPARISONS, ORDERINGS, Operator
 from aro.runtime.ordering import text_keys
 from aro.shapes import is_number
 from aro.syntax.nodes import Binary, Expression, FeatureSet, Member, Reference, walk
-from aro.values import Fields, Missing, Value, field, text
+from aro.values import Fields, Missing, Value, field, has_digit, text
 
 
 def compile_condition(node: Expression) -> Evaluate:
@@ -149,7 +149,7 @@ def _comparison(operator: str) -> Operator:
         except AroError:
             if type(first) is type(second) is str:
                 return (pair := text_keys(first, second)) is not None and order(*pair)
-            if first is None or second is None or (type(first) is str and not any(map(str.isdigit, first))):
+            if first is None or second is None or (type(first) is str and not has_digit(first)):
                 return False
             raise
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from aro.diagnostics import AroError
 from aro.runtime.operators import as_number
-from aro.values import BLANKS, Value, as_date, describe
+from aro.values import BLANKS, Value, as_date, describe, has_digit
 
 
 def sort_keys(values: list[Value]) -> list[Value]:
@@ -35,7 +35,7 @@ def text_keys(first: str, second: str) -> tuple[Value, Value] | None:
         return first, second
     if _unit(first) is not None and None not in (numbers := numbers_in([first, second])):
         return numbers[0], numbers[1]
-    return (first, second) if _has_digit(first) else None
+    return (first, second) if has_digit(first) else None
 
 
 def is_blank(value: Value) -> bool:
@@ -64,7 +64,7 @@ def _are_amounts(texts: set[str]) -> bool:
     """Titles are not, though one is `1984`; nor are versions such as `1.9` beside `1.2.3`."""
     units = list(map(_unit, texts))
     others = [text for text, unit in zip(texts, units, strict=True) if unit is None]
-    return 2 * len(others) <= len(texts) and (any(units) or not any(map(_has_digit, others)))
+    return 2 * len(others) <= len(texts) and (any(units) or not any(map(has_digit, others)))
 
 
 def _unit(text: str) -> str | None:
@@ -73,10 +73,6 @@ def _unit(text: str) -> str | None:
     from aro.numbers import unit_of
 
     return unit_of(text)
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _numbers_first(number: Value, text: Value) -> Value:
