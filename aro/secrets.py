@@ -75,3 +75,7 @@ class Secrets:
 
 def _hide_named(pair: re.Match[str]) -> str:
     return f"{pair[0][0]}{pair[1]}={HIDDEN}" if SECRET_NAME.search(pair[1]) else pair[0]
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(SECRET_NAME.search(name))
