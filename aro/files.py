@@ -1,8 +1,10 @@
 """Reading and writing files, so that a reader never sees half of one."""
 
 import errno
+import os
+import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -46,8 +48,11 @@ def draft_for(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a draft to write to, which takes the place of `path` only if all goes well."""
+def replacing(path: Path, *, sync: bool = True) -> Iterator[Path]:
+    """Give a draft to write to, which takes the place of `path` only if all goes well.
+
+    With `sync`, a power cut leaves the old file or the new one, and the new one once this has returned.
+    """
     with explained("write", path):
         if path.is_char_device() or path.is_fifo():
             yield path
@@ -62,8 +67,35 @@ def replacing(path: Path) -> Iterator[Path]:
             if target.exists():
                 draft.touch(target.stat().st_mode & 0o777)
             yield draft
+            if sync:
+                fsync(draft)
             draft.replace(target)
         except BaseException:
             with suppress(OSError):
                 draft.unlink()
             raise
+        if sync:
+            fsync_folders([target])
+
+
+def fsync(path: Path) -> None:
+    """Wait until a file or folder is on the disk, if it is still there and the system allows it."""
+    if not (path.is_file() or path.is_dir()):
+        return
+    try:
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    except PermissionError:  # on Windows, every folder
+        return
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.EROFS, errno.ENOTSUP):
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def fsync_folders(paths: Iterable[Path]) -> None:
+    """Sync every folder above `paths`, innermost first, since any of them may be new."""
+    for folder in sorted({folder for path in paths for folder in path.absolute().parents}, reverse=True):
+        fsync(folder)

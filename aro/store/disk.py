@@ -3,13 +3,18 @@
 import errno
 import os
 import sqlite3
-from contextlib import ExitStack
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from aro.diagnostics import AroError
 from aro.effects import Change
-from aro.files import explained, replacing
+from aro.files import explained, fsync, replacing
 from aro.store.journal import Journal, Kind, copy, decode, encode, move
+from aro.store.syncing import PendingSync
+
+_SYNCED_REPLACEMENTS = 32  # in each phase: before, during and after a crawl
 
 
 class Disk:
@@ -20,6 +25,8 @@ class Disk:
         self._journal = journal
         self._phase = 0
         self._saved: set[Path] = set()  # written, with what was there before already kept
+        self._pending = PendingSync()
+        self._replacements: Counter[int] = Counter()  # by phase
         self.undoable = False
         self.notes: list[str] = []  # for the summary
 
@@ -39,6 +46,31 @@ class Disk:
         self._saved.clear()
         if self._journal and self._journal.count:
             self._journal.forget()
+
+    def note_saved(self, path: Path) -> None:
+        """Have `sync` include a file that was saved without this class."""
+        self._pending.add(path)
+
+    def sync(self) -> None:
+        """Wait until every change so far would survive a power cut."""
+        self._pending.sync()
+
+    @contextmanager
+    def replacing(self, path: Path) -> Iterator[Path]:
+        """Like `files.replacing`, but most of the syncing is left to `sync`."""
+        with replacing(path, sync=self._syncs_now(path)) as draft:
+            yield draft
+        self.note_saved(path)
+
+    def _syncs_now(self, path: Path) -> bool:
+        """A rename can reach the disk before the data, and so leave an empty file in place of a good one.
+
+        Syncing first prevents that, but costs too much to do for every page of a crawl.
+        """
+        if not os.path.lexists(path):
+            return False
+        self._replacements[self._phase] += 1
+        return self._replacements[self._phase] <= _SYNCED_REPLACEMENTS
 
     def rewind(self, phase: int) -> None:
         """Have the next recovery go back to the end of `phase`. What was written is simply written again."""
@@ -66,7 +98,7 @@ class Disk:
             if all(change.kind == "write" for change in changes):
                 with ExitStack() as drafts:
                     for path, content in {Path(change.path): change.content for change in changes}.items():
-                        drafts.enter_context(replacing(path)).write_bytes(content)
+                        drafts.enter_context(self.replacing(path)).write_bytes(content)
                 return
             together = False
         if together:
@@ -88,12 +120,13 @@ class Disk:
             match change.kind:
                 case "write":
                     self._note("write", path)
-                    with replacing(path) as draft:
+                    with self.replacing(path) as draft:
                         draft.write_bytes(change.content)
                 case "append":
                     self._note("append", path, added=change.content)
                     with path.open("ab") as file:
                         file.write(change.content)
+                    self.note_saved(path)
                 case "copy":
                     self._copy(source, path)
                 case "move":
@@ -101,7 +134,7 @@ class Disk:
                         raise FileExistsError(errno.EEXIST, "a folder is there, and is not replaced")
                     self._saved.clear()
                     self._note("move", path, source=source)
-                    move(source, path)
+                    self._move(source, path)
 
     def _make(self, folder: Path) -> None:
         if not folder.is_dir():
@@ -110,6 +143,16 @@ class Disk:
             self._make(folder.parent)
             self._note("make", folder)
             folder.mkdir(exist_ok=True)
+            self.note_saved(folder)
+
+    def _move(self, source: Path, target: Path) -> None:
+        if source.is_dir():
+            self._pending.forget_paths()  # those inside it are about to change
+        elif self._syncs_now(target):
+            fsync(source)
+        move(source, target)
+        self.note_saved(source.parent)
+        self.note_saved(target)
 
     def _copy(self, source: Path, target: Path) -> None:
         if source.is_dir():
@@ -118,7 +161,8 @@ class Disk:
                 self._copy(entry, target / entry.name)
         else:
             self._note("write", target)
-            copy(source, target)
+            copy(source, target, sync=self._syncs_now(target))
+            self.note_saved(target)
 
     def _note(self, kind: Kind, path: Path, *, source: Path | None = None, added: bytes = b"") -> None:
         if not (self.undoable and self._journal) or (path.exists() and not path.is_file()):

@@ -64,7 +64,7 @@ class Journal:
             try:
                 self._spare(step).hardlink_to(self.path_of(place))
             except OSError:  # not every file system has links
-                copy(path, self._spare(step))
+                copy(path, self._spare(step), sync=False)
 
     def add(self, steps: Iterable[Step]) -> None:
         with explained("write", self._file), open(self._file, "ab", opener=_private) as file:
@@ -147,10 +147,10 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def copy(source: Path, target: Path) -> None:
+def copy(source: Path, target: Path, *, sync: bool = True) -> None:
     import shutil
 
-    with replacing(target) as draft:
+    with replacing(target, sync=sync) as draft:
         shutil.copy(source, draft)
 
 
