@@ -5,10 +5,19 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from aro import urls
+from aro.html.addresses import is_logout_address as is_logout_address
 from aro.html.document import Node
 from aro.html.selectors import Selector, selector
 
 _resolve = lru_cache(maxsize=8192)(urls.resolve)
+_logs_out = lru_cache(maxsize=8192)(is_logout_address)
+_LOGOUT_LABEL = re.compile(
+    r"\W*(?:(?:log|sign)(?: me)?[ -]?o(?:ut|ff)(?: now| everywhere)?|abmelden|ausloggen|uitloggen"
+    r"|(?:se |me )?déconne(?:xion|cter)|cerrar (?:la )?sesión|desconectar(?:se)?|(?:terminar|encerrar) sessão"
+    r"|sair|esci|disconnetti(?:ti)?|wyloguj(?: się)?|logg?a? u[td]|kirjaudu ulos|odhlásit(?: se)?|çıkış yap"
+    r"|oturumu kapat|đăng xuất|выйти|выход|вийти|ログアウト|サインアウト|退出登录|登出|注销|로그아웃"
+    r"|تسجيل الخروج)(?: ?[(\[].*[)\]])?\W*"
+)
 
 
 def link_targets(scope: Node, chosen: Selector | None) -> list[str]:
@@ -24,6 +33,30 @@ def endorsed_targets(scope: Node, chosen: Selector | None) -> list[str]:
     links = (node for node in nodes if "nofollow" not in node.attrs.sget("rel").lower().split())
     target = selector(f"@{(chosen and chosen.attribute) or 'href'}")
     return [href for link in links if (href := target.first(link)) is not None]
+
+
+def logout_targets(scope: Node) -> list[str]:
+    """The `href` of each link that would end a login, as its address or its whole label says."""
+    return [
+        href
+        for link in scope.css("a[href]")
+        if (href := link.attrs.sget("href")).partition("#")[0]
+        and (_logs_out(href) or _says_log_out(link.text().strip() or _icon_label(link)))
+    ]
+
+
+@lru_cache(maxsize=8192)
+def _says_log_out(label: str) -> bool:
+    return len(label) < 200 and bool(_LOGOUT_LABEL.fullmatch(" ".join(label.lower().split())))
+
+
+def _icon_label(link: Node) -> str:
+    image = link.css_first("img[alt]")
+    return (
+        link.attrs.sget("aria-label")
+        or link.attrs.sget("title")
+        or (image.attrs.sget("alt") if image else "")
+    )
 
 
 def forbids_following(root: Node, header: str) -> bool:

@@ -10,6 +10,7 @@ from aro.values import Fields, Missing, Value, field, json_if_structured
 
 if TYPE_CHECKING:
     from aro.html.document import Document
+    from aro.html.walls import Wall
 
 _CHARSET = re.compile(r';\s*charset\s*=\s*["\']?([^\s;,"\']+)', re.I)
 
@@ -108,6 +109,13 @@ class Response(Fields):
 
         return refresh_target(self.text, self.url) if self.status == 200 and self.is_html else None
 
+    @cached_property
+    def wall(self) -> "Wall | None":
+        """What stands in for the page that was asked for, if anything. Read it once `redirects` is set."""
+        from aro.html.walls import wall_of
+
+        return wall_of(self)
+
     def __getstate__(self) -> dict[str, Value]:
         return {name: value for name, value in vars(self).items() if name not in ("text", "document", "body")}
 
@@ -115,7 +123,7 @@ class Response(Fields):
         """Put other HTML in the page's place. Its forms are still sent in the page's own encoding."""
         self.writing_encoding = self.writing_encoding
         self.text, self.content, self._content_type = html, html.encode(), "text/html; charset=utf-8"
-        for stale in ("document", "body"):
+        for stale in ("document", "body", "wall"):
             self.__dict__.pop(stale, None)
 
     def trusted(self) -> "Response":
