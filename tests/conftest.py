@@ -22,7 +22,7 @@ def pytest_configure(config):
     config.add_cleanup(cache.cleanup)
     os.environ["XDG_CACHE_HOME"] = os.environ["XDG_CONFIG_HOME"] = cache.name
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    for name in [name for name in os.environ if name.lower().endswith("_proxy") or "ARO_PRACTICE" in name]:
         del os.environ[name]
 
 

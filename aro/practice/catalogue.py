@@ -67,3 +67,7 @@ def find(slug: str) -> Book | None:
 def paginate(shelf: Sequence[Book], size: int = PAGE_SIZE) -> dict[int, Sequence[Book]]:
     """The pages of `shelf`, by their number from 1."""
     return {start // size + 1: shelf[start : start + size] for start in range(0, len(shelf), size)}
+
+
+def page_number(pages: dict[int, Sequence[Book]], wanted: str) -> int | None:
+    return next((number for number in pages if str(number) == wanted), None)

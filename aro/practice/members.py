@@ -2,7 +2,7 @@
 
 import httpx
 
-from aro.practice import static
+from aro.practice import market, static
 from aro.practice.replies import page, redirect, render
 
 # Fixed and public: the site keeps no state, and has nothing to protect.
@@ -31,7 +31,7 @@ def members_page(request: httpx.Request) -> httpx.Response:
     cookies = [
         cookie.strip() for header in request.headers.get_list("Cookie") for cookie in header.split(";")
     ]
-    if SESSION_COOKIE not in cookies:
+    if SESSION_COOKIE not in cookies or market.trouble() == "expired-login":
         return redirect("/login", 302)
     return static.serve(request, "protected")
 

@@ -26,6 +26,7 @@ ERROR_EXPLANATIONS = {
     404: "There is no page at this address.",
     405: "This address does not take that kind of request.",
     410: "This page was taken down, and will not be back.",
+    500: "Something went wrong on our side.",
 }
 
 
@@ -43,6 +44,19 @@ def page(main: str, status: int = 200, headers: dict[str, str] | None = None) ->
     """Put `main` inside the site's header and footer, titled after its `h1`."""
     [title] = re.findall(r"<h1>(.*?)</h1>", main)
     return httpx.Response(status, headers=headers, html=render("layout.html", title=title, main=main))
+
+
+def pager(path: str, current: int, last: int) -> str:
+    def link(number: int, label: object, attributes: str) -> str:
+        query = f"?page={number}" if number > 1 else ""
+        return f'<a{attributes} href="{path}{query}">{label}</a>'
+
+    links = [link(n, n, ' aria-current="page"' if n == current else "") for n in range(1, last + 1)]
+    if current > 1:
+        links.insert(0, link(current - 1, "Previous", ' class="previous" rel="prev"'))
+    if current < last:
+        links.append(link(current + 1, "Next", ' class="next" rel="next"'))
+    return "\n  ".join(links)
 
 
 def error(status: int, headers: dict[str, str] | None = None) -> httpx.Response:

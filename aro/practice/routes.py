@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import httpx
 
-from aro.practice import api, downloads, feeds, links, members, shop, static
+from aro.practice import api, downloads, feeds, links, market, members, shop, static
 from aro.practice.replies import error, redirect
 
 # A view takes the request, then the groups of its path pattern.
@@ -16,6 +16,8 @@ ROUTES: dict[str, dict[str, View]] = {
     r"/books/": {"GET": shop.listing},
     r"/books/([a-z0-9-]+)/": {"GET": shop.detail},
     r"/covers/([a-z0-9-]+)\.svg": {"GET": shop.cover},
+    r"/market/": {"GET": market.listing},
+    r"/market/([a-z0-9-]+)/": {"GET": market.detail},
     r"/login": {"GET": members.login_form, "POST": members.log_in},
     r"/members/.*": {"GET": members.members_page},
     r"/api/books": {"GET": api.list_books},

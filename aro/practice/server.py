@@ -11,6 +11,7 @@ import httpx
 from aiohttp import web
 
 from aro.diagnostics import UsageError
+from aro.practice import market
 from aro.practice.links import NEIGHBOUR_HOST
 from aro.practice.routes import respond
 
@@ -20,6 +21,9 @@ _LOOPBACK = "127.0.0.1"
 @asynccontextmanager
 async def serving(port: int) -> AsyncIterator[tuple[str, str]]:
     """Gives the origins of the site and of its neighbour, which has a port of its own."""
+    # Refuse a mistake in either variable now, and not with each page.
+    market.day()
+    market.trouble()
     with _listen(port) as own, _listen(0) as other:
         site, neighbour = (f"http://{_LOOPBACK}:{each.getsockname()[1]}" for each in (own, other))
 

@@ -6,18 +6,17 @@ import httpx
 
 from aro.practice import catalogue, covers
 from aro.practice.catalogue import Book
-from aro.practice.replies import error, file, page, render
+from aro.practice.replies import error, file, page, pager, render
 
 
 def listing(request: httpx.Request) -> httpx.Response:
     pages = catalogue.paginate(catalogue.books())
-    wanted = request.url.params.get("page", "1")
-    number = next((number for number in pages if str(number) == wanted), None)
+    number = catalogue.page_number(pages, request.url.params.get("page", "1"))
     if number is None:
         return error(404)
     cards = "".join(render("book-card.html", **_markup(book)) for book in pages[number])
-    pager = _pager(number, len(pages))
-    return page(render("listing.html", number=number, last=len(pages), cards=cards, pager=pager))
+    links = pager("/books/", number, len(pages))
+    return page(render("listing.html", number=number, last=len(pages), cards=cards, pager=links))
 
 
 def detail(request: httpx.Request, slug: str) -> httpx.Response:
@@ -54,16 +53,3 @@ def _markup(book: Book) -> dict[str, object]:
         "year": book.year,
         "pages": book.pages,
     }
-
-
-def _pager(current: int, last: int) -> str:
-    def link(number: int, label: object, attributes: str) -> str:
-        query = f"?page={number}" if number > 1 else ""
-        return f'<a{attributes} href="/books/{query}">{label}</a>'
-
-    links = [link(n, n, ' aria-current="page"' if n == current else "") for n in range(1, last + 1)]
-    if current > 1:
-        links.insert(0, link(current - 1, "Previous", ' class="previous" rel="prev"'))
-    if current < last:
-        links.append(link(current + 1, "Next", ' class="next" rel="next"'))
-    return "\n  ".join(links)
