@@ -9,7 +9,7 @@ from tests.support.command import crawler
 from tests.support.server import Reply, links, redirect
 
 WORKERS = pytest.mark.parametrize("flags", [(), ("--workers", 2)], ids=["alone", "workers"])
-RAISE = 'Throw a <Broken> for "no good" when <found: price> > 1000.'
+RAISE = 'Throw a <Broken> for "no good" when <found: price> == 5000.'
 WALLS = {
     "bot check": BOT_CHECK,
     "bot check as 403": Reply(BOT_CHECK, 403),
