@@ -53,9 +53,9 @@ async def _client_for(options: dict[str, Any], run: Run) -> AsyncIterator[None]:
     from aro.net.warc.replay import Replayer
 
     usual = run.client
-    run.client = Client(
-        Replayer(Path(options["replay"])) if "replay" in options else Offline(), {}, live=False
-    )
+    placeholders = usual.placeholders
+    transport = Replayer(Path(options["replay"]), placeholders) if "replay" in options else Offline()
+    run.client = Client(transport, {}, placeholders, live=False)
     try:
         yield
     finally:

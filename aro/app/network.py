@@ -11,13 +11,20 @@ from aro.given import Given
 from aro.net.client import Client
 from aro.net.guard import Guard
 from aro.net.transport import Router
+from aro.placeholders import Placeholders
 
 if TYPE_CHECKING:
     from httpx import AsyncBaseTransport
 
 
 def connect(
-    options: Mapping[str, Any], given: Given, named: Iterable[str], *, folder: Path, resumed: bool
+    options: Mapping[str, Any],
+    given: Given,
+    named: Iterable[str],
+    *,
+    folder: Path,
+    resumed: bool,
+    placeholders: Placeholders | None = None,
 ) -> Client:
     """`folder` holds the state, and `resumed` says that this run carries on from an earlier process.
 
@@ -25,15 +32,17 @@ def connect(
     """
     headers = {**options.get("header", {}), **options.get("cookie", {})}
     sites = [url for url in map(urls.resolve, named) if url and urls.is_web(url)]
-    client = Client(
-        _transport(options, given, folder, resumed), {} if sites else headers, live="replay" not in options
-    )
+    placeholders = Placeholders() if placeholders is None else placeholders
+    transport = _transport(options, given, folder, resumed, placeholders)
+    client = Client(transport, {} if sites else headers, placeholders, live="replay" not in options)
     for site in sites:
         client.credentials.grant(site, headers)
     return client
 
 
-def _transport(options: Mapping[str, Any], given: Given, folder: Path, resumed: bool) -> "AsyncBaseTransport":
+def _transport(
+    options: Mapping[str, Any], given: Given, folder: Path, resumed: bool, placeholders: Placeholders
+) -> "AsyncBaseTransport":
     trusts = (lambda hostname: True) if options.get("allow-private") else given.names_host
     record, replay = (Path(options[name]) if name in options else None for name in ("record", "replay"))
     if record and replay and realpath(record) == realpath(replay):
@@ -42,15 +51,15 @@ def _transport(options: Mapping[str, Any], given: Given, folder: Path, resumed: 
     def cached(wire: "AsyncBaseTransport") -> "AsyncBaseTransport":
         from aro.net.cache import Cache
 
-        return Cache(wire, folder / "cache", trusts)
+        return Cache(wire, folder / "cache", trusts, placeholders)
 
     transport: AsyncBaseTransport = Router(Guard(trusts), options.get("proxy"), cached)
     if replay:
         from aro.net.warc.replay import Replayer
 
-        transport = Replayer(replay)
+        transport = Replayer(replay, placeholders)
     if record:
         from aro.net.warc.record import Recorder
 
-        transport = Recorder(transport, record, resumed=resumed)
+        transport = Recorder(transport, record, placeholders, resumed=resumed)
     return transport

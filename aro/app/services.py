@@ -44,7 +44,10 @@ def build_run(
     def connect() -> "Client":
         from aro.app.network import connect
 
-        return connect(options, given, values, folder=state_folder(options), resumed=resumed)
+        placeholders = console.secrets.placeholders
+        return connect(
+            options, given, values, folder=state_folder(options), resumed=resumed, placeholders=placeholders
+        )
 
     state.repositories.declare([*loaded.facts.repositories, *loaded.seeds])
     run = Run(

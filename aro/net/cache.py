@@ -22,6 +22,8 @@ from msgspec.structs import replace
 from aro import urls
 from aro.net.bodies import PIECE, Stored, Tapped, halting
 from aro.net.outgoing import Outgoing
+from aro.net.packing import packed_body, packed_fields, unpacked_body, unpacked_fields, without_framing
+from aro.placeholders import Placeholders
 
 _LASTING_STATUSES = (200, 203, 204, 300, 301, 308, 404, 410)
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
@@ -41,15 +43,24 @@ class _Entry(Struct):
     body: str  # its digest
     checked: float = 0
     trusted: bool = True  # whether the guard would have let this host be private
+    packed_fields: bool = False  # whether placeholders stand for secrets there
+    packed_body: bool = False
 
 
 class Cache(httpx.AsyncBaseTransport):
-    def __init__(self, inner: httpx.AsyncBaseTransport, folder: Path, trusts: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        inner: httpx.AsyncBaseTransport,
+        folder: Path,
+        trusts: Callable[[str], bool],
+        placeholders: Placeholders,
+    ) -> None:
         """`trusts` says whether a host may have a private address."""
         self._inner = inner
         self._folder = folder
         self._drafts = folder / "drafts"
         self._trusts = trusts
+        self._placeholders = placeholders
         self._writing = partial(halting, "keep the cache in", folder)
         with self._writing():
             for level in (folder.parent, folder, self._drafts):
@@ -68,8 +79,10 @@ class Cache(httpx.AsyncBaseTransport):
             return await self._inner.handle_async_request(request)
         path = self._place(request)
         entry = _load(path, request)
+        if entry and entry.packed_fields:
+            entry.fields = unpacked_fields(self._placeholders, entry.fields)
         if entry and self._is_fresh(entry, request):
-            if body := await _open_body(path, entry):
+            if body := await self._body(path, entry):
                 return httpx.Response(entry.status, headers=entry.fields, stream=body)
         elif entry and (conditions := _conditions(entry)):
             asking = Outgoing("GET", request.address, request.fields | conditions, None, request.settings)
@@ -80,6 +93,10 @@ class Cache(httpx.AsyncBaseTransport):
             if refreshed := await self._refreshed(path, entry, request, response):
                 return refreshed
         return self._keeping(path, request, await self._inner.handle_async_request(request))
+
+    async def _body(self, path: Path, entry: _Entry) -> Stored | None:
+        body = await _open_body(path, entry)
+        return await unpacked_body(self._placeholders, body) if body and entry.packed_body else body
 
     def _forget(self, address: str) -> None:
         with self._writing():
@@ -107,7 +124,7 @@ class Cache(httpx.AsyncBaseTransport):
     ) -> httpx.Response | None:
         news = _without(unchanged.headers.raw, _OF_THE_BODY)
         fields = _without(entry.fields, tuple(name.lower() for name, _ in news)) + news
-        if not (body := await _open_body(path, entry)):
+        if not (body := await self._body(path, entry)):
             return None
         response = httpx.Response(entry.status, headers=fields, stream=body)
         with self._writing():
@@ -139,9 +156,16 @@ class Cache(httpx.AsyncBaseTransport):
                 if body.whole and not body.rejected:
                     for level in (path.parent.parent, path.parent):
                         level.mkdir(0o700, exist_ok=True)
+                    entry = _Entry(
+                        _asked(request), response.status_code, response.headers.raw, digest.hexdigest()
+                    )
+                    with Path(name).open("rb") as file:
+                        packed = await packed_body(self._placeholders, response.headers, file)
+                    if packed is not None:
+                        Path(name).write_bytes(packed)
+                        entry.fields, entry.body = without_framing(entry.fields), sha256(packed).hexdigest()
+                        entry.packed_body = True
                     Path(name).replace(path.with_suffix(".body"))
-                    status, fields = response.status_code, response.headers.raw
-                    entry = _Entry(_asked(request), status, fields, digest.hexdigest())
                     self._save(path, entry, request)
 
         response.stream = Tapped(response, write, finish)
@@ -149,7 +173,10 @@ class Cache(httpx.AsyncBaseTransport):
 
     def _save(self, path: Path, entry: _Entry, request: Outgoing) -> None:
         fields, trusted = _without(entry.fields, _NEVER_KEPT), self._trusts(urls.hostname(request.address))
-        data = msgpack.encode(replace(entry, fields=fields, checked=time.time(), trusted=trusted))
+        fields = packed_fields(self._placeholders, fields)
+        data = msgpack.encode(
+            replace(entry, fields=fields, checked=time.time(), trusted=trusted, packed_fields=True)
+        )
         self._put(path, sha256(data).digest() + data)
 
     def _put(self, path: Path, data: bytes) -> None:

@@ -22,6 +22,7 @@ from aro.net.outgoing import Outgoing
 from aro.net.pacing import Host, Recorded
 from aro.net.redirects import check_trail, next_address, redirected
 from aro.net.response import Response
+from aro.placeholders import Placeholders
 from aro.settings import Settings
 
 if TYPE_CHECKING:
@@ -34,10 +35,16 @@ _IDEMPOTENT = ("GET", "HEAD", "PUT", "DELETE", "OPTIONS")
 
 class Client:
     def __init__(
-        self, transport: httpx.AsyncBaseTransport, first_headers: Mapping[str, str], *, live: bool = True
+        self,
+        transport: httpx.AsyncBaseTransport,
+        first_headers: Mapping[str, str],
+        placeholders: Placeholders | None = None,
+        *,
+        live: bool = True,
     ) -> None:
         """With no `live` server, nothing waits."""
-        self.credentials = Credentials(first_headers)
+        self.credentials = Credentials(first_headers, placeholders)
+        self.placeholders = self.credentials.placeholders
         self._transport = transport
         self._carry = partial(exchange, transport)
         self._hosts: defaultdict[str, Host] = defaultdict(Host if live else Recorded)
@@ -60,6 +67,8 @@ class Client:
         """The final response, whatever its status. Raises FetchError if there is none."""
         if settings.blacklist_file:
             blocklist(settings.blacklist_file)  # a bad file is an error even if no page comes to need it
+        if self.placeholders:  # a worker knows a response only by the URL that it requested
+            ask = replace(ask, url=self.placeholders.conceal(ask.url), carrier=None)
         redirects: list[str] = []
         seconds = settings.timeout
         while True:
@@ -68,7 +77,9 @@ class Client:
             origin = urls.origin(ask.url)
             host = self._hosts[urls.host(origin)]
             if settings.robots and (ask.method in ("GET", "HEAD") or ask.initiator):
-                host.crawl_delay = await self.robots.admit(ask.url, origin, settings)
+                host.crawl_delay = await self.robots.admit(
+                    self.placeholders.reveal(ask.url), origin, settings
+                )
             response, spent = await self._persist(ask, origin, host, settings, seconds)
             target = next_address(ask, response) if ask.follow else None
             if target is None:
@@ -79,7 +90,7 @@ class Client:
             redirects.append(ask.url)
             check_trail(redirects)
             seconds -= spent
-            ask = redirected(ask, response.status, target)
+            ask = redirected(ask, response.status, self.placeholders.conceal(urls.redact(target)))
 
     async def _as_shown(self, ask: Ask, response: Response, settings: Settings) -> Response:
         if settings.render or settings.wait_for:
@@ -137,7 +148,7 @@ class Client:
         }
         trusted = ask.initiator in (None, origin)
         headers |= self.credentials.headers(ask.url, origin, ask.headers) if trusted else ask.headers
-        request = Outgoing(ask.method, ask.url, headers, ask.body, settings)
+        request = Outgoing(ask.method, self.placeholders.reveal(ask.url), headers, ask.body, settings)
         carrier = ask.carrier or self._carry
         response = await carrier(request, ask, seconds)
         for cookie in response.cookies if trusted else ():

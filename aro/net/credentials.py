@@ -7,6 +7,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from aro import urls
 from aro.net import cookies
+from aro.placeholders import Placeholders
 
 
 def _forms(origin: str) -> tuple[str, str]:
@@ -26,9 +27,10 @@ def basic_authorization(url: str) -> dict[str, str]:
 
 
 class Credentials:
-    def __init__(self, first_headers: Mapping[str, str]) -> None:
+    def __init__(self, first_headers: Mapping[str, str], placeholders: Placeholders | None = None) -> None:
         """`first_headers` are for the first URL that the script names."""
         self._first_headers = first_headers
+        self.placeholders = Placeholders() if placeholders is None else placeholders
         self._lent: dict[str, Mapping[str, str]] = {}
         self._granted: dict[str, dict[str, str]] = {}
         self._jar = cookies.Jar()
@@ -36,7 +38,7 @@ class Credentials:
 
     def grant(self, url: str, headers: Mapping[str, str]) -> str:
         """Send `headers`, and any login in the URL, to its origin from now on. Gives the URL without the
-        login.
+        login, and with placeholders for its secrets.
         """
         bare = urls.redact(url)
         headers, self._first_headers = {**headers, **self._first_headers}, {}
@@ -45,7 +47,7 @@ class Credentials:
         if headers:
             for origin in _forms(urls.origin(bare)):
                 self._granted[origin] = {**self._granted.get(origin, {}), **headers}
-        return bare
+        return self.placeholders.conceal(bare)
 
     @contextmanager
     def lending(self, sites: list[str], headers: Mapping[str, str]) -> Iterator[None]:
@@ -58,7 +60,7 @@ class Credentials:
 
     def headers(self, url: str, origin: str, own: Mapping[str, str]) -> dict[str, str]:
         headers = {**self._lent.get(origin, {}), **self._granted.get(origin, {}), **own}
-        if pairs := self._jar.pairs(url):
+        if pairs := self._jar.pairs(self.placeholders.reveal(url)):
             names = set(map(cookies.name_of, pairs))
             by_hand = [pair for name, pair in _by_hand(headers).items() if name not in names]
             headers["Cookie"] = "; ".join(by_hand + pairs)
@@ -66,7 +68,7 @@ class Credentials:
 
     def receive(self, url: str, set_cookie: str, *, restoring: bool = False) -> None:
         """Take a Set-Cookie header. One restored from an earlier process yields to a newer login."""
-        if not (cookie := cookies.parse(url, set_cookie)):
+        if not (cookie := cookies.parse(self.placeholders.reveal(url), set_cookie)):
             return
         if restoring:
             by_hand = cookies.name_of(cookie.pair) in _by_hand(self._granted.get(urls.origin(url), {}))

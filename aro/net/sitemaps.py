@@ -93,7 +93,8 @@ class Walk:
                     if stop.depth == MAX_DEPTH:
                         stop.fault = AroError(f"the limit of {MAX_DEPTH} levels of sitemaps was reached")
                     elif count + len(waiting) <= MAX_SITEMAPS and self._is_new(listed["url"]):
-                        waiting.append(Stop(urls.defragment(listed["url"]), stop))
+                        url = self._client.placeholders.conceal(urls.defragment(listed["url"]))
+                        waiting.append(Stop(url, stop))
             yield stop
 
     def _is_new(self, url: str) -> bool:

@@ -113,7 +113,7 @@ class Environment(Fields):
     def field(self, name: str) -> str:
         value = os.environ.get(name, "")
         self._run.given.add(value)
-        self._run.console.secrets.add_variable(value)
+        self._run.console.secrets.add_variable(name, value)
         return value
 
     def data(self) -> Value:

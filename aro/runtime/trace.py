@@ -9,7 +9,7 @@ from aro.runtime.actions import Step
 from aro.runtime.call import Site
 from aro.runtime.console import Console
 from aro.runtime.frame import Frame, Returned
-from aro.secrets import HIDDEN, SECRET_NAME
+from aro.secrets import HIDDEN, SECRET_NAME, is_secret_name
 from aro.syntax.nodes import FeatureSet, Reference, walk
 from aro.values import Fields, Value, json_text, listed, text
 
@@ -89,7 +89,9 @@ class Trace:
 
     def _is_secret(self, node: Reference, frame: Frame) -> bool:
         if node.name == "env" and node.qualifier:
-            return self._console.secrets.is_secret_variable(frame.lookup("env").field(node.qualifier.text))
+            name = node.qualifier.text
+            value = frame.lookup("env").field(name)
+            return self._console.secrets.is_secret_variable(value) or (bool(value) and is_secret_name(name))
         words = (node.name, node.qualifier.text if node.qualifier else "")
         return node.name in self._secret_names or any(map(SECRET_NAME.search, words))
 

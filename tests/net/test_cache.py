@@ -91,7 +91,8 @@ def test_an_answer_serves_only_the_same_headers(aro, serve):
     asks = [("/", f'{{ headers: {{ "{name}": "{value}" }} }}') for name in names for value in values]
     assert bodies(aro, site, ["/", *asks, "/"], "--cache-ttl", 600) == ["nobody", *values * 4, "nobody"]
     assert len(site.paths) == 9
-    assert not any(b"u=" in path.read_bytes() for path in files(aro) if not path.suffix)
+    entries = [path.read_bytes() for path in files(aro) if not path.suffix]
+    assert not any(value.encode() in entry for value in values for entry in entries)
 
 
 def test_a_stored_cookie_is_not_set_again(aro, serve):

@@ -8,15 +8,18 @@ from typing import IO, Self
 
 from msgspec import Struct
 
+from aro import urls
 from aro.net.bodies import PIECE
 from aro.net.errors import Declined, FetchError
 from aro.net.outgoing import Outgoing
+from aro.placeholders import Placeholders
 
 GZIP = b"\x1f\x8b"
 HIDDEN = "redacted"
 # WARC allows fields of one's own, and other readers pass over them.
 BODY_FIELD = "Aro-Body-Seal"
 FAULT_FIELD = "Aro-Fault"
+PACKED_FIELD = "Aro-Placeholders"  # where they stand for secrets: "headers", "body", or both
 RESUMED_FIELD = "Aro-Resumed"
 
 _PASSWORD = re.compile(r"([?&](?:[^&=]*(?:password|passwd|passphrase|pwd)[^&=]*|pass|pw)=)[^&]*", re.I)
@@ -44,6 +47,18 @@ class Fault(Struct, omit_defaults=True):
 def target(address: str) -> str:
     """The address as it is recorded. A form that uses GET puts its password there."""
     return _PASSWORD.sub(rf"\1{HIDDEN}", address)
+
+
+def masked(request: Outgoing, placeholders: Placeholders) -> Outgoing:
+    """The request with placeholders for its secrets, so that it is the same whatever their values."""
+    if not placeholders:
+        return request
+    body = request.body and placeholders.mask(request.body.decode(errors="surrogateescape")).encode(
+        errors="surrogateescape"
+    )
+    origin = urls.origin(request.address)
+    address = origin + placeholders.mask(request.address.removeprefix(origin))
+    return Outgoing(request.method, address, request.fields, body, request.settings)
 
 
 async def seal(request: Outgoing) -> str:

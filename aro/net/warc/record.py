@@ -21,16 +21,20 @@ from aro.files import explained, replacing
 from aro.net.bodies import Tapped, halting
 from aro.net.errors import FetchError
 from aro.net.outgoing import Outgoing
+from aro.net.packing import packed_body, packed_fields, without_framing
 from aro.net.warc.format import (
     BODY_FIELD,
     FAULT_FIELD,
     HIDDEN,
+    PACKED_FIELD,
     RESUMED_FIELD,
     Fault,
+    masked,
     seal,
     target,
     whole_length,
 )
+from aro.placeholders import Placeholders
 
 _PUBLIC = ("User-Agent", "Accept", "Accept-Encoding", "Content-Type")
 _IN_MEMORY = 2**18
@@ -38,7 +42,10 @@ _BUILDER = WARCWriter(None, warc_version="1.1")
 
 
 class Recorder(httpx.AsyncBaseTransport):
-    def __init__(self, inner: httpx.AsyncBaseTransport, path: Path, *, resumed: bool) -> None:
+    def __init__(
+        self, inner: httpx.AsyncBaseTransport, path: Path, placeholders: Placeholders, *, resumed: bool
+    ) -> None:
+        self._placeholders = placeholders
         self._inner = inner
         self._path = path
         try:
@@ -83,13 +90,27 @@ class Recorder(httpx.AsyncBaseTransport):
     async def _write(
         self, request: Outgoing, response: httpx.Response | None, body: IO[bytes], notes: dict[str, str]
     ) -> None:
+        request = masked(request, self._placeholders)
         sealed = await seal(request)
+        if response and self._placeholders:
+            response, body, packed = await self._packed(response, body)
+            notes = notes | {PACKED_FIELD: packed} if packed else notes
 
         def write() -> None:
             with halting("write", self._path):
                 self._archive.add(_records(request, sealed, response, body, notes))
 
         await asyncio.get_running_loop().run_in_executor(self._scribe, write)
+
+    async def _packed(
+        self, response: httpx.Response, body: IO[bytes]
+    ) -> tuple[httpx.Response, IO[bytes], str]:
+        """The response and its body without the secrets that they echo, and the parts that changed."""
+        fields = packed_fields(self._placeholders, response.headers.raw)
+        parts = ["headers"] if fields != response.headers.raw else []
+        if (content := await packed_body(self._placeholders, response.headers, body)) is not None:
+            fields, body, parts = without_framing(fields), BytesIO(content), [*parts, "body"]
+        return httpx.Response(response.status_code, headers=fields), body, " ".join(parts)
 
     async def aclose(self) -> None:
         self._scribe.shutdown()

@@ -17,14 +17,17 @@ from aro.diagnostics import AroError, UsageError
 from aro.net.bodies import PIECE, Stored, halting
 from aro.net.errors import FetchError
 from aro.net.outgoing import Outgoing
-from aro.net.warc.format import seal
+from aro.net.packing import unpacked_body, unpacked_fields
+from aro.net.warc.format import PACKED_FIELD, masked, seal
 from aro.net.warc.index import Answer, Key, comparable, index, read_head
+from aro.placeholders import Placeholders
 
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]+)[ \t]*(;.*)?\r?\n")
 
 
 class Replayer(httpx.AsyncBaseTransport):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, placeholders: Placeholders) -> None:
+        self._placeholders = placeholders
         self._path = path
         try:
             self._answers = index(path)
@@ -34,20 +37,26 @@ class Replayer(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         assert isinstance(request, Outgoing)
         await asyncio.sleep(0)
-        key = Key(request.method, comparable(request.address), "")
-        if request.body:
-            key = key._replace(body=sha256(request.body).hexdigest())
-            if key not in self._answers:
-                key = key._replace(body=await seal(request))
+        key = await self._key(masked(request, self._placeholders))
+        if key not in self._answers and self._placeholders:  # other recordings hold the secrets themselves
+            key = await self._key(request)
         if answers := self._answers.get(key):
             # Answers are given in turn, and the last one from then on.
-            return self._response(answers.pop(0) if len(answers) > 1 else answers[0])
+            return await self._response(answers.pop(0) if len(answers) > 1 else answers[0])
         if key.url == f"{urls.origin(key.url)}/robots.txt":
             return httpx.Response(404)
         detail = f"{self._path.name} has no {request.method} of it{' with this body' * bool(request.body)}"
         raise FetchError("not in the recording", detail, "Record this run again with --record.")
 
-    def _response(self, answer: Answer) -> httpx.Response:
+    async def _key(self, request: Outgoing) -> Key:
+        key = Key(request.method, comparable(request.address), "")
+        if request.body:
+            key = key._replace(body=sha256(request.body).hexdigest())
+            if key not in self._answers:
+                key = key._replace(body=await seal(request))
+        return key
+
+    async def _response(self, answer: Answer) -> httpx.Response:
         if answer.head is None or answer.body is None:
             assert answer.fault
             raise answer.fault.error()
@@ -55,11 +64,15 @@ class Replayer(httpx.AsyncBaseTransport):
             with halting("read", self._path):
                 file = stack.enter_context(self._path.open("rb"))
             record, status, headers = _open(file, answer.head)
-            framing = headers
+            framing, packed = headers, record.rec_headers.get_header(PACKED_FIELD, "")
             if answer.body != answer.head:
                 record, _, framing = _open(file, answer.body)
             body = Stored(_pieces(record, status, framing, answer), stack.pop_all().close)
-            return httpx.Response(status, headers=headers, stream=body)
+        if "headers" in packed:
+            headers = httpx.Headers(unpacked_fields(self._placeholders, headers.raw, own=False))
+        if "body" in packed:
+            body = await unpacked_body(self._placeholders, body, own=False)
+        return httpx.Response(status, headers=headers, stream=body)
 
 
 def _open(file: IO[bytes], offset: int) -> tuple[Any, int, httpx.Headers]:
