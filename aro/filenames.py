@@ -64,11 +64,13 @@ def _came_from(path: Path, url: str) -> bool:
 
 
 def _offered(disposition: str) -> str:
+    if re.search(r"filename\*\s*=", disposition, re.I) and re.search(r"filename\*\d", disposition, re.I):
+        return ""  # both whole and in numbered parts, which versions of Python read differently
     header = Message()
     header["Content-Type"] = disposition[:4096]
     try:
         names = [value for key, value in header.get_params([]) if key == "filename"]
-    except (TypeError, ValueError):  # numbered and unnumbered parts of one name
+    except (TypeError, ValueError):  # the same mistake in another parameter
         return ""
     for name in names:
         if isinstance(name, tuple):  # from `filename*`, which wins
