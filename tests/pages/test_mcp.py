@@ -5,17 +5,19 @@ import json
 import re
 import sys
 
-from mcp import Client, StdioServerParameters
+import pytest
+
+mcp = pytest.importorskip("mcp")
 
 SITE = "https://practice.test"
 
 
 def converse(aro, talk, *flags):
     async def main():
-        server = StdioServerParameters(
+        server = mcp.StdioServerParameters(
             command=sys.executable, args=["-m", "aro", "mcp", *flags], cwd=aro.folder
         )
-        async with Client(server) as client:
+        async with mcp.Client(server) as client:
 
             async def call(tool, failing=False, **arguments):
                 result = await client.call_tool(tool, arguments)
