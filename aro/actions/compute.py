@@ -1,6 +1,7 @@
 """Compute, and its operations on URLs, numbers and any value."""
 
 from aro.diagnostics import AroError, shorten
+from aro.net.binary import Binary
 from aro.net.response import Response
 from aro.patterns import compile_pattern
 from aro.registry import Registry
@@ -129,6 +130,8 @@ def hash_(value: Value, call: Call) -> str:
     """SHA-256 in hex: of text, or of a list or an object as JSON with sorted keys."""
     from hashlib import sha256
 
+    if isinstance(value, Binary):
+        return sha256(value.content).hexdigest()
     return sha256(
         to_sorted_json(value) if type(plain(value)) in (list, dict) else text(value).encode()
     ).hexdigest()

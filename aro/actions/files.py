@@ -9,6 +9,8 @@ from aro.actions.request import FETCH_OPTIONS, fetch_good
 from aro.diagnostics import AroError
 from aro.effects import Change
 from aro.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, name_for_media
+from aro.net.binary import Binary, is_binary
+from aro.net.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import ANY, SWITCH, TEXT, Choice, Option, Options, Shape, is_text
@@ -61,8 +63,11 @@ def read(location: Value, call: Call) -> Value:
 
 async def _read_url(address: Value, call: Call) -> Value:
     response = await fetch_good(address, call, call.argument)
+    response.refuse_wall()
+    if not call.site.choice and is_binary(response):
+        return response.body
     chosen = format_named(call.site.choice or name_for_media(response.media_type))
-    return chosen.read(response.text, "the response", _layout(call))
+    return chosen.read(response.markup(), "the response", _layout(call))
 
 
 @registry.verb(
@@ -100,7 +105,8 @@ def stream(location: Value, call: Call) -> list[str]:
 )
 def write(location: Value, call: Call) -> Awaitable[None] | None:
     """Writes a file, whole or not at all, in the format of its extension or of the qualifier, and makes its
-    folders. To a `<url: address>` it POSTs text as it is, and a list or an object as JSON.
+    folders. To a `<url: address>` it POSTs text as it is, and a list or an object as JSON. A binary
+    body keeps its bytes.
     """
     value, chosen = call.subject, call.qualifier if call.qualifier in FORMATS else None
     if chosen and has_field(value, chosen):  # as in <article: text>
@@ -108,7 +114,10 @@ def write(location: Value, call: Call) -> Awaitable[None] | None:
     if _names_url(call):
         return _post(location, value, chosen, call)
     path = call.run.given.writable(path_text(location))
-    call.frame.work.write(path, format_of(path, chosen).write(value, _layout(call)))
+    # In a file of data, a response is an object with its status and headers.
+    as_object = isinstance(value, Response) and (chosen or path.suffix[1:].lower()) in FORMATS
+    content = (None if as_object else _bytes_of(value)) or format_of(path, chosen).write(value, _layout(call))
+    call.frame.work.write(path, content)
     return None
 
 
@@ -116,12 +125,24 @@ async def _post(address: Value, value: Value, chosen: str | None, call: Call) ->
     if call.run.state.replaying:
         return
     options, layout = dict(call.argument), _layout(call)
-    name = chosen or ("json" if type(plain(value)) in (list, dict) else "raw")
-    fitting = (media for media, known in MEDIA_TYPES.items() if FORMATS[known] == FORMATS[name])
-    content_type = options.get("content-type") or next(fitting, "text/plain; charset=utf-8")
-    headers = FETCH_OPTIONS["headers"].shape.convert({"Content-Type": content_type})
+    if body := _bytes_of(value):
+        media_type = "application/octet-stream"
+    else:
+        name = chosen or ("json" if type(plain(value)) in (list, dict) else "raw")
+        fitting = (media for media, known in MEDIA_TYPES.items() if FORMATS[known] == FORMATS[name])
+        body, media_type = format_named(name).write(value, layout), next(fitting, "text/plain; charset=utf-8")
+    headers = FETCH_OPTIONS["headers"].shape.convert(
+        {"Content-Type": options.get("content-type") or media_type}
+    )
     options["headers"] = headers | options.get("headers", {})
-    await fetch_good(address, call, options, method="POST", body=format_named(name).write(value, layout))
+    await fetch_good(address, call, options, method="POST", body=body)
+
+
+def _bytes_of(value: Value) -> bytes | None:
+    """A binary body, or that of a response. It is never empty."""
+    if isinstance(value, Response):
+        value = value.field("body")
+    return value.content if isinstance(value, Binary) else None
 
 
 @registry.verb(
@@ -139,7 +160,9 @@ def append(location: Value, call: Call) -> None:
     """
     value = call.argument if call.site.action.argument else call.subject
     path = call.run.given.writable(path_text(location))
-    if type(plain(value)) not in (list, dict):
+    if binary := _bytes_of(value):
+        content = binary
+    elif type(plain(value)) not in (list, dict):
         content = format_named("raw").write(value)
     elif path.suffix.lower() in (".jsonl", ".ndjson"):
         content = format_named("jsonl").write(value)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from aro.actions.compute import characters, option
 from aro.actions.lists import items_of
 from aro.diagnostics import AroError
+from aro.net.binary import Binary
 from aro.patterns import bounded, pattern, search
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -44,10 +45,10 @@ def _url_decode(value: str) -> str:
         return value
 
 
-def _to_base64(value: str, signs: bytes = b"+/") -> str:
+def _to_base64(value: Value, signs: bytes = b"+/") -> str:
     from base64 import b64encode
 
-    return b64encode(value.encode(), signs).decode()
+    return b64encode(value.content if isinstance(value, Binary) else text(value).encode(), signs).decode()
 
 
 def _from_base64(value: str, signs: bytes = b"+/") -> str:
@@ -72,10 +73,12 @@ def _markdown() -> "MarkdownIt":
     return MarkdownIt("js-default")  # with tables, and with HTML in the text escaped
 
 
-def _simple(name: str, change: Callable[[str], Value], sample: str, doc: str) -> None:
+def _simple(
+    name: str, change: Callable[[str], Value], sample: str, doc: str, read: Callable[[Value], Value] = text
+) -> None:
     example = f"Compute the <result: {name}> from {json_text(sample)}."
     registry.operation(name, doc=doc, example=example)(
-        lambda value, call: None if value is None else change(text(value))
+        lambda value, call: None if value is None else change(read(value))
     )
 
 
@@ -88,13 +91,14 @@ _simple("html-escape", lambda value: value.translate(_ENTITIES), "a < b", "Text 
 _simple("json-escape", lambda value: json_text(value)[1:-1], "a\nb", "Text as it is between JSON's quotes.")
 _simple("url-encode", _url_encode, "salt & sea", "Text as one value of a query.")
 _simple("url-decode", _url_decode, "salt+%26+sea", "A query's value as text. A malformed one is unchanged.")
-_simple("base64-encode", _to_base64, "tides", "The text in Base64.")
+_simple("base64-encode", _to_base64, "tides", "The text in Base64.", read=lambda value: value)
 _simple("base64-decode", _from_base64, "dGlkZXM=", "The text that Base64 spells.")
 _simple(
     "base64url-encode",
     lambda value: _to_base64(value, b"-_").rstrip("="),
     "tides",
     "The text in the Base64 of URLs, without padding.",
+    read=lambda value: value,
 )
 _simple(
     "base64url-decode",

@@ -36,10 +36,11 @@ class Reader:
         await self.client.close()
 
     async def get(self, address: str, **details: Any) -> Response:
-        """A good response, or else an AroError that names the URL. `details` are those of an `Ask`."""
+        """The page itself, or else an AroError that names the URL. `details` are those of an `Ask`."""
         url = self.client.credentials.grant(typed_address(address), {})
         try:
             response = await self.client.fetch(Ask(url, **details), self.settings)
+            response.refuse_wall()
             if not response.ok:
                 raise FetchError(f"HTTP {response.status}")
         except FetchError as error:

@@ -26,7 +26,8 @@ def _page_named(names: str) -> re.Pattern[str]:
 
 _LOGIN_PATH = re.compile(
     _page_named(rf"{_LOG_IN}|sso|auth|authwall|sessions?/new|special:userlogin").pattern
-    + r"|/(?:oauth2?|connect|oidc)/(?:[\w.-]+/){0,2}auth(?:ori[sz]e)?/?$|/openid-connect/auth|/saml2?/(?:sso|redirect)"
+    + r"|/(?:oauth2?|connect|oidc)/(?:[\w.-]+/){0,2}auth(?:ori[sz]e)?/?$"
+    + r"|/openid-connect/auth|/saml2?/(?:sso|redirect)"
     + r"|/adfs/ls\b|/(?:log|sign)[-_]?in/(?:v\d/)?(?:identifier|index|email|password|start|oauth|referer)\b"
 )
 _LOGIN_QUERY = re.compile(
@@ -34,7 +35,9 @@ _LOGIN_QUERY = re.compile(
     r"|(?:^|&)response_type=(?:code|id_token)"
 )
 _LOGIN_HOST = re.compile(r"(?:login|logon|signin|sso|auth|idp)\.[^.]+\.")
-_LOGOUT_PATH = _page_named(rf"{_LOG_OUT}|sessions?/(?:destroy|delete)|special:userlogout")
+_LOGOUT_PATH = _page_named(
+    rf"(?:{_LOG_OUT})(?:/[0-9a-f]{{8,}})?|sessions?/(?:destroy|delete)|special:userlogout"
+)
 _LOGOUT_QUERY = re.compile(
     rf"{_ACTION}(?:{_LOG_OUT}|userlogout)(?:&|$)|(?:^|&)(?:my)?(?:{_LOG_OUT})(?:=(?:1|true|yes)?)?(?:&|$)"
 )
@@ -59,6 +62,17 @@ def _parts(url: str) -> tuple[str, str, str]:
     return found[1] or "", unquote(found[2]), unquote(found[3])
 
 
+def path_of(url: str) -> str:
+    return _parts(url)[1]
+
+
+def leads_back(url: str, asked: str) -> bool:
+    """Whether `url` is another page, whose query says to return to `asked`."""
+    _, path, query = _parts(url)
+    wanted = path_of(asked)
+    return len(wanted) > 1 and path != wanted and wanted in query
+
+
 def is_login_address(url: str) -> bool:
     host, path, query = _parts(url)
     return bool(_LOGIN_PATH.search(path) or _LOGIN_QUERY.search(query) or _LOGIN_HOST.match(host))
@@ -72,7 +86,7 @@ def is_logout_address(url: str) -> bool:
 
 def is_account_address(url: str) -> bool:
     """A page for registering or for a password, or the front page of an account."""
-    return bool(_ACCOUNT_PATH.search(_parts(url)[1]))
+    return bool(_ACCOUNT_PATH.search(path_of(url)))
 
 
 def is_consent_address(url: str) -> bool:
@@ -81,8 +95,8 @@ def is_consent_address(url: str) -> bool:
 
 
 def is_about_privacy(url: str) -> bool:
-    return bool(_PRIVACY_PATH.search(_parts(url)[1]))
+    return bool(_PRIVACY_PATH.search(path_of(url)))
 
 
 def is_check_address(url: str) -> bool:
-    return bool(_CHECK.search(_parts(url)[1]))
+    return bool(_CHECK.search(path_of(url)))

@@ -8,11 +8,11 @@ from aro.html import addresses
 from aro.html import wall_words as words
 from aro.html.document import Document, Node
 from aro.html.tags import BLOCKS
-from aro.html.walls import Answer, Wall
+from aro.html.walls import REFUSALS, Answer, Wall
 
-_REFUSALS = (202, 401, 403, 405, 412, 418, 429, 498, 503)  # the statuses that walls are served with
 _GONE = (404, 410)
 _UNSEEN = "head, script, style, template, svg, select"
+_HIDDEN_FORMS = "form[hidden], form[style*=none], :is([hidden], .hidden, .modal, dialog:not([open])) form"
 _MARGINS = (
     "nav, aside, footer, header:not(main *, article *, form *), [role=banner], [role=navigation], "
     "[role=contentinfo], [role=complementary], [class*=sidebar i], [id*=sidebar i], .navbar, .nav, .menu, "
@@ -61,13 +61,23 @@ def _remove(root: Node, css: str) -> None:
             node.decompose(recursive=False)
 
 
+def _holds_content(margin: Node) -> bool:
+    """A class such as `has-sidebar` is on what wraps the content, and so is a tag that was never closed."""
+    if margin.tag in ("html", "body", "main") or margin.css_first("main, article"):
+        return True
+    linked = sum(len(_plain(link.text())) for link in margin.css("a"))
+    if len(_plain(margin.text())) - linked > 2000:
+        return True
+    return "sidebar" in margin.attrs.sget("class").lower() and margin.css_first("h1") is not None
+
+
 class _Page:
     """`root` is a copy of the page without its menus, sidebars and footer, so it holds the content alone."""
 
     def __init__(self, answer: Answer) -> None:
         self.url, self.asked = answer.url, (answer.redirects or [answer.url])[0]
-        self.redirected = self.url != self.asked
-        self.refused = answer.status in _REFUSALS
+        self.redirected = self.url.rstrip("/") != self.asked.rstrip("/")
+        self.refused = answer.status in REFUSALS
         document = Document(answer.text)
         self.title, self.root = _plain(document.title), document.root
         self.scripts = " ".join(script.html or "" for script in self.root.css("script")).lower()
@@ -75,7 +85,9 @@ class _Page:
         self.has_password = self.has(_PASSWORD)
         self.markup = " ".join(
             f'"{value}"'
-            for node in self.root.css("meta, link, form, iframe, img, div[id], div[class]")
+            for node in self.root.css(
+                "meta[http-equiv=refresh i], link, form, iframe, img, div[id], div[class]"
+            )
             for value in node.attributes.values()
         ).lower()
         _remove(self.root, _UNSEEN)
@@ -84,9 +96,9 @@ class _Page:
             block.insert_after(_BREAK)
         self.all_lines = _lines(self.root)
         for margin in reversed(self.root.css(_MARGINS)):
-            # A class such as `has-sidebar` is on what holds the content.
-            if margin.tag not in ("html", "body", "main") and not margin.css_first("main, article"):
+            if not _holds_content(margin):
                 margin.decompose(recursive=False)
+        _remove(self.root, _HIDDEN_FORMS)
         self.lines = _lines(self.root)
         self.size = _size(self.lines)
         heading = self.root.css_first("h1") or self.root.css_first("h2, h3")
@@ -170,8 +182,14 @@ class _Page:
             words.LOG_IN_TITLE.fullmatch(part) for part in (*_TITLE_PARTS.split(self.title), self.heading)
         )
         if self.redirected and addresses.is_login_address(self.url):
-            asks_name = self.has(_TYPED) and any(map(words.LOG_IN.search, self.lines))
-            return self.has_password or self.size < 300 or ((titled or asks_name) and self.size < 1500)
+            if self.has(_PASSWORD) or not self.lines:
+                return True
+            says_so = titled or any(map(words.LOG_IN.search, self.lines))
+            if self.has_password or self.has(_TYPED):
+                return self.size < (1500 if says_so or self.has_password else 300)
+            return self.size < (600 if says_so else 40) and not self.offers_content
+        if self.redirected and self.has(_PASSWORD) and addresses.leads_back(self.url, self.asked):
+            return True
         if addresses.is_account_address(self.asked) and not self.redirected:
             return False
         if self.has(_PASSWORD):
@@ -187,19 +205,30 @@ class _Page:
         """Whether the password form is the page's purpose, and not a box beside its content."""
         if len(self.root.css(_PASSWORD)) > 1 and not titled:
             return False  # it sets a password
-        # Some frameworks wrap the whole page in one form, so only a form's own parts are taken out.
-        _remove(self.root, f"form:has({_PASSWORD}) :is(label, button, legend)")
+        if self.has(".price, [itemprop=price]") or any(map(_PRICE.search, self.lines)):
+            return False
+        opens_with_heading = not self.heading or self.heading in self.lines[:2]
+        for form in reversed(self.root.css(f"form:has({_PASSWORD})")):
+            # Some frameworks wrap the whole page in one form, so a larger one only loses its labels.
+            if _size(_lines(form)) < 100 and not form.css_first("h1, h2"):
+                form.decompose(recursive=False)
+            else:
+                _remove(form, "label, button, legend")
         self.lines = _lines(self.root)
         rest = self._beside_login()
-        if any(map(_PRICE.search, rest)) or self.has(".price, [itemprop=price]"):
-            return False
         if any(words.LOG_IN_TITLE.fullmatch(part) for part in _TITLE_PARTS.split(self.title)):
             return _size(rest) <= 800
-        if self.refused or (titled and self.has("h1")):
+        if self.refused or (titled and len(self.root.css("h1")) == 1):
             return _size(rest) <= 400
-        if any(map(words.DEMANDS_LOGIN.search, self.lines)) or self.redirected:
-            return _size(rest) <= 20 and not re.search(r"\d", " ".join(rest))
-        return not rest and not re.search(r"\d", self.heading)
+        if re.search(r"\d", " ".join([self.heading, *rest])):
+            return False
+        if titled and len(self.root.css("h1, h2, h3")) == 1 and self.lines[:1] == [self.heading]:
+            return _size(rest) <= 120
+        # The heading is then the site's name, unless the address shows it to be the page's subject.
+        subject = "-".join(self.heading.split())
+        if subject and not titled and subject in addresses.path_of(self.asked):
+            return any(map(words.DEMANDS_LOGIN.search, self.lines)) and not rest
+        return not rest and opens_with_heading
 
     def _beside_login(self) -> list[str]:
         """The lines that are neither the heading, which may be the site's name, nor about logging in."""

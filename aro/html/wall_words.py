@@ -19,8 +19,8 @@ _WORD = "(?<![a-zà-ÿа-я]){}(?![a-zà-ÿа-я])"
 # In the scripts and attributes of a vendor's interstitial. What a vendor adds to ordinary pages is not here.
 VENDOR_MARKUP = _any(r"""
     _cf_chl_opt|cf-browser-verification|__cf_chl_(?:f_|jschl_|captcha_)tk|/cdn-cgi/l/chk_(?:jschl|captcha)
-    captcha-delivery\.com
-    ["']px-captcha["']|captcha\.px-c(?:dn|loud)\.net
+    //(?:ct|geo)\.captcha-delivery\.com/\w|'host': ?'geo\.captcha-delivery\.com'
+    ["']px-captcha["']|captcha\.px-c(?:dn|loud)\.net/\w
     _incapsula_resource\?(?:cwudnsai|swudnsai|xinfo)|distil_r_captcha|distilidentificationblock
     window\.gokuprops|awswafintegration\.(?:checkforcerefresh|forcerefreshtoken)
     sucuri_cloudproxy_js
@@ -28,8 +28,8 @@ VENDOR_MARKUP = _any(r"""
     /\.well-known/ddos-guard/|check\.ddos-guard\.net|["']ddg-captcha["']
     /_sec/cp_challenge/|["']sec-if-cpt-container["']|/_sec/verify\?provider=|[?&;]bm-verify=
     /errors/validatecaptcha|/errors_page/validatecaptcha
-    /\.well-known/sgcaptcha/|/_fs-ch-\w+/|/\.well-known/vercel/security/|/checkcaptcha\?|/_____tmd_____/punish
-    /\.lsrecap/|/z0f76a1d14fd21a8fb5fd0d03e0fdc3d3cedae52f|slowaes\.decrypt
+    /\.well-known/sgcaptcha/|/_fs-ch-\w|/\.well-known/vercel/security/|/checkcaptcha\?|/_____tmd_____/punish
+    /\.lsrecap/|slowaes\.decrypt
 """)
 # These are on ordinary pages too, and mean a check only on a page with nothing else.
 VENDOR_SCRIPT = _any(r"""
@@ -60,6 +60,7 @@ CHECKING = _any(r"""
     (?:human|bot|robot|browser) (?:verification|check)\b|anti-?bot (?:check|verification|protection)
     (?:unusual|suspicious|automated) (?:traffic|activity|requests|queries|access) (?:from|detected|has been)
     detected (?:unusual|suspicious|automated) (?:traffic|activity|requests)|(?:think|thinks) (?:that )?you(?: were|'re| are| might be) a (?:ro)?bot
+    believe you are using automation tools|(?:enter|type) the characters you see
     pardon our interruption|ddos protection by|enable (?:javascript|js) and (?:cookies to continue|disable any ad ?blocker)
     (?:complete|solve|pass) (?:the|this) (?:security check|captcha|challenge)(?: below)? to (?:continue|access|proceed)
     your (?:request|browser|connection) is being (?:verified|checked)|performing security verification|press (?:&|and) hold to confirm
@@ -126,7 +127,7 @@ ACCOUNT_TALK = _any(r"""
 
 CONSENT_TITLE = _any(r"""
     before you continue|(?:value|respect|care about) your privacy|your privacy (?:choices|matters)|consent\b|cookie ?wall
-    (?:we|site) uses? cookies|^cookies?(?: (?:notice|settings|preferences|choices))?\W*$|accept (?:our |the )?cookies|privacy (?:gate|settings)
+    (?:we|site) uses? cookies|^cookie (?:notice|settings|preferences|choices)|accept (?:our |the )?cookies|privacy (?:gate|settings)
     bevor (?:sie|du) .{0,30}(?:weiter|fortf)|einwilligung|zustimmung|(?:datenschutz|cookie)-?einstellungen|wir (?:verwenden|nutzen) cookies
     avant (?:de continuer|d'accéder)|consentement|antes de (?:continuar|ir a)|consentimi?ento|prima di continuare|consenso
     voordat je (?:verder|door)gaat|toestemming|zanim przejdziesz|прежде чем (?:перейти|продолжить)
@@ -137,20 +138,8 @@ CONSENT_TALK = _any(r"""
 """)
 ACCEPT = _any(
     r"""
-    accept\w*|agree|allow|consent|got it|ok|continue|akzeptieren|zustimmen|stimme zu|einverstanden|annehmen
+    accept\w*|agree|allow|consent|got it|ok|^continue$|akzeptieren|zustimmen|stimme zu|einverstanden|annehmen
     acept\w+|aceit\w+|accett\w+|akkoord|akceptuj\w*|zaakceptuj|zgadzam|godkänn|принять|согласен|同意|接受|동의
     """,
     _WORD,
-)
-
-# A page is looked at closely only if it has one of these words, or one of the marks below.
-CUE_WORDS = frozenset(
-    b"""
-    robot robots bot human person browser verify verifying verification checking validating verified unusual
-    suspicious automated moment interruption ddos captcha recaptcha hcaptcha turnstile challenge security attention
-    enable blocked rejected denied incapsula sucuri awswaf gokuprops kpsdk bobcmn anubis sgcaptcha slowaes chl cpt
-    validatecaptcha punish mensch roboter browsers humain navigateur instant humano navegador momento umano mens
-    insan manusia session expired logged please required must sitzung anmeldung bitte veuillez sessione sessie
-    continuar continuare continue debe debes consent cookies privacy einwilligung zustimmung bevor consentement
-    """.split()
 )

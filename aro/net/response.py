@@ -4,8 +4,9 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from aro.diagnostics import AroError, suggest
+from aro.diagnostics import AroError, shorten, suggest
 from aro.effects import HTML
+from aro.net.binary import Binary, is_binary
 from aro.values import Fields, Missing, Value, field, json_if_structured
 
 if TYPE_CHECKING:
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
     from aro.html.walls import Wall
 
 _CHARSET = re.compile(r';\s*charset\s*=\s*["\']?([^\s;,"\']+)', re.I)
+
+
+def _shown(url: str) -> str:
+    """A query may hold a key."""
+    return shorten(url.partition("?")[0], 200)
 
 
 class Headers(Fields):
@@ -100,7 +106,7 @@ class Response(Fields):
 
     @cached_property
     def body(self) -> Value:
-        return json_if_structured(self.text)
+        return Binary(self) if is_binary(self) else json_if_structured(self.text)
 
     @cached_property
     def refresh(self) -> str | None:
@@ -115,6 +121,14 @@ class Response(Fields):
         from aro.html.walls import wall_of
 
         return wall_of(self)
+
+    def refuse_wall(self) -> None:
+        """For a reader that has no use for anything but the page itself."""
+        if self.wall:
+            asked = (self.redirects or [self.url])[0]
+            place = f" at {_shown(self.url)}" if self.url != asked else ""
+            message = f"cannot read {_shown(asked)}: the site answered with a {self.wall}{place}"
+            raise AroError(message, self.wall.advice)
 
     def __getstate__(self) -> dict[str, Value]:
         return {name: value for name, value in vars(self).items() if name not in ("text", "document", "body")}

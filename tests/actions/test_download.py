@@ -134,3 +134,36 @@ def test_a_full_disk_stops_the_crawl_and_it_carries_on(aro, serve):
     assert list(saved(aro)) == ["logo.txt"]
     aro.crawl(site, script=SAVE_LINKS)
     assert [record["size"] for record in aro.records()] == [40_000_000]  # more than a page may have
+
+
+LOGIN = "<title>Log in</title><form><input name=user><input type=password></form>"
+
+
+@pytest.mark.parametrize("place", ["out/", "out/f.pdf"])
+@pytest.mark.parametrize(
+    ("page", "message"),
+    [
+        (LOGIN, "answered with a login page"),
+        (redirect("/login"), "answered with a login page at"),
+        ("<h1>Checking your browser</h1>", "answered with a bot check"),
+        (Reply("", 202, {"x-amzn-waf-action": "challenge"}), "answered with a bot check"),
+        ("<!-- a -->\n<!DOCTYPE html><p>Back soon", "an HTML page in place of f.pdf"),
+        (Reply("<html>Oops", headers={"Content-Type": "application/pdf"}), "an HTML page in place of f.pdf"),
+    ],
+)
+def test_a_page_never_replaces_a_file(aro, serve, page, message, place):
+    site = serve({"/f.pdf": "%PDF-1.4 good", "/login": LOGIN})
+    script = entry(f'Download the <file> from "{site.url}/f.pdf" to "{place}".')
+    aro.run(script)
+    site.pages["/f.pdf"] = page
+    assert message in aro.run(script, code=1).stderr
+    assert saved(aro) == {"f.pdf": "%PDF-1.4 good"}
+
+
+def test_html_that_was_asked_for_is_saved(aro, serve):
+    table = Reply("<html><table>", headers={"Content-Type": "application/vnd.ms-excel"})
+    site = serve({"/t.xls": table, "/login": LOGIN, "*": "<html>Hello"})
+    pairs = [("t.xls", ""), ("login", ""), ("a.php", ""), ("b", "b.txt"), ("File:c.pdf", "c.html")]
+    lines = (f'Download the <f{n}> from "{site.url}/{a}" to "out/{b}".' for n, (a, b) in enumerate(pairs))
+    aro.run(entry("\n".join(lines)))
+    assert saved(aro).keys() == {"t.xls", "login.html", "a.php", "b.txt", "c.html"}

@@ -200,3 +200,16 @@ def test_a_script_cannot_take_a_pdf_for_a_page(aro, serve):
     site = serve({"/": "%PDF-1.4 stream"})
     script = entry(f'Request the <r> from "{site.url}". Parse the <a: article> from <r>.')
     assert "is a PDF, not a page" in aro.run(script, code=1).stderr
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_a_wall_is_never_given_as_the_page(aro, serve, status):
+    check = "<title>Just a moment...</title><p>Checking your browser before you go on.</p>"
+    site = serve({"/": Reply(check, status)})
+    aro.write("page.md", "yesterday")
+    for command in [("fetch", site.url, "-o", "page.md"), ("feed", site.url), ("browse", site.url)]:
+        result = aro(*command, code=1)
+        assert "the site answered with a bot check" in result.stderr
+        assert not result.stdout
+    assert aro.read("page.md") == "yesterday"
+    assert "Checking your browser" in aro("fetch", "-", input=check).stdout
