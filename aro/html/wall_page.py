@@ -79,7 +79,7 @@ class _Page:
         self.redirected = self.url.rstrip("/") != self.asked.rstrip("/")
         self.refused = answer.status in REFUSALS
         document = Document(answer.text)
-        self.title, self.root = _plain(document.title), document.root
+        self.title, self.root = _plain(document.title[:300]), document.root
         self.scripts = " ".join(script.html or "" for script in self.root.css("script")).lower()
         self.refreshes = "refresh" in answer.fields or self.has("meta[http-equiv=refresh i]")
         self.has_password = self.has(_PASSWORD)

@@ -52,21 +52,22 @@ _PASSWORD_FIELD = re.compile(rb"""<input\s(?:[^<>]*?[\s"'])?type\s*=\s*["']?pass
 # Words from the phrases and marks in `wall_words`. Looking words up is far quicker than matching those.
 _LETTERS = bytes(byte if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256)).lower()
 _COMMON_CUES = """
-    robot bot human verify verifying verification checking validating unusual suspicious automated automation
-    interruption
-    ddos captcha checkpoint mensch roboter humain navigateur humano navegador umano insan manusia expired
-    sitzung abgelaufen sessione sessie sesja consent einwilligung zustimmung bevor consentement toestemming
+    robot bot human verify verifying verification checking validating unusual suspicious automated
+    automation interruption ddos captcha checkpoint mensch roboter humain navigateur humano navegador umano
+    insan manusia expired sitzung abgelaufen sessione sessie sesja consent einwilligung zustimmung bevor
+    consentement toestemming
 """
 _TEXT_CUES = """
-    browser browsers characters person verified checked challenge moment attention security enable cookies cookie privacy
-    recaptcha hcaptcha turnstile sitekey validatecaptcha sgcaptcha checkcaptcha blocked rejected reference
-    incapsula sucuri awswaf gokuprops kpsdk bobcmn anubis slowaes chl cpt punish lsrecap distil edgesuite
-    session please must need required continue bitte anmeldung veuillez devez debe debes continuar continuare
-    caducado caducada expirado expirada expirou instant momento mens robotem logged signed
+    browser browsers characters person verified checked challenge moment attention security enable cookies
+    cookie privacy recaptcha hcaptcha turnstile sitekey validatecaptcha sgcaptcha checkcaptcha blocked
+    rejected reference incapsula sucuri awswaf gokuprops kpsdk bobcmn anubis slowaes chl cpt punish lsrecap
+    distil edgesuite session please must need required continue bitte anmeldung veuillez devez debe debes
+    continuar continuare caducado caducada expirado expirada expirou instant momento mens robotem logged
+    signed
 """
 _LOGIN_CUES = """
-    login logon log sign signin moment attention cookies privacy before anmelden anmeldung einloggen connexion
-    connecter iniciar acceder entrar accedi inloggen logowanie zaloguj
+    login logon log sign signin moment attention cookies privacy before anmelden anmeldung einloggen
+    connexion connecter iniciar acceder entrar accedi inloggen logowanie zaloguj
 """
 _CUES = frozenset((_COMMON_CUES + _TEXT_CUES).encode().split())
 _TITLE_CUES = frozenset((_COMMON_CUES + _LOGIN_CUES).encode().split())
