@@ -38,9 +38,12 @@ _LOGIN_HOST = re.compile(r"(?:login|logon|signin|sso|auth|idp)\.[^.]+\.")
 _LOGOUT_PATH = _page_named(
     rf"(?:{_LOG_OUT})(?:/[0-9a-f]{{8,}})?|sessions?/(?:destroy|delete)|special:userlogout"
 )
+_LOGOUT_HINT = re.compile(r"out|off|ses|melden|logg|conne|conect|wylog")  # clears most links at once
 _LOGOUT_QUERY = re.compile(
     rf"{_ACTION}(?:{_LOG_OUT}|userlogout)(?:&|$)|(?:^|&)(?:my)?(?:{_LOG_OUT})(?:=(?:1|true|yes)?)?(?:&|$)"
 )
+# Under these, `login` and `logout` are subjects that pages explain.
+_READING_PATH = re.compile(r"/(?:docs?|documentation|guides?|reference|manual|tutorials?|help|faq|tags?)/")
 _ACCOUNT_PATH = _page_named(
     r"regist(?:er|ration|rieren|ro)|sign[-_]?up|join|inscription|create[-_]?account|accounts?|(?:mein-)?konto"
     r"|(?:mon-)?compte|(?:mi-)?cuenta|(?:[a-z]+[-_]?)?password(?:[-_/]?(?:reset|new|change|forgot))?"
@@ -73,15 +76,32 @@ def leads_back(url: str, asked: str) -> bool:
     return len(wanted) > 1 and path != wanted and wanted in query
 
 
+def _names(action: re.Pattern[str], path: str) -> bool:
+    # A script in such a folder, as in /docs/login.php, is the real thing.
+    return bool(action.search(path)) and (
+        "." in path.rpartition("/")[2].removesuffix(".html") or not _READING_PATH.search(path)
+    )
+
+
 def is_login_address(url: str) -> bool:
     host, path, query = _parts(url)
-    return bool(_LOGIN_PATH.search(path) or _LOGIN_QUERY.search(query) or _LOGIN_HOST.match(host))
+    return bool(_names(_LOGIN_PATH, path) or _LOGIN_QUERY.search(query) or _LOGIN_HOST.match(host))
 
 
 def is_logout_address(url: str) -> bool:
     """`url` may be relative."""
+    if not _LOGOUT_HINT.search(url.lower()):
+        return False
     _, path, query = _parts(url)
-    return bool(_LOGOUT_PATH.search(path) or _LOGOUT_QUERY.search(query))
+    return bool(_names(_LOGOUT_PATH, path) or _LOGOUT_QUERY.search(query))
+
+
+def may_log_out(url: str) -> bool:
+    """Whether a link that is labelled "Log out" can do so. Many lead home, and leave the work to a script."""
+    _, path, query = _parts(url)
+    return not path.startswith("javascript:") and bool(
+        query or (path.strip("/") and not _READING_PATH.search(path))
+    )
 
 
 def is_account_address(url: str) -> bool:

@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from aro import urls
 from aro.html.addresses import is_logout_address as is_logout_address
+from aro.html.addresses import may_log_out
 from aro.html.document import Node
 from aro.html.selectors import Selector, selector
 
 _resolve = lru_cache(maxsize=8192)(urls.resolve)
-_logs_out = lru_cache(maxsize=8192)(is_logout_address)
 _LOGOUT_LABEL = re.compile(
     r"\W*(?:(?:log|sign)(?: me)?[ -]?o(?:ut|ff)(?: now| everywhere)?|abmelden|ausloggen|uitloggen"
     r"|(?:se |me )?déconne(?:xion|cter)|cerrar (?:la )?sesión|desconectar(?:se)?|(?:terminar|encerrar) sessão"
@@ -37,17 +37,17 @@ def endorsed_targets(scope: Node, chosen: Selector | None) -> list[str]:
 
 def logout_targets(scope: Node) -> list[str]:
     """The `href` of each link that would end a login, as its address or its whole label says."""
-    return [
-        href
+    links = (
+        (link.attrs.sget("href"), link.text().strip()[:200] or _icon_label(link))
         for link in scope.css("a[href]")
-        if (href := link.attrs.sget("href")).partition("#")[0]
-        and (_logs_out(href) or _says_log_out(link.text().strip() or _icon_label(link)))
-    ]
+    )
+    return [href for href, label in links if _logs_out(href, label)]
 
 
 @lru_cache(maxsize=8192)
-def _says_log_out(label: str) -> bool:
-    return len(label) < 200 and bool(_LOGOUT_LABEL.fullmatch(" ".join(label.lower().split())))
+def _logs_out(href: str, label: str) -> bool:
+    labelled = _LOGOUT_LABEL.fullmatch(" ".join(label.lower().split()))
+    return is_logout_address(href) or bool(labelled and may_log_out(href))
 
 
 def _icon_label(link: Node) -> str:

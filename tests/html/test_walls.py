@@ -255,7 +255,15 @@ def test_login_addresses():
     ]:
         assert is_login_address(SITE + path), path
     assert is_login_address("https://login.shop.test/")
-    for path in ["/", "/blog/login-tips", "/author", "/search?q=login", "/a?next=/login", "/catalogin"]:
+    for path in [
+        "/",
+        "/blog/login-tips",
+        "/author",
+        "/docs/auth",
+        "/search?q=login",
+        "/a?next=/login",
+        "/catalogin",
+    ]:
         assert not is_login_address(SITE + path), path
 
 
@@ -268,6 +276,7 @@ def test_logout_links():
         """<a href="/logout?next=/">Bye</a><a href="/x"><i></i> Log out (ann)</a><a href="/y">Выйти</a>
         <a href="/z" aria-label="Sign out"></a><a href="#">Log out</a><a href="/blog/logout-tips">Tips</a>
         <a href="/how-to-log-out-of-x">How to log out of X</a><a href="/search?q=logout">Search</a>
-        <a href="/catalog-out">Out now</a><a href="/blog-out">Blog</a><a href>Empty</a>"""
+        <a href="/catalog-out">Out now</a><a href="/blog-out">Blog</a><a href>Empty</a>
+        <a href="/">Log out</a><a href="javascript:leave()">Log out</a><a href="/docs/signout">Sign out</a>"""
     ).root
     assert logout_targets(root) == ["/logout?next=/", "/x", "/y", "/z"]
