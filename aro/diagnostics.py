@@ -145,6 +145,10 @@ def suggest(name: str, choices: Iterable[str], form: str = "{}", *, most: int = 
     return " ".join(sentences) or None
 
 
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:].removesuffix('.')}."
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

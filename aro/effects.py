@@ -9,6 +9,11 @@ from aro.values import Value, plain, to_json
 HTML = ("text/html", "application/xhtml+xml")
 REPOSITORY_SUFFIX = "-repository"
 
+# The notes that bear on a run's verdict.
+HANDLER_ERRORS = "errors in event handlers and observers"
+WALLED_REQUESTS = "requests that got a login or consent page in place of theirs"
+SERVER_ERRORS = "requests that were answered with a server error"
+
 
 class Links(Struct, frozen=True):
     """Addresses for the handlers of one kind, with what they share."""
@@ -19,6 +24,16 @@ class Links(Struct, frozen=True):
     scope: str | None = None
     carry: bytes | None = None
     refused: str | None = None  # why the script itself passed them over
+    once: bool = False  # those that an earlier good run handled are skipped
+
+
+class Unfollowed(Struct, frozen=True):
+    """The links of a page on which a Follow matched nothing. They tell a redesign from a list's end."""
+
+    place: str
+    selector: str
+    kind: str
+    keys: list[str]
 
 
 class Change(Struct, frozen=True):
@@ -34,6 +49,7 @@ class Effects(Struct):
     records: list[tuple[str, bytes | None, bytes]] = []  # repository, key, JSON
     links: list[Links] = []
     files: list[Change] = []  # in order
+    unfollowed: list[Unfollowed] = []
     notes: list[str] = []  # each is counted in the summary
 
 

@@ -15,6 +15,10 @@ class Halt(AroError):
     """The machine, not the page or the script, is at fault: the run stops and can be resumed."""
 
 
+class SiteFailure(Halt):
+    """A site is down or shuts the crawl out. The run stops, and can be resumed."""
+
+
 @contextmanager
 def explained(doing: str, path: Path | str) -> Iterator[None]:
     """Put the operating system's complaints in plain words."""

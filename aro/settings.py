@@ -47,6 +47,7 @@ class Settings(Struct, frozen=True):
     iframes: bool = False
     iframe_scope: str = "origin"
     blacklist_file: str | None = None
+    logged_in: bool = False  # the crawl sends cookies or private headers
     user_agent: str = f"aro/{__version__} (a crawler that obeys robots.txt)"
 
     def updated(self, options: Mapping[str, Any]) -> Self:

@@ -1,19 +1,25 @@
 """Crawl and Follow."""
 
+import re
+
+from aro import urls
 from aro.actions.compute import UNPARSABLE, base_of
 from aro.actions.markup import SELECTOR, markup, page_of
 from aro.actions.request import FETCH_OPTIONS
 from aro.diagnostics import AroError
-from aro.effects import HTML, Links
+from aro.effects import HTML, Links, Unfollowed
 from aro.html.element import Element
 from aro.net.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import REACH_OPTIONS
-from aro.shapes import OBJECT, Option, Options, Shape, is_text
+from aro.shapes import OBJECT, SWITCH, Option, Options, Shape, is_text
 from aro.values import Value, describe, listed, to_json
 
 registry = Registry()
+
+_PAGER = re.compile(r"next|older|pag(?:er|ing|ination)", re.I)
+_MISSES_STUDIED = 16
 
 _EXAMPLE = """\
 (Shop: Crawler) {
@@ -55,6 +61,7 @@ _FOLLOW_OPTIONS = {
         _ACCEPT, 'Media types to handle: "html" (the default for links), "any", or as in "image/*".'
     ),
     "carry": _CARRY,
+    "once": Option(SWITCH, "Skip pages that an earlier good run handled, and keep their records."),
 }
 
 
@@ -115,11 +122,18 @@ def follow(source: Value, call: Call) -> None:
         for url in found:
             reason = filtered(url, options.get("include", ()), options.get("exclude", ()))
             groups.setdefault(reason, []).append(url)
+    if call.frame.settings.logged_in or call.run.logged_in:
+        logouts = _logout_links(source, found, call) if from_page else _logout_addresses(found)
+        groups = {reason: [url for url in group if url not in logouts] for reason, group in groups.items()}
+        groups["it would log out"] = list(logouts)
     if unendorsed:
         groups["marked nofollow"] = unendorsed
     scope = None if "scope" in call.run.flags else options.get("scope")
     shared = (options.get("accept", HTML if from_page else ()), scope, options.get("carry"))
-    work.effects.links += [Links(call.name, group, *shared, refused) for refused, group in groups.items()]
+    work.effects.links += [
+        Links(call.name, group, *shared, refused, options.get("once", False))
+        for refused, group in groups.items()
+    ]
 
 
 def _is_html(source: Value, call: Call) -> bool:
@@ -138,7 +152,17 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
     hrefs = following.link_targets(scope, chosen)
     if written:
         matched = bool(hrefs or chosen.nodes(scope))
-        call.tried(written, matched, scope)
+        count = call.tried(written, matched, scope)
+        count.is_pager = call.name == call.frame.work.kind or bool(_PAGER.search(written))
+        is_studied = count.tries - count.hits <= _MISSES_STUDIED and (
+            count.is_pager or call.argument.get("once")
+        )
+        if not hrefs and is_studied:
+            links, _ = following.absolute(
+                following.link_targets(document.root, None), _base(document.base, call)
+            )
+            miss = Unfollowed(call.site.place_of(written), written, call.name, list(map(urls.key, links)))
+            call.frame.work.effects.unfollowed.append(miss)
         if matched and not hrefs:
             call.note(f'pages on which "{written}" matched, but no link (select the `a` element itself)')
 
@@ -156,6 +180,26 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
     hrefs = spelled(following.endorsed_targets(scope, chosen))
     endorsed = set(following.absolute(hrefs, _base(document.base, call))[0])
     return [url for url in found if url in endorsed], [url for url in found if url not in endorsed]
+
+
+def _logout_links(source: Value, found: list[str], call: Call) -> set[str]:
+    from aro.html import following
+
+    if not found:
+        return set()
+    document, scope = markup(source, call)
+    targets = following.logout_targets(scope)
+    logouts = set(following.absolute(targets, _base(document.base, call))[0]).intersection(found)
+    written = call.argument.get("select", ("",))[0]
+    is_named = written and (len(logouts) == len(found) or re.search("(?i)(log|sign).?o(ut|ff)", written))
+    return set() if is_named else logouts
+
+
+def _logout_addresses(found: list[str]) -> set[str]:
+    """One URL by itself is meant."""
+    from aro.html.addresses import is_logout_address
+
+    return set(filter(is_logout_address, found)) if len(found) > 1 else set()
 
 
 def _absolute(hrefs: list[str], base: str | None, call: Call) -> list[str]:

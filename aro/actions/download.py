@@ -60,7 +60,7 @@ async def download(address: Value, call: Call) -> Value:
     url, written = _absolute(address, call), path_text(call.to)
     place = call.run.given.writable(written)
     state, work = call.run.state, call.frame.work
-    if state.replaying and (earlier := state.download(url, written)):
+    if not work.in_page and (earlier := state.download(url, written)):
         return earlier  # the run may have moved the file since, or added to it
     with explained("write", place):
         save = _into_folder if written.endswith("/") or place.is_dir() else _as_file

@@ -121,7 +121,11 @@ async def _notify(notices: list[Notice], call: Call, result: Value = None) -> Va
     example=_STORED + "Retrieve the <cheap> from the <book-repository> where <price> < 5.",
 )
 def retrieve(_: None, call: Call) -> Value:
-    """A list of a repository's records. `where <id> is X`, `: first` and `: last` give the record itself."""
+    """A list of a repository's records. `where <id> is X`, `: first` and `: last` give the record itself.
+    `: changes` gives what differs from the last complete run, as `aro diff` does.
+    """
+    if "changes" in (call.qualifier, call.site.target_qualifier):
+        return _changes(call)
     wanted = _wanted(call)
     found = (record for _, record in _selected(call, backwards=wanted == "last"))
     if wanted and wanted not in _ENDS:
@@ -130,6 +134,21 @@ def retrieve(_: None, call: Call) -> Value:
     if records := list(islice(found, 1 if single else None)):
         return records[0] if single else records
     return None if call.site.action.default else "" if wanted else []
+
+
+def _changes(call: Call) -> list[Value]:
+    from aro.store.verdict import changes_since, judge
+
+    run, name = call.run, call.site.target
+    if call.frame.work.in_page or (run.facts.crawls and not run.state.phase):
+        raise AroError(
+            "the changes are known only once the Crawl has ended", "Retrieve them after the Crawl."
+        )
+    Repository(name, call.frame).held()
+    run.save_selectors()
+    exhaustive = judge(run.state, accept=run.flags.get("accept", False), midway=True).exhaustive
+    found = changes_since(run.state, run.state.diff_base, name, exhaustive=exhaustive)
+    return [change for change in found if call.selects(change)]
 
 
 @registry.verb(

@@ -1,10 +1,12 @@
 """Single requests."""
 
+import re
 import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from aro.diagnostics import AroError, shorten
+from aro.effects import SERVER_ERRORS
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import HEADERS, REQUEST_OPTIONS
@@ -16,6 +18,14 @@ if TYPE_CHECKING:
     from aro.net.response import Response
 
 registry = Registry()
+
+_LOGIN_FIELD = re.compile(
+    rb'(?:passwor[dt]|passwd|pwd|client_secret|grant_type|(?<![a-z])pass)(?:%5D)?"?\s*[=:]',
+    re.I,
+)
+_TOKEN_PATH = re.compile(
+    r"/(?:auth|authenticate|csrf|sessions?|(?:access|csrf)?[-_]?tokens?)/?(?:\?|$)", re.I
+)
 
 FETCH_OPTIONS = {
     "headers": Option(HEADERS, "Extra headers, sent to this origin alone."),
@@ -61,9 +71,17 @@ async def request(url: Value, call: Call) -> "Response":
     if content_type:
         options["headers"] = {"Content-Type": content_type, **options.get("headers", {})}
     posts = body is not None or call.site.action.preposition.text == "to"
-    return await fetch(
-        url, call, options, method=options.get("method", "POST" if posts else "GET"), body=body
-    )
+    method = options.get("method", "POST" if posts else "GET")
+    return await fetch(url, call, options, method=method, body=body, login=_is_login(url, body))
+
+
+def _is_login(url: Value, body: bytes | None) -> bool:
+    """Whether a request sends a password, or goes where sessions and tokens are given out."""
+    from aro.html.addresses import is_login_address
+
+    if type(url) is not str:
+        return False
+    return bool(body and _LOGIN_FIELD.search(body)) or is_login_address(url) or bool(_TOKEN_PATH.search(url))
 
 
 @registry.verb(
@@ -108,29 +126,34 @@ async def fetch_good(address: Value, call: Call, options: dict[str, Any], **deta
     return response
 
 
-async def fetch(address: Value, call: Call, options: dict[str, Any], **details: Any) -> "Response":
+async def fetch(
+    address: Value, call: Call, options: dict[str, Any], *, login: bool = False, **details: Any
+) -> "Response":
     """One request on behalf of a statement."""
+    from aro.html.walls import Wall
     from aro.net.errors import FetchError
 
-    run, url = call.run, _address(address, call, options)
-    if run.state.replaying and (method := details.get("method")) in ("POST", "PUT", "PATCH", "DELETE"):
-        _mention_repeat(method, url, call)
+    run, work, url = call.run, call.frame.work, _address(address, call, options)
+    ask, settings = _ask(url, options, **details), run.settings(call.frame.settings, options)
+    run.logged_in |= login
     try:
-        settings = run.settings(call.frame.settings, options)
-        response = await run.client.fetch(_ask(url, options, **details), settings)
+        if work.in_page:
+            response = await run.client.fetch(ask, settings)
+        else:
+            span = call.site.action.span
+            response = await run.requests.fetch(ask, settings, span, login=login)
     except FetchError as error:
         raise error.at(_shown(url)) from None
+    if ask.method not in ("GET", "HEAD"):
+        work.walled = 0  # the script has answered the form that it was shown
+    if response.wall is Wall.BOT_CHECK and response.ok:
+        raise AroError(f"cannot read {_shown(url)}: the site shows a bot check in its place")
+    work.walled += bool(response.wall and response.ok and ask.method == "GET" and not login)
+    if response.status >= 500 or response.status == 429:
+        call.note(SERVER_ERRORS)
     for remark in response.remarks:
         call.note(remark)
     return response
-
-
-def _mention_repeat(method: str, url: str, call: Call) -> None:
-    """The request may be the login that the rest of the run needs, so it cannot be left out."""
-    span, mentioned = call.site.action.span, call.run.memory.setdefault("repeated requests", set())
-    if (place := f"{span.source.name}:{span.line}") not in mentioned:
-        mentioned.add(place)
-        call.run.console.say(f"To carry on, this request is sent again: {method} {_shown(url)} ({place})")
 
 
 def _address(address: Value, call: Call, options: dict[str, Any]) -> str:

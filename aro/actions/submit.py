@@ -35,23 +35,28 @@ async def submit(blank: Value, call: Call) -> Response:
     """
     if not isinstance(blank, Form):
         raise AroError("Submit needs a form", f"Get one with: Parse the <f: form> from the <page>. {BY_HAND}")
+    from aro.html.addresses import is_login_address
+
     form = blank.filled(call.argument or {})
     url, entries = _destination(form, call), list(form.entries())
     passwords = {control.name for control in form.controls if control.kind == "password"}
     secret = any(value and name in passwords for name, value, _ in entries)
+    if secret and form.method != "POST":
+        raise AroError(
+            "this form has no `method=post`, so Submit would put the password into the URL",
+            "The page's JavaScript sends it. Log in with browser `steps`, or POST the fields with Request.",
+        )
     if secret:
         _guard_password(form, url, call)
     headers, codec = _provenance(form, url), form.encoding()[1]
     if form.method == "POST":
         headers["Content-Type"], body = _body(entries, form.setting("enctype").lower(), codec)
-        return await fetch(url, call, {"headers": headers}, method="POST", body=body)
+        return await fetch(
+            url, call, {"headers": headers}, method="POST", body=body, login=secret or is_login_address(url)
+        )
     bare = url.partition("?")[0]
     url = f"{bare}?{_body(entries, '', codec)[1].decode()}"
-    response = await fetch(url, call, {"headers": headers})
-    if secret:  # addresses end up in messages and records
-        visited = [bare, *(hop.partition("?")[0] for hop in [*response.redirects, response.url][1:])]
-        *response.redirects, response.url = visited
-    return response
+    return await fetch(url, call, {"headers": headers})
 
 
 def _destination(form: Form, call: Call) -> str:

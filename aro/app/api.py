@@ -25,6 +25,9 @@ class Result(Struct, frozen=True):
     repositories: dict[str, list[Any]]  # by name, without `-repository`
     failures: list[dict[str, Any]]  # the `url`, `referrer`, `status` and `reason` of each page that failed
     errors: int  # how many handlers raised one
+    verdict: str  # complete, incomplete, suspect or stopped
+    evidence: str  # why it is not complete
+    exit_code: int  # that `aro run` would end with
 
 
 async def run_async(path: str | os.PathLike[str], /, **flags: Any) -> Result:
@@ -65,6 +68,9 @@ async def run_async(path: str | os.PathLike[str], /, **flags: Any) -> Result:
                 for lost in state.frontier.failures()
             ],
             job.handler_errors,
+            state.info.verdict.value,
+            state.info.evidence,
+            state.info.verdict.exit_code,
         )
 
 

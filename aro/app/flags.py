@@ -45,6 +45,8 @@ RUNNER_FLAGS = {
     ),
     "state": Option(TEXT, "The folder for the run's state (default .aro)."),
     "fresh": Option(SWITCH, "Start anew, discarding an unfinished run."),
+    "resume": Option(SWITCH, "Resume an unfinished run although the script was edited."),
+    "accept": Option(SWITCH, "Count this run as good even if it looks suspect."),
     "retry-failed": Option(SWITCH, "Try the failed pages of a finished run again."),
     **REACH_OPTIONS,
     **REQUEST_OPTIONS,

@@ -1,49 +1,54 @@
 """One run of a loaded program, from its flags to its exports."""
 
+import asyncio
 import shlex
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
-from aro.app.flags import RUNNER_FLAGS, refuse_unread, require_parameters, runner_options, state_folder
+from aro.app.flags import refuse_unread, require_parameters, runner_options, state_folder
 from aro.app.load import Loaded
 from aro.app.outputs import Outputs, require_writable
 from aro.app.services import build_run
 from aro.app.summary import Progress, summary
-from aro.diagnostics import AroError, UsageError
-from aro.files import Halt
+from aro.diagnostics import AroError, UsageError, sentence
+from aro.effects import HANDLER_ERRORS
+from aro.files import Halt, SiteFailure
 from aro.program import END
 from aro.runtime.console import Console
 from aro.runtime.frame import Returned
-from aro.runtime.run import HANDLER_ERRORS, Run
-from aro.settings import REACH_OPTIONS
+from aro.runtime.run import Run
 from aro.store.database import guarded
-from aro.store.runs import Runs
+from aro.store.history import History
+from aro.store.info import Verdict
+from aro.store.runs import open_run
 from aro.store.state import State
-from aro.values import Value, to_sorted_json
+from aro.store.verdict import harmless_denials, judge
+from aro.values import Value
 
-
-@contextmanager
-def last_run(script: Path, options: Mapping[str, Value], *, fruitful: bool = False) -> Iterator[State]:
-    folder = state_folder(options)
-    path = Runs(folder, script).latest(fruitful=fruitful)
-    if path is None:
-        hint = "Run it first. If it ran in another folder or with --state, name its state with --state."
-        raise UsageError(f"{folder} holds no {'records' if fruitful else 'run'} of {script}", hint)
-    with guarded(folder), closing(State(path)) as state:
-        yield state
+_ANSWER_SECONDS = 5
 
 
 class Job:
     def __init__(
-        self, loaded: Loaded, parameters: Mapping[str, Value], console: Console, *, trusting: bool = True
+        self,
+        loaded: Loaded,
+        parameters: Mapping[str, Value],
+        console: Console,
+        *,
+        trusting: bool = True,
+        words: Sequence[str] = (),
     ) -> None:
         """Raises a UsageError for whatever is wrong with the command, before anything is touched.
 
         Unless `trusting`, the parameters are not the user's own, so they cannot name a private host.
+        `words` is the command as it was typed, if it was.
         """
         self._trusting = trusting
+        self._words = words
+        self._run: Run | None = None
         self._loaded = loaded
         self._parameters = parameters
         self._console = console
@@ -81,27 +86,57 @@ class Job:
                 with closing(State(None)) as state:
                     yield state
                 return
-            runs = Runs(self._folder, self._loaded.path)
-            fresh, retry = (self._options.get(flag, False) for flag in ("fresh", "retry-failed"))
-            with runs.open(self._fingerprint(), fresh=fresh, retry=retry) as (state, news):
-                if news and "crawl" in self._loaded.facts.uses:
+            from aro.app.identity import command_of
+
+            command = command_of(self._loaded, self._entry, self._parameters, self._options)
+            with open_run(History(self._folder, self._loaded.path), command) as (state, news):
+                if news:
                     self._console.say(news)
                 yield state
 
     async def run(self, state: State) -> None:
-        run = self._build(state)
+        """Leaves the verdict in `state.info`. Raises if the script fails, or no page could be read."""
+        self._run = run = self._build(state)
+        self._started = time.monotonic()
+        # Only a script that makes requests is resumed, and a Write alone can simply be done again.
+        state.disk.undoable = {"network", "append"} <= run.facts.uses
         try:
             await self._complete(run)
         except AroError as error:
             try:
-                self._write_report(run, error)
+                self._write_report(state, error)
             except AroError as second:
                 self._console.say(f"{second}\n")  # the first error is the one to end with
             raise
-        self._write_report(run, None)
+        self._write_report(state, None)
+
+    def interrupt(self, end: Callable[[], object]) -> None:
+        """For a signal handler: report on the run as of its last commit, and call `end`.
+
+        If the entry set waits for the answer to a POST, that comes first, so it need not be sent again.
+        """
+
+        def finish() -> None:
+            try:
+                if self._run and self._lasting:
+                    with closing(State(self._run.state.path)) as state:
+                        state.info.verdict, state.info.evidence = Verdict.STOPPED, "Interrupted."
+                        self._write_report(state, None)
+                elif self._run:
+                    self._write_report(self._run.state, None)
+            finally:
+                end()
+
+        requests = self._run and vars(self._run).get("requests")
+        if requests and requests.unsafe_in_flight and not requests.on_answered:
+            requests.on_answered = finish
+            loop = asyncio.get_running_loop()
+            loop.call_soon_threadsafe(loop.call_later, _ANSWER_SECONDS, finish)
+        else:
+            finish()
 
     async def _complete(self, run: Run) -> None:
-        started, state = time.monotonic(), run.state
+        state = run.state
         for warning in self._loaded.facts.warnings:
             self._console.say(f"{warning}\n")
         try:
@@ -111,6 +146,10 @@ class Job:
 
                     await services.enter_async_context(Pool(run))
                 await self._enter(run)
+        except SiteFailure as error:
+            if self._stopped_by_site(run, error):
+                return
+            raise
         except Halt:
             raise
         except AroError as error:
@@ -118,27 +157,75 @@ class Job:
         finally:
             self._console.status("")
             await run.close()
+        self._judge(run)
         self.outputs.write(state.repositories, self._console)
         run.commit("done")
         self.handler_errors = _handler_errors(state)
-        for line in summary(state, time.monotonic() - started, lasting=self._lasting):
+        self._say(summary(state, time.monotonic() - self._started, self._next_step(state)))
+
+    def _judge(self, run: Run) -> None:
+        state, info = run.state, run.state.info
+        run.save_selectors()
+        accept = self._options.get("accept", False)
+        judged = judge(state, accept=accept, has_old_output=self.outputs.hold_records())
+        info.verdict, info.evidence, info.exhaustive = judged.verdict, judged.evidence, judged.exhaustive
+        state.frontier.skip(harmless_denials(state))
+        if info.verdict is Verdict.SUSPECT:
+            self.outputs.divert()
+
+    def _next_step(self, state: State) -> str:
+        if not self._lasting or state.info.verdict is Verdict.COMPLETE:
+            return ""
+        if state.info.verdict is Verdict.SUSPECT:
+            look = f"See what differs: {self._command('diff')} " if state.last_good else ""
+            return f"Earlier output is kept. {look}If this result is right, {self._again('--accept')}"
+        if next(state.frontier.failures(), None):
+            return f"To try the failed pages again, {self._again('--retry-failed')}"
+        return f"Once that is mended, {self._again()}"
+
+    def _again(self, *flags: str) -> str:
+        if not self._words:
+            return f"add {flags[0]} to the command." if flags else "run the same command."
+        once_only = ("--fresh", "--resume", "--accept", "--retry-failed")
+        return f"run: {shlex.join([*(word for word in self._words if word not in once_only), *flags])}"
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
             self._console.say(line)
 
-    def _write_report(self, run: Run, error: AroError | None) -> None:
-        if not self._report:
+    def _stopped_by_site(self, run: Run, error: AroError) -> bool:
+        """Leave the run unfinished, to be resumed. Says whether the summary has told the whole story."""
+        state = run.state
+        state.info.evidence = self._console.secrets.hide(sentence(error.message))
+        if state.phase % 2 == 0:
+            run.requests.forget_failure()
+            run.root.work.keep_so_far()
+        if not state.replaying:
+            run.commit()
+        is_midway = bool(state.phase % 2 and state.frontier.counts()["handled"])
+        step = f"To resume, {self._again()}" if self._lasting else ""
+        if is_midway or self._lasting:
+            self._console.status("")
+            lines = summary(state, time.monotonic() - self._started, step)
+            self._say(lines if is_midway else islice(lines, 1))
+        return is_midway
+
+    def _write_report(self, state: State, error: AroError | None) -> None:
+        if not self._report or not self._run:
             return
         from aro.report import Story, write_report
 
         with guarded(self._folder):
-            run.root.work.discard()  # an entry set that failed while replaying sees older records
+            if state is self._run.state:
+                self._run.root.work.discard()  # an entry set that failed while replaying sees older records
             story = Story(
                 script=str(self._loaded.path),
                 why=self._command("why", "URL"),
-                handler_errors=_handler_errors(run.state),
-                excerpts=tuple(run.reported.values()),
+                handler_errors=_handler_errors(state),
+                excerpts=tuple(self._run.reported.values()),
                 error=str(error) if error else None,
             )
-            write_report(self._report, run.state, story, self._console.secrets)
+            write_report(self._report, state, story, self._console.secrets)
         self._console.say(f"Wrote the report to {self._report}.")
 
     async def _enter(self, run: Run) -> None:
@@ -147,8 +234,14 @@ class Job:
         try:
             self.returned = await run.invoke(self._entry, run.root)
         except AroError as error:
-            if not isinstance(error, Halt):
-                await self._end(run, "Error", {"reason": "error", "error": error.message, "code": 1})
+            if isinstance(error, Halt) and not (
+                isinstance(error, SiteFailure) and not run.state.frontier.counts()["handled"]
+            ):
+                raise
+            await self._end(run, "Error", {"reason": "error", "error": error.message, "code": 1})
+            if "requests" in vars(run) and run.requests.site_failed and run.state.phase % 2 == 0:
+                hide = self._console.secrets.hide
+                raise SiteFailure(hide(error.message), error.hint and hide(error.hint), error.span) from None
             raise
         await self._end(run, "Success", {"reason": "graceful shutdown", "code": 0, "signal": "SIGTERM"})
         if run.state.replaying:
@@ -170,9 +263,12 @@ class Job:
 
     def _failed(self, run: Run, error: AroError) -> AroError:
         """Keep what was stored for `aro export`, and leave earlier exports as they are."""
+        run.state.info.evidence = self._console.secrets.hide(sentence(error.message))
         if not run.state.replaying:
             run.root.work.keep()
             run.commit("failed")
+        if run.state.last_good or run.state.frontier.counts()["handled"]:
+            self._say(islice(summary(run.state, time.monotonic() - self._started, ""), 1))
         if self._lasting and any(run.state.repositories.sizes().values()):
             self._console.say(f"The records so far are kept. To save them: {self.export_command} -o FILE")
         if self._lasting and run.state.frontier.counts()["handled"]:
@@ -199,19 +295,6 @@ class Job:
         if not loaded.facts.uses & {"delete", "limit"}:  # or else a record once printed might be taken back
             run.on_commit.append(lambda: self.outputs.stream(state.repositories, self._console))
         return run
-
-    def _fingerprint(self) -> str:
-        """What makes two commands the same run. Pace, logins and outputs may change in between."""
-        from hashlib import sha256
-
-        read = self._loaded.facts.parameter_names()
-        shaping = {
-            name: value
-            for name, value in self._parameters.items()
-            if name in read or name in REACH_OPTIONS or name not in RUNNER_FLAGS
-        }
-        sources = [script.span.source.text for script in self._loaded.program.scripts]
-        return sha256(to_sorted_json([sources, self._entry.name, shaping])).hexdigest()[:12]
 
     @property
     def export_command(self) -> str:

@@ -8,8 +8,9 @@ from tempfile import TemporaryFile
 from aro.diagnostics import UsageError, suggest
 from aro.effects import REPOSITORY_SUFFIX
 from aro.runtime.console import Console
-from aro.store.export import FORMATS, export
+from aro.store.export import FORMATS, export, holds_records
 from aro.store.repositories import Repositories
+from aro.store.work import beside
 
 
 class Outputs:
@@ -52,6 +53,18 @@ class Outputs:
                 if due:
                     console.json(record.decode(), console.out)
                 self._position = position
+
+    @property
+    def repositories(self) -> list[str]:
+        return list(dict.fromkeys(name for names in (*self.files.values(), self.streamed) for name in names))
+
+    def hold_records(self) -> bool:
+        """Whether a file that is to be replaced has any record now."""
+        return any(map(holds_records, self.files))
+
+    def divert(self) -> None:
+        """Leave the files as they are, and write beside them."""
+        self.files = {beside(path): names for path, names in self.files.items()}
 
     def write(self, repositories: Repositories, console: Console) -> None:
         for path, names in self.files.items():

@@ -37,9 +37,7 @@ def build_run(
     for value in values:
         given.add_host(value)
     console.secrets.add_flags(parameters)
-    # Only a crawl is resumed, and a Write alone can simply be done again.
-    state.disk.undoable = {"crawl", "append"} <= loaded.facts.uses
-    resumed = state.reached > 0
+    resumed = state.is_under_way()
 
     def connect() -> "Client":
         from aro.app.network import connect

@@ -11,6 +11,7 @@ from aro.formats.cells import as_row, cell, columns_of
 from aro.runtime.console import Console
 from aro.secrets import Secrets
 from aro.store.frontier import Fate
+from aro.store.info import Verdict
 from aro.store.state import State
 from aro.values import Value
 
@@ -42,24 +43,26 @@ class Progress:
         self._due = now + 50 * (time.monotonic() - now)
 
 
-def summary(state: State, seconds: float, *, lasting: bool = False) -> Iterator[str]:
-    """Only a `lasting` state can be taken up again."""
+def summary(state: State, seconds: float, next_step: str) -> Iterator[str]:
     census = state.frontier.census()
     fates = state.frontier.counts()
     sizes = state.repositories.sizes()
-    if census or sizes:
-        pages = f"{counted(fates['handled'], 'page')}, " if census else ""
-        yield f"Done in {seconds:.1f} s: {pages}{counted(sum(sizes.values()), 'record')}."
+    verdict = state.info.verdict
+    if census or sizes or verdict is not Verdict.COMPLETE:
+        figures = [counted(fates["handled"], "page")] if census else []
+        figures.append(counted(sum(sizes.values()), "record"))
+        figures += [f"{fates['queued']:,} still queued"] if fates["queued"] else []
+        when = "after" if verdict is Verdict.STOPPED else "in"
+        head = f"{verdict.title()} {when} {seconds:.1f} s: {', '.join(figures)}."
+        yield " ".join(filter(None, [head, state.info.evidence, next_step]))
     for fate, heading in _HEADINGS.items():
         if rows := [row for row in census if row[0] == fate]:
             yield f"{heading}: {fates[fate]:,}"
             for _, reason, count, url in rows[:_REASONS_SHOWN]:
                 yield f"  {count:>6,}  {reason}: {shorten(url, 100)}{', …' * (count > 1)}"
-    if lasting and fates["failed"]:
-        yield "To try failed pages again, add --retry-failed to the command."
     for note, count in state.notes().items():
         yield f"Note: {note}: {count:,}"
-    for place, selector, hint in state.unmatched_selectors():
+    for place, selector, hint in state.selectors.unmatched():
         yield f'Warning: the selector "{selector}" never matched ({place})'
         if hint:
             yield f"  {hint}"

@@ -34,6 +34,7 @@ from aro.runtime.console import Console
 from aro.runtime.crawling import ScriptHandlers
 from aro.runtime.run import Run
 from aro.store.frontier import Page
+from aro.store.selectors import SelectorCounts
 from aro.store.state import State
 from aro.store.work import Work
 from aro.urls import hostname
@@ -124,7 +125,6 @@ class Worker:
         )
         run.root.variables.update(told.variables)
         self._handlers = ScriptHandlers(run.root, told.settings)
-        self._selectors_sent: dict[tuple[str, str], bool | str] = {}
 
     async def fetch(
         self,
@@ -135,6 +135,7 @@ class Worker:
         seconds: float,
         trusted: bool,
         keep: bool,
+        redirects: tuple[str, ...],
     ) -> Response:
         assert self._transport
         if trusted:
@@ -143,23 +144,24 @@ class Worker:
         response = await exchange(self._transport, request, Ask(url, accept=accept), seconds)
         if not keep:
             return response
-        response.refresh = response.refresh  # worked out here, where the body is
+        response.redirects = list(redirects)
+        response.refresh, response.wall = (
+            response.refresh,
+            response.wall,
+        )  # worked out here, where the body is
         self._bodies[number], head = response, copy(response)
         head.content = b""
         return head
 
     async def handle(
         self, number: int, page: Page, body: int | Response, redirects: list[str]
-    ) -> tuple[Effects, dict[tuple[str, str], bool | str]]:
+    ) -> tuple[Effects, SelectorCounts]:
         await self._take_turn()
         response = self._bodies.pop(body) if isinstance(body, int) else body
         response.redirects = redirects
-        work = Work(self._run.state, alone=False, page=page.id)
+        work = Work(self._run.state, alone=False, page=page.id, kind=page.kind)
         await self._handlers.page(page, response, work)
-        if self._run.selectors == self._selectors_sent:
-            return work.effects, {}
-        self._selectors_sent = dict(self._run.selectors)
-        return work.effects, self._selectors_sent
+        return work.effects, {key: count.take() for key, count in self._run.selectors.items() if count.tries}
 
     async def _take_turn(self) -> None:
         """After slow handlers, let replies out: a worker that is silent for long is taken for hung."""

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
@@ -19,6 +20,8 @@ COMMANDS = {
     "repl": "Try selectors and statements on a page",
     "practice": "Serve the practice site, to see it in a browser",
     "lsp": "Serve an editor, over the Language Server Protocol",
+    "runs": "List a script's runs, with their verdicts",
+    "diff": "Show what changed between a script's last two runs",
     "export": "Save the records of a script's last run",
     "why": "Say what became of a URL in a script's last run",
     "fetch": "Print a page as Markdown, text or data",
@@ -99,11 +102,28 @@ def _dispatch(name: str, *arguments: str) -> int:
     return int(import_module(f"aro.cli.{name}").main(list(arguments)))
 
 
-def stop_on_signals(*, resumable: bool) -> None:
-    """End at once. State is safe at any moment, so there is nothing to wind down."""
-    advice = " Run the same command to carry on, or add --fresh to start anew." if resumable else ""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: _end(f"\nInterrupted.{advice}", 130))
+def stop_on_signals(
+    *, resumable: bool, before: Callable[[Callable[[], object]], object] = lambda end: end()
+) -> None:
+    """State is safe at any moment, so there is little to wind down: `before` is given the function that ends
+    the process. A second signal ends it at once.
+    """
+    message = "\nInterrupted."
+    if resumable:
+        message = "\nStopped: Interrupted. Run the same command to resume, or add --fresh to start anew."
+
+    def end(*_: object) -> NoReturn:
+        _end(message, 130)
+
+    def listen(handler: Callable[..., object]) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, handler)
+
+    def wind_down(*_: object) -> None:
+        listen(end)
+        before(end)
+
+    listen(wind_down)
 
 
 def _usage() -> str:

@@ -29,7 +29,7 @@ PAGE_FLAGS = {
     "main-content": Option(SWITCH, "Keep only the main content, not all but the page's furniture."),
     **ARTICLE_OPTIONS,
     "lang": Option(_LANGUAGE, "Refuse pages in any other language, as in `en`."),
-    **runner_flags("raw-csv", "fresh", "retry-failed", "workers", "cluster"),
+    **runner_flags("raw-csv", "fresh", "retry-failed", "accept", "workers", "cluster"),
     **NETWORK_FLAGS,
 }
 # A page is read with its frames, as a person sees it.
@@ -61,7 +61,7 @@ def read_many(
         require_writable(folder / "page")
     passed = {name: named[name] for name in named.keys() & RUNNER_FLAGS.keys() - {"o", *ARTICLE_OPTIONS}}
     job = harvest(urls, shown, READING_DEFAULTS | passed, console, folder=folder, follow=follow)
-    stop_on_signals(resumable=folder is not None)
+    stop_on_signals(resumable=folder is not None, before=job.interrupt)
     with job.state(lasting=folder is not None) as state:
         try:
             complete(job.run(state))
@@ -77,7 +77,7 @@ def read_many(
         else:
             for part in shown.joined(pieces(state, None if follow else urls)):
                 print_part(part, shown, console)
-    return 3 if job.handler_errors else 0 if kept else 1
+    return state.info.verdict.exit_code if kept else 1
 
 
 def _name_the_unread(state: "State", console: Console) -> None:

@@ -1,6 +1,6 @@
 """usage: aro run PATH [--name value ...] [-o FILE]
 
-Runs a script, or a folder of scripts. After an interruption, the same command carries on.
+Runs a script, or a folder of scripts. After an interruption, the same command resumes.
 Example: aro run books.aro --url https://practice.test/books/ -o books.csv
 """
 
@@ -17,6 +17,8 @@ from aro.cli import stop_on_signals
 from aro.cli.arguments import described, expect, flag_line, split
 from aro.cli.loop import complete
 from aro.runtime.console import Console
+from aro.store.info import Verdict
+from aro.syntax.nodes import ForEach, ForRange, While, walk
 from aro.values import json_text
 
 
@@ -30,16 +32,21 @@ def main(arguments: list[str]) -> int:
         return 0
     loaded = load(Path(*expect(words, __doc__, "the script")), plugins)
     console = Console(sys.stdout, sys.stderr)
-    job = Job(loaded, parameters, console)
-    stop_on_signals(resumable="crawl" in loaded.facts.uses)
-    with job.state(lasting=bool(loaded.facts.uses & {"store", "crawl"})) as state:
+    job = Job(loaded, parameters, console, words=["aro", "run", *arguments])
+    uses = loaded.facts.uses
+    loops = any(type(node) in (ForEach, ForRange, While) for node in walk(*loaded.program.feature_sets))
+    lasting = bool(uses & {"store", "crawl"}) or ("network" in uses and (loops or "append" in uses))
+    stop_on_signals(resumable=lasting and "network" in uses, before=job.interrupt)
+    with job.state(lasting=lasting) as state:
         complete(job.run(state), networked="network" in loaded.facts.uses)
-        for line in delivery(state, job.outputs, job.export_command, console.secrets):
-            console.say(line)
+        verdict = state.info.verdict
+        if verdict is not Verdict.STOPPED:
+            for line in delivery(state, job.outputs, job.export_command, console.secrets):
+                console.say(line)
     if job.returned and job.returned.has_data:
         value = json_text(job.returned.value)
         console.json(msgspec.json.format(value) if console.logs.isatty() else value, console.logs)
-    return 3 if job.handler_errors else 0
+    return verdict.exit_code
 
 
 def _own_flags(loaded: Loaded, entry_point: str | None) -> str:

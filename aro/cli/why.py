@@ -1,30 +1,41 @@
-"""usage: aro why PATH URL
+"""usage: aro why PATH URL [--run N]
 
 Says what became of a URL in the script's last run, and which pages led to it.
 Example: aro why crawl.aro https://practice.test/private/
 """
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from aro import urls
 from aro.app.flags import runner_flags
-from aro.app.job import last_run
 from aro.cli.arguments import parsed
+from aro.cli.history import RUN_FLAG, chosen_run
 from aro.diagnostics import of_the_command
 from aro.net.ask import web_address
+from aro.placeholders import Placeholders
 from aro.runtime.console import Console
 from aro.store.frontier import Frontier, Visit
 
 _TRAIL = 10
+_WORDS = {
+    "queued": "waiting in the queue",
+    "held": "waiting in the queue",
+    "earlier": "handled by an earlier run",
+}
 
 
 def main(arguments: list[str]) -> int:
-    (path, address), options = parsed(arguments, __doc__, runner_flags("state"), "the script", "the URL")
+    (path, address), options = parsed(
+        arguments, __doc__, runner_flags("state") | RUN_FLAG, "the script", "the URL"
+    )
     with of_the_command():
         url = urls.redact(web_address(address))
-    with last_run(Path(path), options) as state:
+    with chosen_run(Path(path), options) as (_, _, state):
+        if not state.frontier.visits(urls.normalize(url)):
+            url = Placeholders.of(os.environ).mask(url)
         visits = state.frontier.visits(urls.normalize(url))
         lines = [line for visit in visits for line in _story(visit, state.frontier)]
     never = "  never seen: it was no start URL, and no Follow picked a link to it"
@@ -40,7 +51,7 @@ def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:
     elif outcome.fate == "raised":
         what = f"{outcome.reason}: {outcome.detail}"
     else:
-        what = "waiting in the queue" if outcome.fate == "queued" else outcome.fate
+        what = _WORDS.get(outcome.fate, outcome.fate)
         if outcome.reason:
             what += f": {outcome.reason}"
         elif outcome.status:

@@ -6,14 +6,26 @@ from aro import urls
 from aro.crawl.rules import Rules
 from aro.effects import Links
 from aro.net.errors import Declined
+from aro.placeholders import Placeholders
 from aro.store.frontier import Fate, Page
+from aro.store.once import REASON as ONCE_REASON
+from aro.store.once import Once
 from aro.store.state import State
 
 _RECENT = 20_000
 
 
 class Admission:
-    def __init__(self, state: State, rules: Rules, queued: Callable[[str, int], None]) -> None:
+    def __init__(
+        self,
+        state: State,
+        rules: Rules,
+        queued: Callable[[str, int], None],
+        once: Once | None,
+        placeholders: Placeholders,
+    ) -> None:
+        self._once = once
+        self._placeholders = placeholders
         self._state = state
         self._rules = rules
         self._queued = queued
@@ -26,7 +38,9 @@ class Admission:
 
     def admit(self, links: Links, depth: int, referrer: int | None, *, listed: bool = False) -> None:
         """What a sitemap has `listed` is within any depth limit."""
-        recent = self._recent.setdefault((links.kind, links.scope, links.accept, links.refused, listed), {})
+        recent = self._recent.setdefault(
+            (links.kind, links.scope, links.accept, links.refused, links.once, listed), {}
+        )
         fresh = [url for url in links.urls if recent.get(url, depth + 1) > depth]
         if not fresh:
             return
@@ -35,6 +49,7 @@ class Admission:
         rows: list[tuple[str, str, str, Fate, str | None]] = []
         for url in fresh:
             recent[url] = depth
+            url = self._placeholders.conceal(url)
             if not urls.is_web(url):
                 rows.append((url[:200], url[:200], "", "skipped", links.refused or "not a web address"))
                 continue
@@ -44,6 +59,8 @@ class Admission:
             reason = links.refused or (
                 self._rules.refusal(url, key, host, 0 if listed else depth, links.scope) if depth else None
             )
+            if links.once and self._once and not reason and self._once.was_handled(key, links.kind):
+                reason = ONCE_REASON
             rows.append((key, url, host, "skipped" if reason else "queued", reason))
             if not reason:
                 self._queued(host, depth)

@@ -1,13 +1,16 @@
 """One crawl, until its frontier is empty."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
-from functools import partial
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from aro import urls
 from aro.crawl.admission import Admission
+from aro.crawl.failures import failure_of, outcome_of
+from aro.crawl.outages import Outage, Outages
 from aro.crawl.roles import Crew, Handle, Handlers
 from aro.crawl.rules import Rules
 from aro.crawl.scheduler import Scheduler
@@ -17,10 +20,11 @@ from aro.files import Halt
 from aro.html.limits import TooCostly
 from aro.net.ask import Ask, Carrier
 from aro.net.client import Client
-from aro.net.errors import Declined, FetchError, HeldBack
+from aro.net.errors import FetchError
 from aro.net.response import Response
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
+from aro.store.once import Once
 from aro.store.state import State
 from aro.store.work import Work
 
@@ -34,7 +38,13 @@ _IN_A_WORKER = 16
 
 class Crawler:
     def __init__(
-        self, state: State, client: Client, settings: Settings, handlers: Handlers, crew: Crew | None
+        self,
+        state: State,
+        client: Client,
+        settings: Settings,
+        handlers: Handlers,
+        crew: Crew | None,
+        once: Once | None,
     ) -> None:
         self._crew = crew
         self._state = state
@@ -49,11 +59,13 @@ class Crawler:
             self._seeding = seeding.Seeding(state, client, settings)
         by_depth = handlers.read_depth or settings.depth is not None
         self._scheduler = Scheduler(self._frontier, by_depth=by_depth)
-        self._admission = Admission(state, Rules(settings), self._scheduler.added)
+        self._admission = Admission(state, Rules(settings), self._scheduler.added, once, client.placeholders)
+        self._once = once
+        self._outages = Outages(state, client, settings)
+        self._checking: set[str] = set()  # hosts
         self._owner = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._in_handlers: set[tuple[str, str]] = set()
-        self._held: AroError | None = None
         self._redirected = False  # only a redirect can bring a page up twice
         self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._handled = self._frontier.handled_in(state.phase)
@@ -70,7 +82,9 @@ class Crawler:
         if self._seeding:
             await self._drain_sitemaps(self._seeding, starts, commit)
         await self._drain(commit)
-        self._frontier.skip_queued("max-pages was reached")
+        self._state.info.reached_max_pages |= self._frontier.skip_queued() > 0
+        if self._once:
+            self._once.carry_over()
 
     async def _drain_sitemaps(self, seeding: "Seeding", starts: Links, commit: Callable[[], None]) -> None:
         """Start URLs go first, to settle the scope. Pages at depth 2 wait: a sitemap may list them."""
@@ -97,32 +111,66 @@ class Crawler:
                     async with self._owner:
                         if not self._end.done():
                             commit()
+                    for host in self._outages.stalled():
+                        self._check_soon(host)
             self._end.result()
         finally:
             self._stop()
             await asyncio.gather(*self._tasks, return_exceptions=True)
-        if self._held:
-            commit()
-            raise Halt(self._held.message, "Run the same command later to carry on.")
 
     def _dispatch(self) -> None:
         limit = self._settings.max_pages
         room = MAX_ACTIVE if limit is None else min(MAX_ACTIVE, limit - self._handled)
         # More than the host's limit, so that a page in its handler or between retries holds up no request.
         per_host = self._settings.concurrency * 2 + (self._crew.size * _IN_A_WORKER if self._crew else 0)
-        while len(self._tasks) < room and not self._held and (page := self._scheduler.take(per_host)):
-            self._tasks.add(asyncio.create_task(self._attend(page)))
+        while len(self._tasks) < room and (page := self._scheduler.take(per_host)):
+            self._tasks.add(asyncio.create_task(self._supervise(self._attend(page))))
+        if not self._tasks:
+            for host in self._outages.hosts_with_failures():
+                self._check_soon(host, idle=True)
         if not self._tasks:
             self._end.set_result(None)
 
+    def _check_soon(self, host: str, *, idle: bool = False) -> None:
+        if host not in self._checking:
+            self._checking.add(host)
+            self._tasks.add(asyncio.create_task(self._supervise(self._check(host, idle=idle))))
+
+    async def _check(self, host: str, *, idle: bool) -> None:
+        """Find out whether a host's failures are those of single pages, or of the whole site."""
+        outage = await self._outages.check(host, idle=idle)
+        if outage and self._must_stop(outage):
+            async with self._owner:
+                self._frontier.requeue("held")
+                self._end.set_exception(outage)
+                self._stop()
+            return
+        for page, outcome in self._outages.release(host):
+            await self._handle(page, outcome, None)
+        self._checking.remove(host)
+
+    def _must_stop(self, outage: Outage) -> bool:
+        """A site that was never reached is left to a script that has other sites or expects failures."""
+        if not self._frontier.start_hosts() <= self._outages.down.keys():
+            return False
+        handlers = self._handlers
+        return bool(self._handled) or (
+            outage.outcome.transient and handlers.are_the_only_crawl and not handlers.take_failures
+        )
+
     async def _attend(self, page: Page) -> None:
+        if not (self._crew and self._crew.size) or (self._seeding and not page.depth):
+            await self._visit(page, None, None)
+        elif not await self._crew.attend(page, self._visit):
+            await self._handle(
+                page, Outcome("failed", "it keeps crashing or hanging workers", cause="lost"), None
+            )
+        self._scheduler.done(page)
+
+    async def _supervise(self, work: Awaitable[None]) -> None:
         try:
-            if not (self._crew and self._crew.size) or (self._seeding and not page.depth):
-                await self._visit(page, None, None)
-            elif not await self._crew.attend(page, self._visit):
-                await self._handle(page, Outcome("failed", "it keeps crashing or hanging workers"), None)
+            await work
             self._tasks.discard(asyncio.current_task())
-            self._scheduler.done(page)
             if not self._end.done():
                 self._dispatch()
         except Exception as error:
@@ -137,24 +185,29 @@ class Crawler:
             task.cancel()
 
     async def _visit(self, page: Page, carrier: Carrier | None, handle: Handle | None) -> None:
+        if outage := self._outages.down.get(page.host):
+            await self._fail(page, outage.for_other_pages)
+            return
+        self._client.placeholders.trust(page.url)
+        targets: list[str] = []
+
+        def admit(target: str) -> None:
+            targets.append(target)
+            self._admission.admit_redirect(page, target)
+
         accept = tuple(page.accept.split(",")) if page.accept else ()
-        ask = Ask(
-            page.url, accept=accept, admit=partial(self._admission.admit_redirect, page), carrier=carrier
-        )
         try:
-            response = await self._client.fetch(ask, self._settings)
-        except Declined as declined:
-            await self._skip(page, declined)
-            return
+            response = await self._client.fetch(
+                Ask(page.url, accept=accept, admit=admit, carrier=carrier), self._settings
+            )
         except FetchError as error:
-            if isinstance(error, HeldBack) and self._is_the_site(page):
-                self._held = error.at(page.url)
-                return
-            await self._handle(page, Outcome("failed", error.reason, error.detail, hint=error.hint), None)
+            outcome = outcome_of(error, page.url, targets)
+            await (self._skip(page, outcome) if outcome.fate == "skipped" else self._fail(page, outcome))
             return
-        if not response.ok:
-            await self._handle(page, Outcome("failed", f"HTTP {response.status}", "", response.status), None)
+        if failure := failure_of(response):
+            await self._fail(page, failure)
             return
+        self._outages.answered(page.host)
         final = urls.key(response.url) if response.redirects else page.key
         if self._seeding and not page.depth and (read := self._seeding.as_sitemap(response)):
             async with self._owner:
@@ -172,23 +225,26 @@ class Crawler:
         finally:
             self._in_handlers.remove(identity)
 
-    def _is_the_site(self, page: Page) -> bool:
-        """Whether the crawl is well into this host and has no other. Then it should wait, not fail each
-        page.
-        """
-        return self._scheduler.hosts == 1 and self._frontier.has_handled(urls.origin(page.key))
+    async def _fail(self, page: Page, outcome: Outcome) -> None:
+        if not self._outages.hold(page, outcome):
+            await self._handle(page, outcome, None)
+            return
+        async with self._owner:
+            self._frontier.settle(page.id, Outcome("held"))
+        if self._outages.is_due(page.host):
+            self._check_soon(page.host)
 
-    async def _skip(self, page: Page, why: Declined) -> None:
+    async def _skip(self, page: Page, outcome: Outcome) -> None:
         async with self._owner:
             if self._frontier.accept_of(page.id) != page.accept:  # since it left the queue
                 self._scheduler.added(page.host, page.depth)
             else:
-                self._frontier.settle(page.id, Outcome("skipped", why.reason, why.detail, hint=why.hint))
+                self._frontier.settle(page.id, outcome)
 
     async def _handle(
         self, page: Page, outcome: Outcome, response: Response | None, handle: Handle | None = None
     ) -> None:
-        work = Work(self._state, alone=self._handlers.read_state, page=page.id)
+        work = Work(self._state, alone=self._handlers.read_state, page=page.id, kind=page.kind)
         if not work.alone:
             outcome = await self._run_handlers(page, outcome, response, work, handle)
         async with self._owner:
@@ -209,26 +265,31 @@ class Crawler:
                 await (handle or self._handlers.page)(page, response, work)
             else:
                 await self._handlers.failure(page, outcome, work)
+                outcome = replace(outcome, taken=self._handlers.take_failures)
             work.write_files()
         except Halt:
             raise
         except AroError as error:
             work.discard()
             if isinstance(error, TooCostly) and response:  # the page is at fault, not the script
-                refusal = Outcome("failed", "HTML too costly to parse", error.message, outcome.status)
+                refusal = Outcome(
+                    "failed", "HTML too costly to parse", error.message, outcome.status, cause="lost"
+                )
                 return await self._run_handlers(page, refusal, None, work)
             self._handlers.raised(page, error)
             place = f"{error.span.source.name}:{error.span.line}" if error.span else "writing a file"
             after = f", after {outcome.reason}" if outcome.reason else ""
-            return Outcome("raised", f"error at {place}{after}", error.message, outcome.status)
+            return Outcome("raised", f"error at {place}{after}", error.message, outcome.status, cause="lost")
         return outcome
 
     def _settle(self, page: Page, outcome: Outcome, response: Response | None, work: Work) -> None:
         """A page's effects and its mark go into the same transaction."""
+        conceal = self._client.placeholders.conceal_all
+        work.effects.unfollowed = [replace(miss, keys=conceal(miss.keys)) for miss in work.effects.unfollowed]
         work.keep()
         settled = page.id
         if response and response.redirects and (key := urls.key(response.url)) != page.key:
-            settled = self._frontier.redirect(page.id, key, response.url, urls.host(key))
+            settled = self._frontier.redirect(page, key, response.url, urls.host(key))
             if not page.depth:
                 self._admission.start_at(key)
         self._frontier.settle(settled, outcome)

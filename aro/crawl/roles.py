@@ -19,6 +19,8 @@ class Handlers(Protocol):
 
     read_state: bool  # then pages are handled one at a time, so that each sees all before it
     read_depth: bool
+    take_failures: bool
+    are_the_only_crawl: bool
 
     async def page(self, page: Page, response: Response, work: Work) -> None: ...
     async def failure(self, page: Page, outcome: Outcome, work: Work) -> None: ...

@@ -5,15 +5,16 @@ from itertools import islice
 
 from aro import urls
 from aro.crawl.admission import Admission
+from aro.crawl.failures import cause_of
 from aro.diagnostics import AroError
 from aro.effects import HTML, Links
 from aro.feeds.sitemap import Sitemap
 from aro.net.client import Client
-from aro.net.errors import Declined
+from aro.net.errors import Declined, FetchError, StatusError
 from aro.net.response import Response
 from aro.net.sitemaps import Stop, Walk
 from aro.settings import Settings
-from aro.store.frontier import Outcome
+from aro.store.frontier import Cause, Outcome
 from aro.store.sitemaps import SitemapRows
 from aro.store.state import State
 
@@ -59,7 +60,11 @@ class Seeding:
     def _settle(self, stop: Stop, row: int) -> None:
         if stop.fault:
             declined = isinstance(stop.fault, Declined)
-            self._rows.settle(row, "skipped" if declined else "failed", f"sitemap: {stop.fault.message}")
+            fault = stop.fault
+            cause: Cause | None = None
+            if isinstance(fault, FetchError) and not declined:  # or else the address holds no sitemap
+                cause = cause_of(fault.status) if isinstance(fault, StatusError) else "lost"
+            self._rows.settle(row, "skipped" if declined else "failed", f"sitemap: {fault.message}", cause)
         else:
             self._rows.settle(row, "read", whole=not stop.is_index)
             self._state.count_notes(["sitemap entries that are no web address"] * stop.unusable)

@@ -28,6 +28,7 @@ class Ask(Struct, frozen=True):
     cut_at: int | None = None  # a longer body is cut short, not refused
     refresh: bool = True  # whether a prompt meta refresh counts as a redirect
     follow: bool = True  # or else a redirect is the answer
+    urgent: bool = False  # it does not queue behind the requests that wait for a slow host
     initiator: str | None = None  # the origin of the rendered page that asks; no other gets credentials
     carrier: "Carrier | None" = None  # makes each exchange in place of the client's own transport
 

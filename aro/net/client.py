@@ -16,7 +16,7 @@ from aro.net import compression, robots
 from aro.net.ask import MAX_URL_LENGTH, Ask
 from aro.net.blocklist import blocklist
 from aro.net.credentials import Credentials
-from aro.net.errors import FetchError
+from aro.net.errors import TRANSIENT_STATUSES, FetchError
 from aro.net.exchange import exchange
 from aro.net.outgoing import Outgoing
 from aro.net.pacing import Host, Recorded
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from aro.net.browser import Browser
 
 MAX_CONNECTIONS = 512
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _IDEMPOTENT = ("GET", "HEAD", "PUT", "DELETE", "OPTIONS")
 
 
@@ -45,6 +44,7 @@ class Client:
         """With no `live` server, nothing waits."""
         self.credentials = Credentials(first_headers, placeholders)
         self.placeholders = self.credentials.placeholders
+        self.live = live
         self._transport = transport
         self._carry = partial(exchange, transport)
         self._hosts: defaultdict[str, Host] = defaultdict(Host if live else Recorded)
@@ -104,6 +104,10 @@ class Client:
             await complete(self, ask, response, settings)
         return response
 
+    def failing_hosts(self) -> dict[str, float]:
+        """The hosts whose last requests all failed, and since when."""
+        return {name: host.failing_since for name, host in self._hosts.items() if host.failing_since}
+
     def is_paced(self, url: str, settings: Settings) -> bool:
         """Whether requests to this URL's host wait for a delay."""
         return bool(settings.delay or self._hosts[urls.host(url)].crawl_delay)
@@ -119,18 +123,20 @@ class Client:
         retries = settings.retries if ask.method in _IDEMPOTENT else 0
         attempt = 0
         while True:
-            started = await host.enter(settings)
+            started = await host.enter(settings, urgent=ask.urgent)
             try:
                 async with self._connections:
                     sent = time.monotonic()
                     response = await self._exchange(ask, origin, settings, seconds)
+                host.record(started, failed=response.status in TRANSIENT_STATUSES)
                 if response.status in (429, 503):
                     host.slow_down(started, response.fields.get("retry-after"))
                 else:
                     host.recover()
-                if attempt == retries or response.status not in _PASSING_STATUSES or host.is_closed():
+                if attempt == retries or response.status not in TRANSIENT_STATUSES or host.is_closed():
                     return response, time.monotonic() - sent
             except FetchError as error:
+                host.record(started, failed=error.passing)
                 if error.passing:
                     host.stumble(started)
                 if attempt == retries or not error.passing:

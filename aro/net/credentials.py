@@ -66,6 +66,9 @@ class Credentials:
             headers["Cookie"] = "; ".join(by_hand + pairs)
         return headers
 
+    def has_any(self, url: str) -> bool:
+        return bool(self.headers(url, urls.origin(url), {}))
+
     def receive(self, url: str, set_cookie: str, *, restoring: bool = False) -> None:
         """Take a Set-Cookie header. One restored from an earlier process yields to a newer login."""
         if not (cookie := cookies.parse(self.placeholders.reveal(url), set_cookie)):

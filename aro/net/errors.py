@@ -2,6 +2,8 @@
 
 from aro.diagnostics import AroError, shorten
 
+TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
+
 
 class FetchError(AroError):
     """`reason` is the short name under which the summary counts it. A `passing` fault is worth a retry."""
@@ -16,6 +18,14 @@ class FetchError(AroError):
 
     def at(self, url: str) -> AroError:
         return AroError(f"cannot read {shorten(url, 200)}: {self.message}", self.hint)
+
+
+class StatusError(FetchError):
+    """The server answered, but not with the page."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status}", passing=status in TRANSIENT_STATUSES)
+        self.status = status
 
 
 class Declined(FetchError):

@@ -19,12 +19,14 @@ class Host:
     __slots__ = (
         "_active",
         "_closed_until",
+        "_excused",
         "_faults",
         "_last_start",
         "_penalty",
         "_slowed_at",
         "_waiting",
         "crawl_delay",
+        "failing_since",
     )
 
     def __init__(self) -> None:
@@ -33,10 +35,12 @@ class Host:
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._last_start = self._slowed_at = self._closed_until = float("-inf")
         self._penalty = 0.0
+        self.failing_since: float | None = None  # when the first of the failures in a row began
+        self._excused = False
 
-    async def enter(self, settings: Settings) -> float:
-        """Wait for a turn, and give the time at which it began."""
-        while self._active >= settings.concurrency:
+    async def enter(self, settings: Settings, *, urgent: bool = False) -> float:
+        """Wait for a turn, and give the time at which it began. An `urgent` request goes first."""
+        while self._active >= settings.concurrency + urgent:
             self._waiting.append(turn := asyncio.get_running_loop().create_future())
             try:
                 await turn
@@ -45,7 +49,7 @@ class Host:
                 raise
         self._active += 1
         try:
-            while (wait := self._wait(settings.delay)) > 0:
+            while (wait := self._wait(settings.delay, 0 if urgent else self._penalty)) > 0:
                 await asyncio.sleep(wait)
         except BaseException:
             self.leave()
@@ -64,6 +68,14 @@ class Host:
             self._penalty = min(max(self._penalty * 2, _FIRST_PENALTY), _MAX_PENALTY)
             self._slowed_at = now
         self._closed_until = max(self._closed_until, now + _seconds(retry_after))
+        if retry_after and not self._excused:  # a host that asks for one pause is not down
+            self._excused, self.failing_since = True, self._closed_until
+
+    def record(self, started: float, *, failed: bool) -> None:
+        if not failed:
+            self.failing_since, self._excused = None, False
+        elif self.failing_since is None:
+            self.failing_since = started
 
     async def back_off(self, attempt: int) -> None:
         await asyncio.sleep(min(_FIRST_PENALTY * 2**attempt, 30) * random.uniform(1, 2))
@@ -81,9 +93,9 @@ class Host:
         self._faults = 0
         self._penalty = self._penalty * 0.6 if self._penalty > 0.01 else 0.0
 
-    def _wait(self, delay: float) -> float:
+    def _wait(self, delay: float, penalty: float) -> float:
         now = time.monotonic()
-        asked = max(self._closed_until, self._last_start + max(self.crawl_delay, self._penalty)) - now
+        asked = max(self._closed_until, self._last_start + max(self.crawl_delay, penalty)) - now
         if asked > MAX_WAIT:
             detail = f"it asks for {asked:.0f} s, and the limit is {MAX_WAIT} s"
             raise HeldBack("host asks for a long wait", detail, "Try again later.")
@@ -102,7 +114,7 @@ class Recorded(Host):
     async def back_off(self, attempt: int) -> None:
         pass
 
-    def _wait(self, delay: float) -> float:
+    def _wait(self, delay: float, penalty: float) -> float:
         return 0
 
 

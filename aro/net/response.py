@@ -56,8 +56,8 @@ class Response(Fields):
         self.redirects: list[str] = []
         self.remarks: list[str] = []  # a reason, with no URL, for each part of the page that was left out
         self._status_seen = False
-        self._content_type = self.fields.get("content-type", "")
-        self.media_type = self._content_type.partition(";")[0].partition(",")[0].strip().lower()
+        self.content_type = self.fields.get("content-type", "")
+        self.media_type = self.content_type.partition(";")[0].partition(",")[0].strip().lower()
 
     @property
     def ok(self) -> bool:
@@ -83,7 +83,7 @@ class Response(Fields):
 
     @property
     def charset(self) -> str | None:
-        found = _CHARSET.search(self._content_type)
+        found = _CHARSET.search(self.content_type)
         return found[1] if found else None
 
     @cached_property
@@ -136,7 +136,7 @@ class Response(Fields):
     def rewrite(self, html: str) -> None:
         """Put other HTML in the page's place. Its forms are still sent in the page's own encoding."""
         self.writing_encoding = self.writing_encoding
-        self.text, self.content, self._content_type = html, html.encode(), "text/html; charset=utf-8"
+        self.text, self.content, self.content_type = html, html.encode(), "text/html; charset=utf-8"
         for stale in ("document", "body", "wall"):
             self.__dict__.pop(stale, None)
 

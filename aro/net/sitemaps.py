@@ -13,7 +13,7 @@ from aro.feeds.sitemap import MAX_BYTES, Listed, Sitemap
 from aro.feeds.source import OtherKind
 from aro.net.ask import Ask, web_address
 from aro.net.client import Client
-from aro.net.errors import FetchError
+from aro.net.errors import StatusError
 from aro.net.response import Response
 from aro.settings import Settings
 
@@ -112,7 +112,7 @@ class Walk:
     async def _fetch(self, url: str) -> Response:
         response = await self._client.fetch(Ask(url, refresh=False), self._settings)
         if not response.ok:
-            raise FetchError(f"HTTP {response.status}")
+            raise StatusError(response.status)
         return response
 
 

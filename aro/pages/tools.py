@@ -75,7 +75,7 @@ class Tools:
             await job.run(state)
             unmatched = [
                 f'The selector "{css}" never matched. {hint}'.rstrip()
-                for _, css, hint in state.unmatched_selectors()
+                for _, css, hint in state.selectors.unmatched()
             ]
         assert job.returned
         return "\n".join([*map(json_text, listed(job.returned.value)), *unmatched])

@@ -23,6 +23,7 @@ from aro.runtime.blocks import Blocks, perform
 from aro.runtime.expressions import compile_expression
 from aro.runtime.frame import Returned
 from aro.runtime.run import Run
+from aro.store.verdict import judge
 from aro.syntax.nodes import Action, Block, Expression, Match, Pipeline, Reference, Script, Statement
 from aro.values import Value
 
@@ -125,7 +126,7 @@ class Session:
         if matches := frame.variables["found"]["all"]:
             self._log(shown(matches, self._console.secrets, "match"))
         else:
-            hints = [hint for hint in run.selectors.values() if hint and hint is not True]
+            hints = [count.hint for count in run.selectors.values() if count.hint and not count.hits]
             hints += [f"For the name, write <{written}>."] * (written in variables)
             self._console.log(" ".join(["No match.", *hints]))
 
@@ -174,7 +175,9 @@ class Session:
             self._show_sizes(sizes)
         if crawls:
             run.commit()
-        for line in summary(run.state, time.monotonic() - started) if crawls else _remarks(run, notes):
+            judged = judge(run.state, accept=True)
+            run.state.info.verdict, run.state.info.evidence = judged.verdict, judged.evidence
+        for line in summary(run.state, time.monotonic() - started, "") if crawls else _remarks(run, notes):
             self._console.say(line)
 
     def _show_sizes(self, before: dict[str, int]) -> None:
@@ -201,7 +204,7 @@ def _result(statement: Statement, run: Run) -> str | None:
 
 
 def _remarks(run: Run, notes: Counter[str]) -> list[str]:
-    unmatched = [(selector, hint) for (_, selector), hint in run.selectors.items() if hint is not True]
+    unmatched = [(selector, count.hint) for (_, selector), count in run.selectors.items() if not count.hits]
     return [
         *(f"Note: {note}: {count:,}" for note, count in notes.items()),
         *(f'No match for "{selector}". {hint}'.strip() for selector, hint in unmatched),

@@ -19,11 +19,13 @@ from aro.report.records import repository
 from aro.report.tree import Tree
 from aro.secrets import Secrets
 from aro.store.frontier import Fate
+from aro.store.info import Verdict
 from aro.store.state import State
 from aro.store.survey import Survey
 from aro.store.timeline import Moment
 
 _MAX_WARNINGS = 200
+_TONES = {Verdict.COMPLETE: "good", Verdict.INCOMPLETE: "warn"}
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -69,20 +71,15 @@ def _body(state: State, story: Story, quoter: Quoter) -> Content:
         title: Html(rendered(body)) for title, body in _sections(state, story, fates, moments, quoter)
     }
     anchors = {title: title.split()[0].lower() for title in sections}
-    verdict = (
-        tag("small.bad", "Stopped by an error")
-        if story.error
-        else tag("small.warn", "Finished with handler errors")
-        if story.handler_errors
-        else tag("small.good", "Finished")
-    )
+    verdict = tag(f"small.{_TONES.get(state.info.verdict, 'bad')}", state.info.verdict.title())
+    evidence = story.error or state.info.evidence
     written = f"Report by aro {__version__}, {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}"
     return [
         tag("header", tag("h1", quoter.text(story.script), verdict), note(written)),
         tag("nav", (tag("a", title, href=f"#{anchor}") for title, anchor in anchors.items())),
         tag(
             "main",
-            tag("pre.error", quoter.text(story.error, 4000)) if story.error else None,
+            tag("pre.error", quoter.text(evidence, 4000)) if evidence else None,
             _figures(story, fates, moments[-1]),
             (tag("section", tag("h2", title), body, id=anchors[title]) for title, body in sections.items()),
         ),
@@ -130,7 +127,7 @@ def _warnings(state: State, story: Story, quoter: Quoter) -> list[Html]:
             ["The selector ", tag("code", quoter.text(selector)), f" never matched ({quoter.text(place)})."],
             note(quoter.text(hint)) if hint else None,
         ]
-        for place, selector, hint in state.unmatched_selectors()
+        for place, selector, hint in state.selectors.unmatched()
     ]
     items += [f"Note: {quoter.text(remark)}: {count:,}" for remark, count in state.notes().items()]
     if (rest := len(items) - _MAX_WARNINGS) > 0:

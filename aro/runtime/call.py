@@ -8,6 +8,7 @@ from aro.registry import Entry, Registry
 from aro.runtime.conditions import compile_condition
 from aro.runtime.expressions import Evaluate, compile_expression, follow, path_of
 from aro.runtime.frame import Frame
+from aro.store.selectors import SelectorCount
 from aro.syntax.nodes import Action, Binary, Expression, Literal, Reference, walk
 from aro.values import Fields, Value
 
@@ -17,6 +18,17 @@ if TYPE_CHECKING:
 
 # Few, so that a crawl pays next to nothing for hints; spread, since its first pages may be unlike the rest.
 _MISSES_STUDIED = frozenset({1, 2, 4, 16, 64, 256})
+
+
+class _Tally:
+    """One selector of one statement."""
+
+    __slots__ = ("count", "last_hit", "misses")
+
+    def __init__(self, count: SelectorCount) -> None:
+        self.count = count
+        self.last_hit: object = None  # the page's work
+        self.misses = 0
 
 
 class Site:
@@ -50,8 +62,7 @@ class Site:
         self.by = _compile(action.by)
         self.where = compile_condition(action.where) if action.where else None
         self.wanted_id = _wanted_id(action.where)
-        self.matched: set[str] = set()  # selectors
-        self.misses: dict[str, int] = {}  # of those that have not matched yet
+        self.selectors: dict[str, _Tally] = {}
 
     def _compile_argument(self) -> Evaluate:
         shape, node, written = self.shape, self.action.argument, self.written_argument
@@ -128,23 +139,27 @@ class Call:
         """Count something in the closing summary."""
         self.frame.work.effects.notes.append(remark)
 
-    def tried(self, selector: str, matched: bool, scope: "Node | None" = None) -> None:
-        """A selector that never matches is named in the summary, with a hint from the `scope` searched."""
+    def tried(self, selector: str, matched: bool, scope: "Node | None" = None) -> SelectorCount:
+        """Count a selector's use. One that never matches gets a hint from the `scope` that was searched."""
         site = self.site
-        if selector in site.matched:
-            return
+        if not (tally := site.selectors.get(selector)):
+            count = self.run.selectors.setdefault((site.place_of(selector), selector), SelectorCount())
+            tally = site.selectors[selector] = _Tally(count)
+        count = tally.count
+        count.tries += 1
         if matched:
-            site.matched.add(selector)
-            self.run.selectors[site.place_of(selector), selector] = True
-            return
-        misses = site.misses[selector] = site.misses.get(selector, 0) + 1
-        if misses in _MISSES_STUDIED:
-            key = (site.place_of(selector), selector)
-            if not self.run.selectors.setdefault(key, "") and scope is not None:
+            count.hits += 1
+            if tally.last_hit is not self.frame.work:
+                tally.last_hit = self.frame.work
+                count.pages += 1
+        elif tally.last_hit is None:
+            tally.misses += 1
+            if tally.misses in _MISSES_STUDIED and not count.hint and scope is not None:
                 from aro.html.suggestions import suggestion
 
                 if meant := suggestion(selector, scope):
-                    self.run.selectors[key] = f'Did you mean "{meant}"?'
+                    count.hint = f'Did you mean "{meant}"?'
+        return count
 
 
 class Piped(Call):

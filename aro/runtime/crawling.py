@@ -1,37 +1,89 @@
 """Runs a crawl with the script's handlers, as one phase of a run that can be resumed."""
 
+from hashlib import sha256
+
+from msgspec.structs import replace
+
+from aro import urls
 from aro.crawl.crawler import Crawler
-from aro.diagnostics import AroError
+from aro.diagnostics import AroError, UsageError, shorten
 from aro.effects import Links
+from aro.files import Halt
 from aro.html.shell import looks_like_shell
 from aro.net.errors import FetchError
 from aro.net.response import Response
-from aro.program import FAILURE
+from aro.program import FAILURE, Program, constant
 from aro.runtime.frame import Frame
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
+from aro.store.info import Starts, Verdict
+from aro.store.once import Once
 from aro.store.state import State
+from aro.store.verdict import judge
 from aro.store.work import Work
+from aro.syntax.nodes import Action, ObjectOf, walk
 from aro.values import Value, from_json
+
+
+class ChangedStarts(Halt, UsageError):
+    """The run stays as it is, to be resumed."""
 
 
 async def run_crawl(frame: Frame, starts: Links, settings: Settings) -> None:
     run, state = frame.run, frame.run.state
     frame.work.keep()
     state.advance()
+    starts = _same_starts(starts, state, may_differ=run.flags.get("resume", False))
     if state.reached - state.phase <= 1:
-        for url, header in state.cookies():
-            run.client.credentials.receive(url, header, restoring=True)
-    if state.replaying:
-        state.advance()
-        return
-    crew = await run.muster(frame, settings) if run.muster else None
-    await Crawler(state, run.client, settings, ScriptHandlers(frame, settings), crew).run(starts, run.commit)
+        run.requests.restore_cookies()
+    if not state.replaying:
+        sites = {urls.origin(url): url for url in starts.urls}.values()
+        settings = replace(
+            settings, logged_in=run.logged_in or any(map(run.client.credentials.has_any, sites))
+        )
+        crew = await run.muster(frame, settings) if run.muster else None
+        once = Once(state, state.last_good) if state.last_good and _follows_once(run.program) else None
+        await Crawler(state, run.client, settings, ScriptHandlers(frame, settings), crew, once).run(
+            starts, run.commit
+        )
     state.advance()
+    if state.replaying:
+        return
     run.commit()
+    if state.last_good:
+        verdict = judge(state, accept=run.flags.get("accept", False), midway=True).verdict
+        state.is_suspect = verdict is Verdict.SUSPECT
     # With nothing read, what follows could only overwrite good files with empty ones.
     if run.facts.crawls == 1 and not run.program.playing("Handler", FAILURE):
         require_a_start(state)
+
+
+def _same_starts(starts: Links, state: State, *, may_differ: bool) -> Links:
+    """The start URLs to queue. A resumed crawl never takes in others than those that it began with."""
+    keys = sorted(set(map(urls.key, starts.urls)))
+    now = Starts(sha256("\n".join(keys).encode()).hexdigest(), len(keys), "".join(starts.urls[:1]))
+    then = state.info.starts.setdefault(state.phase, now)
+    if then.digest == now.digest:
+        return starts
+    if may_differ:
+        return replace(starts, urls=[])
+
+    def shown(each: Starts) -> str:
+        return shorten(each.first, 100) + f" and {each.count - 1:,} more" * (each.count > 1)
+
+    raise ChangedStarts(
+        f"the start URLs have changed since this run began: they were {shown(then)}, and are {shown(now)}",
+        "Add --resume to go on with the old ones, or --fresh to start anew.",
+    )
+
+
+def _follows_once(program: Program) -> bool:
+    return any(
+        pair.key.text == "once" and constant(pair.value) is not False
+        for node in walk(*program.feature_sets)
+        if type(node) is Action and type(node.argument) is ObjectOf
+        for pair in node.argument.pairs
+    )
 
 
 def require_a_start(state: State) -> None:
@@ -47,6 +99,8 @@ class ScriptHandlers:
         self._settings = settings
         self.read_state = "read" in frame.run.facts.handler_uses
         self.read_depth = frame.run.facts.reads_depth
+        self.take_failures = bool(frame.run.program.playing("Handler", FAILURE))
+        self.are_the_only_crawl = frame.run.facts.crawls == 1
 
     async def page(self, page: Page, response: Response, work: Work) -> None:
         work.effects.notes += response.remarks
@@ -63,6 +117,7 @@ class ScriptHandlers:
         await self._invoke(FAILURE, {"#page": page.url, "event": event}, work)
 
     def raised(self, page: Page, error: AroError) -> None:
+        error.message = self._run.console.secrets.hide(error.message)  # the state keeps it too
         self._run.report(error, f"page: {page.url}")
 
     async def _invoke(self, kind: str, given: dict[str, Value], work: Work) -> None:

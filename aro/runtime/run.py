@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from aro.check import Facts
 from aro.diagnostics import AroError
+from aro.effects import HANDLER_ERRORS
 from aro.files import Halt
 from aro.given import Given
 from aro.program import Program
@@ -21,6 +22,7 @@ from aro.runtime.frame import Frame, Returned
 from aro.runtime.metrics import Metrics
 from aro.runtime.trace import Trace
 from aro.settings import Settings
+from aro.store.selectors import SelectorCounts
 from aro.store.state import Ending, State
 from aro.store.work import Work
 from aro.syntax.nodes import FeatureSet
@@ -29,10 +31,10 @@ from aro.values import Value
 if TYPE_CHECKING:
     from aro.crawl.roles import Crew
     from aro.net.client import Client
+    from aro.runtime.requests import EntryRequests
 
 MAX_DEPTH = 1000
 MAX_RUNNING = 20_000
-HANDLER_ERRORS = "errors in event handlers and observers"
 _DEPTH_PER_TASK = 16
 _ERRORS_SHOWN = 5
 
@@ -64,7 +66,8 @@ class Run:
         self.flags = flags  # settings from the command line, which win over the script's
         self._connect = connect
         self.published: dict[str, Value] = {}
-        self.selectors: dict[tuple[str, str], bool | str] = {}  # by place and text: True, or else a hint
+        self.selectors: SelectorCounts = {}
+        self.logged_in = False  # by a request of the script
         self.memory: dict[str, Any] = {}  # what actions keep for the length of the run
         self.limits: dict[str, dict[str, Any]] = {}  # `maxSize` and `ttl`, by repository
         self.metrics = Metrics() if "metrics" in facts.names else None
@@ -80,6 +83,12 @@ class Run:
     @cached_property
     def client(self) -> "Client":
         return self._connect()
+
+    @cached_property
+    def requests(self) -> "EntryRequests":
+        from aro.runtime.requests import EntryRequests
+
+        return EntryRequests(self)
 
     async def close(self) -> None:
         if "client" in self.__dict__:
@@ -146,8 +155,11 @@ class Run:
                 self.report(error, f"handler: {feature_set.name}")
                 source.work.effects.notes.append(HANDLER_ERRORS)
 
+    def save_selectors(self) -> None:
+        self.state.selectors.save(self.selectors, self.state.timeline.sittings)
+
     def commit(self, ending: Ending | None = None) -> None:
-        self.state.note_selectors(self.selectors)
+        self.save_selectors()
         if "client" in self.__dict__:
             self.state.save_cookies(self.client.credentials.unsaved)
             self.client.credentials.unsaved.clear()

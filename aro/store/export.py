@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from aro.effects import REPOSITORY_SUFFIX
@@ -34,6 +34,27 @@ def export(repositories: Repositories, names: list[str], path: Path, *, raw_csv:
             records = repositories.encoded(names[0])
             with draft.open("wb") as binary:
                 binary.writelines(_array(records) if kind == "json" else (line + b"\n" for line in records))
+
+
+def holds_records(path: Path) -> bool:
+    """Whether an export is there, with more than a header."""
+    kind = path.suffix[1:].lower()
+    with suppress(OSError, sqlite3.DatabaseError):
+        if kind == "sqlite" and path.is_file():
+            with closing(sqlite3.connect(path)) as database:
+                tables = [
+                    name
+                    for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+                ]
+                return any(
+                    database.execute(f"SELECT 1 FROM {table}").fetchone() for table in _identifiers(tables)
+                )
+        if path.is_file():
+            with path.open("rb") as file:
+                if kind in ("csv", "tsv"):
+                    file.readline(2**20)
+                return bool(file.read(4096).strip(b"[] \r\n"))
+    return False
 
 
 def _array(records: Iterable[bytes]) -> Iterator[bytes]:

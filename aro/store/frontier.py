@@ -7,11 +7,16 @@ from typing import Literal
 
 from msgspec import Struct
 
+from aro import urls
 from aro.effects import Links
 
 # `raised` is a page whose handler raised an error; `redirected`, one handled under its final URL;
-# `read`, a sitemap.
-Fate = Literal["queued", "handled", "read", "redirected", "skipped", "failed", "raised"]
+# `read`, a sitemap; `held`, a failure that may turn out to be the whole site's; `earlier`, a page of an
+# earlier run that `once` carries along.
+Fate = Literal["queued", "handled", "read", "redirected", "skipped", "failed", "raised", "held", "earlier"]
+# What a failure means: the page no longer exists, is not for this visitor, or could not be read.
+Cause = Literal["gone", "denied", "lost"]
+MAX_PAGES_REASON = "max-pages was reached"
 
 
 class Page(Struct, frozen=True, gc=False):
@@ -33,6 +38,9 @@ class Outcome(Struct, frozen=True, gc=False):
     detail: str | None = None
     status: int | None = None
     hint: str | None = None  # kept for start URLs, to explain a run that read nothing
+    cause: Cause | None = None
+    taken: bool = False  # by a CrawlFailure Handler
+    transient: bool = False
 
 
 class Visit(Struct, frozen=True):
@@ -46,20 +54,23 @@ class Visit(Struct, frozen=True):
 _URL = "coalesce(page.url, page.key)"
 _REFERRER = "(SELECT coalesce(url, key) FROM pages WHERE id = page.referrer)"
 
+_OF_ORIGIN = "key >= {0} || '/' AND key < {0} || '0'"
 _WIDER = "accept != '' AND (excluded.accept = '' OR NOT instr(accept, excluded.accept))"
 
 # A URL that is met again counts anew only if it was passed over before, is now nearer to a start,
 # or is now wanted in more media types.
 _ADD = f"""
-INSERT INTO pages (key, url, host, fate, reason, kind, depth, referrer, phase, accept, scope, carry)
-VALUES (?1, nullif(?2, ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO pages (key, url, host, fate, reason, kind, depth, referrer, phase, accept, scope, carry, once)
+VALUES (?1, nullif(?2, ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (key, kind) DO UPDATE SET
     url = excluded.url, fate = 'queued', reason = NULL, detail = NULL, referrer = excluded.referrer,
+    cause = NULL, once = excluded.once,
     phase = excluded.phase, scope = excluded.scope, carry = excluded.carry,
     depth = iif(fate = 'queued', min(depth, excluded.depth), excluded.depth),
     accept = iif({_WIDER}, iif(excluded.accept = '', '', accept || ',' || excluded.accept), accept)
 WHERE excluded.fate = 'queued' AND (
     fate = 'queued' AND (excluded.depth < depth OR {_WIDER})
+    OR fate = 'earlier'
     OR fate = 'skipped' AND (detail IS NULL OR excluded.phase > phase OR {_WIDER})
 )"""
 
@@ -78,26 +89,61 @@ class Frontier:
         phase: int,
     ) -> None:
         """Note URLs, each as its key, address, host, fate and reason."""
-        shared = (links.kind, depth, referrer, phase, ",".join(links.accept), links.scope, links.carry)
+        shared = (
+            links.kind,
+            depth,
+            referrer,
+            phase,
+            ",".join(links.accept),
+            links.scope,
+            links.carry,
+            links.once or None,
+        )
         self._execute_many(_ADD, [row + shared for row in rows])
 
     def queued(self, host: str, most: int) -> list[Page]:
         """A host's waiting pages, nearest first."""
+        return self._pages("fate = 'queued' AND host = ? ORDER BY depth, id LIMIT ?", host, most)
+
+    def handled_before(self, page: Page, most: int) -> list[Page]:
+        """Pages of the same host that were read: if there are any, those of its kind from just before it."""
+        read = "fate = 'handled' AND host = ? AND request IS NULL"
+        return self._pages(
+            f"{read} AND kind = ? AND id < ? ORDER BY id DESC LIMIT ?", page.host, page.kind, page.id, most
+        ) or self._pages(f"{read} AND {_OF_ORIGIN.format('?2')} LIMIT 1", page.host, urls.origin(page.key))
+
+    def _pages(self, condition: str, *values: object) -> list[Page]:
         query = f"""SELECT id, key, kind, {_URL}, host, depth, {_REFERRER}, accept, scope, carry
-            FROM pages page WHERE fate = 'queued' AND host = ? ORDER BY depth, id LIMIT ?"""
-        return [Page(*row) for row in self._execute(query, (host, most))]
+            FROM pages page WHERE {condition}"""
+        return [Page(*row) for row in self._execute(query, values)]
+
+    def id_of(self, key: str, kind: str) -> int:
+        return int(
+            self._execute("SELECT id FROM pages WHERE key = ? AND kind = ?", (key, kind)).fetchone()[0]
+        )
 
     def queued_hosts(self) -> list[str]:
         return [host for (host,) in self._execute("SELECT DISTINCT host FROM pages WHERE fate = 'queued'")]
 
     def counts(self) -> Counter[Fate]:
-        return Counter(dict(self._execute("SELECT fate, count(*) FROM pages GROUP BY 1")))
+        return Counter(
+            dict(
+                self._execute(
+                    "SELECT iif(fate = 'held', 'queued', fate), count(*) FROM pages"
+                    " WHERE fate != 'earlier' GROUP BY 1"
+                )
+            )
+        )
 
     def starts(self, phase: int) -> list[str]:
         """The keys of a crawl's start URLs, and of where they led."""
         return [
             key for (key,) in self._execute("SELECT key FROM pages WHERE depth = 0 AND phase = ?", (phase,))
         ]
+
+    def start_hosts(self) -> set[str]:
+        query = "SELECT host FROM pages WHERE depth = 0 AND fate NOT IN ('redirected', 'skipped', 'earlier')"
+        return {host for (host,) in self._execute(query)}
 
     def handled_in(self, phase: int) -> int:
         query = "SELECT count(*) FROM pages WHERE phase = ? AND fate IN ('handled', 'raised')"
@@ -113,33 +159,84 @@ class Frontier:
             is not None
         )
 
-    def has_handled(self, origin: str) -> bool:
-        query = "SELECT 1 FROM pages WHERE key >= ?1 || '/' AND key < ?1 || '0' AND fate = 'handled' LIMIT 1"
-        return self._execute(query, (origin,)).fetchone() is not None
-
     def accept_of(self, page: int) -> str:
         return str(self._execute("SELECT accept FROM pages WHERE id = ?", (page,)).fetchone()[0])
 
     def settle(self, page: int, outcome: Outcome) -> None:
         self._execute(
-            """UPDATE pages SET fate = ?, reason = ?, detail = ?, status = ?, hint = iif(depth, NULL, ?)
+            """UPDATE pages
+            SET fate = ?, reason = ?, detail = ?, status = ?, hint = iif(depth, NULL, ?), cause = ?, taken = ?
             WHERE id = ? AND fate NOT IN ('handled', 'raised')""",
-            (outcome.fate, outcome.reason, outcome.detail, outcome.status, outcome.hint, page),
+            (
+                outcome.fate,
+                outcome.reason,
+                outcome.detail,
+                outcome.status,
+                outcome.hint,
+                outcome.cause,
+                outcome.taken,
+                page,
+            ),
         )
 
-    def redirect(self, page: int, key: str, url: str, host: str) -> int:
+    def redirect(self, page: Page, key: str, url: str, host: str) -> int:
         """Note where a page led, and give the id under which it is handled."""
-        self.settle(page, Outcome("redirected", None, url))
+        self.settle(page.id, Outcome("redirected", None, url))
         query = """
-            INSERT INTO pages (key, url, host, fate, kind, depth, referrer, phase, accept, scope, carry)
-            SELECT ?1, nullif(?2, ?1), ?3, 'queued', kind, depth, referrer, phase, accept, scope, carry
+            INSERT INTO pages (key, url, host, fate, kind, depth, referrer, phase, accept, scope, carry, once)
+            SELECT ?1, nullif(?2, ?1), ?3, 'queued', kind, depth, referrer, phase, accept, scope, carry, once
             FROM pages WHERE id = ?4
-            ON CONFLICT (key, kind) DO UPDATE SET depth = min(depth, excluded.depth), phase = excluded.phase
-            RETURNING id"""
-        return int(self._execute(query, (key, url, host, page)).fetchall()[0][0])
+            ON CONFLICT (key, kind) DO UPDATE
+            SET depth = min(depth, excluded.depth), phase = excluded.phase"""
+        self._execute(query, (key, url, host, page.id))
+        return self.id_of(key, page.kind)
 
-    def skip_queued(self, reason: str) -> None:
-        self._execute("UPDATE pages SET fate = 'skipped', reason = ? WHERE fate = 'queued'", (reason,))
+    def requeue(self, *fates: Fate) -> int:
+        query = f"""UPDATE pages
+            SET fate = 'queued', reason = NULL, detail = NULL, status = NULL, cause = NULL
+            WHERE fate IN ({", ".join("?" * len(fates))})"""
+        return self._execute(query, fates).rowcount
+
+    def skip(self, pages: list[int]) -> None:
+        self._execute_many("UPDATE pages SET fate = 'skipped' WHERE id = ?", ((page,) for page in pages))
+
+    def skip_queued(self) -> int:
+        query = "UPDATE pages SET fate = 'skipped', reason = ? WHERE fate = 'queued'"
+        return self._execute(query, (MAX_PAGES_REASON,)).rowcount
+
+    def lost(self) -> Counter[str]:
+        """How many pages were lost for each reason, without those that the script took care of."""
+        query = "SELECT reason, count(*) FROM pages WHERE cause = 'lost' AND taken IS NOT 1 GROUP BY 1"
+        return Counter(dict(self._execute(query)))
+
+    def denied(self) -> Iterator[tuple[int, str, str, str]]:
+        """The id, key, kind and reason of each denied page that the script did not take care of."""
+        return self._execute(
+            "SELECT id, key, kind, reason FROM pages WHERE cause = 'denied' AND taken IS NOT 1"
+        )
+
+    def unread(self) -> Iterator[tuple[str, str, str]]:
+        """The key, kind and reason of each page that was asked for and not read, though it may exist."""
+        return self._execute(
+            """SELECT key, kind, reason FROM pages
+            WHERE cause IN ('lost', 'denied') OR fate = 'skipped' AND cause IS NULL AND detail NOT NULL"""
+        )
+
+    def answered(self, kind: str) -> int:
+        query = """SELECT count(*) FROM pages
+            WHERE kind = ? AND (fate IN ('handled', 'raised') OR cause IN ('denied', 'earlier'))"""
+        return int(self._execute(query, (kind,)).fetchone()[0])
+
+    def was_read(self, key: str, kind: str) -> bool:
+        query = "SELECT 1 FROM pages WHERE key = ? AND kind = ? AND fate IN ('handled', 'redirected')"
+        return self._execute(query, (key, kind)).fetchone() is not None
+
+    def led_to(self, page: str, link: str, kind: str) -> bool:
+        """Whether a link was followed from a page. Both are given by their keys."""
+        query = """SELECT 1 FROM pages link JOIN pages page ON page.id = link.referrer
+            WHERE link.key = ? AND link.kind = ? AND page.key = ?
+            AND (link.fate != 'skipped' OR link.cause = 'earlier')"""
+        return self._execute(query, (link, kind, page)).fetchone() is not None
 
     def census(self) -> list[tuple[Fate, str | None, int, str]]:
         """For each fate and reason: how many URLs, and the first of them."""

@@ -28,7 +28,8 @@ class Repositories:
         self._execute_many(
             """INSERT INTO records (repository, key, value, born, page, stored) VALUES (?, ?, ?, ?, ?, ?)
             ON CONFLICT (repository, key) WHERE key NOT NULL DO UPDATE
-            SET value = excluded.value, born = excluded.born, page = NULL, stored = excluded.stored
+            SET value = excluded.value, born = excluded.born, stored = excluded.stored,
+                page = NULL, replaced_by = excluded.page
             WHERE value != excluded.value""",
             [record + stamp for record in records],
         )
@@ -45,9 +46,15 @@ class Repositories:
         query = f"SELECT position, value FROM records WHERE repository = ? ORDER BY position {order}"
         return ((position, from_json(value)) for position, value in self._execute(query, (name,)))
 
-    def encoded(self, name: str) -> Iterator[bytes]:
-        query = "SELECT value FROM records WHERE repository = ? ORDER BY position"
-        return (value for (value,) in self._execute(query, (name,)))
+    def encoded(self, name: str, phase: int | None = None) -> Iterator[bytes]:
+        """The records in order; or with a `phase`, in any order as they stood when that began."""
+        if phase is None:
+            rows = self._execute("SELECT value FROM records WHERE repository = ? ORDER BY position", (name,))
+        else:
+            query = """SELECT value FROM records WHERE repository = ?1 AND born < ?2
+                UNION ALL SELECT value FROM past WHERE repository = ?1 AND born < ?2 AND died >= ?2"""
+            rows = self._execute(query, (name, phase))
+        return (value for (value,) in rows)
 
     def after(self, name: str, position: int) -> Iterator[tuple[int, bool, bytes]]:
         """The later records: position, whether an `id` lets a namesake replace it, and JSON."""
@@ -71,6 +78,7 @@ class Repositories:
         """Go back to the records as they stood when `phase` ended."""
         self._execute("DELETE FROM records WHERE born > ?", (phase,))
         self._execute(
-            f"INSERT INTO records SELECT {_COLUMNS} FROM past WHERE born <= ?1 AND died > ?1", (phase,)
+            f"INSERT INTO records ({_COLUMNS}) SELECT {_COLUMNS} FROM past WHERE born <= ?1 AND died > ?1",
+            (phase,),
         )
         self._execute("DELETE FROM past WHERE died > ?", (phase,))

@@ -1,126 +1,189 @@
-"""The state folder. Each script, with each set of parameters, has a file of its own there."""
+"""Starts a run of a job or resumes one, and removes the runs that are no longer needed."""
 
-import os
 import sqlite3
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+
+from msgspec import Struct
 
 from aro.diagnostics import AroError, UsageError, counted
 from aro.files import explained
+from aro.store.answers import Answers
+from aro.store.history import KEPT_JOBS, History, KeptRun, diff_base, last_good, outdated
 from aro.store.state import State
 
+_NUMBERING_SECONDS = 60
 
-class Runs:
-    """The runs of one script."""
 
-    def __init__(self, folder: Path, script: Path) -> None:
-        self._folder = folder
-        script = script.resolve()
-        # A relative path lets the script and its state move together.
-        where = os.fsencode(os.path.relpath(script, folder.resolve()))
-        self._prefix = f"{script.stem[:40]}-{zlib.crc32(where):08x}-"
+class Command(Struct, frozen=True):
+    """What is to be run, and how it relates to earlier runs."""
 
-    def latest(self, *, fruitful: bool) -> Path | None:
-        """The last run; or if `fruitful`, the last one that got anywhere."""
-
-        def changed(path: Path) -> int:
-            parts = [part for part in (path, Path(f"{path}-wal")) if part.exists() and part.stat().st_size]
-            return max((part.stat().st_mtime_ns for part in parts), default=0)
-
-        files = sorted(self._files(), key=changed, reverse=True)
-        return next((path for path in files if not fruitful or _ask(path, State.is_fruitful)), None)
-
-    @contextmanager
-    def open(self, fingerprint: str, *, fresh: bool, retry: bool) -> Iterator[tuple[State, str | None]]:
-        """The state to run in, and a sentence on how it relates to earlier runs.
-
-        Finished runs are removed only once this one has got somewhere, so a slip costs no records.
-        """
-        path = self._folder / f"{self._prefix}{fingerprint}.sqlite"
-        if retry and (fresh or not path.exists()):
-            hint = "Give the same script and parameters as that run had, and no --fresh."
-            raise UsageError("--retry-failed finds no earlier run of this command", hint)
-        self._make_folder()
-        with _locked(path):
-            news = self._make_way(path, fresh=fresh, retry=retry)
-            with closing(State(path)) as state:
-                if retry and state.finished:
-                    news = f"Trying {counted(state.reopen(), 'failed page')} again."
-                yield state, news
-            self._remove_finished(path)
-
-    def _make_way(self, path: Path, *, fresh: bool, retry: bool) -> str | None:
-        if not path.exists():
-            if not (others := self._files()):
-                return None
-            news = "The script or the command changed, so this run starts anew."
-            if any(_ask(other, State.is_under_way) for other in others):
-                news += " An unfinished run is kept: its own command carries it on."
-            return news
-        if not fresh:
-            with closing(State(path)) as state:
-                if state.is_under_way() or retry:
-                    return "Carrying on with the unfinished run (--fresh would start anew)."
-        finished = _ask(path, lambda state: state.finished)
-        if finished and _ask(path, State.is_fruitful):
-            previous = path.with_name(f"{self._prefix}previous.sqlite")
-            _remove(previous)
-            path.rename(previous)
-        _remove(path)
-        if fresh:
-            return "Starting anew, as --fresh asks."
-        return (
-            f"The last run {'finished' if finished else 'stopped before its Crawl'}, so this one starts anew."
-        )
-
-    def _remove_finished(self, current: Path) -> None:
-        for path in set(self._files()) - {current}:
-            with suppress(AroError), _locked(path):
-                if _ask(path, lambda state: not state.is_under_way()):
-                    _remove(path)
-                    path.with_suffix(".lock").unlink()
-
-    def _files(self) -> list[Path]:
-        files = self._folder.glob("*.sqlite")
-        return [path for path in files if path.name.startswith(self._prefix)]
-
-    def _make_folder(self) -> None:
-        if self._folder.is_dir():
-            return
-        try:
-            with explained("keep state in the folder", self._folder):
-                self._folder.mkdir(0o700, parents=True, exist_ok=True)
-                (self._folder / ".gitignore").write_text("*\n")
-        except AroError as error:
-            raise UsageError(error.message, "Name a folder that you can write to with --state.") from None
+    job: str
+    script: str  # a digest that ignores comments and layout
+    format_1_name: str  # of the state file that release 0.1.0 kept for this command
+    parameters: str
+    environment: dict[str, str]
+    fresh: bool = False
+    resume: bool = False
+    retry: bool = False
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[None]:
+def open_run(history: History, command: Command) -> Iterator[tuple[State, str | None]]:
+    """The state to run in, and a sentence on how it relates to earlier runs."""
+    if command.fresh and (command.retry or command.resume):
+        raise UsageError(
+            f"--fresh starts anew, so it cannot go with --{'resume' if command.resume else 'retry-failed'}"
+        )
+    if command.retry and not history.files():
+        raise _nothing_to_retry()
+    _make_folder(history.folder)
+    with _job_lock(history, command.job), ExitStack() as stack:
+        stack.callback(_prune, history, command.job)
+        with _locked(history.folder / f"{history.prefix}numbers.lock", _NUMBERING_SECONDS):
+            _adopt_format_1(history, command)
+            runs = history.runs(command.job)
+            run, news = _choose(history, runs, command)
+            state = stack.enter_context(closing(State(run.path)))
+        if state.is_under_way():
+            state.resume()
+        info = state.info
+        info.script, info.parameters, info.environment = (
+            command.script,
+            command.parameters,
+            command.environment,
+        )
+        state.commit()
+        earlier = [each for each in runs if each.number not in (run.number, info.retry_of)]
+        if good := last_good(earlier):
+            state.last_good = stack.enter_context(good.read())
+        if base := diff_base(earlier):
+            state.diff_base = state.last_good if base is good else stack.enter_context(base.read())
+        yield state, news
+
+
+def _choose(history: History, runs: list[KeptRun], command: Command) -> tuple[KeptRun, str | None]:
+    number = max((run.number for run in history.files()), default=0) + 1
+    new = KeptRun(history.path(command.job, number), command.job, number)
+    # Without a flag that asks for it, a run is resumed only by the script that began it. A damaged run
+    # names no script, and is reported when it is opened.
+    own = runs[:1] if command.resume or command.retry else []
+    own = own or [run for run in runs if run.info.script in (command.script, "")][:1]
+    if command.fresh:
+        if own and (not own[0].info.script or _is_under_way(own[0])):
+            own[0].delete()
+        return new, "Starting anew, as --fresh asks." if own else None
+    if own and _is_under_way(own[0]):
+        if not command.resume:
+            _require_same_environment(own[0], command)
+        return own[0], f"Resuming the unfinished run {own[0].number} (--fresh would start anew)."
+    if command.retry:
+        if not own:
+            raise _nothing_to_retry()
+        return new, f"Trying {counted(_reopen_copy(own[0], new), 'failed page')} again."
+    if runs and not own and _is_under_way(runs[0]):
+        return new, (
+            "The script was edited, so this run starts anew. "
+            f"The unfinished run {runs[0].number} is kept; --resume would have gone on with it."
+        )
+    return new, "There is no unfinished run to resume, so this one starts anew." if command.resume else None
+
+
+def _is_under_way(run: KeptRun) -> bool:
+    with run.read() as state:
+        return state.is_under_way()
+
+
+def _require_same_environment(run: KeptRun, command: Command) -> None:
+    for name, digest in run.info.environment.items():
+        if command.environment.get(name, digest) != digest:
+            hint = "Set it back or add --resume to go on with that run, or add --fresh to start anew."
+            raise UsageError(f"<env: {name}> has changed since the unfinished run {run.number} began", hint)
+
+
+def _nothing_to_retry() -> UsageError:
+    hint = "Give the same script and parameters as that run had."
+    return UsageError("--retry-failed finds no earlier run of this command", hint)
+
+
+def _reopen_copy(run: KeptRun, new: KeptRun) -> int:
+    """Gives the number of pages to retry. The run itself stays whole, in case the retry goes badly."""
+    draft = KeptRun(new.path.with_suffix(".part"), new.job, new.number)
+    draft.delete()
+    with run.read() as source, closing(State(draft.path)) as copy:
+        copy.database.rollback()
+        source.database.backup(copy.database)
+    with closing(State(draft.path)) as copy, closing(Answers(run.path)) as answers:
+        copy.info.retry_of = run.number
+        queued = copy.reopen()
+        answers.copy_to(Answers(new.path))
+    draft.path.rename(new.path)
+    return queued
+
+
+def _adopt_format_1(history: History, command: Command) -> None:
+    """Give the files of release 0.1.0 their numbers, and to this job those that this command wrote."""
+    runs = history.files()
+    is_ours = any(run.job == command.format_1_name for run in runs)
+    for run in runs:
+        job = command.job if is_ours and run.job in (command.format_1_name, "previous") else run.job
+        if run.path == history.path(job, run.number):
+            continue
+        old_lock = history.folder / f"{history.prefix}{run.job}.lock"
+        with suppress(UsageError, sqlite3.DatabaseError):  # it is still running, or damaged
+            with _locked(old_lock):
+                updated = run.info.updated
+                with closing(State(run.path)) as state:
+                    state.info.script = command.script if job == command.job else run.job
+                    state.commit(updated=updated)  # this also takes back its uncommitted changes to files
+                run.path.rename(history.path(job, run.number))
+            old_lock.unlink()
+
+
+def _prune(history: History, job: str) -> None:
+    runs = history.runs(job)
+    replaced = {run.info.retry_of for run in runs if run.info.verdict.is_good}
+    kept = [run for run in runs if run.number not in replaced]
+    latest = {run.job: run.number for run in history.files()}
+    # On Windows, a file that another process is reading cannot be deleted. It goes next time.
+    with suppress(PermissionError):
+        for run in [run for run in runs if run.number in replaced] + outdated(kept):
+            run.delete()
+        for other in sorted(latest.keys() - {job}, key=latest.__getitem__, reverse=True)[KEPT_JOBS - 1 :]:
+            with suppress(UsageError):  # it is running
+                with _job_lock(history, other) as lock:
+                    for run in history.runs(other):
+                        run.delete()
+                lock.unlink(missing_ok=True)
+
+
+def _make_folder(folder: Path) -> None:
+    if folder.is_dir():
+        return
+    try:
+        with explained("keep state in the folder", folder):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            (folder / ".gitignore").write_text("*\n")
+    except AroError as error:
+        raise UsageError(error.message, "Name a folder that you can write to with --state.") from None
+
+
+@contextmanager
+def _job_lock(history: History, job: str) -> Iterator[Path]:
+    with _locked(lock := history.folder / f"{history.prefix}{job}.lock"):
+        yield lock
+
+
+@contextmanager
+def _locked(lock: Path, seconds: float = 0) -> Iterator[None]:
     """SQLite's lock works on every system, and goes when its process does."""
-    lock = path.with_suffix(".lock")
     with explained("write", lock), suppress(FileExistsError):
         lock.touch(0o600, exist_ok=False)
-    with closing(sqlite3.connect(lock, timeout=0, isolation_level=None)) as holder:
+    with closing(sqlite3.connect(lock, timeout=seconds, isolation_level=None)) as holder:
         try:
             holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError:
             hint = "Wait for it to end, or give this run a folder of its own with --state."
-            raise UsageError(f"another run is already using the state in {path.parent}", hint) from None
+            raise UsageError(f"another run is already using the state in {lock.parent}", hint) from None
         yield
-
-
-def _ask(path: Path, question: Callable[[State], bool]) -> bool:
-    """A file that cannot be read answers no to everything."""
-    try:
-        with closing(State(path)) as state:
-            return question(state)
-    except (AroError, sqlite3.DatabaseError):
-        return False
-
-
-def _remove(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        Path(f"{path}{suffix}").unlink(missing_ok=True)

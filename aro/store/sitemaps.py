@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from aro.store.frontier import Fate
+from aro.store.frontier import Cause, Fate
 
 _KIND = "a sitemap"  # which no script can name
 _WHOLE = "all its pages were noted"
@@ -26,13 +26,24 @@ class SitemapRows:
     def add(self, key: str, url: str, referrer: int, phase: int) -> int:
         query = """INSERT INTO pages (key, url, kind, host, depth, referrer, phase, fate)
             VALUES (?1, nullif(?2, ?1), ?3, '', 1, ?4, ?5, 'read')
-            ON CONFLICT (key, kind) DO UPDATE SET phase = ?5 RETURNING id"""
-        return int(self._execute(query, (key, url, _KIND, referrer, phase)).fetchall()[0][0])
+            ON CONFLICT (key, kind) DO UPDATE SET phase = ?5"""
+        self._execute(query, (key, url, _KIND, referrer, phase))
+        return int(
+            self._execute("SELECT id FROM pages WHERE key = ? AND kind = ?", (key, _KIND)).fetchone()[0]
+        )
 
-    def settle(self, row: int, fate: Fate, reason: str | None = None, *, whole: bool = False) -> None:
+    def settle(
+        self,
+        row: int,
+        fate: Fate,
+        reason: str | None = None,
+        cause: Cause | None = None,
+        *,
+        whole: bool = False,
+    ) -> None:
         """A sitemap is `whole` once all its pages are noted, and need not be read again."""
-        query = "UPDATE pages SET fate = ?, reason = ?, detail = ? WHERE id = ?"
-        self._execute(query, (fate, reason, _WHOLE if whole else None, row))
+        query = "UPDATE pages SET fate = ?, reason = ?, detail = ?, cause = ? WHERE id = ?"
+        self._execute(query, (fate, reason, _WHOLE if whole else None, cause, row))
 
     def is_whole(self, key: str, phase: int) -> bool:
         query = "SELECT 1 FROM pages WHERE key = ? AND kind = ? AND phase = ? AND detail = ?"

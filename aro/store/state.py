@@ -1,15 +1,20 @@
 """The one owner of a run's state."""
 
-from collections.abc import Mapping
+import time
 from pathlib import Path
 from typing import Literal
 
+import msgspec
+
 from aro.effects import Effects
+from aro.store.answers import Answers
 from aro.store.database import connect
 from aro.store.disk import Disk
 from aro.store.frontier import Frontier
+from aro.store.info import RunInfo, Verdict
 from aro.store.journal import Journal
 from aro.store.repositories import Repositories
+from aro.store.selectors import Selectors
 from aro.store.timeline import Timeline
 from aro.values import Value, from_json, to_json
 
@@ -20,19 +25,30 @@ class State:
     """A transaction is always open. What is not committed when the process dies is done again."""
 
     def __init__(self, path: Path | None) -> None:
+        self.path = path
         journal = Journal(path) if path else None
-        if path and journal and not path.exists():
-            journal.forget()  # it is that of a discarded run
-        self._interrupted = bool(journal and journal.exists())
+        self.answers = Answers(path) if path else None
+        if path and journal and self.answers and not path.exists():  # these are a discarded run's
+            journal.forget()
+            self.answers.delete()
+        self._interrupted = bool(journal and journal.exists()) or bool(
+            self.answers and self.answers.path.exists()
+        )
         self._recovered = False
         self.database = connect(path)
         self._disk = Disk(self.database, journal)
         self.repositories = Repositories(self.database)
         self.frontier = Frontier(self.database)
+        self.selectors = Selectors(self.database)
         self.timeline = Timeline(self.database)
         self.reached: int  # the phase that was under way at the last commit
-        self.reached, self._ending = self.database.execute("SELECT phase, ending FROM run").fetchone()
-        self.finished = self._ending is not None
+        self.reached, ending, info = self.database.execute("SELECT phase, ending, info FROM run").fetchone()
+        self.finished = ending is not None
+        self.info = msgspec.json.decode(info, type=RunInfo)
+        self.last_good: State | None = None  # of the same job
+        self.diff_base: State | None = None
+        self.is_suspect = False  # as of the last crawl
+        (self._earlier_downloads,) = self.database.execute("SELECT max(rowid) FROM downloads").fetchone()
         self._written: set[int] = set()  # a hash of each path that a page wrote
         self.database.execute("BEGIN")
 
@@ -57,52 +73,67 @@ class State:
         """Whether there is anything to carry on from."""
         return not self.finished and (self.reached > 0 or self._interrupted)
 
-    def is_fruitful(self) -> bool:
-        return self._ending == "done" or any(self.repositories.sizes().values())
-
     def advance(self) -> None:
         self.repositories.phase += 1
         if self.phase > self.reached:
             self.reached = self.phase
             self.database.execute("UPDATE run SET phase = ?", (self.phase,))
 
-    def commit(self, ending: Ending | None = None) -> None:
+    def commit(self, ending: Ending | None = None, *, updated: float | None = None) -> None:
         if ending:
+            self.disk.sync()
             self.database.execute("UPDATE run SET ending = ?", (ending,))
+        self.info.updated = updated or time.time()
+        self.database.execute("UPDATE run SET info = ?", (msgspec.json.encode(self.info).decode(),))
         self.disk.before_commit()
         self.count_notes(self.disk.notes)
         self.disk.notes.clear()
         self.timeline.tick(self.timeline.seconds)
         self._commit()
         self.disk.after_commit()
+        # Only --retry-failed could need them now.
+        if ending and self.answers and self.info.verdict is Verdict.COMPLETE:
+            self.answers.delete()
 
     def _commit(self) -> None:
         self.database.execute("COMMIT")
         self.database.execute("BEGIN")
 
+    def resume(self) -> None:
+        """Queue the failures that were held back, and take back what the entry set did since its last Crawl.
+
+        The entry set does that again, from its stored answers.
+        """
+        self.frontier.requeue("held")
+        if self.reached % 2 == 0:
+            self._rewind(self.reached - 1)
+
     def reopen(self) -> int:
         """Go back to the first crawl with failed pages, and queue them. What came after is done again."""
         execute, failed = self.database.execute, "fate IN ('failed', 'raised')"
-        last_crawl = self.reached - 1
-        (phase,) = execute(
-            f"SELECT coalesce(min(phase), ?) FROM pages WHERE {failed}", (last_crawl,)
-        ).fetchone()
+        query = f"SELECT coalesce(min(phase), ?) FROM pages WHERE {failed}"
+        (phase,) = execute(query, (self.reached - 1,)).fetchone()
+        execute(f"DELETE FROM records WHERE page IN (SELECT id FROM pages WHERE {failed})")
+        self.reached, self.finished = max(phase, 0), False
+        execute("UPDATE run SET phase = ?, ending = NULL", (self.reached,))
+        self.info.verdict, self.info.evidence = Verdict.STOPPED, ""
+        self._rewind(phase)
+        count = self.frontier.requeue("failed", "raised")
+        self.commit()
+        return count
+
+    def _rewind(self, phase: int) -> None:
         self.repositories.rewind(phase)
         self.disk.rewind(phase)
         for table in ("pages", "notes"):
-            execute(f"DELETE FROM {table} WHERE phase > ?", (phase,))
-        execute(f"DELETE FROM records WHERE page IN (SELECT id FROM pages WHERE {failed})")
-        queue = (
-            f"UPDATE pages SET fate = 'queued', reason = NULL, detail = NULL, status = NULL WHERE {failed}"
-        )
-        count = execute(queue).rowcount
-        self.reached, self.finished = max(phase, 0), False
-        execute("UPDATE run SET phase = ?, ending = NULL", (self.reached,))
+            self.database.execute(f"DELETE FROM {table} WHERE phase > ?", (phase,))
+        self.info.starts = {at: starts for at, starts in self.info.starts.items() if at <= phase}
         self._commit()
         self.disk.recover()
-        return count
 
     def close(self) -> None:
+        if self.answers:
+            self.answers.close()
         self.database.close()
 
     def note_written(self, effects: Effects) -> None:
@@ -112,32 +143,20 @@ class State:
         self._written |= marks
 
     def count_notes(self, notes: list[str]) -> None:
-        query = "INSERT INTO notes VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
+        query = "INSERT INTO notes VALUES (?, ?, 1) ON CONFLICT (note, phase) DO UPDATE SET count = count + 1"
         self.database.executemany(query, [(note, self.phase) for note in notes])
 
     def notes(self) -> dict[str, int]:
         return dict(self.database.execute("SELECT note, sum(count) FROM notes GROUP BY 1"))
-
-    def note_selectors(self, selectors: Mapping[tuple[str, str], bool | str]) -> None:
-        """Each is True if it has matched, or else may have a hint."""
-        self.database.executemany(
-            "INSERT INTO selectors VALUES (?, ?, ?3, ?4) ON CONFLICT DO UPDATE"
-            " SET matched = max(matched, ?3), hint = iif(?4 = '', hint, ?4)",
-            [(*key, got is True, got if isinstance(got, str) else "") for key, got in selectors.items()],
-        )
-
-    def unmatched_selectors(self) -> list[tuple[str, str, str]]:
-        query = "SELECT place, selector, hint FROM selectors WHERE NOT matched ORDER BY rowid"
-        return self.database.execute(query).fetchall()
 
     def save_download(self, url: str, place: str, result: Value) -> None:
         row = (self.phase, url, place, to_json(result))
         self.database.execute("INSERT OR REPLACE INTO downloads VALUES (?, ?, ?, ?)", row)
 
     def download(self, url: str, place: str) -> Value:
-        """What this Download of the entry set gave when this phase was first run, or None."""
-        query = "SELECT result FROM downloads WHERE phase = ? AND url = ? AND place = ?"
-        row = self.database.execute(query, (self.phase, url, place)).fetchone()
+        """What this Download of the entry set gave to an earlier process, or None."""
+        query = "SELECT result FROM downloads WHERE phase = ? AND url = ? AND place = ? AND rowid <= ?"
+        row = self.database.execute(query, (self.phase, url, place, self._earlier_downloads)).fetchone()
         return row and from_json(row[0])
 
     def save_cookies(self, cookies: dict[str, tuple[str, str] | None]) -> None:

@@ -20,7 +20,9 @@ class Survey:
 
     def site(self) -> Iterator[tuple[str, Fate]]:
         """The key and fate of each page that was not skipped, in the order of the keys."""
-        return self._execute("SELECT key, fate FROM pages WHERE fate != 'skipped' ORDER BY key")
+        return self._execute(
+            "SELECT key, fate FROM pages WHERE fate NOT IN ('skipped', 'earlier') ORDER BY key"
+        )
 
     def cases(self, fate: Fate, reason: str | None) -> Iterator[tuple[str, str | None, str | None]]:
         """The URL, referrer and detail of each page that ended this way."""

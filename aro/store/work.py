@@ -3,12 +3,17 @@
 from pathlib import Path
 
 from aro.diagnostics import AroError
-from aro.effects import Change, Effects, record_key
+from aro.effects import WALLED_REQUESTS, Change, Effects, record_key
 from aro.store.repositories import Repositories
 from aro.store.state import State
 from aro.values import Value, to_json
 
 _BATCH = 2000
+
+
+def beside(path: Path) -> Path:
+    """Where a suspect run puts what would have replaced a file."""
+    return path.with_suffix(f".suspect{path.suffix}")
 
 
 class Work:
@@ -17,9 +22,11 @@ class Work:
     Work that is `alone` has the state to itself, so it may read repositories, its own records included.
     """
 
-    __slots__ = ("_opened", "_page", "_state", "alone", "effects")
+    __slots__ = ("_opened", "_page", "_state", "alone", "effects", "kind", "walled")
 
-    def __init__(self, state: State, *, alone: bool, page: int | None = None) -> None:
+    def __init__(self, state: State, *, alone: bool, page: int | None = None, kind: str = "") -> None:
+        self.kind = kind  # of the page
+        self.walled = 0  # requests that got a login or consent page, with no form sent since
         self._state = state
         self._page = page
         self._opened = False
@@ -53,6 +60,9 @@ class Work:
         return path
 
     def write(self, path: Path, content: bytes) -> None:
+        if self._state.is_suspect and not self.in_page and path.is_file():
+            self.effects.notes.append(f"files kept as they were, with the new content in {beside(path)}")
+            path = beside(path)
         self.change(Change("write", str(path), content))
 
     def change(self, change: Change) -> None:
@@ -76,6 +86,12 @@ class Work:
                 self.effects.files.clear()
 
     def keep(self) -> None:
+        """The work is over."""
+        self.effects.notes += [WALLED_REQUESTS] * self.walled
+        self.walled = 0
+        self.keep_so_far()
+
+    def keep_so_far(self) -> None:
         if self._state.replaying:
             self.discard()
             return
@@ -83,6 +99,8 @@ class Work:
         self._put_records()
         if self.effects.notes:
             self._state.count_notes(self.effects.notes)
+        for miss in self.effects.unfollowed if self._page else ():
+            self._state.selectors.add_unfollowed(self._page or 0, miss)
         self._close()
 
     def discard(self) -> None:

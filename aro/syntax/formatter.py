@@ -6,7 +6,7 @@ from contextlib import suppress
 from aro.diagnostics import AroError, LoadError, Source
 from aro.syntax.items import Item, items
 from aro.syntax.layout import Layout
-from aro.syntax.nodes import Node, walk
+from aro.syntax.nodes import meaning
 from aro.syntax.parser import parse
 
 
@@ -18,27 +18,13 @@ def formatted(text: str, name: str) -> str:
     result = Source(name, Layout(written).text)
     with suppress(LoadError):
         if result.text == source.text or (
-            _meaning(parse(result)) == _meaning(tree) and _comments(items(result)) == _comments(written)
+            meaning(parse(result)) == meaning(tree) and _comments(items(result)) == _comments(written)
         ):
             return result.text.replace("\n", "\r\n") if re.match(r"[^\n]*\r\n", text) else result.text
     raise AroError(
         f"{name} is left as it is, because laying it out would change how it is read",
         "Look for a name or field that is spelled like a keyword, such as `a` or `.break`.",
     )
-
-
-def _meaning(tree: Node) -> list[object]:
-    """All of a tree but its spans."""
-
-    def outline(value: object) -> object:
-        if type(value) is tuple:
-            return [outline(part) for part in value]
-        return Node if isinstance(value, Node) else repr(value)
-
-    return [
-        (type(node), [outline(getattr(node, field)) for field in node.__struct_fields__[1:]])
-        for node in walk(tree)
-    ]
 
 
 def _comments(found: list[Item]) -> list[tuple[int, list[str]]]:

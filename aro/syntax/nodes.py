@@ -230,3 +230,17 @@ def walk(*roots: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += reversed([*children(node)])
+
+
+def meaning(tree: Node) -> list[object]:
+    """All of a tree but its spans, so comments and layout make no difference."""
+
+    def outline(value: object) -> object:
+        if type(value) is tuple:
+            return [outline(part) for part in value]
+        return None if isinstance(value, Node) else repr(value)
+
+    return [
+        (type(node).__name__, [outline(getattr(node, field)) for field in node.__struct_fields__[1:]])
+        for node in walk(tree)
+    ]

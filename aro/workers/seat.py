@@ -12,6 +12,7 @@ from aro.net.outgoing import Outgoing
 from aro.net.response import Response
 from aro.runtime.run import Run
 from aro.store.frontier import Page
+from aro.store.selectors import SelectorCount
 from aro.store.work import Work
 from aro.workers.remote import Lost, Remote
 
@@ -22,6 +23,7 @@ class Seat:
         self._life = remote.life
         self._run = run
         self._keeps_body = keeps_body
+        self._asked: dict[str, None] = {}
         self._held = 0  # the number of the exchange whose body the worker has
 
     def __enter__(self) -> "Seat":
@@ -35,9 +37,11 @@ class Seat:
     async def carry(self, request: Outgoing, ask: Ask, seconds: float) -> Response:
         self._release()
         run = self._run
+        trail = tuple(self._asked)[:-1] if ask.url in self._asked else tuple(self._asked)
+        self._asked[ask.url] = None
         trusted = bool(run.flags.get("allow-private")) or run.given.names_host(urls.hostname(ask.url))
         number, reply = self._call(
-            "fetch", ask.url, request.fields, ask.accept, seconds, trusted, self._keeps_body
+            "fetch", ask.url, request.fields, ask.accept, seconds, trusted, self._keeps_body, trail
         )
         response: Response = await reply
         self._held = number if self._keeps_body else 0
@@ -48,10 +52,8 @@ class Seat:
         work.effects, selectors = await self._call("handle", page, held or response, response.redirects)[1]
         for change in work.effects.files:
             self._run.given.note_written(change.path)
-        known = self._run.selectors
-        for key, outcome in selectors.items():
-            if outcome is True or not known.get(key):
-                known[key] = outcome
+        for key, count in selectors.items():
+            self._run.selectors.setdefault(key, SelectorCount()).add(count)
 
     def _call(self, method: str, *arguments: Any) -> tuple[int, Any]:
         if self._remote.life != self._life:

@@ -1,0 +1,44 @@
+"""What a response or an error means for the page that was asked for."""
+
+from aro.html.addresses import is_login_address
+from aro.html.walls import Wall
+from aro.net.errors import TRANSIENT_STATUSES, Declined, FetchError, HeldBack
+from aro.net.response import Response
+from aro.store.frontier import Cause, Outcome
+
+
+def cause_of(status: int) -> Cause:
+    if status in (404, 410):
+        return "gone"
+    return "lost" if status >= 500 or status in TRANSIENT_STATUSES else "denied"
+
+
+def failure_of(response: Response) -> Outcome | None:
+    """None if the response is the page."""
+    status = response.status
+    if (wall := response.wall) and status not in (404, 410):
+        detail = f"at {response.url}" if response.redirects else ""
+        return Outcome("failed", wall.value, detail, status, cause="denied" if wall is Wall.LOGIN else "lost")
+    if response.ok:
+        return None
+    return Outcome(
+        "failed",
+        f"HTTP {status}",
+        "",
+        status,
+        cause=cause_of(status),
+        transient=status >= 500 or status in TRANSIENT_STATUSES,
+    )
+
+
+def outcome_of(error: FetchError, url: str, redirects: list[str]) -> Outcome:
+    """`redirects` holds the URLs that `url` led to."""
+    if not isinstance(error, Declined):
+        transient = error.passing or isinstance(error, HeldBack)
+        return Outcome(
+            "failed", error.reason, error.detail, hint=error.hint, cause="lost", transient=transient
+        )
+    # A login page is often on another host, or closed to crawlers.
+    if redirects and is_login_address(redirects[-1]) and not is_login_address(url):
+        return Outcome("failed", Wall.LOGIN.value, f"at {redirects[-1]}", cause="denied")
+    return Outcome("skipped", error.reason, error.detail, hint=error.hint)

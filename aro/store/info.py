@@ -1,0 +1,42 @@
+"""What is kept about a run as a whole."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Verdict(StrEnum):
+    COMPLETE = "complete"
+    INCOMPLETE = "incomplete"
+    SUSPECT = "suspect"
+    STOPPED = "stopped"
+
+    @property
+    def is_good(self) -> bool:
+        return self in (Verdict.COMPLETE, Verdict.INCOMPLETE)
+
+    @property
+    def exit_code(self) -> int:
+        return {"complete": 0, "incomplete": 3, "suspect": 4, "stopped": 1}[self]
+
+
+class Starts(Struct, frozen=True):
+    """A Crawl's start URLs: enough to tell another set from them, and to say how it differs."""
+
+    digest: str
+    count: int
+    first: str
+
+
+class RunInfo(Struct):
+    verdict: Verdict = Verdict.STOPPED
+    evidence: str = ""
+    exhaustive: bool = False  # a record that the run lacks is really gone from the site
+    updated: float = 0
+    script: str = ""  # a digest that ignores comments and layout
+    parameters: str = ""  # as they may be shown
+    environment: dict[str, str] = {}  # a digest of each variable that the script names and that is no secret
+    starts: dict[int, Starts] = {}  # by phase
+    retry_of: int | None = None  # the run that this one is a copy of, for --retry-failed
+    reached_max_pages: bool = False
+    has_broken_section: bool = False  # very many pages in a row failed while the rest of the site answered
