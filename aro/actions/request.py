@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from aro.diagnostics import AroError, shorten
 from aro.effects import SERVER_ERRORS
+from aro.net.binary import Binary
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import HEADERS, REQUEST_OPTIONS
@@ -62,6 +63,8 @@ async def request(url: Value, call: Call) -> "Response":
     body, content_type = None, None
     if "form" in options:
         body, content_type = encode_pairs(options["form"]).encode(), "application/x-www-form-urlencoded"
+    elif isinstance(options.get("body"), Binary):
+        body, content_type = options["body"].content, "application/octet-stream"
     elif "body" in options:
         content = options["body"]
         body, content_type = (
