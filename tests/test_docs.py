@@ -67,3 +67,16 @@ def test_command(aro, command):
         *shlex.split(command, comments=True)[1:], env={"SITE_USER": "reader", "SITE_PASSWORD": "practice"}
     )
     assert result.stdout or result.stderr
+
+
+def test_the_days_of_the_price_watch(aro):
+    (aro.folder / "examples").symlink_to(EXAMPLES)
+    [block] = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/runs.md").read_text(), re.S | re.M)
+    shown = ""
+    for line in block.splitlines():
+        settings, _, command = line.partition("aro ")
+        env = dict(setting.split("=") for setting in settings.split())
+        code = int(line.partition("# exits with ")[2] or 0)
+        shown += aro(*shlex.split(command, comments=True), env=env, code=code).stdout
+    assert "suspect" in shown
+    assert (aro.folder / "prices.suspect.csv").exists()

@@ -1,7 +1,10 @@
 """Each example does its job on the practice site."""
 
 import sqlite3
+from collections import Counter
 from contextlib import closing
+
+import pytest
 
 from tests.support.command import EXAMPLES
 from tests.test_tutorial import LESSONS
@@ -97,6 +100,30 @@ def test_shop_to_csv(aro):
     rows = aro.read("out.csv").splitlines()
     assert len(set(rows)) == 61
     assert 'An Atlas of Lost Islands,"$1,299.00"' in rows
+
+
+def watch(aro, day, trouble="", code=0):
+    env = {"ARO_PRACTICE_DAY": str(day), "ARO_PRACTICE_TROUBLE": trouble}
+    result = aro("run", EXAMPLES / "price-watch.aro", "-o", "out.jsonl", env=env, code=code)
+    return Counter(line.partition(":")[0] for line in result.stdout.splitlines())
+
+
+def test_price_watch(aro):
+    assert watch(aro, 1) == {"added": 24}
+    assert watch(aro, 1) == {}
+    assert watch(aro, 2) == {"added": 1, "changed": 4, "removed": 1}
+    assert watch(aro, 2, "broken-page", code=3) == {"unknown": 8}
+
+
+@pytest.mark.parametrize(
+    ("trouble", "code"), [("bot-check", 1), ("outage", 1), ("expired-login", 1), ("redesign", 4)]
+)
+def test_price_watch_keeps_its_records_on_a_bad_day(aro, trouble, code):
+    watch(aro, 1)
+    good = aro.records()
+    assert "removed" not in watch(aro, 2, trouble, code)
+    assert aro.records() == good
+    assert watch(aro, 2) == {"added": 1, "changed": 4, "removed": 1}
 
 
 def test_table_to_csv(aro):
