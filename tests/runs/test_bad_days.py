@@ -98,7 +98,6 @@ class Witness:
         self.watch = watch
         watch.verdict()
         self.output = self.good = watch.saved()
-        self.good_number = self.ended_number = 1
         self._next_run()
 
     def _next_run(self):
@@ -111,8 +110,7 @@ class Witness:
         self.troubled |= bool(fault) and not (code == 1 and fault in ("wall", "outage", "login"))
         killed = code == -signal.SIGKILL
         if killed:
-            number, verdict = next(iter(self.watch.runs().items()))
-            verdict = verdict if number > self.ended_number else "stopped"
+            verdict = next(iter(self.watch.runs().values()))  # it may have ended first
         else:
             verdict = VERDICTS[code]
             assert verdict_line(said).lower().startswith(verdict)
@@ -123,12 +121,12 @@ class Witness:
         if verdict == "complete" and (len(self.days) == 1 or not self.troubled):
             self._check_records()
         if verdict != "stopped":
-            self.ended_number += 1
             self._next_run()
         if verdict in GOOD:
-            self.good, self.good_number = self.output, self.ended_number
+            self.good = self.output
         else:
-            assert self.watch.exported("--run", self.good_number) == self.good, "the last good run is lost"
+            number = max(number for number, ended in self.watch.runs().items() if ended in GOOD)
+            assert self.watch.exported("--run", number) == self.good, "the last good run is lost"
         removed = self.watch.changes().get("removed", [])
         assert not self.watch.shop.stock.keys() & removed, "records are falsely removed"
         return verdict

@@ -210,6 +210,25 @@ def test_a_page_that_is_refused_on_two_days_is_not_removed(watch):
     assert watch.changes() == {"unknown": [1]}
 
 
+def test_a_pager_that_is_renamed_for_two_days_removes_nothing(watching):
+    watch = watching(size=12, per_page=8)
+    watch.run()
+    watch.shop.renamed = {"next"}
+    watch.run(code=3)
+    watch.run(code=None)
+    assert watch.changes() == {"unknown": [9, 10, 11, 12]}
+
+
+def test_losses_on_several_days_leave_the_complete_run_whole(watching):
+    watch = watching(size=16)
+    watch.run()
+    watch.shop.break_items(Reply("", 500), range(1, 8))
+    watch.run(code=3)
+    watch.shop.break_items(Reply("", 500), range(1, 12))
+    watch.run(code=None)
+    assert watch.exported("--run", 1) == watch.expected()
+
+
 def test_a_page_that_a_failure_handler_takes_is_not_removed(watch):
     watch.edit(more="(Note: CrawlFailure Handler) { Log <event: url> to the <console>. }")
     watch.run()

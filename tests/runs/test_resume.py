@@ -287,7 +287,7 @@ def test_retry_failed_works_after_a_handler_is_mended(watch):
     watch.verdict("--retry-failed")
     assert watch.items_asked() == [48, 49, 50]
     assert watch.saved() == watch.expected()
-    assert watch.runs() == {1: "complete"}
+    assert list(watch.runs().values()) == ["complete"]
 
 
 def test_retry_failed_mends_a_suspect_run(watch):
