@@ -5,6 +5,7 @@ import mimetypes
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from email.message import Message
 from hashlib import sha256
@@ -33,7 +34,7 @@ def url_tag(url: str) -> str:
     return sha256(url.encode()).hexdigest()[:12]
 
 
-def land(draft: Path, name: str, url: str) -> Path:
+def land(draft: Path, name: str, url: str, before_rename: Callable[[Path, Path], None] | None = None) -> Path:
     """Give a finished draft its name, or if another file has that, the name with its URL's tag.
 
     Landing a URL again ends at the same path. The disk is asked, so its own idea of equal names holds.
@@ -48,6 +49,8 @@ def land(draft: Path, name: str, url: str) -> Path:
     # The mark tells a newer version of a file from its namesake. Not every system can keep one.
     with suppress(OSError, AttributeError):
         os.setxattr(draft, _MARK, _mark(draft, url))
+    if before_rename:
+        before_rename(draft, path)
     return draft.replace(path)
 
 

@@ -11,7 +11,7 @@ from aro.actions.compute import base_of
 from aro.actions.files import path_text
 from aro.actions.request import FETCH_OPTIONS, fetch_good
 from aro.diagnostics import AroError, shorten
-from aro.files import draft_for, explained, replacing
+from aro.files import draft_for, explained
 from aro.net.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -84,7 +84,7 @@ def _absolute(address: Value, call: Call) -> str:
 
 async def _as_file(url: str, path: Path, call: Call) -> tuple[Path, Response, int]:
     async with _turn(path, call):
-        with replacing(path) as draft:
+        with call.run.state.disk.replacing(path) as draft:
             response, size = await _receive(url, draft, call)
             _refuse_stand_in(response, draft, url, path.name, chosen=True)
             return path, response, size
@@ -100,7 +100,7 @@ async def _into_folder(url: str, folder: Path, call: Call) -> tuple[Path, Respon
             response, size = await _receive(url, draft, call)
             name = name_for(response.url, response.media_type, response.fields.get("content-disposition", ""))
             _refuse_stand_in(response, draft, url, name, chosen=False)
-            return land(draft, name, url), response, size
+            return land(draft, name, url, call.run.state.disk.before_rename), response, size
         finally:
             with suppress(OSError):
                 draft.unlink()

@@ -1,7 +1,6 @@
 """The transport that reaches real servers: httpx's interface over aiohttp's connections."""
 
 import asyncio
-import errno
 import os
 import socket
 import ssl
@@ -156,10 +155,9 @@ def _explain(error: Exception) -> FetchError:
             hint = "Check the spelling of the host, and that you are online."
             return FetchError("host not found", error.host, hint, passing=error.errno == socket.EAI_AGAIN)
         case aiohttp.ClientConnectorError():
-            reason = "connection refused" if error.errno == errno.ECONNREFUSED else "cannot connect"
-            detail = (
-                "" if error.errno in (errno.ECONNREFUSED, None) else os.strerror(error.errno or 0).lower()
-            )
+            refused = isinstance(error.os_error, ConnectionRefusedError)  # Windows gives it another errno
+            reason = "connection refused" if refused else "cannot connect"
+            detail = os.strerror(error.errno).lower() if error.errno and not refused else ""
             return FetchError(
                 reason, detail, "Check the host and port, and that the server is up.", passing=True
             )

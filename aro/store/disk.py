@@ -62,6 +62,10 @@ class Disk:
             yield draft
         self.note_saved(path)
 
+    def before_rename(self, source: Path, target: Path) -> None:
+        if self._syncs_now(target):
+            fsync(source)
+
     def _syncs_now(self, path: Path) -> bool:
         """A rename can reach the disk before the data, and so leave an empty file in place of a good one.
 
@@ -148,8 +152,8 @@ class Disk:
     def _move(self, source: Path, target: Path) -> None:
         if source.is_dir():
             self._pending.forget_paths()  # those inside it are about to change
-        elif self._syncs_now(target):
-            fsync(source)
+        else:
+            self.before_rename(source, target)
         move(source, target)
         self.note_saved(source.parent)
         self.note_saved(target)
