@@ -16,7 +16,7 @@ def cause_of(status: int) -> Cause:
 def failure_of(response: Response) -> Outcome | None:
     """None if the response is the page."""
     status = response.status
-    if (wall := response.wall) and status not in (404, 410):
+    if (wall := response.wall) and (wall is Wall.BOT_CHECK or status not in (404, 410)):
         detail = f"at {response.url}" if response.redirects else ""
         return Outcome("failed", wall.value, detail, status, cause="denied" if wall is Wall.LOGIN else "lost")
     if response.ok:
