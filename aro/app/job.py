@@ -177,9 +177,9 @@ class Job:
         if not self._lasting or state.info.verdict is Verdict.COMPLETE:
             return ""
         if state.info.verdict is Verdict.SUSPECT:
-            look = f"See what differs: {self._command('diff')} " if state.last_good else ""
+            look = f"`{self._command('diff')}` shows what differs. " if state.last_good else ""
             return f"Earlier output is kept. {look}If this result is right, {self._again('--accept')}"
-        if next(state.frontier.failures(), None):
+        if state.info.verdict is Verdict.INCOMPLETE and next(state.frontier.failures(), None):
             return f"To try the failed pages again, {self._again('--retry-failed')}"
         return f"Once that is mended, {self._again()}"
 
@@ -187,7 +187,7 @@ class Job:
         if not self._words:
             return f"add {flags[0]} to the command." if flags else "run the same command."
         once_only = ("--fresh", "--resume", "--accept", "--retry-failed")
-        return f"run: {shlex.join([*(word for word in self._words if word not in once_only), *flags])}"
+        return f"run{'' if flags else ' the same command'}: {shlex.join([*(word for word in self._words if word not in once_only), *flags])}"
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
@@ -268,7 +268,9 @@ class Job:
             run.root.work.keep()
             run.commit("failed")
         if run.state.last_good or run.state.frontier.counts()["handled"]:
-            self._say(islice(summary(run.state, time.monotonic() - self._started, ""), 1))
+            self._say(
+                islice(summary(run.state, time.monotonic() - self._started, self._next_step(run.state)), 1)
+            )
         if self._lasting and any(run.state.repositories.sizes().values()):
             self._console.say(f"The records so far are kept. To save them: {self.export_command} -o FILE")
         if self._lasting and run.state.frontier.counts()["handled"]:

@@ -18,7 +18,7 @@ from aro.app.outputs import Outputs
 from aro.app.summary import table
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
-from aro.diagnostics import counted
+from aro.diagnostics import UsageError, counted
 from aro.formats.cells import cell
 from aro.runtime.console import Console
 from aro.shapes import TEXT, Option
@@ -43,6 +43,8 @@ def main(arguments: list[str]) -> int:
         names = list(state.repositories.sizes())
         outputs = Outputs(options.get("o", []), names, raw_csv=options.get("raw-csv", False))
         earlier = diff_base(history.before(run))
+        if not earlier and run.info.has_diff_base:
+            raise UsageError(f"the run that run {run.number} would be compared with is no longer kept")
         base = stack.enter_context(earlier.read()) if earlier else None
 
         def changes(name: str) -> Iterator[dict[str, Value]]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from aro import urls
 from aro.crawl.admission import Admission
-from aro.crawl.failures import failure_of, outcome_of
+from aro.crawl.failures import failure_of, is_login_redirect, outcome_of
 from aro.crawl.outages import Outage, Outages
 from aro.crawl.roles import Crew, Handle, Handlers
 from aro.crawl.rules import Rules
@@ -263,7 +263,7 @@ class Crawler:
         try:
             if response:
                 await (handle or self._handlers.page)(page, response, work)
-            else:
+            elif not is_login_redirect(outcome):
                 await self._handlers.failure(page, outcome, work)
                 outcome = replace(outcome, taken=self._handlers.take_failures)
             work.write_files()

@@ -42,3 +42,8 @@ def outcome_of(error: FetchError, url: str, redirects: list[str]) -> Outcome:
     if redirects and is_login_address(redirects[-1]) and not is_login_address(url):
         return Outcome("failed", Wall.LOGIN.value, f"at {redirects[-1]}", cause="denied")
     return Outcome("skipped", error.reason, error.detail, hint=error.hint)
+
+
+def is_login_redirect(outcome: Outcome) -> bool:
+    """A link that leads to a login page works, so it is not for a CrawlFailure Handler."""
+    return outcome.cause == "denied" and (outcome.status or 200) < 300

@@ -69,7 +69,7 @@ class Client:
             blocklist(settings.blacklist_file)  # a bad file is an error even if no page comes to need it
         if self.placeholders:  # a worker knows a response only by the URL that it requested
             ask = replace(ask, url=self.placeholders.conceal(ask.url), carrier=None)
-        redirects: list[str] = []
+        first, redirects = ask, list[str]()
         seconds = settings.timeout
         while True:
             if len(ask.url) > MAX_URL_LENGTH * 16:
@@ -84,6 +84,8 @@ class Client:
             target = next_address(ask, response) if ask.follow else None
             if target is None:
                 response.redirects = redirects
+                if settings.cache_ttl and first.method == "GET" and response.wall:  # it may have gone since
+                    return await self.fetch(first, replace(settings, cache=True, cache_ttl=None))
                 if settings.changes_pages and is_page(ask, response):
                     return await self._as_shown(ask, response, settings)
                 return response

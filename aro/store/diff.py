@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from aro.diagnostics import AroError, shorten, suggest
+from aro.diagnostics import UsageError, shorten, suggest
 from aro.values import Value, from_json, to_sorted_json
 
 _DEFAULT_KEYS = ("id", "url")
@@ -78,7 +78,7 @@ def changes(
                     yield {"change": change, "key": value, "before": earlier, "after": later}
     except sqlite3.OperationalError as error:
         hint = "If the temporary folder is full, free some space or set TMPDIR to another folder."
-        raise AroError(f"cannot compare the runs: {error}", hint) from None
+        raise UsageError(f"cannot compare the runs: {error}", hint) from None
 
 
 def _pair(database: sqlite3.Connection, fields: tuple[str, ...]) -> None:
@@ -116,7 +116,7 @@ def _require_field(name: str, records: Iterable[bytes]) -> None:
                 seen.update(record)
     if not empty:
         hint = suggest(name, sorted(seen)[:_MAX_FIELDS_LISTED], "`{}`", most=_MAX_FIELDS_LISTED)
-        raise AroError(f"no record has the field `{shorten(name)}`", hint or "The records have no fields.")
+        raise UsageError(f"no record has the field `{shorten(name)}`", hint or "The records have no fields.")
 
 
 def _whole_as_int(text: str) -> int | float:

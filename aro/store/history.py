@@ -43,6 +43,10 @@ class KeptRun:
         return info
 
     @property
+    def is_format_1(self) -> bool:
+        return not self.path.name.endswith(f".{self.number}.sqlite")
+
+    @property
     def modified(self) -> float:
         parts = [part.stat() for part in (self.path, Path(f"{self.path}-wal")) if part.exists()]
         return max((part.st_mtime for part in parts if part.st_size), default=0)
@@ -68,7 +72,7 @@ class KeptRun:
     def _opens_in_place(self) -> bool:
         if not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)):
             return False
-        if not _NAME.search(self.path.name)["number"]:  # type: ignore[index]
+        if self.is_format_1:
             return False
         with closing(sqlite3.connect(self.path)) as database:
             return format_of(database, self.path) == FORMAT

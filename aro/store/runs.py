@@ -60,6 +60,7 @@ def open_run(history: History, command: Command) -> Iterator[tuple[State, str | 
             state.last_good = stack.enter_context(good.read())
         if base := diff_base(earlier):
             state.diff_base = state.last_good if base is good else stack.enter_context(base.read())
+        info.has_diff_base = base is not None
         yield state, news
 
 
@@ -125,9 +126,12 @@ def _reopen_copy(run: KeptRun, new: KeptRun) -> int:
 def _adopt_format_1(history: History, command: Command) -> None:
     """Give the files of release 0.1.0 their numbers, and to this job those that this command wrote."""
     runs = history.files()
-    is_ours = any(run.job == command.format_1_name for run in runs)
+    name = command.format_1_name
+    old = [run.job for run in runs if run.is_format_1 and run.job != "previous"]
+    if name not in old and old and (command.retry or command.resume):
+        name = old[-1]  # the name held the script's text, which may have been edited since
     for run in runs:
-        job = command.job if is_ours and run.job in (command.format_1_name, "previous") else run.job
+        job = command.job if name in old and run.job in (name, "previous") else run.job
         if run.path == history.path(job, run.number):
             continue
         old_lock = history.folder / f"{history.prefix}{run.job}.lock"
@@ -135,7 +139,9 @@ def _adopt_format_1(history: History, command: Command) -> None:
             with _locked(old_lock):
                 updated = run.info.updated
                 with closing(State(run.path)) as state:
-                    state.info.script = command.script if job == command.job else run.job
+                    state.info.script = (
+                        command.script if job == command.job and name == command.format_1_name else name
+                    )
                     state.commit(updated=updated)  # this also takes back its uncommitted changes to files
                 run.path.rename(history.path(job, run.number))
             old_lock.unlink()

@@ -78,7 +78,8 @@ class Selectors:
         return self._database.execute(
             """SELECT place, selector, page.key, link.key, link.kind
             FROM unfollowed link JOIN pages page ON page.id = link.page
-            WHERE NOT EXISTS (SELECT 1 FROM pages WHERE key = link.key AND kind = link.kind)"""
+            WHERE NOT EXISTS (SELECT 1 FROM pages WHERE key = link.key AND kind = link.kind
+                AND fate != 'earlier')"""
         )
 
 

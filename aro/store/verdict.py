@@ -27,9 +27,10 @@ def judge(state: State, *, accept: bool, midway: bool = False, has_old_output: b
     """With `accept`, a run is never suspect. One that is `midway` is compared with the same point of the
     earlier run.
     """
-    earlier = state.last_good
-    losses = [*_lost_pages(state, earlier), *_unfollowed(state, earlier)]
-    signs = [*_dead_selectors(state, earlier), *_newly_unread(state, earlier)]
+    earlier, base = state.last_good, state.diff_base
+    lost = list(_lost_pages(state, earlier))
+    losses = lost + (list(_unfollowed(state, earlier)) or list(_unfollowed(state, base)))
+    signs = [*_dead_selectors(state, earlier), *(() if lost else _newly_unread(state, earlier))]
     if (losses or signs) and not accept:
         if earlier:
             damage = next(_damage(state, earlier, state.phase if midway else None), None)
@@ -40,7 +41,8 @@ def judge(state: State, *, accept: bool, midway: bool = False, has_old_output: b
             return Judgement(Verdict.SUSPECT, sentence("; ".join([*signs[:1], *losses[:1], damage])), False)
     if losses:
         return Judgement(Verdict.INCOMPLETE, sentence("; ".join(losses[:2])), False)
-    has_gaps = (signs and not accept) or state.info.reached_max_pages or any(_unread(state, state.diff_base))
+    has_gaps = state.info.reached_max_pages or any(_unread(state, base))
+    has_gaps |= not accept and (bool(signs) or any(_dead_selectors(state, base)))
     return Judgement(Verdict.COMPLETE, "", not has_gaps)
 
 
