@@ -187,7 +187,8 @@ class Job:
         if not self._words:
             return f"add {flags[0]} to the command." if flags else "run the same command."
         once_only = ("--fresh", "--resume", "--accept", "--retry-failed")
-        return f"run{'' if flags else ' the same command'}: {shlex.join([*(word for word in self._words if word not in once_only), *flags])}"
+        words = [word for word in self._words if word not in once_only]
+        return f"run{'' if flags else ' the same command'}: {shlex.join([*words, *flags])}"
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:

@@ -18,7 +18,7 @@ from aro.store.frontier import Outcome, Page
 from aro.store.state import State
 
 _CHECK_EVERY = 8  # failures
-_FEW = 3  # fewer failures in a row prove nothing, unless there was no answer at all
+_LOGIN_WITNESSES = 3  # some pages may be public
 _UNREAD_SITE = 24  # failures in a row, for a site with no page to test
 _BROKEN_SECTION = 100  # failures in a row
 _STALLED_SECONDS = 20
@@ -128,8 +128,8 @@ class Outages:
         )
         page, outcome = denied[0] if denied else held[-1] if held else self._slow_failure(name)
         is_silent = in_a_row and outcome.transient and outcome.status is None
-        if denied or is_stalled or is_silent or in_a_row >= _FEW or (idle and in_a_row and not page.depth):
-            witnesses = self._state.frontier.handled_before(page, _FEW if denied else 1)
+        if denied or is_stalled or is_silent or in_a_row > 1 or (idle and in_a_row and not page.depth):
+            witnesses = self._state.frontier.handled_before(page, _LOGIN_WITNESSES if denied else 1)
             if (
                 not witnesses
                 and held

@@ -56,6 +56,12 @@ class Repositories:
             rows = self._execute(query, (name, phase))
         return (value for (value,) in rows)
 
+    def read_now(self, name: str) -> Iterator[bytes]:
+        """The records, without those that `once` carried over."""
+        query = """SELECT value FROM records WHERE repository = ? AND NOT EXISTS (
+            SELECT 1 FROM pages WHERE id = coalesce(page, replaced_by) AND cause = 'earlier')"""
+        return (value for (value,) in self._execute(query, (name,)))
+
     def after(self, name: str, position: int) -> Iterator[tuple[int, bool, bytes]]:
         """The later records: position, whether an `id` lets a namesake replace it, and JSON."""
         query = "SELECT position, key, value FROM records WHERE repository = ? AND position > ? ORDER BY 1"

@@ -127,8 +127,8 @@ def _damage(state: State, earlier: State, phase: int | None) -> Iterator[str]:
     for name, size in now.sizes().items():
         if size < (before := sum(1 for _ in then.encoded(name, phase))) / 2:
             yield f"<{name}> has {counted(size, 'record')}, and had {before:,}"
-        elif size and before:
-            filled = _filled(now.encoded(name))
+        elif before and (size := sum(1 for _ in now.read_now(name))):
+            filled = _filled(now.read_now(name))
             for field, count in _filled(then.encoded(name, phase)).items():
                 if count >= _NEARLY_ALWAYS * before and size - filled[field] >= _NEARLY_ALWAYS * size:
                     yield f"`{field}` is null in {size - filled[field]:,} of {counted(size, 'record')}"

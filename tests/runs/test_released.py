@@ -144,7 +144,7 @@ def test_once_skips_what_a_finished_run_handled(released):
     watch = released("finished")
     watch.edit(follow='{ select: "li.item a", once: true }')
     watch.shop.stock[51] = 61
-    watch.verdict()
+    watch.verdict("--resume")  # a format 1 file is named for the script's text, so an edit needs this
     assert watch.items_asked() == [51]
     assert watch.saved() == watch.expected()
 
