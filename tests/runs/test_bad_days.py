@@ -10,11 +10,16 @@ import signal
 import threading
 import time
 from collections import Counter
+from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
+from io import StringIO
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from tests.runs.shop import BOT_CHECK, CONSENT, Shop, Watch, verdict_line
+from tests.support.command import Aro
 from tests.support.server import Reply, redirect
 
 SEEDS, DAYS, SHELVES = 4, 50, 4
@@ -23,6 +28,17 @@ VERDICTS = {0: "complete", 1: "stopped", 3: "incomplete", 4: "suspect"}
 GOOD = ("complete", "incomplete")
 WALLS = [BOT_CHECK, Reply(BOT_CHECK, 403), CONSENT]
 ERRORS = [Reply("", 500), Reply("", 502), Shop.DROP]
+
+
+class QuickAro(Aro):
+    """Commands that only read the state run in this process, to save starting Python each time."""
+
+    def __call__(self, name, *arguments, **options):
+        if name == "run":
+            return super().__call__(name, *arguments, **options)
+        with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()):
+            assert import_module(f"aro.cli.{name}").main(list(map(str, arguments))) == 0
+        return SimpleNamespace(stdout=out.getvalue())
 
 
 class ChangingShop(Shop):
@@ -147,10 +163,11 @@ class Witness:
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_random_bad_days(aro, serve, seed):
+def test_random_bad_days(tmp_path, monkeypatch, serve, seed):
+    monkeypatch.chdir(tmp_path)
     chance = random.Random(seed)
     shop = ChangingShop(chance, members_only=seed % 2 == 1)
-    watch = Watch(aro, shop, serve({"*": shop}))
+    watch = Watch(QuickAro(tmp_path), shop, serve({"*": shop}))
     watch.edit()
     witness, seen = Witness(watch), Counter()
     for day in count(1):
