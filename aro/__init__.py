@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from aro.app.api import Result, run, run_async
-    from aro.diagnostics import AroError
+    from aro.errors import AroError
     from aro.registry import Registry
     from aro.runtime.call import Call
 
 __all__ = ["AroError", "Call", "Registry", "Result", "run", "run_async"]
 __version__ = "0.1.0"
 
-_HOMES = {"AroError": "diagnostics", "Call": "runtime.call", "Registry": "registry"}
+_HOMES = {"AroError": "errors", "Call": "runtime.call", "Registry": "registry"}
 
 
 def __getattr__(name: str) -> Any:

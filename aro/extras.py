@@ -3,7 +3,7 @@
 from importlib import import_module
 from types import ModuleType
 
-from aro.files import Halt
+from aro.errors import FatalError
 
 
 def require(module: str, extra: str, purpose: str) -> ModuleType:
@@ -12,4 +12,4 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
         return import_module(module)
     except ImportError as error:
         hint = f'Install it from a clone of aro: pip install -e ".[{extra}]"'
-        raise Halt(f"{purpose} needs the `{extra}` extra ({error})", hint) from None
+        raise FatalError(f"{purpose} needs the `{extra}` extra ({error})", hint) from None

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Self
 from urllib.parse import quote, quote_plus
 
-from aro.files import Halt
+from aro.errors import FatalError
 
 _PREFIX = "__secret_"
 _NAME = r"[A-Za-z0-9]+(?:_[A-Za-z0-9]+)*"
@@ -123,7 +123,7 @@ class Placeholders:
             if (origin, parameter, name) not in self._allowed:
                 return found[0]
             if name not in self._values:
-                raise Halt(
+                raise FatalError(
                     f"a queued URL needs the secret {name}, which is not set",
                     "Set it, and run the command again.",
                 )

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from aro.diagnostics import UsageError, suggest
 from aro.effects import REPOSITORY_SUFFIX
+from aro.errors import UsageError, suggest
 from aro.syntax.nodes import Expression, FeatureSet, ListOf, Literal, ObjectOf, Regex, Script
 from aro.values import Value
 
@@ -85,7 +85,7 @@ def constant(expression: Expression) -> Value:
         case Literal():
             return expression.value
         case Regex():
-            from aro.patterns import compile_pattern
+            from aro.values.patterns import compile_pattern
 
             return compile_pattern(expression.pattern, expression.flags)
         case ListOf():

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
-from aro.diagnostics import AroError, suggest
+from aro.errors import AroError, suggest
 from aro.shapes import Options, Shape, Shared
 from aro.syntax.nodes import Action, Reference
 

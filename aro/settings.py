@@ -7,7 +7,7 @@ from typing import Any, Self
 from msgspec import Struct, structs
 
 from aro import __version__
-from aro.diagnostics import AroError, shorten
+from aro.errors import AroError, shorten
 from aro.shapes import (
     DURATION,
     PATTERNS,

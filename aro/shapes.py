@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
-from aro.diagnostics import AroError, suggest
-from aro.patterns import pattern
+from aro.errors import AroError, suggest
 from aro.values import Value, describe, listed, plain, text
+from aro.values.patterns import pattern
 
 
 class Shape:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import ada_url
 
-from aro.diagnostics import AroError, shorten
+from aro.errors import AroError, shorten
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from aro.article import Article
+from aro.extract.article import Article
 from aro.html.document import Document
 from benchmarks.harness import BenchmarkError, Options, manuals, report
 from benchmarks.harness.commands import peer

@@ -13,7 +13,7 @@ from html import escape
 from pathlib import Path
 from statistics import median
 
-from aro.feeds import read_feed
+from aro.extract.feeds import read_feed
 from aro.html.document import Document
 from benchmarks.harness import BenchmarkError, Options, manuals, report
 from benchmarks.harness.commands import peer

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aro import urls
-from aro.diagnostics import AroError
+from aro.errors import AroError
 
 PAGE = "https://example.com/docs/guide/page.html"
 PIECES = ["%", "%25", "%2e", "%2F", "%7e", "%34", "%31", "%c3", "4", "a", "/", ".", "?", "#", " ", "é", "\\"]

@@ -2,7 +2,7 @@
 
 from aro.actions.markup import markup
 from aro.actions.parse import PAGE
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import SWITCH, Option, Options, Shape, is_text
@@ -41,7 +41,7 @@ ARTICLE_OPTIONS = {
 )
 def article(value: Value, call: Call) -> Value:
     """The main content without boilerplate, as `text` and `markdown`, with the page's metadata."""
-    from aro.article import Article
+    from aro.extract.article import Article
     from aro.html.document import Document
 
     document, scope = markup(value, call)

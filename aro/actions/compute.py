@@ -1,14 +1,14 @@
 """Compute, and its operations on URLs, numbers and any value."""
 
-from aro.diagnostics import AroError, shorten
-from aro.net.binary import Binary
-from aro.net.response import Response
-from aro.patterns import compile_pattern
+from aro.errors import AroError, shorten
+from aro.http.binary import Binary
+from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime import operators
 from aro.runtime.call import Call
 from aro.shapes import Option, Options, Shape, is_number, is_text, whole
 from aro.values import Value, describe, plain, text, to_sorted_json
+from aro.values.patterns import compile_pattern
 
 registry = Registry()
 
@@ -105,7 +105,7 @@ def url_parts(url: Value, call: Call) -> Value:
 )
 def number(value: Value, call: Call) -> int | float | None:
     """The number in a text, as pages print prices. A text without digits gives null, and is counted."""
-    from aro.numbers import read_number
+    from aro.values.numbers import read_number
 
     if value is None or is_number(value):
         return value  # type: ignore[no-any-return]

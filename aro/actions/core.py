@@ -5,7 +5,7 @@ from functools import reduce
 
 from aro.actions.compute import TYPES
 from aro.actions.schemas import schemas
-from aro.diagnostics import AroError, shorten, suggest
+from aro.errors import AroError, shorten, suggest
 from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call

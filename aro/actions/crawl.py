@@ -6,10 +6,10 @@ from aro import urls
 from aro.actions.compute import UNPARSABLE, base_of
 from aro.actions.markup import SELECTOR, markup, page_of
 from aro.actions.request import FETCH_OPTIONS
-from aro.diagnostics import AroError
 from aro.effects import HTML, Links, Unfollowed
+from aro.errors import AroError
 from aro.html.element import Element
-from aro.net.response import Response
+from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import REACH_OPTIONS
@@ -78,7 +78,7 @@ async def crawl(addresses: Value, call: Call) -> None:
     """Hands a URL, or a list of them, to the handlers of a kind, and returns when no page is left to
     follow.
     """
-    from aro.net.ask import web_address
+    from aro.http.request import web_address
     from aro.runtime.crawling import run_crawl
 
     if call.frame.work.in_page:
@@ -142,14 +142,14 @@ def _is_html(source: Value, call: Call) -> bool:
 
 def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
     """The URLs to follow, and those that `nofollow` rules out."""
-    from aro.html import following
+    from aro.html import links
 
     written, chosen = call.argument.get("select", (None, None))
     if isinstance(source, Response) and not source.is_html and not chosen:
         return [], []
     document, scope = markup(source, call)
     source = page_of(source)
-    hrefs = following.link_targets(scope, chosen)
+    hrefs = links.link_targets(scope, chosen)
     if written:
         matched = bool(hrefs or chosen.nodes(scope))
         count = call.tried(written, matched, scope)
@@ -158,38 +158,36 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
             count.is_pager or call.argument.get("once")
         )
         if not hrefs and is_studied:
-            links, _ = following.absolute(
-                following.link_targets(document.root, None), _base(document.base, call)
-            )
-            miss = Unfollowed(call.site.place_of(written), written, call.name, list(map(urls.key, links)))
+            targets, _ = links.absolute(links.link_targets(document.root, None), _base(document.base, call))
+            miss = Unfollowed(call.site.place_of(written), written, call.name, list(map(urls.key, targets)))
             call.frame.work.effects.unfollowed.append(miss)
         if matched and not hrefs:
             call.note(f'pages on which "{written}" matched, but no link (select the `a` element itself)')
 
     def spelled(hrefs: list[str]) -> list[str]:
         if isinstance(source, Response) and not "".join(hrefs).isascii():
-            return [following.with_query_in(source.writing_encoding[1], href) for href in hrefs]
+            return [links.with_query_in(source.writing_encoding[1], href) for href in hrefs]
         return hrefs
 
     found = _absolute(spelled(hrefs), document.base, call)
     if not call.frame.settings.nofollow:
         return found, []
     header = source.fields.get("x-robots-tag", "") if isinstance(source, Response) else ""
-    if following.forbids_following(document.root, header):
+    if links.forbids_following(document.root, header):
         return [], found
-    hrefs = spelled(following.endorsed_targets(scope, chosen))
-    endorsed = set(following.absolute(hrefs, _base(document.base, call))[0])
+    hrefs = spelled(links.endorsed_targets(scope, chosen))
+    endorsed = set(links.absolute(hrefs, _base(document.base, call))[0])
     return [url for url in found if url in endorsed], [url for url in found if url not in endorsed]
 
 
 def _logout_links(source: Value, found: list[str], call: Call) -> set[str]:
-    from aro.html import following
+    from aro.html import links
 
     if not found:
         return set()
     document, scope = markup(source, call)
-    targets = following.logout_targets(scope)
-    logouts = set(following.absolute(targets, _base(document.base, call))[0]).intersection(found)
+    targets = links.logout_targets(scope)
+    logouts = set(links.absolute(targets, _base(document.base, call))[0]).intersection(found)
     written = call.argument.get("select", ("",))[0]
     is_named = written and (len(logouts) == len(found) or re.search("(?i)(log|sign).?o(ut|ff)", written))
     return set() if is_named else logouts
@@ -203,7 +201,7 @@ def _logout_addresses(found: list[str]) -> set[str]:
 
 
 def _absolute(hrefs: list[str], base: str | None, call: Call) -> list[str]:
-    from aro.html.following import absolute
+    from aro.html.links import absolute
 
     found, unparsable = absolute(hrefs, _base(base, call))
     for _ in range(unparsable):

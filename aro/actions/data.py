@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from aro.diagnostics import AroError, suggest
+from aro.errors import AroError, suggest
 from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call

@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 
 from aro.actions.compute import option
-from aro.dates import Ambiguous, Order, read_date
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call, Piped
 from aro.shapes import TEXT, Option, Options
 from aro.values import Value, describe, has_digit, text
+from aro.values.dates import Ambiguous, Order, read_date
 
 registry = Registry()
 

@@ -10,9 +10,9 @@ from weakref import WeakValueDictionary
 from aro.actions.compute import base_of
 from aro.actions.files import path_text
 from aro.actions.request import FETCH_OPTIONS, fetch_good
-from aro.diagnostics import AroError, shorten
-from aro.files import draft_for, explained
-from aro.net.response import Response
+from aro.errors import AroError, shorten
+from aro.files import draft_for, translate_os_errors
+from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import PAGE_OPTIONS
@@ -62,7 +62,7 @@ async def download(address: Value, call: Call) -> Value:
     state, work = call.run.state, call.frame.work
     if not work.in_page and (earlier := state.download(url, written)):
         return earlier  # the run may have moved the file since, or added to it
-    with explained("write", place):
+    with translate_os_errors("write", place):
         save = _into_folder if written.endswith("/") or place.is_dir() else _as_file
         path, response, size = await save(url, work.destination(place), call)
     state.disk.note_saved(path)
@@ -74,7 +74,7 @@ async def download(address: Value, call: Call) -> Value:
 
 def _absolute(address: Value, call: Call) -> str:
     from aro import urls
-    from aro.net.ask import web_address
+    from aro.http.request import web_address
 
     if type(address) is str and address.strip() and call.frame.knows("#page"):
         address = urls.resolve(address, base_of(call.frame.lookup("#page"))) or address
@@ -84,14 +84,14 @@ def _absolute(address: Value, call: Call) -> str:
 
 async def _as_file(url: str, path: Path, call: Call) -> tuple[Path, Response, int]:
     async with _turn(path, call):
-        with call.run.state.disk.replacing(path) as draft:
+        with call.run.state.disk.atomic_write(path) as draft:
             response, size = await _receive(url, draft, call)
             _refuse_stand_in(response, draft, url, path.name, chosen=True)
             return path, response, size
 
 
 async def _into_folder(url: str, folder: Path, call: Call) -> tuple[Path, Response, int]:
-    from aro.filenames import land, name_for, url_tag
+    from aro.files.names import land, name_for, url_tag
 
     draft = draft_for(folder / url_tag(url))
     async with _turn(draft, call):
@@ -108,7 +108,7 @@ async def _into_folder(url: str, folder: Path, call: Call) -> tuple[Path, Respon
 
 def _refuse_stand_in(response: Response, draft: Path, url: str, name: str, *, chosen: bool) -> None:
     """Fail if a page came in place of the file. `chosen` says that the script gave the name."""
-    from aro.filenames import name_for
+    from aro.files.names import name_for
     from aro.html.walls import MAX_SIZE
 
     with draft.open("rb") as file:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from aro.actions.markup import SELECTOR, markup, page_of
 from aro.actions.parse import PAGE
-from aro.diagnostics import AroError, shorten
+from aro.errors import AroError, shorten
 from aro.html.element import Element
 from aro.html.tags import TABLE_PARTS
 from aro.registry import Registry
@@ -13,8 +13,8 @@ from aro.shapes import Option, Options, Shape, is_text
 from aro.values import Value, listed
 
 if TYPE_CHECKING:
-    from aro.html.picking import Picker
     from aro.html.selectors import Selector
+    from aro.html.selectors.nodes import Picker
 
 registry = Registry()
 
@@ -38,7 +38,7 @@ def _element_selector(written: str) -> "tuple[str, Selector]":
 
 
 def _picker(written: str, *, inclusive: bool = False) -> "tuple[str, Picker]":
-    from aro.html.picking import picker
+    from aro.html.selectors.nodes import picker
 
     _element_selector(written)
     return written, picker(written, inclusive=inclusive)
@@ -105,7 +105,7 @@ def table(value: Value, call: Call) -> list[dict[str, str | None]]:
     """A table's rows as objects keyed by header, with spans filled in. Without a selector, the largest table
     that is not for layout, and one with headers before one without.
     """
-    from aro.html.tabular import main_table, records
+    from aro.extract.tables import main_table, records
 
     scope = markup(value, call)[1]
     written, chosen = call.argument or ("table", None)

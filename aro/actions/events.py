@@ -1,6 +1,6 @@
 """Feature sets that run other feature sets: events and user actions."""
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.frame import Returned

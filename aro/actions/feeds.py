@@ -1,7 +1,7 @@
 """Feeds and sitemaps."""
 
-from aro.diagnostics import AroError
-from aro.net.response import Response
+from aro.errors import AroError
+from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import PAGE_OPTIONS, REQUEST_OPTIONS
@@ -21,7 +21,7 @@ def feed(value: Value, call: Call) -> Value:
     `title`, `link`, `id`, `published`, `updated`, `author`, `summary`, `content`, `categories` and
     `enclosures`.
     """
-    from aro.feeds import feed_in, read_feed
+    from aro.extract.feeds import feed_in, read_feed
 
     if isinstance(value, Response):
         return feed_in(value.trusted())
@@ -38,7 +38,7 @@ def sitemap(value: Value, call: Call) -> Value:
     """One sitemap, in XML or plain text, gzipped or not. Its pages are `urls`, and those of an index are
     `sitemaps`; each has `url` and `lastmod`.
     """
-    from aro.feeds.sitemap import Sitemap
+    from aro.extract.feeds.sitemap import Sitemap
 
     if isinstance(value, Response):
         document = Sitemap(value.trusted().content, value.url)
@@ -59,8 +59,8 @@ def sitemap(value: Value, call: Call) -> Value:
 )
 async def discover(address: Value, call: Call) -> list[Value]:
     """Lists every page in a site's sitemaps, or in one sitemap and those below it, as `url` and `lastmod`."""
-    from aro.net.ask import web_address
-    from aro.net.sitemaps import walk
+    from aro.crawl.sitemap_walk import walk
+    from aro.http.request import web_address
 
     run = call.run
     url = run.client.credentials.grant(web_address(address), {})

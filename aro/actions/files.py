@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from aro.actions.request import FETCH_OPTIONS, fetch_good
-from aro.diagnostics import AroError
 from aro.effects import Change
-from aro.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, name_for_media
-from aro.net.binary import Binary, is_binary
-from aro.net.response import Response
+from aro.errors import AroError
+from aro.files.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, name_for_media
+from aro.files.pending import foreseen_text
+from aro.http.binary import Binary, is_binary
+from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import ANY, SWITCH, TEXT, Choice, Option, Options, Shape, is_text
-from aro.store.foresight import foreseen_text
 from aro.values import Value, describe, field, has_field, plain
 
 registry = Registry()

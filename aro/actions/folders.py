@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Literal
 
 from aro.actions.files import PATH_WRAPPERS, located, path_text
-from aro.diagnostics import AroError
 from aro.effects import Change
-from aro.files import explained
+from aro.errors import AroError
+from aro.files import translate_os_errors
+from aro.files.disk import entries
+from aro.files.pending import foresee, foreseen_kind
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import TEXT
-from aro.store.disk import entries
-from aro.store.foresight import foresee, foreseen_kind
 from aro.syntax.nodes import Reference
 from aro.values import Value, has_field
 
@@ -46,7 +46,7 @@ def list_folder(location: Value, call: Call) -> list[dict[str, Value]]:
         if not set(word) & set("*?["):
             raise AroError(f"List has no use for `{word}`", 'Write `recursively`, or `matching "*.txt"`.')
     globs += [call.argument] if call.argument else []
-    with explained("list", written):
+    with translate_os_errors("list", written):
         folder = located(Path(written), call).resolve()
         found = _walk(folder) if "recursively" in words else entries(folder)
         records = [_record(path) for path in found if all(fnmatchcase(path.name, glob) for glob in globs)]
@@ -79,7 +79,7 @@ def stat_file(location: Value, call: Call) -> dict[str, Value]:
         raise AroError(
             f"cannot look at {path}: what this handler does to it lands only when the handler ends"
         )
-    with explained("look at", path):
+    with translate_os_errors("look at", path):
         return _record(path.absolute())
 
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from aro.actions.markup import SELECTOR, markup, page_of
-from aro.diagnostics import AroError, shorten, suggest
+from aro.errors import AroError, shorten, suggest
 from aro.html.element import attributes_of
-from aro.net.response import Response
+from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.values import Fields, Value, listed, plain, text
 
 if TYPE_CHECKING:
+    from aro.extract.forms import Control
     from aro.html.document import Document
-    from aro.html.forms import Control
 
 registry = Registry()
 
@@ -133,7 +133,7 @@ def form(value: Value, call: Call) -> Form:
     """A form's `action`, `method` and `fields`, as a browser would submit it. Without a selector, the only
     form, or else the only one with a password field.
     """
-    from aro.html.forms import Forms
+    from aro.extract.forms import Forms
 
     document, scope = markup(value, call)
     written, chosen = call.argument or SELECTOR.convert("form")

@@ -7,7 +7,7 @@ from itertools import compress
 from operator import itemgetter, not_
 
 from aro.actions.compute import characters
-from aro.diagnostics import AroError, shorten, suggest
+from aro.errors import AroError, shorten, suggest
 from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call

@@ -3,9 +3,9 @@
 import re
 from typing import TYPE_CHECKING, Any
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.html.element import Element
-from aro.net.response import Response
+from aro.http.response import Response
 from aro.runtime.call import Call
 from aro.shapes import Shape, is_text
 from aro.values import Value, describe, json_text

@@ -14,7 +14,7 @@ def metadata(value: Value, call: Call) -> Value:
     """The page's `url`, `title`, `description`, `author`, `published_date`, `image`, `site_name`, `keywords`,
     `categories`, `canonical_url` and `language`. What the page does not say is null, or an empty list.
     """
-    from aro.html.metadata import Metadata
+    from aro.extract.metadata import Metadata
 
     return Metadata(markup(value, call)[0])
 
@@ -24,7 +24,7 @@ def json_ld(value: Value, call: Call) -> list[Value]:
     """The objects in the page's JSON-LD blocks, with lists and `@graph` flattened. A block that cannot be
     read is skipped and counted.
     """
-    from aro.html.json_ld import entities, unreadable_blocks
+    from aro.extract.json_ld import entities, unreadable_blocks
 
     document = markup(value, call)[0]
     for _ in range(unreadable_blocks(document)):

@@ -4,9 +4,9 @@ import re
 
 from aro.actions.core import extract
 from aro.actions.markup import SELECTOR, html_of, markup
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.html.element import Element
-from aro.net.response import Response
+from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.values import Value, describe, parse_json
@@ -27,7 +27,7 @@ def parse(value: Value, call: Call) -> Value:
 @registry.qualifier("links", example=PAGE + "Parse the <links: links> from the <page>.")
 def links(value: Value, call: Call) -> list[str]:
     """The `href` of every link, in order, as the page wrote it."""
-    from aro.html.following import link_targets
+    from aro.html.links import link_targets
 
     return link_targets(markup(value, call)[1], None)
 

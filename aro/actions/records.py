@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from aro.actions.markup import SELECTOR, markup
 from aro.actions.parse import PAGE
-from aro.diagnostics import AroError, suggest
+from aro.errors import AroError, suggest
 from aro.registry import Entry, Registry
 from aro.runtime.call import Call, Piped
 from aro.shapes import Shape, is_object

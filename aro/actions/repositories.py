@@ -6,8 +6,8 @@ from itertools import islice
 
 from aro.actions.data import update
 from aro.actions.lists import items_of
-from aro.diagnostics import AroError, suggest
 from aro.effects import id_key, record_key
+from aro.errors import AroError, suggest
 from aro.program import is_repository, is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -62,7 +62,7 @@ def store(_: None, call: Call) -> Awaitable[None] | None:
     if (
         name not in run.limits
         and not run.program.playing("Observer", name)
-        and "new-entry" not in run.facts.names
+        and "new-entry" not in run.analysis.names
     ):
         for record in listed(value):
             if record is not None:
@@ -140,7 +140,7 @@ def _changes(call: Call) -> list[Value]:
     from aro.store.verdict import changes_since, judge
 
     run, name = call.run, call.site.target
-    if call.frame.work.in_page or (run.facts.crawls and not run.state.phase):
+    if call.frame.work.in_page or (run.analysis.crawls and not run.state.phase):
         raise AroError(
             "the changes are known only once the Crawl has ended", "Retrieve them after the Crawl."
         )

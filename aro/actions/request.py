@@ -5,9 +5,9 @@ import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
-from aro.diagnostics import AroError, shorten
 from aro.effects import SERVER_ERRORS
-from aro.net.binary import Binary
+from aro.errors import AroError, shorten
+from aro.http.binary import Binary
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import HEADERS, REQUEST_OPTIONS
@@ -15,8 +15,8 @@ from aro.shapes import ANY, DURATION, OBJECT, Choice, Option, Options
 from aro.values import Value, listed, text, to_json
 
 if TYPE_CHECKING:
-    from aro.net.ask import Ask
-    from aro.net.response import Response
+    from aro.http.request import Request
+    from aro.http.response import Response
 
 registry = Registry()
 
@@ -104,8 +104,8 @@ async def probe(url: Value, call: Call) -> dict[str, Value]:
     """Asks once whether a URL answers. Gives `target` and `reachable`, with `status` and `latency` in
     milliseconds, or else with `reason`.
     """
-    from aro.net import wire  # noqa: F401 (or its loading would count as the server's time)
-    from aro.net.errors import FetchError
+    from aro.http import wire  # noqa: F401 (or its loading would count as the server's time)
+    from aro.http.errors import FetchError
 
     address = _address(url, call, {})
     options = {"timeout": 2, "retries": 0, **call.argument}
@@ -134,7 +134,7 @@ async def fetch(
 ) -> "Response":
     """One request on behalf of a statement."""
     from aro.html.walls import Wall
-    from aro.net.errors import FetchError
+    from aro.http.errors import FetchError
 
     run, work, url = call.run, call.frame.work, _address(address, call, options)
     ask, settings = _ask(url, options, **details), run.settings(call.frame.settings, options)
@@ -160,7 +160,7 @@ async def fetch(
 
 
 def _address(address: Value, call: Call, options: dict[str, Any]) -> str:
-    from aro.net.ask import web_address
+    from aro.http.request import web_address
 
     url = call.run.client.credentials.grant(web_address(address), {})
     if query := encode_pairs(options.get("query", {})):
@@ -168,10 +168,10 @@ def _address(address: Value, call: Call, options: dict[str, Any]) -> str:
     return url
 
 
-def _ask(url: str, options: dict[str, Any], **details: Any) -> "Ask":
-    from aro.net.ask import Ask
+def _ask(url: str, options: dict[str, Any], **details: Any) -> "Request":
+    from aro.http.request import Request
 
-    return Ask(url, headers=options.get("headers", {}), **details)
+    return Request(url, headers=options.get("headers", {}), **details)
 
 
 def _shown(url: str) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from aro.diagnostics import AroError, shorten
+from aro.errors import AroError, shorten
 from aro.files import read_text
-from aro.formats import as_data, format_of
+from aro.files.formats import as_data, format_of
 from aro.runtime.call import Call
 from aro.runtime.operators import matches
 from aro.values import Value, to_json

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 from aro.actions.compute import characters
 from aro.actions.lists import items_of
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import ANY

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from aro.actions.compute import characters, option
 from aro.actions.lists import items_of
-from aro.diagnostics import AroError
-from aro.net.binary import Binary
-from aro.patterns import bounded, pattern, search
+from aro.errors import AroError
+from aro.http.binary import Binary
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.operators import check_length
 from aro.shapes import TEXT, Option, Options, Shape, is_text, whole
 from aro.values import Value, describe, json_text, listed, plain, text
+from aro.values.patterns import bounded, pattern, search
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

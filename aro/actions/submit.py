@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 
 from aro.actions.forms import BY_HAND, LOGIN, Entry, Form
 from aro.actions.request import fetch
-from aro.diagnostics import AroError, shorten
-from aro.net.response import Response
+from aro.errors import AroError, shorten
+from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import Shape, is_object
@@ -61,7 +61,7 @@ async def submit(blank: Value, call: Call) -> Response:
 
 def _destination(form: Form, call: Call) -> str:
     from aro import urls
-    from aro.net.ask import web_address
+    from aro.http.request import web_address
 
     if call.site.action.to:
         return web_address(call.to)
@@ -74,7 +74,7 @@ def _destination(form: Form, call: Call) -> str:
 
 def _guard_password(form: Form, url: str, call: Call) -> None:
     from aro import urls
-    from aro.net.credentials import may_share
+    from aro.http.credentials import may_share
 
     origin, hostname = urls.origin(url), urls.hostname(url)
     if url.startswith("http:") and any(step.startswith("https:") for step in form.trail):

@@ -1,6 +1,6 @@
 """Given, When, Then and Assert, for the sets that `aro test` runs."""
 
-from aro.diagnostics import AroError, shorten
+from aro.errors import AroError, shorten
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import OBJECT, TEXT, Option, Options, Shape, is_number, is_text
@@ -49,7 +49,7 @@ async def when(_: Value, call: Call) -> Value:
     program = call.run.program
     called = program.named(call.site.target)
     if call.argument or not called:
-        from aro.actions.rehearsal import rehearse
+        from aro.actions.handler_harness import rehearse
 
         handlers = program.playing("Handler", call.site.target) or listed(called)
         return await rehearse(handlers, call.argument, call)

@@ -14,7 +14,7 @@ from aro.app.job import Job
 from aro.app.load import load
 from aro.app.outputs import short
 from aro.app.plugins import adopted
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.console import Console
 from aro.values import from_json, listed, to_json
@@ -39,7 +39,7 @@ async def run_async(path: str | os.PathLike[str], /, **flags: Any) -> Result:
     loaded = load(
         Path(path), [plugin if isinstance(plugin, Registry) else os.fspath(plugin) for plugin in plugins]
     )
-    read = loaded.facts.parameter_names()
+    read = loaded.analysis.parameter_names()
     parameters = {
         hyphened
         if (hyphened := name.replace("_", "-")) in read or hyphened in RUNNER_FLAGS

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aro.check.facts import Parameter
-from aro.diagnostics import AroError, UsageError, suggest
+from aro.check.analysis import Parameter
+from aro.errors import AroError, UsageError, suggest
 from aro.settings import HEADERS, REACH_OPTIONS, REQUEST_OPTIONS
 from aro.shapes import SWITCH, TEXT, Option, Shape, is_text, whole
 from aro.syntax.nodes import FeatureSet
@@ -85,8 +85,8 @@ def dashed(name: str) -> str:
 
 def script_parameters(loaded: "Loaded", entry: FeatureSet) -> dict[str, Parameter]:
     """Only what the entry set is sure to read is required."""
-    own = loaded.facts.parameters[id(entry)]
-    everything = {name: found for read in loaded.facts.parameters.values() for name, found in read.items()}
+    own = loaded.analysis.parameters[id(entry)]
+    everything = {name: found for read in loaded.analysis.parameters.values() for name, found in read.items()}
     return own | {
         name: Parameter(at.span, False, at.default) for name, at in everything.items() if name not in own
     }
@@ -110,9 +110,9 @@ def runner_options(
 
 
 def refuse_unread(loaded: "Loaded", parameters: Mapping[str, Value]) -> None:
-    read = loaded.facts.parameter_names()
+    read = loaded.analysis.parameter_names()
     for name in parameters:
-        if name not in read and name not in RUNNER_FLAGS and not loaded.facts.reads_any_parameter:
+        if name not in read and name not in RUNNER_FLAGS and not loaded.analysis.reads_any_parameter:
             exporting = "To export records, write -o FILE." if name in ("O", "out", "output") else None
             hint = exporting or suggest(name, [*read, *RUNNER_FLAGS], "--{}", most=0)
             listing = f"`aro run {loaded.path} --help` lists the flags that are read."

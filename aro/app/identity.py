@@ -7,7 +7,7 @@ from typing import Any
 
 from aro.app.flags import RUNNER_FLAGS, dashed
 from aro.app.load import Loaded
-from aro.diagnostics import shorten
+from aro.errors import shorten
 from aro.secrets import Secrets, is_secret_name
 from aro.settings import REACH_OPTIONS
 from aro.store.runs import Command
@@ -19,7 +19,7 @@ def command_of(
     loaded: Loaded, entry: FeatureSet, parameters: Mapping[str, Value], options: Mapping[str, Any]
 ) -> Command:
     """Pace, logins and outputs are no part of a job."""
-    program, read = loaded.program, loaded.facts.parameter_names()
+    program, read = loaded.program, loaded.analysis.parameter_names()
     shaping = {
         name: value
         for name, value in parameters.items()

@@ -13,14 +13,13 @@ from aro.app.load import Loaded
 from aro.app.outputs import Outputs, require_writable
 from aro.app.services import build_run
 from aro.app.summary import Progress, summary
-from aro.diagnostics import AroError, UsageError, sentence
 from aro.effects import HANDLER_ERRORS
-from aro.files import Halt, SiteFailure
+from aro.errors import AroError, FatalError, SiteFailure, UsageError, sentence
 from aro.program import END
 from aro.runtime.console import Console
 from aro.runtime.frame import Returned
 from aro.runtime.run import Run
-from aro.store.database import guarded
+from aro.store.database import translate_sqlite_errors
 from aro.store.history import History
 from aro.store.info import Verdict
 from aro.store.runs import open_run
@@ -58,7 +57,7 @@ class Job:
         require_parameters(loaded, self._entry, parameters)
         self._folder = state_folder(options)
         self.outputs = Outputs(
-            options.get("o", []), loaded.facts.repositories, raw_csv=options.get("raw-csv", False)
+            options.get("o", []), loaded.analysis.repositories, raw_csv=options.get("raw-csv", False)
         )
         self._report = self._report_path()
         self.returned: Returned | None = None
@@ -68,7 +67,7 @@ class Job:
 
     def _report_path(self) -> Path | None:
         """A script that reads `--report` by name has its own use for that file."""
-        if "report" not in self._options or "report" in self._loaded.facts.parameter_names():
+        if "report" not in self._options or "report" in self._loaded.analysis.parameter_names():
             return None
         path = Path(self._options["report"])
         if path.suffix.lower() not in (".html", ".htm"):
@@ -81,7 +80,7 @@ class Job:
     def state(self, *, lasting: bool) -> Iterator[State]:
         """State that is not `lasting` lives in memory."""
         self._lasting = lasting
-        with guarded(self._folder):
+        with translate_sqlite_errors(self._folder):
             if not lasting:
                 with closing(State(None)) as state:
                     yield state
@@ -99,7 +98,7 @@ class Job:
         self._run = run = self._build(state)
         self._started = time.monotonic()
         # Only a script that makes requests is resumed, and a Write alone can simply be done again.
-        state.disk.undoable = {"network", "append"} <= run.facts.uses
+        state.disk.undoable = {"network", "append"} <= run.analysis.uses
         try:
             await self._complete(run)
         except AroError as error:
@@ -137,12 +136,12 @@ class Job:
 
     async def _complete(self, run: Run) -> None:
         state = run.state
-        for warning in self._loaded.facts.warnings:
+        for warning in self._loaded.analysis.warnings:
             self._console.say(f"{warning}\n")
         try:
             async with AsyncExitStack() as services:
-                if "crawl" in run.facts.uses:
-                    from aro.workers.pool import Pool
+                if "crawl" in run.analysis.uses:
+                    from aro.crawl.workers.pool import Pool
 
                     await services.enter_async_context(Pool(run))
                 await self._enter(run)
@@ -150,7 +149,7 @@ class Job:
             if self._stopped_by_site(run, error):
                 return
             raise
-        except Halt:
+        except FatalError:
             raise
         except AroError as error:
             raise self._failed(run, error) from error.__cause__
@@ -214,12 +213,12 @@ class Job:
     def _write_report(self, state: State, error: AroError | None) -> None:
         if not self._report or not self._run:
             return
-        from aro.report import Story, write_report
+        from aro.report import ReportData, write_report
 
-        with guarded(self._folder):
+        with translate_sqlite_errors(self._folder):
             if state is self._run.state:
                 self._run.root.work.discard()  # an entry set that failed while replaying sees older records
-            story = Story(
+            story = ReportData(
                 script=str(self._loaded.path),
                 why=self._command("why", "URL"),
                 handler_errors=_handler_errors(state),
@@ -235,7 +234,7 @@ class Job:
         try:
             self.returned = await run.invoke(self._entry, run.root)
         except AroError as error:
-            if isinstance(error, Halt) and not (
+            if isinstance(error, FatalError) and not (
                 isinstance(error, SiteFailure) and not run.state.frontier.counts()["handled"]
             ):
                 raise
@@ -293,9 +292,12 @@ class Job:
         run = build_run(
             loaded, self._parameters, self._options, state, self._console, trusting=self._trusting
         )
-        if self._console.err.isatty() and "crawl" in loaded.facts.uses:
+        if self._console.err.isatty() and "crawl" in loaded.analysis.uses:
             run.on_commit.append(Progress(state, self._console))
-        if not loaded.facts.uses & {"delete", "limit"}:  # or else a record once printed might be taken back
+        if not loaded.analysis.uses & {
+            "delete",
+            "limit",
+        }:  # or else a record once printed might be taken back
             run.on_commit.append(lambda: self.outputs.stream(state.repositories, self._console))
         return run
 

@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from aro.app.plugins import vocabulary
-from aro.check import Facts, check
-from aro.diagnostics import AroError, Diagnostic, LoadError, Source, UsageError, of_the_command
+from aro.check import Analysis, check
 from aro.effects import REPOSITORY_SUFFIX
-from aro.files import explained, read_text
-from aro.formats import format_of
+from aro.errors import AroError, Diagnostic, LoadError, Source, UsageError, of_the_command
+from aro.files import read_text, translate_os_errors
+from aro.files.formats import format_of
 from aro.program import END, START, Program, is_repository
 from aro.registry import Registry
 from aro.syntax import parse
@@ -28,7 +28,7 @@ class Loaded(Struct, frozen=True):
     path: Path
     program: Program
     registry: Registry
-    facts: Facts
+    analysis: Analysis
     seeds: dict[str, list[Value]]
 
 
@@ -37,7 +37,7 @@ def load(path: Path, plugins: Iterable[str | Registry] = ()) -> Loaded:
     folder = path if os.path.isdir(path) else path.parent  # noqa: PTH112 (Path.is_dir raises on a long name)
     program = Program(with_imports(script_files(path) if folder == path else [path]), folder)
     loaded = _checked(path, program, plugins)
-    return replace(loaded, seeds=_seeds(folder, loaded.facts))
+    return replace(loaded, seeds=_seeds(folder, loaded.analysis))
 
 
 def load_text(text: str, path: Path, plugins: Iterable[str | Registry] = ()) -> Loaded:
@@ -47,9 +47,9 @@ def load_text(text: str, path: Path, plugins: Iterable[str | Registry] = ()) -> 
 
 def _checked(path: Path, program: Program, plugins: Iterable[str | Registry]) -> Loaded:
     registry = vocabulary(plugins)
-    facts = check(program, registry)
-    _refuse(facts.problems)
-    return Loaded(path, program, registry, facts, {})
+    analysis = check(program, registry)
+    _refuse(analysis.problems)
+    return Loaded(path, program, registry, analysis, {})
 
 
 def with_imports(own: list[Path], read: Callable[[Path], Script] | None = None) -> list[Script]:
@@ -79,10 +79,10 @@ def with_imports(own: list[Path], read: Callable[[Path], Script] | None = None) 
     return scripts
 
 
-def _seeds(folder: Path, facts: Facts) -> dict[str, list[Value]]:
+def _seeds(folder: Path, analysis: Analysis) -> dict[str, list[Value]]:
     """`name.store` holds the first records of `name-repository`."""
     seeds = {}
-    for name in sorted(filter(is_repository, facts.names)):
+    for name in sorted(filter(is_repository, analysis.names)):
         file = folder / f"{name.removesuffix(REPOSITORY_SUFFIX)}.store"
         if not os.path.isfile(file):  # noqa: PTH113
             continue
@@ -120,7 +120,7 @@ def _files_below(folder: Path) -> list[Path]:
 
 def read_source(file: Path) -> Source:
     with of_the_command():
-        with explained("read", file):
+        with translate_os_errors("read", file):
             if file.stat().st_size > MAX_SCRIPT_BYTES:
                 raise AroError(
                     f"{file} is larger than {MAX_SCRIPT_BYTES // 2**20} MiB, too large for a script"

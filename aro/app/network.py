@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aro import urls
-from aro.diagnostics import UsageError
-from aro.given import Given
-from aro.net.client import Client
-from aro.net.guard import Guard
-from aro.net.transport import Router
+from aro.errors import UsageError
+from aro.http.client import Client
+from aro.http.guard import Guard
+from aro.http.transport import Router
 from aro.placeholders import Placeholders
+from aro.trusted import TrustedInputs
 
 if TYPE_CHECKING:
     from httpx import AsyncBaseTransport
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def connect(
     options: Mapping[str, Any],
-    given: Given,
+    given: TrustedInputs,
     named: Iterable[str],
     *,
     folder: Path,
@@ -41,7 +41,7 @@ def connect(
 
 
 def _transport(
-    options: Mapping[str, Any], given: Given, folder: Path, resumed: bool, placeholders: Placeholders
+    options: Mapping[str, Any], given: TrustedInputs, folder: Path, resumed: bool, placeholders: Placeholders
 ) -> "AsyncBaseTransport":
     trusts = (lambda hostname: True) if options.get("allow-private") else given.names_host
     record, replay = (Path(options[name]) if name in options else None for name in ("record", "replay"))
@@ -49,17 +49,17 @@ def _transport(
         raise UsageError(f"--record and --replay both name {replay}", "Record to another file.")
 
     def cached(wire: "AsyncBaseTransport") -> "AsyncBaseTransport":
-        from aro.net.cache import Cache
+        from aro.http.cache import Cache
 
         return Cache(wire, folder / "cache", trusts, placeholders)
 
     transport: AsyncBaseTransport = Router(Guard(trusts), options.get("proxy"), cached)
     if replay:
-        from aro.net.warc.replay import Replayer
+        from aro.http.warc.replay import Replayer
 
         transport = Replayer(replay, placeholders)
     if record:
-        from aro.net.warc.record import Recorder
+        from aro.http.warc.record import Recorder
 
         transport = Recorder(transport, record, placeholders, resumed=resumed)
     return transport

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from aro.diagnostics import UsageError, suggest
 from aro.effects import REPOSITORY_SUFFIX
+from aro.errors import UsageError, suggest
 from aro.runtime.console import Console
 from aro.store.export import FORMATS, export, holds_records
 from aro.store.repositories import Repositories

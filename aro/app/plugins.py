@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 
 from aro.actions import built_in
-from aro.diagnostics import AroError, UsageError
+from aro.errors import AroError, UsageError
 from aro.registry import Entry, Registry
 from aro.runtime.actions import origin
 from aro.runtime.call import Call, Piped

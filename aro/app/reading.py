@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from aro.app.flags import state_folder
-from aro.diagnostics import AroError, of_the_command
-from aro.files import explained
-from aro.given import Given
-from aro.net.ask import Ask, web_address
-from aro.net.errors import FetchError
-from aro.net.response import Response
+from aro.errors import AroError, of_the_command
+from aro.files import translate_os_errors
+from aro.http.errors import FetchError
+from aro.http.request import Request, web_address
+from aro.http.response import Response
 from aro.settings import Settings
+from aro.trusted import TrustedInputs
 
 if TYPE_CHECKING:
-    from aro.feeds.fields import Feed
+    from aro.extract.feeds.fields import Feed
 
 
 class Reader:
@@ -24,7 +24,7 @@ class Reader:
         from aro.app.network import connect
 
         named = list(named)
-        self.given = Given()
+        self.given = TrustedInputs()
         self.given.add_urls(named)
         self.settings = Settings().updated(options)
         self.client = connect(options, self.given, named, folder=state_folder(options), resumed=False)
@@ -36,10 +36,10 @@ class Reader:
         await self.client.close()
 
     async def get(self, address: str, **details: Any) -> Response:
-        """The page itself, or else an AroError that names the URL. `details` are those of an `Ask`."""
+        """The page itself, or else an AroError that names the URL. `details` are those of a `Request`."""
         url = self.client.credentials.grant(typed_address(address), {})
         try:
-            response = await self.client.fetch(Ask(url, **details), self.settings)
+            response = await self.client.fetch(Request(url, **details), self.settings)
             response.refuse_wall()
             if not response.ok:
                 raise FetchError(f"HTTP {response.status}")
@@ -49,7 +49,7 @@ class Reader:
 
     async def feed(self, address: str) -> "Feed":
         """The feed at an address, or the one that the page there advertises."""
-        from aro.feeds import find_feed
+        from aro.extract.feeds import find_feed
 
         return await find_feed(await self.get(address), self.get)
 
@@ -64,7 +64,7 @@ def saved_response(file: Path | None, max_size: int, url: str, media_type: bytes
     """A file, or with none stdin, as if `url` had answered with it."""
     response = Response(url, 200, [(b"content-type", media_type)] if media_type else [])
     name = file or "stdin"
-    with explained("read", name), file.open("rb") if file else sys.stdin.buffer as stream:
+    with translate_os_errors("read", name), file.open("rb") if file else sys.stdin.buffer as stream:
         response.content = stream.read(max_size + 1)
     if len(response.content) > max_size:
         raise AroError(f"{name} is larger than {max_size:,} bytes", "Allow more with --max-size.")

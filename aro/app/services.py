@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from aro.app.flags import RUNNER_FLAGS, state_folder
 from aro.app.load import Loaded
-from aro.given import Given
 from aro.runtime.console import Console
 from aro.runtime.run import Run
 from aro.store.state import State
+from aro.trusted import TrustedInputs
 from aro.values import Value, listed, text
 
 if TYPE_CHECKING:
-    from aro.net.client import Client
+    from aro.http.client import Client
 
 
 def build_run(
@@ -24,15 +24,15 @@ def build_run(
     *,
     trusting: bool = True,
 ) -> Run:
-    read = loaded.facts.parameter_names()
+    read = loaded.analysis.parameter_names()
     values = [
         text(value)
         for name, values in parameters.items()
         for value in listed(values)
         if trusting and (name in read or name not in RUNNER_FLAGS)
     ]
-    given = Given()
-    for written in [*loaded.facts.texts, *values]:
+    given = TrustedInputs()
+    for written in [*loaded.analysis.texts, *values]:
         given.add(written)
     for value in values:
         given.add_host(value)
@@ -47,9 +47,9 @@ def build_run(
             options, given, values, folder=state_folder(options), resumed=resumed, placeholders=placeholders
         )
 
-    state.repositories.declare([*loaded.facts.repositories, *loaded.seeds])
+    state.repositories.declare([*loaded.analysis.repositories, *loaded.seeds])
     run = Run(
-        loaded.program, loaded.facts, loaded.registry, state, console, given, parameters, options, connect
+        loaded.program, loaded.analysis, loaded.registry, state, console, given, parameters, options, connect
     )
     for name, records in loaded.seeds.items():
         given.add_urls(records)

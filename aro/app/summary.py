@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from aro.app.outputs import Outputs
-from aro.diagnostics import counted, printable, shorten
-from aro.formats.cells import as_row, cell, columns_of
+from aro.errors import counted, printable, shorten
+from aro.files.formats.cells import as_row, cell, columns_of
 from aro.runtime.console import Console
 from aro.secrets import Secrets
-from aro.store.frontier import Fate
+from aro.store.frontier import PageStatus
 from aro.store.info import Verdict
 from aro.store.state import State
 from aro.values import Value
 
 _PREVIEW_ROWS = 5
 _REASONS_SHOWN = 12
-_HEADINGS: dict[Fate, str] = {"skipped": "Skipped", "failed": "Failed", "raised": "Handler errors"}
+_HEADINGS: dict[PageStatus, str] = {"skipped": "Skipped", "failed": "Failed", "raised": "Handler errors"}
 
 
 class Progress:
@@ -44,19 +44,19 @@ class Progress:
 
 
 def summary(state: State, seconds: float, next_step: str) -> Iterator[str]:
-    census = state.frontier.census()
+    counts_by_reason = state.frontier.counts_by_reason()
     fates = state.frontier.counts()
     sizes = state.repositories.sizes()
     verdict = state.info.verdict
-    if census or sizes or verdict is not Verdict.COMPLETE:
-        figures = [counted(fates["handled"], "page")] if census else []
+    if counts_by_reason or sizes or verdict is not Verdict.COMPLETE:
+        figures = [counted(fates["handled"], "page")] if counts_by_reason else []
         figures.append(counted(sum(sizes.values()), "record"))
         figures += [f"{fates['queued']:,} still queued"] if fates["queued"] else []
         when = "after" if verdict is Verdict.STOPPED else "in"
         head = f"{verdict.title()} {when} {seconds:.1f} s: {', '.join(figures)}."
         yield " ".join(filter(None, [head, state.info.evidence, next_step]))
     for fate, heading in _HEADINGS.items():
-        if rows := [row for row in census if row[0] == fate]:
+        if rows := [row for row in counts_by_reason if row[0] == fate]:
             yield f"{heading}: {fates[fate]:,}"
             for _, reason, count, url in rows[:_REASONS_SHOWN]:
                 yield f"  {count:>6,}  {reason}: {shorten(url, 100)}{', …' * (count > 1)}"
@@ -89,10 +89,11 @@ def delivery(state: State, outputs: Outputs, command: str, secrets: Secrets) -> 
     yield f"\nTo save them: {command} -o {file}   (or add -o to the run)"
 
 
-def table(rows: list[dict[str, Value]]) -> Iterator[str]:
+def table(rows: list[dict[str, Value]], *, fit: bool = True) -> Iterator[str]:
+    """If `fit`, cells are cut so that a row fits the terminal."""
     from rich.cells import cell_len, set_cell_size
 
-    room = shutil.get_terminal_size((120, 24)).columns - 2
+    room = shutil.get_terminal_size((120, 24)).columns - 2 if fit else 2000
     columns = columns_of(rows)[: max(1, room // 10)]
     lines = [columns, *([cell(row.get(column)) for column in columns] for row in rows)]
     lines = [[printable(" ".join(text[:room].split())) for text in line] for line in lines]

@@ -20,15 +20,17 @@ from typing import Any
 
 from aro import __version__
 from aro.app.plugins import registries_of, vocabulary
-from aro.diagnostics import AroError
+from aro.crawl.workers.messages import Briefing, Outbox, Plugin, opened
+from aro.crawl.workers.processes import read_batch, write_batch
+from aro.crawl.workers.remote import Lost
 from aro.effects import Effects
-from aro.files import Halt
-from aro.net.ask import Ask
-from aro.net.exchange import exchange
-from aro.net.guard import Guard
-from aro.net.outgoing import Outgoing
-from aro.net.response import Response
-from aro.net.transport import Router
+from aro.errors import AroError, FatalError
+from aro.http.exchange import exchange
+from aro.http.guard import Guard
+from aro.http.prepared import PreparedRequest
+from aro.http.request import Request
+from aro.http.response import Response
+from aro.http.transport import Router
 from aro.registry import Registry
 from aro.runtime.console import Console
 from aro.runtime.crawling import ScriptHandlers
@@ -36,11 +38,8 @@ from aro.runtime.run import Run
 from aro.store.frontier import Page
 from aro.store.selectors import SelectorCounts
 from aro.store.state import State
-from aro.store.work import Work
+from aro.store.work import UnitOfWork
 from aro.urls import hostname
-from aro.workers.messages import Briefing, Outbox, Plugin, opened
-from aro.workers.processes import read_batch, write_batch
-from aro.workers.remote import Lost
 
 _PR_SET_PDEATHSIG = 1
 _LONG_TURN = 0.2
@@ -95,12 +94,12 @@ class Worker:
         except AroError as error:
             self._outbox.post((number, True, error))
         except Exception as error:
-            self._outbox.post((number, True, Halt(f"a worker failed: {type(error).__name__}: {error}")))
+            self._outbox.post((number, True, FatalError(f"a worker failed: {type(error).__name__}: {error}")))
 
     async def brief(self, number: int, packed: bytes) -> None:
         told: Briefing = pickle.loads(packed)
         if told.version != __version__:
-            raise Halt(
+            raise FatalError(
                 f"a worker has aro {__version__}, not {told.version}", "Install the same on every node."
             )
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
@@ -114,7 +113,7 @@ class Worker:
         )
         self._run = run = _Reporting(
             told.program,
-            told.facts,
+            told.analysis,
             self._registries[plugins],
             State(None),
             _Relay(self._outbox),
@@ -140,8 +139,8 @@ class Worker:
         assert self._transport
         if trusted:
             self._trusted.add(hostname(url))
-        request = Outgoing("GET", url, fields, None, self._settings)
-        response = await exchange(self._transport, request, Ask(url, accept=accept), seconds)
+        request = PreparedRequest("GET", url, fields, None, self._settings)
+        response = await exchange(self._transport, request, Request(url, accept=accept), seconds)
         if not keep:
             return response
         response.redirects = list(redirects)
@@ -159,7 +158,7 @@ class Worker:
         await self._take_turn()
         response = self._bodies.pop(body) if isinstance(body, int) else body
         response.redirects = redirects
-        work = Work(self._run.state, alone=False, page=page.id, kind=page.kind)
+        work = UnitOfWork(self._run.state, exclusive=False, page=page.id, kind=page.kind)
         await self._handlers.page(page, response, work)
         return work.effects, {key: count.take() for key, count in self._run.selectors.items() if count.tries}
 

@@ -1,6 +1,6 @@
 """Finds a program's mistakes without running it, and learns what the runner must know beforehand."""
 
-from aro.check.facts import Facts
+from aro.check.analysis import Analysis
 from aro.check.program import check
 
-__all__ = ["Facts", "check"]
+__all__ = ["Analysis", "check"]

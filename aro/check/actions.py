@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from aro.check import habits, left_out
+from aro.check import common_mistakes, left_out
 from aro.check.names import Names
-from aro.diagnostics import AroError, suggest
+from aro.errors import AroError, suggest
 from aro.program import VARIES, constant, is_repository, is_type_name
 from aro.registry import Entry, Registry
 from aro.shapes import Shape
@@ -16,7 +16,7 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
     names.expression(action.when)
     certain, names.default = names.certain, action.default
     names.certain = certain and action.when is None
-    problems = names.facts.problems
+    problems = names.analysis.problems
     earlier = len(problems)
     verb = None
     try:
@@ -32,7 +32,7 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
     else:
         _object(action, verb, names)
         _clauses(action, verb, names, registry)
-    if len(problems) > earlier and (hint := habits.meant(action)):
+    if len(problems) > earlier and (hint := common_mistakes.meant(action)):
         problems[earlier:] = [replace(problems[earlier], hint=hint)]
     names_fields = verb is None or "field" in verb.allows
     if action.argument is not None:
@@ -58,9 +58,9 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
             hint = f"A repository's name ends in `-repository`, as in <{name or 'page'}-repository>."
             names.report(f"{verb.name} needs a repository here", node, hint)
         elif "store" in verb.uses:
-            names.facts.repositories[name] = None
+            names.analysis.repositories[name] = None
         if type(node) is Reference:
-            names.facts.names.add(name)
+            names.analysis.names.add(name)
             names.positions(node)
     elif name in verb.places:
         return
@@ -71,7 +71,7 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
         if name == "url":
             names.use("network")
         if node.qualifier.quoted:
-            names.facts.texts.add(node.qualifier.text)
+            names.analysis.texts.add(node.qualifier.text)
         elif name not in names.bound:
             names.reference(Reference(node.qualifier.span, node.qualifier.text.partition(".")[0]))
     else:
@@ -118,7 +118,7 @@ def _clauses(action: Action, verb: Entry, names: Names, registry: Registry) -> N
 
 def check_shape(shape: Shape, node: Expression, names: Names) -> None:
     """Judge the literal parts of a value, each at its own place."""
-    problems = len(names.facts.problems)
+    problems = len(names.analysis.problems)
     if type(node) is ObjectOf:
         keys = {pair.key.text for pair in node.pairs}
         for pair in node.pairs:
@@ -132,7 +132,7 @@ def check_shape(shape: Shape, node: Expression, names: Names) -> None:
     elif type(node) is ListOf and (item := shape.item()):
         for element in node.items:
             check_shape(item, element, names)
-    if len(names.facts.problems) > problems:
+    if len(names.analysis.problems) > problems:
         return
     try:
         value = constant(node)

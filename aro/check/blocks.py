@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from aro.check.actions import check_action
 from aro.check.names import Names
-from aro.diagnostics import Span
+from aro.errors import Span
 from aro.registry import Entry, Registry
 from aro.syntax.nodes import (
     Action,

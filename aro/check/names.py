@@ -2,9 +2,9 @@
 
 import re
 
-from aro.check.facts import Facts, Parameter
+from aro.check.analysis import Analysis, Parameter
 from aro.check.left_out import refusal
-from aro.diagnostics import AroError, Diagnostic, Span, suggest
+from aro.errors import AroError, Diagnostic, Span, suggest
 from aro.program import BUILT_IN, constant, is_repository
 from aro.syntax.nodes import (
     Aggregate,
@@ -28,10 +28,10 @@ _POSITIONS = re.compile(r"\d+(?:[-,]\d+)*")
 class Names:
     """The names of one feature set, as they stand at the statement being checked."""
 
-    def __init__(self, facts: Facts, feature_set: FeatureSet, given: dict[str, Span]) -> None:
-        self.facts = facts
+    def __init__(self, analysis: Analysis, feature_set: FeatureSet, given: dict[str, Span]) -> None:
+        self.analysis = analysis
         self.feature_set = feature_set
-        self.parameters = facts.parameters.setdefault(id(feature_set), {})
+        self.parameters = analysis.parameters.setdefault(id(feature_set), {})
         self.bound = given  # each with the place that bound it
         self.taken = set(given)  # which may be bound once more, as by Extract
         self.perhaps: set[str] = set()  # those bound under a `when`
@@ -43,14 +43,14 @@ class Names:
         self.default: Expression | None = None  # of the statement
 
     def report(self, message: str, node: Node, hint: str | None = None) -> None:
-        self.facts.problems.append(Diagnostic(message, node.span, hint))
+        self.analysis.problems.append(Diagnostic(message, node.span, hint))
 
     def warn(self, message: str, node: Node, hint: str | None) -> None:
-        self.facts.warnings.append(Diagnostic(message, node.span, hint, "warning"))
+        self.analysis.warnings.append(Diagnostic(message, node.span, hint, "warning"))
 
     def use(self, *services: str) -> None:
         self.uses.update(services)
-        self.facts.uses.update(services)
+        self.analysis.uses.update(services)
 
     def bind(self, name: str, node: Node, *, again: bool = False, guarded: bool = False) -> None:
         if name in BUILT_IN - {"now", "metrics"} or is_repository(name):
@@ -73,7 +73,7 @@ class Names:
             self.reference(node, lenient=lenient)
         elif type(node) is Literal:
             if type(node.value) is str:
-                self.facts.texts.add(node.value)
+                self.analysis.texts.add(node.value)
         elif type(node) is Template:
             self._operands(node.parts, joined=True, lenient=lenient)
         elif type(node) is Binary:
@@ -98,11 +98,11 @@ class Names:
 
     def reference(self, node: Reference, *, lenient: bool = False) -> None:
         name, qualifier = node.name, node.qualifier
-        self.facts.names.add(name)
+        self.analysis.names.add(name)
         if qualifier:
             self.positions(node)
         if name == "event" and (not qualifier or qualifier.text == "depth"):
-            self.facts.reads_depth = True
+            self.analysis.reads_depth = True
         if name in self.bound:
             if name == "new-entry":
                 self.use("read")
@@ -119,7 +119,7 @@ class Names:
 
     def parameter(self, name: str | None, node: Node, *, lenient: bool = False) -> None:
         if name is None:
-            self.facts.reads_any_parameter = True
+            self.analysis.reads_any_parameter = True
         elif name not in self.parameters:
             required = self.certain and not lenient and self.default is None
             self.parameters[name] = Parameter(

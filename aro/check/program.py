@@ -1,40 +1,40 @@
 """Checks every feature set, then what they expect of each other."""
 
 from aro.check import left_out
+from aro.check.analysis import Analysis
 from aro.check.blocks import Blocks
-from aro.check.facts import Facts
 from aro.check.names import Names
 from aro.check.sharing import check_shared_names
-from aro.diagnostics import Diagnostic, nearest, suggest
+from aro.errors import Diagnostic, nearest, suggest
 from aro.program import FAILURE, START, Program, role, spelled
 from aro.registry import Entry, Registry
 from aro.syntax.nodes import Action, FeatureSet, Reference
 
 
-def check(program: Program, registry: Registry) -> Facts:
-    facts = Facts()
-    checked = [_check_set(feature_set, registry, facts) for feature_set in program.feature_sets]
+def check(program: Program, registry: Registry) -> Analysis:
+    analysis = Analysis()
+    checked = [_check_set(feature_set, registry, analysis) for feature_set in program.feature_sets]
     supplied, tested = _check_links(checked, program)
-    facts.handler_uses = _uses_of_handlers(checked)
+    analysis.handler_uses = _uses_of_handlers(checked)
     # To wake an observer or keep within a limit, Store has to look at what is there.
-    if program.roles["Observer"] or "limit" in facts.uses:
-        facts.handler_uses.add("read")
+    if program.roles["Observer"] or "limit" in analysis.uses:
+        analysis.handler_uses.add("read")
     check_shared_names(checked, supplied)
     for names in (blocks.names for blocks in checked):
-        if "response" in supplied.get(role(names.feature_set)[1], ()) and "store" not in facts.uses:
+        if "response" in supplied.get(role(names.feature_set)[1], ()) and "store" not in analysis.uses:
             _warn_of_lost_returns(names)
-    _check_headers(program, facts)
-    _check_idle_handlers(program, supplied, tested, facts)
+    _check_headers(program, analysis)
+    _check_idle_handlers(program, supplied, tested, analysis)
     order = {id(script.span.source): index for index, script in enumerate(program.scripts)}
-    facts.problems = sorted(
-        dict.fromkeys(facts.problems),
+    analysis.problems = sorted(
+        dict.fromkeys(analysis.problems),
         key=lambda found: (order[id(found.span.source)], found.span.start) if found.span else (0, 0),
     )
-    return facts
+    return analysis
 
 
-def _check_set(feature_set: FeatureSet, registry: Registry, facts: Facts) -> Blocks:
-    names = Names(facts, feature_set, {taken.name: taken.span for taken in feature_set.takes})
+def _check_set(feature_set: FeatureSet, registry: Registry, analysis: Analysis) -> Blocks:
+    names = Names(analysis, feature_set, {taken.name: taken.span for taken in feature_set.takes})
     part, _ = role(feature_set)
     if part == "Entry":
         for taken in feature_set.takes:
@@ -65,7 +65,7 @@ def _check_links(checked: list[Blocks], program: Program) -> tuple[dict[str, set
                 if verb.result == "kind" and not verb.uses:  # its handlers run in place, as Visit's do
                     given.update(names.ever, ["response"])
             if "crawl" in verb.uses:
-                names.facts.crawls += 2 if in_loop or role(names.feature_set)[0] != "Entry" else 1
+                names.analysis.crawls += 2 if in_loop or role(names.feature_set)[0] != "Entry" else 1
     return supplied, tested
 
 
@@ -102,19 +102,19 @@ def _check_kind(action: Action, kind: str, verb: Entry, names: Names, program: P
 
 
 def _check_idle_handlers(
-    program: Program, supplied: dict[str, set[str]], tested: set[str], facts: Facts
+    program: Program, supplied: dict[str, set[str]], tested: set[str], analysis: Analysis
 ) -> None:
     for kind, (first, *_) in program.roles["Handler"].items():
         if kind in supplied:
             continue
         if kind in left_out.HANDLERS:
-            facts.problems.append(Diagnostic(left_out.refusal(left_out.HANDLERS[kind]), first.span))
+            analysis.problems.append(Diagnostic(left_out.refusal(left_out.HANDLERS[kind]), first.span))
         elif kind not in tested and kind != FAILURE and not kind.endswith(" Evicted"):
             message = f"nothing runs the `{kind} Handler`"
             hint = (
                 f"Name it in a Crawl, Follow, Visit or Emit, as in: Follow the <{kind}> from the <response>."
             )
-            facts.warnings.append(Diagnostic(message, first.span, hint, "warning"))
+            analysis.warnings.append(Diagnostic(message, first.span, hint, "warning"))
 
 
 def _warn_of_lost_returns(handler: Names) -> None:
@@ -135,9 +135,9 @@ def _uses_of_handlers(checked: list[Blocks]) -> set[str]:
     return set().union(*(blocks.names.uses for blocks in reached))
 
 
-def _check_headers(program: Program, facts: Facts) -> None:
+def _check_headers(program: Program, analysis: Analysis) -> None:
     actions = program.roles["Action"].values()
     for sets in [program.playing("Entry", START), *actions]:
         for repeated in sets[1:]:
             hint = f"The first is at {sets[0].span}."
-            facts.problems.append(Diagnostic(f"`{repeated.name}` is defined twice", repeated.span, hint))
+            analysis.problems.append(Diagnostic(f"`{repeated.name}` is defined twice", repeated.span, hint))

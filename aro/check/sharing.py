@@ -5,7 +5,7 @@ from collections import defaultdict
 from aro.check import left_out
 from aro.check.blocks import Blocks
 from aro.check.names import Names
-from aro.diagnostics import nearest
+from aro.errors import nearest
 from aro.program import BUILT_IN, END, FAILURE, START, role
 
 # What a role is given. A set may still bind these names itself.

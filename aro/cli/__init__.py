@@ -40,7 +40,7 @@ def main() -> int:
     stop_on_signals(resumable=False)
     _open_streams()
 
-    from aro.diagnostics import AroError
+    from aro.errors import AroError
     from aro.runtime.console import Closed
 
     try:
@@ -86,7 +86,7 @@ def _end(message: str, code: int) -> NoReturn:
 
 
 def _dispatch(name: str, *arguments: str) -> int:
-    from aro.diagnostics import UsageError, suggest
+    from aro.errors import UsageError, suggest
 
     if name in ("-h", "--help", "help"):
         print(_usage())

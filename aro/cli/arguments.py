@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from aro.app.flags import REPEATABLE, dashed, runner_options
-from aro.diagnostics import UsageError, suggest
+from aro.errors import UsageError, suggest
 from aro.shapes import SWITCH, TEXT, Option
 from aro.values import Value
 

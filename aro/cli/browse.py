@@ -12,8 +12,8 @@ from aro.app.reading import Reader
 from aro.cli.arguments import parsed
 from aro.cli.loop import runner
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation
-from aro.diagnostics import AroError
-from aro.net.response import Response
+from aro.errors import AroError
+from aro.http.response import Response
 from aro.pages.browsing import Browser
 from aro.pages.presentation import READABLE
 

@@ -14,7 +14,7 @@ from aro.cli.arguments import parsed
 
 def main(arguments: list[str]) -> int:
     (path,), options = parsed(arguments, __doc__, runner_flags("plugin"), "the script")
-    for warning in load(Path(path), options.get("plugin", ())).facts.warnings:
+    for warning in load(Path(path), options.get("plugin", ())).analysis.warnings:
         print(warning, file=sys.stderr)
     print(f"{path}: no mistakes found")
     return 0

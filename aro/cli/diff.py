@@ -18,8 +18,8 @@ from aro.app.outputs import Outputs
 from aro.app.summary import table
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
-from aro.diagnostics import UsageError, counted
-from aro.formats.cells import cell
+from aro.errors import UsageError, counted
+from aro.files.formats.cells import cell
 from aro.runtime.console import Console
 from aro.shapes import TEXT, Option
 from aro.store.history import diff_base
@@ -64,7 +64,9 @@ def main(arguments: list[str]) -> int:
         else:
             for name in names:
                 for batch in _batches(map(_row, changes(name))):
-                    console.log("\n".join([*[f"<{name}>"] * (len(names) > 1), *table(batch)]))
+                    console.log(
+                        "\n".join([*[f"<{name}>"] * (len(names) > 1), *table(batch, fit=sys.stdout.isatty())])
+                    )
     against = f"against run {earlier.number}" if earlier else "with no earlier good run"
     figures = ", ".join(f"{count:,} {change}" for change, count in tally.items()) or "no changes"
     console.say(f"Run {run.number} ({run.info.verdict}) {against}: {figures}.")

@@ -12,7 +12,7 @@ from aro.app.outputs import Outputs
 from aro.app.summary import delivery
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
-from aro.diagnostics import UsageError
+from aro.errors import UsageError
 from aro.runtime.console import Console
 from aro.store.history import last_good
 

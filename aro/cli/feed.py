@@ -13,8 +13,8 @@ from aro.app.reading import Reader
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
 from aro.cli.streams import is_file, local_response, output_path, save
-from aro.feeds import feed_markdown, find_feed
-from aro.feeds.fields import Feed
+from aro.extract.feeds import feed_markdown, find_feed
+from aro.extract.feeds.fields import Feed
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, TEXT, Option
 from aro.values import json_text

@@ -16,8 +16,8 @@ from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many
 from aro.cli.streams import is_file, local_response, output_path, save
-from aro.diagnostics import AroError, UsageError
-from aro.net.response import Response
+from aro.errors import AroError, UsageError
+from aro.http.response import Response
 from aro.pages.presentation import READABLE
 from aro.runtime.console import Console
 from aro.settings import Settings
@@ -77,8 +77,8 @@ def _from_file(source: str, options: Mapping[str, Any]) -> Response:
         raise UsageError("--base needs a whole URL", "Write it from https:// on.")
     response = local_response(source, settings.max_size, base, as_page=True)
     if settings.javascript:
-        from aro.html.scripts import run_scripts
-        from aro.net.completing import SCRIPT_FAILED
+        from aro.render.inline_frames import SCRIPT_FAILED
+        from aro.render.scripts import run_scripts
 
         html, failed = run_scripts(response.text, base or None, settings.wait)
         response.rewrite(html)

@@ -11,8 +11,8 @@ from pathlib import Path
 from aro.app.flags import runner_options
 from aro.app.load import MAX_SCRIPT_BYTES, script_files
 from aro.cli.arguments import expect, split_known
-from aro.diagnostics import AroError, UsageError, printable
-from aro.files import explained, replacing
+from aro.errors import AroError, UsageError, printable
+from aro.files import atomic_write, translate_os_errors
 from aro.shapes import SWITCH, Option
 from aro.syntax.formatter import formatted
 
@@ -46,7 +46,7 @@ def _format(path: str, *, check: bool) -> bool:
         sys.stdout.buffer.write(after.encode())
     elif after != before:
         if not check:
-            with replacing(Path(path)) as draft:
+            with atomic_write(Path(path)) as draft:
                 draft.write_bytes(after.encode())
         print(printable(f"{name}: {'would be ' if check else ''}formatted"))
     return after != before
@@ -54,7 +54,10 @@ def _format(path: str, *, check: bool) -> bool:
 
 def _read(path: str, name: str) -> str:
     """The text with its BOM and line endings, which are part of the layout."""
-    with explained("read", name), open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+    with (
+        translate_os_errors("read", name),
+        open(0 if path == "-" else path, "rb", closefd=path != "-") as file,
+    ):
         content = file.read(MAX_SCRIPT_BYTES + 1)
     if len(content) > MAX_SCRIPT_BYTES:
         raise AroError(f"{name} is larger than {MAX_SCRIPT_BYTES // 2**20} MiB, too large for a script")

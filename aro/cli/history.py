@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from aro.app.flags import state_folder
-from aro.diagnostics import UsageError
+from aro.errors import UsageError
 from aro.shapes import Option, whole
-from aro.store.database import guarded
+from aro.store.database import translate_sqlite_errors
 from aro.store.history import History, KeptRun
 from aro.store.info import Verdict
 from aro.store.state import State
@@ -19,7 +19,7 @@ RUN_FLAG = {"run": Option(whole(1), "The number of a run, from `aro runs` (defau
 @contextmanager
 def kept_runs(script: Path, options: Mapping[str, Any]) -> Iterator[tuple[History, list[KeptRun]]]:
     history = History(state_folder(options), script)
-    with guarded(history.folder):
+    with translate_sqlite_errors(history.folder):
         if not (runs := history.runs()):
             raise _none_kept("run", script, history)
         yield history, runs

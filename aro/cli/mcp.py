@@ -19,7 +19,7 @@ def main(arguments: list[str]) -> int:
     expect(words, __doc__)
     runner_options(named, FLAGS)  # a bad value is refused now, not at the first call
     require("mcp.server", "mcp", "aro mcp")
-    from aro.pages.tools import Tools
+    from aro.mcp.tools import Tools
 
     try:
         complete(Tools(READING_DEFAULTS | named).serve(), networked=False)

@@ -11,7 +11,7 @@ from aro.app.flags import NETWORK_FLAGS, RUNNER_FLAGS, runner_flags
 from aro.app.outputs import require_writable
 from aro.cli import stop_on_signals
 from aro.cli.loop import complete
-from aro.diagnostics import AroError, counted
+from aro.errors import AroError, counted
 from aro.pages.presentation import EXTENSIONS, Presentation
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, Choice, Option, Shape
@@ -53,14 +53,14 @@ def read_many(
 
     `named` holds the flags as they were written, and `options` as they were converted.
     """
-    from aro.pages.harvest import harvest, pieces
+    from aro.pages.batch import batch_job, pieces
 
     console, shown = Console(sys.stdout, sys.stderr), presentation(options)
     folder = Path(options["o"]) if options.get("o", "-") != "-" else None
     if folder:
         require_writable(folder / "page")
     passed = {name: named[name] for name in named.keys() & RUNNER_FLAGS.keys() - {"o", *ARTICLE_OPTIONS}}
-    job = harvest(urls, shown, READING_DEFAULTS | passed, console, folder=folder, follow=follow)
+    job = batch_job(urls, shown, READING_DEFAULTS | passed, console, folder=folder, follow=follow)
     stop_on_signals(resumable=folder is not None, before=job.interrupt)
     with job.state(lasting=folder is not None) as state:
         try:
@@ -82,11 +82,11 @@ def read_many(
 
 def _name_the_unread(state: "State", console: Console) -> None:
     """The summary gives one URL for each reason, but the user asked for every one of these."""
-    from aro.store.survey import Survey
+    from aro.store.report_queries import ReportQueries
 
-    for fate, reason, _, _ in state.frontier.census():
+    for fate, reason, _, _ in state.frontier.counts_by_reason():
         if fate in ("failed", "raised", "skipped"):
-            for url, _, _ in Survey(state.database).cases(fate, reason):
+            for url, _, _ in ReportQueries(state.database).cases(fate, reason):
                 console.say(f"{'skipped' if fate == 'skipped' else 'failed'} {url}: {reason}")
 
 

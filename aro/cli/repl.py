@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from aro.app.flags import NETWORK_FLAGS, runner_flags, runner_options
 from aro.cli.arguments import expect, split_known
 from aro.cli.loop import runner
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.repl.entries import unfinished
 from aro.repl.interrupts import run_interruptibly
 from aro.repl.session import Session

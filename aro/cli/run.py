@@ -33,12 +33,12 @@ def main(arguments: list[str]) -> int:
     loaded = load(Path(*expect(words, __doc__, "the script")), plugins)
     console = Console(sys.stdout, sys.stderr)
     job = Job(loaded, parameters, console, words=["aro", "run", *arguments])
-    uses = loaded.facts.uses
+    uses = loaded.analysis.uses
     loops = any(type(node) in (ForEach, ForRange, While) for node in walk(*loaded.program.feature_sets))
     lasting = bool(uses & {"store", "crawl"}) or ("network" in uses and (loops or "append" in uses))
     stop_on_signals(resumable=lasting and "network" in uses, before=job.interrupt)
     with job.state(lasting=lasting) as state:
-        complete(job.run(state), networked="network" in loaded.facts.uses)
+        complete(job.run(state), networked="network" in loaded.analysis.uses)
         verdict = state.info.verdict
         if verdict is not Verdict.STOPPED:
             for line in delivery(state, job.outputs, job.export_command, console.secrets):

@@ -15,7 +15,7 @@ from aro.app.flags import runner_flags
 from aro.app.summary import table
 from aro.cli.arguments import parsed
 from aro.cli.history import kept_runs
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.runtime.console import Console
 from aro.store.history import KeptRun
 from aro.values import Value
@@ -26,7 +26,7 @@ def main(arguments: list[str]) -> int:
     with kept_runs(Path(path), options) as (_, runs):
         several_jobs = len({run.job for run in runs}) > 1
         rows = [_row(run) | ({"parameters": run.info.parameters} if several_jobs else {}) for run in runs]
-    Console(sys.stdout, sys.stderr).log("\n".join(table(rows)))
+    Console(sys.stdout, sys.stderr).log("\n".join(table(rows, fit=sys.stdout.isatty())))
     return 0
 
 

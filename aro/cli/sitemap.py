@@ -14,11 +14,10 @@ from aro.app.reading import Reader, typed_address
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
 from aro.cli.streams import is_file
-from aro.diagnostics import AroError, UsageError
+from aro.crawl.sitemap_walk import walk
 from aro.effects import HTML
-from aro.feeds import advertised_feeds
-from aro.files import Halt
-from aro.net.sitemaps import walk
+from aro.errors import AroError, FatalError, UsageError
+from aro.extract.feeds import advertised_feeds
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, Option
 
@@ -49,7 +48,7 @@ async def _list(url: str, options: Mapping[str, Any], console: Console) -> int:
             async for page in walk(reader.client, reader.settings, url, warn):
                 console.log(page["url"])
         except AroError as error:
-            if not feeds or isinstance(error, Halt):
+            if not feeds or isinstance(error, FatalError):
                 raise
             warn(error.message)
     for feed in feeds:

@@ -8,8 +8,8 @@ from typing import Any
 
 from aro.app.outputs import require_writable
 from aro.app.reading import saved_response
-from aro.files import replacing
-from aro.net.response import Response
+from aro.files import atomic_write
+from aro.http.response import Response
 
 
 def is_file(source: str) -> bool:
@@ -33,5 +33,5 @@ def local_response(name: str, max_size: int, url: str = "", *, as_page: bool = F
 
 
 def save(text: str, path: Path) -> None:
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(f"{text}\n".encode())

@@ -18,7 +18,7 @@ from aro.app.load import Loaded, load
 from aro.app.services import build_run
 from aro.cli.arguments import expect, split
 from aro.cli.loop import complete
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.runtime.console import Console
 from aro.store.state import State
 from aro.syntax.nodes import FeatureSet

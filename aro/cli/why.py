@@ -13,8 +13,8 @@ from aro import urls
 from aro.app.flags import runner_flags
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
-from aro.diagnostics import of_the_command
-from aro.net.ask import web_address
+from aro.errors import of_the_command
+from aro.http.request import web_address
 from aro.placeholders import Placeholders
 from aro.runtime.console import Console
 from aro.store.frontier import Frontier, Visit

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from aro import urls
 from aro.crawl.rules import Rules
 from aro.effects import Links
-from aro.net.errors import Declined
+from aro.http.errors import Skipped
 from aro.placeholders import Placeholders
-from aro.store.frontier import Fate, Page
+from aro.store.frontier import Page, PageStatus
 from aro.store.once import REASON as ONCE_REASON
 from aro.store.once import Once
 from aro.store.state import State
@@ -46,7 +46,7 @@ class Admission:
             return
         if len(recent) > _RECENT:
             recent.clear()
-        rows: list[tuple[str, str, str, Fate, str | None]] = []
+        rows: list[tuple[str, str, str, PageStatus, str | None]] = []
         for url in fresh:
             recent[url] = depth
             url = self._placeholders.conceal(url)
@@ -70,4 +70,4 @@ class Admission:
         """A start URL may lead anywhere; any other page must stay within the rules at every hop."""
         key = urls.key(target)
         if page.depth and (reason := self._rules.refusal(target, key, urls.host(key), 0, page.scope)):
-            raise Declined(reason, f"it redirects to {target}")
+            raise Skipped(reason, f"it redirects to {target}")

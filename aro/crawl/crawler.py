@@ -14,22 +14,21 @@ from aro.crawl.outages import Outage, Outages
 from aro.crawl.roles import Crew, Handle, Handlers
 from aro.crawl.rules import Rules
 from aro.crawl.scheduler import Scheduler
-from aro.diagnostics import AroError
 from aro.effects import Links
-from aro.files import Halt
+from aro.errors import AroError, FatalError
 from aro.html.limits import TooCostly
-from aro.net.ask import Ask, Carrier
-from aro.net.client import Client
-from aro.net.errors import FetchError
-from aro.net.response import Response
+from aro.http.client import Client
+from aro.http.errors import FetchError
+from aro.http.request import Carrier, Request
+from aro.http.response import Response
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
 from aro.store.once import Once
 from aro.store.state import State
-from aro.store.work import Work
+from aro.store.work import UnitOfWork
 
 if TYPE_CHECKING:
-    from aro.crawl.seeding import Seeding
+    from aro.crawl.sitemaps import Seeding
 
 MAX_ACTIVE = 2048
 COMMIT_SECONDS = 0.25
@@ -54,9 +53,9 @@ class Crawler:
         self._handlers = handlers
         self._seeding: Seeding | None = None
         if settings.sitemap:
-            from aro.crawl import seeding
+            from aro.crawl import sitemaps
 
-            self._seeding = seeding.Seeding(state, client, settings)
+            self._seeding = sitemaps.Seeding(state, client, settings)
         by_depth = handlers.read_depth or settings.depth is not None
         self._scheduler = Scheduler(self._frontier, by_depth=by_depth)
         self._admission = Admission(state, Rules(settings), self._scheduler.added, once, client.placeholders)
@@ -198,7 +197,7 @@ class Crawler:
         accept = tuple(page.accept.split(",")) if page.accept else ()
         try:
             response = await self._client.fetch(
-                Ask(page.url, accept=accept, admit=admit, carrier=carrier), self._settings
+                Request(page.url, accept=accept, admit=admit, carrier=carrier), self._settings
             )
         except FetchError as error:
             outcome = outcome_of(error, page.url, targets)
@@ -211,13 +210,13 @@ class Crawler:
         final = urls.key(response.url) if response.redirects else page.key
         if self._seeding and not page.depth and (read := self._seeding.as_sitemap(response)):
             async with self._owner:
-                self._settle(page, read, response, Work(self._state, alone=False, page=page.id))
+                self._settle(page, read, response, UnitOfWork(self._state, exclusive=False, page=page.id))
             return
         identity = (final, page.kind)
         self._redirected = self._redirected or bool(response.redirects)
         if self._redirected and (identity in self._in_handlers or self._frontier.is_handled(*identity)):
             async with self._owner:
-                self._frontier.settle(page.id, Outcome("redirected", None, response.url))
+                self._frontier.set_status(page.id, Outcome("redirected", None, response.url))
             return
         self._in_handlers.add(identity)
         try:
@@ -230,7 +229,7 @@ class Crawler:
             await self._handle(page, outcome, None)
             return
         async with self._owner:
-            self._frontier.settle(page.id, Outcome("held"))
+            self._frontier.set_status(page.id, Outcome("held"))
         if self._outages.is_due(page.host):
             self._check_soon(page.host)
 
@@ -239,16 +238,16 @@ class Crawler:
             if self._frontier.accept_of(page.id) != page.accept:  # since it left the queue
                 self._scheduler.added(page.host, page.depth)
             else:
-                self._frontier.settle(page.id, outcome)
+                self._frontier.set_status(page.id, outcome)
 
     async def _handle(
         self, page: Page, outcome: Outcome, response: Response | None, handle: Handle | None = None
     ) -> None:
-        work = Work(self._state, alone=self._handlers.read_state, page=page.id, kind=page.kind)
-        if not work.alone:
+        work = UnitOfWork(self._state, exclusive=self._handlers.read_state, page=page.id, kind=page.kind)
+        if not work.exclusive:
             outcome = await self._run_handlers(page, outcome, response, work, handle)
         async with self._owner:
-            if work.alone:
+            if work.exclusive:
                 outcome = await self._run_handlers(page, outcome, response, work)
             self._settle(page, outcome, response, work)
 
@@ -257,7 +256,7 @@ class Crawler:
         page: Page,
         outcome: Outcome,
         response: Response | None,
-        work: Work,
+        work: UnitOfWork,
         handle: Handle | None = None,
     ) -> Outcome:
         try:
@@ -267,7 +266,7 @@ class Crawler:
                 await self._handlers.failure(page, outcome, work)
                 outcome = replace(outcome, taken=self._handlers.take_failures)
             work.write_files()
-        except Halt:
+        except FatalError:
             raise
         except AroError as error:
             work.discard()
@@ -282,7 +281,7 @@ class Crawler:
             return Outcome("raised", f"error at {place}{after}", error.message, outcome.status, cause="lost")
         return outcome
 
-    def _settle(self, page: Page, outcome: Outcome, response: Response | None, work: Work) -> None:
+    def _settle(self, page: Page, outcome: Outcome, response: Response | None, work: UnitOfWork) -> None:
         """A page's effects and its mark go into the same transaction."""
         conceal = self._client.placeholders.conceal_all
         work.effects.unfollowed = [replace(miss, keys=conceal(miss.keys)) for miss in work.effects.unfollowed]
@@ -292,7 +291,7 @@ class Crawler:
             settled = self._frontier.redirect(page, key, response.url, urls.host(key))
             if not page.depth:
                 self._admission.start_at(key)
-        self._frontier.settle(settled, outcome)
+        self._frontier.set_status(settled, outcome)
         self._handled += outcome.fate in ("handled", "raised")
         for links in work.effects.links:
             self._admission.admit(links, page.depth + 1, settled)

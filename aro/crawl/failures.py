@@ -2,8 +2,8 @@
 
 from aro.html.addresses import is_login_address
 from aro.html.walls import Wall
-from aro.net.errors import TRANSIENT_STATUSES, Declined, FetchError, HeldBack
-from aro.net.response import Response
+from aro.http.errors import TRANSIENT_STATUSES, FetchError, HostUnavailable, Skipped
+from aro.http.response import Response
 from aro.store.frontier import Cause, Outcome
 
 
@@ -33,8 +33,8 @@ def failure_of(response: Response) -> Outcome | None:
 
 def outcome_of(error: FetchError, url: str, redirects: list[str]) -> Outcome:
     """`redirects` holds the URLs that `url` led to."""
-    if not isinstance(error, Declined):
-        transient = error.passing or isinstance(error, HeldBack)
+    if not isinstance(error, Skipped):
+        transient = error.transient or isinstance(error, HostUnavailable)
         return Outcome(
             "failed", error.reason, error.detail, hint=error.hint, cause="lost", transient=transient
         )

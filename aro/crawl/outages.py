@@ -9,10 +9,10 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from aro.crawl.failures import failure_of, outcome_of
-from aro.files import SiteFailure
-from aro.net.ask import Ask
-from aro.net.client import Client
-from aro.net.errors import FetchError
+from aro.errors import SiteFailure
+from aro.http.client import Client
+from aro.http.errors import FetchError
+from aro.http.request import Request
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
 from aro.store.state import State
@@ -175,7 +175,7 @@ class Outages:
         targets: list[str] = []
         try:
             return failure_of(
-                await self._client.fetch(Ask(page.url, admit=targets.append, urgent=True), settings)
+                await self._client.fetch(Request(page.url, admit=targets.append, urgent=True), settings)
             )
         except FetchError as error:
             return outcome_of(error, page.url, targets)

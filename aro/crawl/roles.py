@@ -3,13 +3,13 @@
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
-from aro.diagnostics import AroError
-from aro.net.ask import Carrier
-from aro.net.response import Response
+from aro.errors import AroError
+from aro.http.request import Carrier
+from aro.http.response import Response
 from aro.store.frontier import Outcome, Page
-from aro.store.work import Work
+from aro.store.work import UnitOfWork
 
-Handle = Callable[[Page, Response, Work], Awaitable[None]]
+Handle = Callable[[Page, Response, UnitOfWork], Awaitable[None]]
 # Takes one page through the crawl, with its requests and its handlers each done here or elsewhere.
 Visit = Callable[[Page, Carrier | None, Handle | None], Awaitable[None]]
 
@@ -22,8 +22,8 @@ class Handlers(Protocol):
     take_failures: bool
     are_the_only_crawl: bool
 
-    async def page(self, page: Page, response: Response, work: Work) -> None: ...
-    async def failure(self, page: Page, outcome: Outcome, work: Work) -> None: ...
+    async def page(self, page: Page, response: Response, work: UnitOfWork) -> None: ...
+    async def failure(self, page: Page, outcome: Outcome, work: UnitOfWork) -> None: ...
     def raised(self, page: Page, error: AroError) -> None: ...
 
 

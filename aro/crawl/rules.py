@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from aro import patterns, urls
-from aro.net.ask import MAX_URL_LENGTH
+from aro import urls
+from aro.http.request import MAX_URL_LENGTH
 from aro.settings import Settings
+from aro.values import patterns
 
 MAX_REPEATS = 10  # of one path segment, or of one pair in the query
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pygments.token import Name, String
 
 from aro.check.sharing import CALLERS, GIVEN
-from aro.diagnostics import AroError, Span
 from aro.editor.outline import Section, Token
 from aro.editor.project import Project
+from aro.errors import AroError, Span
 from aro.program import BUILT_IN, is_repository, spelled
 from aro.registry import Entry, Table
 from aro.shapes import Option, Options

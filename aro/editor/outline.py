@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct
 from pygments.token import Comment, Keyword, Name, Operator, Punctuation, String, Whitespace
 
-from aro.diagnostics import Source, Span
 from aro.editor.lexer import CONTROL, AroLexer
+from aro.errors import Source, Span
 from aro.program import role
 from aro.registry import Entry, Registry
 from aro.syntax.nodes import FeatureSet, Script, Word

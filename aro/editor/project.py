@@ -8,8 +8,8 @@ from pathlib import Path
 
 from aro.app.load import read_source, script_files, with_imports
 from aro.check import check
-from aro.diagnostics import AroError, Diagnostic, Source
 from aro.editor.outline import Outline
+from aro.errors import AroError, Diagnostic, Source
 from aro.program import START, Program, role
 from aro.registry import Registry
 from aro.syntax import parse
@@ -35,8 +35,8 @@ class Project:
             scripts = with_imports(self._files(), self._parse)
         except AroError as error:
             return [found if self._is_own(found) else _obstacle(found) for found in error.diagnostics]
-        facts = check(Program(scripts, self.file.parent), self.registry)
-        return list(filter(self._is_own, [*facts.problems, *facts.warnings]))
+        analysis = check(Program(scripts, self.file.parent), self.registry)
+        return list(filter(self._is_own, [*analysis.problems, *analysis.warnings]))
 
     def outlines(self) -> list[Outline]:
         """The file's own comes first."""

@@ -11,10 +11,10 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from aro import __version__
-from aro.diagnostics import AroError, Diagnostic, Span
 from aro.editor.completion import complete
 from aro.editor.cursor import Cursor
 from aro.editor.project import Project
+from aro.errors import AroError, Diagnostic, Span
 from aro.registry import Entry, Registry, Table
 from aro.shapes import Option
 from aro.syntax.formatter import formatted

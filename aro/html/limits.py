@@ -8,7 +8,7 @@ enough for that to matter. Those few get a rehearsal that follows the stack and 
 import re
 from collections import Counter
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.html import stack
 from aro.html.stack import ATTRIBUTE, COMMENT, FLAGS, FREE_STEPS, MAX_DEPTH, MAX_NAMES
 from aro.html.tags import FORMATTING, REST_OF_TAG, VOID

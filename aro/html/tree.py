@@ -1,6 +1,6 @@
 """A page, or chosen parts of it, as nested plain data."""
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.html.document import Node
 from aro.html.element import TEXT, attributes_of, children_of
 from aro.values import Value

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from aro import urls
-from aro.diagnostics import AroError, printable, shorten
+from aro.errors import AroError, printable, shorten
 from aro.html.text import text_of
-from aro.net.response import Response
+from aro.http.response import Response
 from aro.pages.presentation import Presentation, document_of
 from aro.pages.terminal import Stretch, styled
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from aro.article import Article
-from aro.diagnostics import AroError
 from aro.effects import HTML
-from aro.formats import Layout, format_named
+from aro.errors import AroError
+from aro.extract.article import Article
+from aro.files.formats import Layout, format_named
 from aro.html.decoding import binary_kind
 from aro.html.document import Document
-from aro.net.response import Response
+from aro.http.response import Response
 from aro.values import json_text
 
 EXTENSIONS = {"markdown": "md", "text": "txt", "json": "json", "csv": "csv", "xml": "xml", "tei": "xml"}

@@ -3,8 +3,8 @@
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from aro.article import Article
-from aro.formats.xml import escaped
+from aro.extract.article import Article
+from aro.files.formats.xml import escaped
 
 _NAMESPACE = 'xmlns="http://www.tei-c.org/ns/1.0"'
 _TAGS = {

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.markdown import Markdown
 
 from aro import urls
-from aro.diagnostics import printable
+from aro.errors import printable
 
 _WIDEST = 100
 _TOKENS_AT_ONCE = 200

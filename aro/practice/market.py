@@ -8,7 +8,7 @@ from html import escape
 
 import httpx
 
-from aro.diagnostics import UsageError, shorten, suggest
+from aro.errors import UsageError, shorten, suggest
 from aro.practice import catalogue
 from aro.practice.catalogue import Book
 from aro.practice.replies import error, page, pager, redirect, render

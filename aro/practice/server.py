@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 import httpx
 from aiohttp import web
 
-from aro.diagnostics import UsageError
+from aro.errors import UsageError
 from aro.practice import market
 from aro.practice.links import NEIGHBOUR_HOST
 from aro.practice.routes import respond

@@ -7,9 +7,9 @@ from contextlib import suppress
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from aro.diagnostics import AroError
-from aro.html.suggestions import names_in
-from aro.net.response import Response
+from aro.errors import AroError
+from aro.html.selectors.suggestions import names_in
+from aro.http.response import Response
 from aro.registry import Table
 from aro.repl.session import COMMANDS
 from aro.repl.workspace import Workspace

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from aro.app.summary import table
-from aro.diagnostics import counted, shorten
+from aro.errors import counted, shorten
 from aro.html.element import Element
-from aro.net.response import Response
+from aro.http.response import Response
 from aro.secrets import Secrets
 from aro.values import Value, json_text, plain
 

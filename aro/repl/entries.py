@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from aro.diagnostics import AroError, LoadError, Source, Span
+from aro.errors import AroError, LoadError, Source, Span
 from aro.syntax import parse
 from aro.syntax.nodes import Block, Expression, Literal, Node, Reference, Script, walk
 from aro.syntax.parser import parse_rule

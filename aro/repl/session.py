@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from aro import urls
 from aro.app.reading import saved_response
 from aro.app.summary import Progress, summary
-from aro.diagnostics import AroError, Source, counted, shorten, suggest
-from aro.net.response import Response
+from aro.errors import AroError, Source, counted, shorten, suggest
+from aro.http.response import Response
 from aro.program import END, role
 from aro.repl.display import shown
 from aro.repl.entries import Selection, statements, understand

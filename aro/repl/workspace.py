@@ -7,14 +7,14 @@ from typing import Any
 
 from aro.app.plugins import vocabulary
 from aro.app.reading import Reader
-from aro.check import Facts, check
-from aro.diagnostics import AroError, Diagnostic, LoadError, Source, Span
+from aro.check import Analysis, check
+from aro.errors import AroError, Diagnostic, LoadError, Source, Span
 from aro.program import Program
 from aro.registry import Entry
 from aro.runtime.console import Console
 from aro.runtime.run import Run
 from aro.store.state import State
-from aro.store.work import Work
+from aro.store.work import UnitOfWork
 from aro.syntax.nodes import Action, Block, FeatureSet, Reference, Script, walk
 from aro.values import Value
 
@@ -43,21 +43,21 @@ class Workspace:
 
     def prepare(self, block: Block) -> Run:
         """A run for one entry, unless the checker finds a mistake in it or in what it may run."""
-        program, facts = self._checked(block)
+        program, analysis = self._checked(block)
         own = [statement.span.source for statement in block]
         everything = self._runs_feature_sets(block, program)
         if problems := [
-            found for found in facts.problems if everything or not found.span or found.span.source in own
+            found for found in analysis.problems if everything or not found.span or found.span.source in own
         ]:
             raise LoadError(problems)
-        for text in facts.texts:
+        for text in analysis.texts:
             self.reader.given.add(text)
-        self.state.repositories.declare(list(facts.repositories))
+        self.state.repositories.declare(list(analysis.repositories))
         if self.crawls(block):
             self.renew(keep_records=True)
         reader = self.reader
         run = Run(
-            program, facts, self.registry, self.state, self.console, reader.given, {}, self._options,
+            program, analysis, self.registry, self.state, self.console, reader.given, {}, self._options,
             lambda: reader.client,
         )  # fmt: skip
         run.root.variables, run.published, run.limits = self.variables, self._published, self._limits
@@ -69,7 +69,7 @@ class Workspace:
     def renew(self, *, keep_records: bool) -> None:
         """Forget which pages were handled, so that a crawl can be tried again."""
         state = State(None)
-        work = Work(state, alone=True)
+        work = UnitOfWork(state, exclusive=True)
         for name in self.state.repositories.sizes() if keep_records else ():
             state.repositories.declare([name])
             for _, record in self.state.repositories.scan(name):
@@ -82,21 +82,21 @@ class Workspace:
         await self.reader.client.close()
         self.state.close()
 
-    def _checked(self, block: Block) -> tuple[Program, Facts]:
+    def _checked(self, block: Block) -> tuple[Program, Analysis]:
         bound = tuple(Reference(_NOWHERE, name) for name in {**self._published, **self.variables})
         entry = FeatureSet(_NOWHERE, "The prompt", "Session", bound, (), None, block)
         feature_sets = (entry, *self.feature_sets.values())
         sources = [_NOWHERE.source, *(node.span.source for node in (*block, *feature_sets))]
         scripts = [Script(Span(source, 0, 0), (), ()) for source in sources]
         program = Program([Script(_NOWHERE, (), feature_sets), *scripts], Path())
-        facts = check(program, self.registry)
+        analysis = check(program, self.registry)
         typed = {node.span for node in walk(*block)}
-        facts.problems = [
+        analysis.problems = [
             found
-            for found in facts.problems
+            for found in analysis.problems
             if not (found.span in typed and found.message.startswith("cannot rebind"))
         ]
-        return program, facts
+        return program, analysis
 
     def _runs_feature_sets(self, block: Block, program: Program) -> bool:
         observed = bool(program.roles["Observer"])

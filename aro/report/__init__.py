@@ -1,5 +1,5 @@
 """A run as one self-contained HTML page."""
 
-from aro.report.page import Story, write_report
+from aro.report.page import ReportData, write_report
 
-__all__ = ["Story", "write_report"]
+__all__ = ["ReportData", "write_report"]

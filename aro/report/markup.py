@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from aro import urls
-from aro.diagnostics import printable, shorten
+from aro.errors import printable, shorten
 from aro.secrets import HIDDEN, Secrets
 
 _LONGEST_LINK = 600

@@ -11,17 +11,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from aro import __version__
-from aro.files import replacing
+from aro.files import atomic_write
 from aro.report.markup import Content, Html, Quoter, bars, note, rendered, tag
 from aro.report.problems import problems
 from aro.report.progress import charts, duration
 from aro.report.records import repository
 from aro.report.tree import Tree
 from aro.secrets import Secrets
-from aro.store.frontier import Fate
+from aro.store.frontier import PageStatus
 from aro.store.info import Verdict
+from aro.store.report_queries import ReportQueries
 from aro.store.state import State
-from aro.store.survey import Survey
 from aro.store.timeline import Moment
 
 _MAX_WARNINGS = 200
@@ -29,7 +29,7 @@ _TONES = {Verdict.COMPLETE: "good", Verdict.INCOMPLETE: "warn"}
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
-class Story(Struct, frozen=True):
+class ReportData(Struct, frozen=True):
     """What the state does not know of its run."""
 
     script: str
@@ -39,7 +39,7 @@ class Story(Struct, frozen=True):
     error: str | None = None  # the one that ended the run
 
 
-def write_report(path: Path, state: State, story: Story, secrets: Secrets) -> None:
+def write_report(path: Path, state: State, story: ReportData, secrets: Secrets) -> None:
     quoter = Quoter(secrets)
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "filter.js"))
     policy = (
@@ -57,7 +57,7 @@ def write_report(path: Path, state: State, story: Story, secrets: Secrets) -> No
         tag("body", _body(state, story, quoter), tag("script", Html(script))),
         lang="en",
     )
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(f"<!doctype html>\n{document}\n", "utf-8", "backslashreplace")
 
 
@@ -65,7 +65,7 @@ def _hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
-def _body(state: State, story: Story, quoter: Quoter) -> Content:
+def _body(state: State, story: ReportData, quoter: Quoter) -> Content:
     fates, moments = state.frontier.counts(), state.timeline.moments()
     sections = {
         title: Html(rendered(body)) for title, body in _sections(state, story, fates, moments, quoter)
@@ -86,7 +86,7 @@ def _body(state: State, story: Story, quoter: Quoter) -> Content:
     ]
 
 
-def _figures(story: Story, fates: Counter[Fate], end: Moment) -> Html:
+def _figures(story: ReportData, fates: Counter[PageStatus], end: Moment) -> Html:
     def figure(label: str, count: int, tone: str = "dd") -> Html:
         return tag("div", tag("dt", label), tag(tone if count else "dd", f"{count:,}"))
 
@@ -103,9 +103,9 @@ def _figures(story: Story, fates: Counter[Fate], end: Moment) -> Html:
 
 
 def _sections(
-    state: State, story: Story, fates: Counter[Fate], moments: list[Moment], quoter: Quoter
+    state: State, story: ReportData, fates: Counter[PageStatus], moments: list[Moment], quoter: Quoter
 ) -> Iterator[tuple[str, Content]]:
-    survey = Survey(state.database)
+    survey = ReportQueries(state.database)
     if warnings := _warnings(state, story, quoter):
         yield "Warnings", warnings
     if fates:
@@ -113,7 +113,7 @@ def _sections(
         pauses = note(f"The run took {sittings} sittings. The time between them is left out.")
         yield "Progress", [charts(moments), pauses if sittings > 1 else None]
         yield "Statuses", _statuses(survey, fates)
-        yield "Failures and skips", problems(state.frontier.census(), survey, quoter, story.why)
+        yield "Failures and skips", problems(state.frontier.counts_by_reason(), survey, quoter, story.why)
         if fates.total() > fates["skipped"]:
             yield "Site", [note("Skipped URLs are left out."), Tree(survey.site(), quoter).html()]
     held = state.repositories
@@ -121,7 +121,7 @@ def _sections(
     yield "Records", stored or note("The script stores no records.")
 
 
-def _warnings(state: State, story: Story, quoter: Quoter) -> list[Html]:
+def _warnings(state: State, story: ReportData, quoter: Quoter) -> list[Html]:
     items: list[Content] = [
         [
             ["The selector ", tag("code", quoter.text(selector)), f" never matched ({quoter.text(place)})."],
@@ -136,7 +136,7 @@ def _warnings(state: State, story: Story, quoter: Quoter) -> list[Html]:
     return [tag("ul.warnings", (tag("li", item) for item in items)), *excerpts] if items else excerpts
 
 
-def _statuses(survey: Survey, fates: Counter[Fate]) -> Content:
+def _statuses(survey: ReportQueries, fates: Counter[PageStatus]) -> Content:
     rows = [
         (f"{status} {_PHRASES.get(status, '')}", count, "good" if status < 300 else "bad")
         for status, count in survey.statuses()

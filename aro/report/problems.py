@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from aro.diagnostics import counted
+from aro.errors import counted
 from aro.report.markup import Content, Html, Quoter, note, tag
-from aro.store.frontier import Fate
-from aro.store.survey import Survey
+from aro.store.frontier import PageStatus
+from aro.store.report_queries import ReportQueries
 
 _MAX_REASONS = 50
 _OPEN_UP_TO = 5
-_KINDS: dict[Fate, tuple[str, int]] = {  # a heading, and the bytes that its lists may take
+_KINDS: dict[PageStatus, tuple[str, int]] = {  # a heading, and the bytes that its lists may take
     "failed": ("Failed", 1_200_000),
     "raised": ("Handler errors", 500_000),
     "skipped": ("Skipped", 500_000),
@@ -17,9 +17,15 @@ _KINDS: dict[Fate, tuple[str, int]] = {  # a heading, and the bytes that its lis
 
 
 def problems(
-    census: list[tuple[Fate, str | None, int, str]], survey: Survey, quoter: Quoter, why: str
+    counts_by_reason: list[tuple[PageStatus, str | None, int, str]],
+    survey: ReportQueries,
+    quoter: Quoter,
+    why: str,
 ) -> Content:
-    groups = {kind: [(reason, count) for fate, reason, count, _ in census if fate == kind] for kind in _KINDS}
+    groups = {
+        kind: [(reason, count) for fate, reason, count, _ in counts_by_reason if fate == kind]
+        for kind in _KINDS
+    }
     if not any(groups.values()):
         return note("No URL failed or was skipped.")
     label = "Filter by URL, referrer or reason"
@@ -35,7 +41,9 @@ def problems(
     ]
 
 
-def _kind(fate: Fate, reasons: list[tuple[str | None, int]], survey: Survey, quoter: Quoter) -> Content:
+def _kind(
+    fate: PageStatus, reasons: list[tuple[str | None, int]], survey: ReportQueries, quoter: Quoter
+) -> Content:
     """Rare reasons are served first, and leave what they do not need to the common ones."""
     heading, room = _KINDS[fate]
     shown, rest = reasons[:_MAX_REASONS], reasons[_MAX_REASONS:]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from aro.diagnostics import counted
-from aro.formats.cells import as_row, cell
+from aro.errors import counted
+from aro.files.formats.cells import as_row, cell
 from aro.report.markup import Content, Quoter, bars, note, tag
 from aro.values import Value, from_json
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from aro.diagnostics import counted, shorten
+from aro.errors import counted, shorten
 from aro.report.markup import Content, Quoter, tag
-from aro.store.frontier import Fate
+from aro.store.frontier import PageStatus
 
 MAX_BRANCHES = 2000
 MAX_CHILDREN = 100
@@ -18,7 +18,7 @@ _OPEN_UP_TO = 3  # sites start open if there are so few
 _STEP = re.compile(r"^[^/]*//[^/]*/?|(?<=\?).+|[^/?]*[/?]|.+")
 _BROKEN = ("failed", "raised")
 
-_Row = tuple[list[str], str, Fate]
+_Row = tuple[list[str], str, PageStatus]
 
 
 @dataclass(slots=True, eq=False)
@@ -27,14 +27,14 @@ class Branch:
     size: int = 0
     broken: int = 0
     url: str = ""  # of the page at just this place, if there is one
-    fate: Fate | None = None
+    fate: PageStatus | None = None
     own: int = 0  # that page counts once for each kind
     parent: "Branch | None" = None
     children: list["Branch"] = field(default_factory=list)
 
 
 class Tree:
-    def __init__(self, pages: Iterable[tuple[str, Fate]], quoter: Quoter) -> None:
+    def __init__(self, pages: Iterable[tuple[str, PageStatus]], quoter: Quoter) -> None:
         self._quoter = quoter
         self._kept: list[tuple[int, int, int, int, Branch]] = []
         self._offered = 0

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any
 
-from aro.diagnostics import AroError, Span
+from aro.errors import AroError, Span
 from aro.registry import Entry, Registry
-from aro.runtime.call import Call, Site
+from aro.runtime.call import Call, CallSite
 from aro.runtime.expressions import compile_expression, placed
 from aro.runtime.frame import Frame, Leave
 from aro.syntax.nodes import Action
@@ -22,7 +22,7 @@ Step = Callable[[Frame], Awaitable[None] | None]
 
 def compile_action(action: Action, registry: Registry, *, again: bool, trace: "Trace | None") -> Step:
     """If `again`, the statement may bind its name anew."""
-    site = Site(action, registry)
+    site = CallSite(action, registry)
     source, run = site.object, _chained(site.stages)
     name = site.name if site.verb.result in ("binds", "rebinds") else None
     default = compile_expression(action.default) if action.default else None

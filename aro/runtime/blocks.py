@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.actions import Step, compile_action
 from aro.runtime.expressions import Evaluate, compile_expression

@@ -31,7 +31,7 @@ class _Tally:
         self.misses = 0
 
 
-class Site:
+class CallSite:
     """All that is the same each time a statement runs."""
 
     def __init__(self, action: Action, registry: Registry) -> None:
@@ -88,7 +88,7 @@ class Site:
 class Call:
     __slots__ = ("frame", "site")
 
-    def __init__(self, site: Site, frame: Frame) -> None:
+    def __init__(self, site: CallSite, frame: Frame) -> None:
         self.site = site
         self.frame = frame
 
@@ -155,7 +155,7 @@ class Call:
         elif tally.last_hit is None:
             tally.misses += 1
             if tally.misses in _MISSES_STUDIED and not count.hint and scope is not None:
-                from aro.html.suggestions import suggestion
+                from aro.html.selectors.suggestions import suggestion
 
                 if meant := suggestion(selector, scope):
                     count.hint = f'Did you mean "{meant}"?'

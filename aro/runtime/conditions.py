@@ -1,6 +1,6 @@
 """Header guards, and `where` clauses, in which a name may be a field of the record being judged."""
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.program import BUILT_IN, is_repository, role
 from aro.runtime.expressions import (
     Evaluate,

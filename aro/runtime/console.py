@@ -3,14 +3,13 @@
 import re
 from typing import TextIO
 
-from aro.diagnostics import printable
-from aro.files import Halt
+from aro.errors import FatalError, printable
 from aro.secrets import Secrets
 
 _UNESCAPED_CONTROLS = re.compile("[\x7f-\x9f]")
 
 
-class Closed(Halt):
+class Closed(FatalError):
     """The reader of the output has gone, as `head` does."""
 
 
@@ -48,4 +47,4 @@ class Console:
         except BrokenPipeError:
             raise Closed("the output was closed") from None
         except OSError as error:
-            raise Halt(f"cannot write the output: {error.strerror}") from None
+            raise FatalError(f"cannot write the output: {error.strerror}") from None

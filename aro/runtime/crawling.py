@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from aro import urls
 from aro.crawl.crawler import Crawler
-from aro.diagnostics import AroError, UsageError, shorten
 from aro.effects import Links
-from aro.files import Halt
+from aro.errors import AroError, FatalError, UsageError, shorten
 from aro.html.shell import looks_like_shell
-from aro.net.errors import FetchError
-from aro.net.response import Response
+from aro.http.errors import FetchError
+from aro.http.response import Response
 from aro.program import FAILURE, Program, constant
 from aro.runtime.frame import Frame
 from aro.settings import Settings
@@ -20,12 +19,12 @@ from aro.store.info import Starts, Verdict
 from aro.store.once import Once
 from aro.store.state import State
 from aro.store.verdict import judge
-from aro.store.work import Work
+from aro.store.work import UnitOfWork
 from aro.syntax.nodes import Action, ObjectOf, walk
 from aro.values import Value, from_json
 
 
-class ChangedStarts(Halt, UsageError):
+class ChangedStarts(FatalError, UsageError):
     """The run stays as it is, to be resumed."""
 
 
@@ -54,7 +53,7 @@ async def run_crawl(frame: Frame, starts: Links, settings: Settings) -> None:
         verdict = judge(state, accept=run.flags.get("accept", False), midway=True).verdict
         state.is_suspect = verdict is Verdict.SUSPECT
     # With nothing read, what follows could only overwrite good files with empty ones.
-    if run.facts.crawls == 1 and not run.program.playing("Handler", FAILURE):
+    if run.analysis.crawls == 1 and not run.program.playing("Handler", FAILURE):
         require_a_start(state)
 
 
@@ -97,12 +96,12 @@ class ScriptHandlers:
         self._frame = frame
         self._run = frame.run
         self._settings = settings
-        self.read_state = "read" in frame.run.facts.handler_uses
-        self.read_depth = frame.run.facts.reads_depth
+        self.read_state = "read" in frame.run.analysis.handler_uses
+        self.read_depth = frame.run.analysis.reads_depth
         self.take_failures = bool(frame.run.program.playing("Handler", FAILURE))
-        self.are_the_only_crawl = frame.run.facts.crawls == 1
+        self.are_the_only_crawl = frame.run.analysis.crawls == 1
 
-    async def page(self, page: Page, response: Response, work: Work) -> None:
+    async def page(self, page: Page, response: Response, work: UnitOfWork) -> None:
         work.effects.notes += response.remarks
         if (
             response.is_html
@@ -112,7 +111,7 @@ class ScriptHandlers:
             work.effects.notes.append("pages that look like empty JavaScript shells (try --render)")
         await self._invoke(page.kind, {"response": response, "#page": response, "event": _event(page)}, work)
 
-    async def failure(self, page: Page, outcome: Outcome, work: Work) -> None:
+    async def failure(self, page: Page, outcome: Outcome, work: UnitOfWork) -> None:
         event = _event(page) | {"status": outcome.status, "reason": outcome.reason}
         await self._invoke(FAILURE, {"#page": page.url, "event": event}, work)
 
@@ -120,7 +119,7 @@ class ScriptHandlers:
         error.message = self._run.console.secrets.hide(error.message)  # the state keeps it too
         self._run.report(error, f"page: {page.url}")
 
-    async def _invoke(self, kind: str, given: dict[str, Value], work: Work) -> None:
+    async def _invoke(self, kind: str, given: dict[str, Value], work: UnitOfWork) -> None:
         await self._run.dispatch("Handler", kind, Frame(self._run, given, self._frame, work, self._settings))
 
 

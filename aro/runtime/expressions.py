@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from aro.diagnostics import AroError, Span
+from aro.errors import AroError, Span
 from aro.program import VARIES, constant, is_repository
 from aro.runtime.frame import Frame, Repository
 from aro.runtime.operators import OPERATORS, Operator, in_range, number

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.program import is_repository
 from aro.settings import Settings
 from aro.store.repositories import Repositories
-from aro.store.work import Work
+from aro.store.work import UnitOfWork
 from aro.values import Fields, Missing, Value
 
 if TYPE_CHECKING:
@@ -42,7 +42,12 @@ class Frame:
     __slots__ = ("caller", "depth", "row", "run", "settings", "variables", "work")
 
     def __init__(
-        self, run: "Run", variables: dict[str, Value], caller: "Frame | None", work: Work, settings: Settings
+        self,
+        run: "Run",
+        variables: dict[str, Value],
+        caller: "Frame | None",
+        work: UnitOfWork,
+        settings: Settings,
     ) -> None:
         self.run = run
         self.variables = variables

@@ -5,9 +5,8 @@ import operator
 import re
 from collections.abc import Callable
 
-from aro import patterns
-from aro.diagnostics import AroError
-from aro.values import Value, as_date, describe, plain, text
+from aro.errors import AroError
+from aro.values import Value, as_date, describe, patterns, plain, text
 
 MAX_TEXT = 2**30
 _LIMIT = 2**63

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.runtime.operators import as_number
 from aro.values import BLANKS, Value, as_date, describe, has_digit
 
@@ -44,7 +44,7 @@ def is_blank(value: Value) -> bool:
 
 def numbers_in(values: list[Value]) -> list[Value]:
     """The number that each value is, or spells as an amount such as `$9.50`; or else None."""
-    from aro.numbers import read_amount, unit_of
+    from aro.values.numbers import read_amount, unit_of
 
     numbers = list(map(as_number, values))
     units: dict[str, str] = {}  # each with a text that has it
@@ -70,7 +70,7 @@ def _are_amounts(texts: set[str]) -> bool:
 def _unit(text: str) -> str | None:
     if as_number(text) is not None:
         return ""
-    from aro.numbers import unit_of
+    from aro.values.numbers import unit_of
 
     return unit_of(text)
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from msgspec import msgpack
 
 from aro import urls
-from aro.diagnostics import Span
+from aro.errors import Span
 from aro.html.walls import holds_password_field
-from aro.net.ask import Ask
-from aro.net.errors import FetchError, HeldBack
-from aro.net.response import Response
+from aro.http.errors import FetchError, HostUnavailable
+from aro.http.request import Request
+from aro.http.response import Response
 from aro.placeholders import Placeholders
 from aro.settings import Settings
 
@@ -36,7 +36,7 @@ class EntryRequests:
         self._checkpoint_due = 0.0
         self._mentioned: set[str] = set()
 
-    async def fetch(self, ask: Ask, settings: Settings, span: Span, *, login: bool) -> Response:
+    async def fetch(self, ask: Request, settings: Settings, span: Span, *, login: bool) -> Response:
         state = self._run.state
         if not state.answers or ask.sink:  # a Download keeps its own result
             self.restore_cookies()
@@ -75,16 +75,16 @@ class EntryRequests:
             if self.on_answered and not self.unsafe_in_flight:
                 self.on_answered()
 
-    async def _send(self, ask: Ask, settings: Settings) -> Response:
+    async def _send(self, ask: Request, settings: Settings) -> Response:
         try:
             response = await self._run.client.fetch(ask, settings)
         except FetchError as error:
-            self.site_failed, self._failed = error.passing or isinstance(error, HeldBack), None
+            self.site_failed, self._failed = error.transient or isinstance(error, HostUnavailable), None
             raise
         self.site_failed = response.status >= 500 or response.status == 429 or bool(response.wall)
         return response
 
-    def _note(self, answer: int, ask: Ask, response: Response) -> Response:
+    def _note(self, answer: int, ask: Request, response: Response) -> Response:
         if ask.method in _SAFE_METHODS:
             self._before_login[urls.host(ask.url)] = answer
             if response.is_html and holds_password_field(response.content):
@@ -111,7 +111,7 @@ class EntryRequests:
             run.commit()
             self._checkpoint_due = started + _CHECKPOINT_SHARE * (time.monotonic() - started)
 
-    def _mention(self, ask: Ask, span: Span, why: str) -> None:
+    def _mention(self, ask: Request, span: Span, why: str) -> None:
         if (place := f"{span.source.name}:{span.line}") not in self._mentioned:
             self._mentioned.add(place)
             url = ask.url.partition("?")[0]

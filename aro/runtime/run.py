@@ -6,11 +6,9 @@ from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from aro.check import Facts
-from aro.diagnostics import AroError
+from aro.check import Analysis
 from aro.effects import HANDLER_ERRORS
-from aro.files import Halt
-from aro.given import Given
+from aro.errors import AroError, FatalError
 from aro.program import Program
 from aro.registry import Registry
 from aro.runtime.actions import Step, blamed
@@ -24,13 +22,14 @@ from aro.runtime.trace import Trace
 from aro.settings import Settings
 from aro.store.selectors import SelectorCounts
 from aro.store.state import Ending, State
-from aro.store.work import Work
+from aro.store.work import UnitOfWork
 from aro.syntax.nodes import FeatureSet
+from aro.trusted import TrustedInputs
 from aro.values import Value
 
 if TYPE_CHECKING:
     from aro.crawl.roles import Crew
-    from aro.net.client import Client
+    from aro.http.client import Client
     from aro.runtime.requests import EntryRequests
 
 MAX_DEPTH = 1000
@@ -47,17 +46,17 @@ class Run:
     def __init__(
         self,
         program: Program,
-        facts: Facts,
+        analysis: Analysis,
         registry: Registry,
         state: State,
         console: Console,
-        given: Given,
+        given: TrustedInputs,
         parameters: Mapping[str, Value],
         flags: Mapping[str, Any],
         connect: Callable[[], "Client"],
     ) -> None:
         self.program = program
-        self.facts = facts
+        self.analysis = analysis
         self.registry = registry
         self.state = state
         self.console = console
@@ -70,13 +69,13 @@ class Run:
         self.logged_in = False  # by a request of the script
         self.memory: dict[str, Any] = {}  # what actions keep for the length of the run
         self.limits: dict[str, dict[str, Any]] = {}  # `maxSize` and `ttl`, by repository
-        self.metrics = Metrics() if "metrics" in facts.names else None
+        self.metrics = Metrics() if "metrics" in analysis.names else None
         self.first_error: AroError | None = None  # of a handler
         self._running = 0
         self._trace = Trace(console) if flags.get("trace") else None
         self.muster: Callable[[Frame, Settings], Awaitable[Crew | None]] | None = None  # for each crawl
         self.on_commit: list[Callable[[], None]] = []
-        self.root = Frame(self, {}, None, Work(state, alone=True), Settings().updated(flags))
+        self.root = Frame(self, {}, None, UnitOfWork(state, exclusive=True), Settings().updated(flags))
         self._compiled: dict[int, tuple[Evaluate | None, list[Step]]] = {}
         self.reported: dict[str, str] = {}  # the handler errors that were shown, by place
 
@@ -149,7 +148,7 @@ class Run:
         for feature_set in self.program.playing(part, subject):
             try:
                 await self.invoke(feature_set, frame.below({}))
-            except (Halt, Runaway):
+            except (FatalError, Runaway):
                 raise
             except AroError as error:
                 self.report(error, f"handler: {feature_set.name}")

@@ -3,10 +3,10 @@
 import re
 from itertools import islice
 
-from aro.diagnostics import counted, shorten
-from aro.net.response import Response
+from aro.errors import counted, shorten
+from aro.http.response import Response
 from aro.runtime.actions import Step
-from aro.runtime.call import Site
+from aro.runtime.call import CallSite
 from aro.runtime.console import Console
 from aro.runtime.frame import Frame, Returned
 from aro.secrets import HIDDEN, SECRET_NAME, is_secret_name
@@ -28,7 +28,7 @@ class Trace:
         page = frame.lookup("#page") if frame.work.in_page else None
         self._say(f"({feature_set.name})" + (f" on {getattr(page, 'url', page)}" if page else ""), frame)
 
-    def watching(self, site: Site, step: Step) -> Step:
+    def watching(self, site: CallSite, step: Step) -> Step:
         read = [node for node in walk(site.action) if type(node) is Reference]
         heading, role = self._heading(site), site.verb.result
         # A statement that runs handlers is shown before them.
@@ -60,10 +60,10 @@ class Trace:
 
         return watched
 
-    def skipped(self, site: Site, frame: Frame) -> None:
+    def skipped(self, site: CallSite, frame: Frame) -> None:
         self._say(f"{self._heading(site)}  → skipped", frame)
 
-    def _heading(self, site: Site) -> str:
+    def _heading(self, site: CallSite) -> str:
         written = self._console.secrets.hide(
             _without_secret_literals(" ".join(site.action.span.text.split()))
         )
@@ -72,7 +72,7 @@ class Trace:
     def _say(self, line: str, frame: Frame) -> None:
         self._console.say("  " * min(frame.depth - 1, 10) + line)
 
-    def _shown(self, value: Value, site: Site, read: list[Reference], frame: Frame) -> str:
+    def _shown(self, value: Value, site: CallSite, read: list[Reference], frame: Frame) -> str:
         """Whatever is computed from a secret is one too. A page that was fetched with one is not."""
         secret = any(self._is_secret(node, frame) for node in read)
         if secret and not isinstance(value, Response):

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
-from aro.files import explained
+from aro.files import translate_os_errors
 
 # `sent` has no response yet. A `login` is sent again on resuming, so its response is not kept.
 Status = Literal["sent", "answered", "login"]
@@ -71,7 +71,7 @@ class Answers:
     def _open(self) -> sqlite3.Connection:
         if not self._database:
             if not self.path.exists():
-                with explained("write", self.path):
+                with translate_os_errors("write", self.path):
                     self.path.touch(0o600)
             self._database = sqlite3.connect(self.path, isolation_level=None)
             self._database.executescript(_SCHEMA)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from aro.diagnostics import UsageError
-from aro.files import Halt, explained
+from aro.errors import FatalError, UsageError
+from aro.files import translate_os_errors
 
 FORMAT = 2
 _OLDEST_SQLITE = (3, 32)
@@ -98,7 +98,7 @@ def connect(path: Path | None) -> sqlite3.Connection:
         message = f"this Python has SQLite {sqlite3.sqlite_version}, and aro needs 3.32 or later"
         raise UsageError(message, "Install a newer Python, or a newer SQLite library.")
     if path and not path.exists():
-        with explained("write", path):
+        with translate_os_errors("write", path):
             path.touch(0o600)
     database = sqlite3.connect(path or ":memory:", isolation_level=None)
     try:
@@ -124,7 +124,7 @@ def format_of(database: sqlite3.Connection, path: Path | None) -> int:
 
 
 @contextmanager
-def guarded(place: Path | str) -> Iterator[None]:
+def translate_sqlite_errors(place: Path | str) -> Iterator[None]:
     """Put SQLite's complaints about the disk or the file in plain words."""
     try:
         yield
@@ -132,7 +132,7 @@ def guarded(place: Path | str) -> Iterator[None]:
         if is_damage(error):
             raise UsageError(f"the state in {place} is damaged", "Start anew with --fresh.") from None
         hint = "If the disk is full, free some space; then run the same command to carry on."
-        raise Halt(f"cannot write to {place}: {error}", hint) from None
+        raise FatalError(f"cannot write to {place}: {error}", hint) from None
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:

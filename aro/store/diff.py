@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from aro.diagnostics import UsageError, shorten, suggest
+from aro.errors import UsageError, shorten, suggest
 from aro.values import Value, from_json, to_sorted_json
 
 _DEFAULT_KEYS = ("id", "url")

@@ -6,10 +6,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from aro.effects import REPOSITORY_SUFFIX
-from aro.files import replacing
-from aro.formats import Layout
-from aro.formats.cells import Rows, as_row, columns_of, write_csv
-from aro.store.database import guarded
+from aro.files import atomic_write
+from aro.files.formats import Layout
+from aro.files.formats.cells import Rows, as_row, columns_of, write_csv
+from aro.store.database import translate_sqlite_errors
 from aro.store.repositories import Repositories
 from aro.values import Value, from_json, json_text
 
@@ -23,9 +23,9 @@ def export(repositories: Repositories, names: list[str], path: Path, *, raw_csv:
     def rows(name: str) -> Rows:
         return lambda: map(as_row, map(from_json, repositories.encoded(name)))
 
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         if kind == "sqlite":
-            with guarded(path):
+            with translate_sqlite_errors(path):
                 _write_sqlite(draft, {name.removesuffix(REPOSITORY_SUFFIX): rows(name) for name in names})
         elif kind in ("csv", "tsv"):
             with draft.open("w", encoding="utf-8", newline="") as file:

@@ -13,7 +13,9 @@ from aro.effects import Links
 # `raised` is a page whose handler raised an error; `redirected`, one handled under its final URL;
 # `read`, a sitemap; `held`, a failure that may turn out to be the whole site's; `earlier`, a page of an
 # earlier run that `once` carries along.
-Fate = Literal["queued", "handled", "read", "redirected", "skipped", "failed", "raised", "held", "earlier"]
+PageStatus = Literal[
+    "queued", "handled", "read", "redirected", "skipped", "failed", "raised", "held", "earlier"
+]
 # What a failure means: the page no longer exists, is not for this visitor, or could not be read.
 Cause = Literal["gone", "denied", "lost"]
 MAX_PAGES_REASON = "max-pages was reached"
@@ -33,7 +35,7 @@ class Page(Struct, frozen=True, gc=False):
 
 
 class Outcome(Struct, frozen=True, gc=False):
-    fate: Fate
+    fate: PageStatus
     reason: str | None = None
     detail: str | None = None
     status: int | None = None
@@ -83,7 +85,7 @@ class Frontier:
     def add(
         self,
         links: Links,
-        rows: list[tuple[str, str, str, Fate, str | None]],
+        rows: list[tuple[str, str, str, PageStatus, str | None]],
         depth: int,
         referrer: int | None,
         phase: int,
@@ -125,7 +127,7 @@ class Frontier:
     def queued_hosts(self) -> list[str]:
         return [host for (host,) in self._execute("SELECT DISTINCT host FROM pages WHERE fate = 'queued'")]
 
-    def counts(self) -> Counter[Fate]:
+    def counts(self) -> Counter[PageStatus]:
         return Counter(
             dict(
                 self._execute(
@@ -162,7 +164,7 @@ class Frontier:
     def accept_of(self, page: int) -> str:
         return str(self._execute("SELECT accept FROM pages WHERE id = ?", (page,)).fetchone()[0])
 
-    def settle(self, page: int, outcome: Outcome) -> None:
+    def set_status(self, page: int, outcome: Outcome) -> None:
         self._execute(
             """UPDATE pages
             SET fate = ?, reason = ?, detail = ?, status = ?, hint = iif(depth, NULL, ?), cause = ?, taken = ?
@@ -181,7 +183,7 @@ class Frontier:
 
     def redirect(self, page: Page, key: str, url: str, host: str) -> int:
         """Note where a page led, and give the id under which it is handled."""
-        self.settle(page.id, Outcome("redirected", None, url))
+        self.set_status(page.id, Outcome("redirected", None, url))
         query = """
             INSERT INTO pages (key, url, host, fate, kind, depth, referrer, phase, accept, scope, carry, once)
             SELECT ?1, nullif(?2, ?1), ?3, 'queued', kind, depth, referrer, phase, accept, scope, carry, once
@@ -191,7 +193,7 @@ class Frontier:
         self._execute(query, (key, url, host, page.id))
         return self.id_of(key, page.kind)
 
-    def requeue(self, *fates: Fate) -> int:
+    def requeue(self, *fates: PageStatus) -> int:
         query = f"""UPDATE pages
             SET fate = 'queued', reason = NULL, detail = NULL, status = NULL, cause = NULL
             WHERE fate IN ({", ".join("?" * len(fates))})"""
@@ -238,7 +240,7 @@ class Frontier:
             AND (link.fate != 'skipped' OR link.cause = 'earlier')"""
         return self._execute(query, (link, kind, page)).fetchone() is not None
 
-    def census(self) -> list[tuple[Fate, str | None, int, str]]:
+    def counts_by_reason(self) -> list[tuple[PageStatus, str | None, int, str]]:
         """For each fate and reason: how many URLs, and the first of them."""
         query = (
             f"SELECT fate, reason, count(*), {_URL}, min(id) FROM pages page GROUP BY 1, 2 ORDER BY 3 DESC"

@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
+from aro.files.journal import Journal
 from aro.store.answers import Answers
 from aro.store.database import FORMAT, format_of, is_damage
 from aro.store.info import RunInfo, Verdict
-from aro.store.journal import Journal
 from aro.store.state import State
 
 KEPT_RUNS = 5

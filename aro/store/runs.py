@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from aro.diagnostics import AroError, UsageError, counted
-from aro.files import explained
+from aro.errors import AroError, UsageError, counted
+from aro.files import translate_os_errors
 from aro.store.answers import Answers
 from aro.store.history import KEPT_JOBS, History, KeptRun, diff_base, last_good, outdated
 from aro.store.state import State
@@ -168,7 +168,7 @@ def _make_folder(folder: Path) -> None:
     if folder.is_dir():
         return
     try:
-        with explained("keep state in the folder", folder):
+        with translate_os_errors("keep state in the folder", folder):
             folder.mkdir(0o700, parents=True, exist_ok=True)
             (folder / ".gitignore").write_text("*\n")
     except AroError as error:
@@ -184,7 +184,7 @@ def _job_lock(history: History, job: str) -> Iterator[Path]:
 @contextmanager
 def _locked(lock: Path, seconds: float = 0) -> Iterator[None]:
     """SQLite's lock works on every system, and goes when its process does."""
-    with explained("write", lock), suppress(FileExistsError):
+    with translate_os_errors("write", lock), suppress(FileExistsError):
         lock.touch(0o600, exist_ok=False)
     with closing(sqlite3.connect(lock, timeout=seconds, isolation_level=None)) as holder:
         try:

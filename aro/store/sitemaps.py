@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from aro.store.frontier import Cause, Fate
+from aro.store.frontier import Cause, PageStatus
 
 _KIND = "a sitemap"  # which no script can name
 _WHOLE = "all its pages were noted"
@@ -15,7 +15,7 @@ class SitemapRows:
     def unqueue(self) -> None:
         self._execute("UPDATE pages SET fate = 'read' WHERE fate = 'queued' AND kind = ?", (_KIND,))
 
-    def starts(self, keys: list[str], kind: str, phase: int) -> list[tuple[int, Fate, str]]:
+    def starts(self, keys: list[str], kind: str, phase: int) -> list[tuple[int, PageStatus, str]]:
         """The id, fate and URL of where the start URLs led, with those that an earlier Crawl has visited."""
         select = "SELECT id, fate, coalesce(url, key) FROM pages WHERE"
         rows = list(self._execute(f"{select} depth = 0 AND phase = ? AND fate != 'redirected'", (phase,)))
@@ -32,10 +32,10 @@ class SitemapRows:
             self._execute("SELECT id FROM pages WHERE key = ? AND kind = ?", (key, _KIND)).fetchone()[0]
         )
 
-    def settle(
+    def set_status(
         self,
         row: int,
-        fate: Fate,
+        fate: PageStatus,
         reason: str | None = None,
         cause: Cause | None = None,
         *,

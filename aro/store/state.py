@@ -7,12 +7,12 @@ from typing import Literal
 import msgspec
 
 from aro.effects import Effects
+from aro.files.disk import Disk
+from aro.files.journal import Journal
 from aro.store.answers import Answers
 from aro.store.database import connect
-from aro.store.disk import Disk
 from aro.store.frontier import Frontier
 from aro.store.info import RunInfo, Verdict
-from aro.store.journal import Journal
 from aro.store.repositories import Repositories
 from aro.store.selectors import Selectors
 from aro.store.timeline import Timeline

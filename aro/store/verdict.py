@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from aro.diagnostics import counted, sentence, shorten
 from aro.effects import HANDLER_ERRORS, SERVER_ERRORS, WALLED_REQUESTS
+from aro.errors import counted, sentence, shorten
 from aro.store.info import Verdict
 from aro.store.selectors import without_operations
 from aro.store.state import State

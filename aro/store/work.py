@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from aro.diagnostics import AroError
 from aro.effects import WALLED_REQUESTS, Change, Effects, record_key
+from aro.errors import AroError
 from aro.store.repositories import Repositories
 from aro.store.state import State
 from aro.values import Value, to_json
@@ -16,33 +16,33 @@ def beside(path: Path) -> Path:
     return path.with_suffix(f".suspect{path.suffix}")
 
 
-class Work:
+class UnitOfWork:
     """The effects of one page's handlers, or of the entry set between two crawls.
 
     Work that is `alone` has the state to itself, so it may read repositories, its own records included.
     """
 
-    __slots__ = ("_opened", "_page", "_state", "alone", "effects", "kind", "walled")
+    __slots__ = ("_opened", "_page", "_state", "effects", "exclusive", "kind", "walled")
 
-    def __init__(self, state: State, *, alone: bool, page: int | None = None, kind: str = "") -> None:
+    def __init__(self, state: State, *, exclusive: bool, page: int | None = None, kind: str = "") -> None:
         self.kind = kind  # of the page
         self.walled = 0  # requests that got a login or consent page, with no form sent since
         self._state = state
         self._page = page
         self._opened = False
-        self.alone = alone
+        self.exclusive = exclusive
         self.effects = Effects()
 
     def store(self, repository: str, record: Value) -> None:
         records = self.effects.records
         records.append((repository, record_key(record), to_json(record)))
-        if self.alone and len(records) >= _BATCH:
+        if self.exclusive and len(records) >= _BATCH:
             self.repositories()
 
     def repositories(self) -> Repositories:
         state = self._state
         if not self._opened:
-            if not self.alone:
+            if not self.exclusive:
                 raise AroError("this action reads a repository, but does not declare that it does")
             self._opened = True
             state.database.execute("SAVEPOINT work")

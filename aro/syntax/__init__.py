@@ -1,6 +1,6 @@
 """From a script's text to its syntax tree."""
 
-from aro.diagnostics import Source
+from aro.errors import Source
 from aro.syntax.nodes import Script
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from aro.diagnostics import LoadError, Span, shorten
+from aro.errors import LoadError, Span, shorten
 from aro.syntax.nodes import Action, Aggregate, Expression, Pipeline, Qualifier, Reference, Word
 from aro.syntax.tokens import mistake
 

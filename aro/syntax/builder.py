@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from aro.diagnostics import Span
+from aro.errors import Span
 from aro.syntax import actions, expressions, headers, literals, statements
 from aro.syntax.nodes import Node, Template, children
 from aro.syntax.tokens import Piece, mistake

@@ -1,6 +1,6 @@
 """Builds references, collections and operators."""
 
-from aro.diagnostics import Span, shorten
+from aro.errors import Span, shorten
 from aro.syntax import literals
 from aro.syntax.nodes import (
     Binary,

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from aro.diagnostics import AroError, LoadError, Source
+from aro.errors import AroError, LoadError, Source
 from aro.syntax.items import Item, items
 from aro.syntax.layout import Layout
 from aro.syntax.nodes import meaning

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from aro.diagnostics import Span
+from aro.errors import Span
 from aro.syntax.actions import bare_name_mistake
 from aro.syntax.nodes import Block, Expression, FeatureSet, PayloadFilter, Reference, Word
 

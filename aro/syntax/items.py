@@ -5,9 +5,9 @@ from collections.abc import Container
 
 from msgspec import Struct
 
-from aro.diagnostics import Source, Span
+from aro.errors import Source, Span
+from aro.syntax.error_context import VALUE_ENDS
 from aro.syntax.parser import steps
-from aro.syntax.scene import VALUE_ENDS
 from aro.syntax.tokens import END
 
 OPENERS = {"BLOCK", "HEADER", "LPAR", "LSQB", "INDEX", "LBRACE"}

@@ -3,7 +3,7 @@
 import math
 import re
 
-from aro.diagnostics import Span, shorten
+from aro.errors import Span, shorten
 from aro.syntax.nodes import Expression, Literal, Regex, Template, Word
 from aro.syntax.tokens import mistake, part
 

@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
-from aro.diagnostics import LoadError, shorten
-from aro.syntax import habits
+from aro.errors import LoadError, shorten
+from aro.syntax import common_mistakes
 from aro.syntax.actions import CLAUSES, bare_name_mistake
-from aro.syntax.scene import CLOSERS, Scene
+from aro.syntax.error_context import CLOSERS, ErrorContext
 from aro.syntax.tokens import UNKNOWN, mistake
 
 _HEADER = "(Name: Activity) { ... }"
@@ -33,26 +33,26 @@ _WANTED = {
 _LOOP = ("the rest of the loop", "Write it like: for each <item> in <items> { ... }")
 
 
-def explain(scene: Scene) -> LoadError:
+def explain(scene: ErrorContext) -> LoadError:
     for recognise in (
-        habits.unclosed_comment,
-        habits.unclosed_string,
-        habits.misquoted_selector,
-        habits.python_statement,
-        habits.foreign_sign,
+        common_mistakes.unclosed_comment,
+        common_mistakes.unclosed_string,
+        common_mistakes.misquoted_selector,
+        common_mistakes.python_statement,
+        common_mistakes.foreign_sign,
         _stop_after_block,
         _outside_feature_set,
         _unclosed_block,
         _header,
-        habits.conditional,
-        habits.assignment,
-        habits.loop_header,
-        habits.broken_reference,
-        habits.unclosed_regex,
-        habits.unquoted_address,
-        habits.python_value,
+        common_mistakes.conditional,
+        common_mistakes.assignment,
+        common_mistakes.loop_header,
+        common_mistakes.broken_reference,
+        common_mistakes.unclosed_regex,
+        common_mistakes.unquoted_address,
+        common_mistakes.python_value,
         _missing_stop,
-        habits.function_call,
+        common_mistakes.function_call,
         _misplaced_word,
         _bare_name,
         _inside_brackets,
@@ -66,18 +66,18 @@ def explain(scene: Scene) -> LoadError:
     return _expected(scene, wanted, hint)
 
 
-def _expected(scene: Scene, wanted: str, hint: str) -> LoadError:
+def _expected(scene: ErrorContext, wanted: str, hint: str) -> LoadError:
     span = scene.previous.span if scene.at_end and scene.taken else scene.found.span
     return mistake(f"Expected {wanted}, but found {scene.shown}.", span, hint)
 
 
-def _stop_after_block(scene: Scene) -> LoadError | None:
+def _stop_after_block(scene: ErrorContext) -> LoadError | None:
     if scene.text == "." and scene.previous.type == "RBRACE" and not scene.statement:
         return mistake("No full stop follows the `}` of a block.", scene.found.span, "Remove it.")
     return None
 
 
-def _outside_feature_set(scene: Scene) -> LoadError | None:
+def _outside_feature_set(scene: ErrorContext) -> LoadError | None:
     if scene.brackets or scene.statement or scene.in_string:
         return None
     span = scene.found.span
@@ -91,7 +91,7 @@ def _outside_feature_set(scene: Scene) -> LoadError | None:
     return _expected(scene, "a feature set", f"Write it like: {_HEADER}")
 
 
-def _unclosed_block(scene: Scene) -> LoadError | None:
+def _unclosed_block(scene: ErrorContext) -> LoadError | None:
     next_header = re.match(r"\([^():\n]+:[^()\n]+\)", scene.rest)
     if scene.statement or not scene.brackets or not (scene.at_end or next_header):
         return None
@@ -101,7 +101,7 @@ def _unclosed_block(scene: Scene) -> LoadError | None:
     return mistake(f"The block of `{name}` is never closed.", span, "Add a `}` after its last statement.")
 
 
-def _header(scene: Scene) -> LoadError | None:
+def _header(scene: ErrorContext) -> LoadError | None:
     if scene.first.type != "LPAR" or scene.in_string or "RPAR" in [token.type for token in scene.statement]:
         return None
     if scene.previous.type in ("TAKES", "AND", "COMMA") and "REFERENCE" in scene.expected:
@@ -117,7 +117,7 @@ def _header(scene: Scene) -> LoadError | None:
     return _expected(scene, "a word", f"A header has words on both sides of its colon: {_HEADER}")
 
 
-def _missing_stop(scene: Scene) -> LoadError | None:
+def _missing_stop(scene: ErrorContext) -> LoadError | None:
     last = scene.previous
     for before, token in pairwise(scene.statement):
         # A test's `When` statement reads at first as a clause of the one before.
@@ -132,7 +132,7 @@ def _missing_stop(scene: Scene) -> LoadError | None:
     return mistake("This statement has no full stop.", end, "End it with `.`")
 
 
-def _misplaced_word(scene: Scene) -> LoadError | None:
+def _misplaced_word(scene: ErrorContext) -> LoadError | None:
     """A keyword where a value is due passes for a name, so the parser stops one token late."""
     if scene.previous.type != "NAME" or "OR" not in scene.expected:
         return None
@@ -146,7 +146,7 @@ def _misplaced_word(scene: Scene) -> LoadError | None:
     return mistake(f"`{word.text}` cannot stand inside an expression.", word, "Remove it.")
 
 
-def _bare_name(scene: Scene) -> LoadError | None:
+def _bare_name(scene: ErrorContext) -> LoadError | None:
     if scene.found.type == "NAME" and "REFERENCE" in scene.expected and "NUMBER" not in scene.expected:
         return bare_name_mistake(scene.found.span)
     if [token.type for token in scene.statement[-2:]] != ["ARTICLE", "NAME"]:
@@ -159,7 +159,7 @@ def _bare_name(scene: Scene) -> LoadError | None:
     return bare_name_mistake(scene.span(start, name.end())) if name else None
 
 
-def _inside_brackets(scene: Scene) -> LoadError | None:
+def _inside_brackets(scene: ErrorContext) -> LoadError | None:
     if not scene.brackets or scene.brackets[-1].heading:
         return None
     opener = scene.brackets[-1].span
@@ -179,7 +179,7 @@ def _inside_brackets(scene: Scene) -> LoadError | None:
     return None
 
 
-def _missing_preposition(scene: Scene) -> LoadError | None:
+def _missing_preposition(scene: ErrorContext) -> LoadError | None:
     if "AGAINST" not in scene.expected:
         return None
     hint = f"A statement needs a preposition and an object, like: {_STATEMENT}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from aro.diagnostics import Span
+from aro.errors import Span
 
 
 class Node(Struct, frozen=True, gc=False):

@@ -7,7 +7,7 @@ from typing import Any
 
 from lark import Lark, UnexpectedToken
 
-from aro.diagnostics import Diagnostic, LoadError, Source, Span
+from aro.errors import Diagnostic, LoadError, Source, Span
 from aro.syntax.builder import Builder
 from aro.syntax.nodes import FeatureSet, Script, Word
 from aro.syntax.scanner import Scanner
@@ -77,11 +77,11 @@ def _read(parser: Any, region: Span, position: int, until: str | None = None) ->
                 return tree, taken
             position = token.span.end
     except UnexpectedToken:
+        from aro.syntax.error_context import ErrorContext
         from aro.syntax.mistakes import explain
-        from aro.syntax.scene import Scene
 
         found = scanner.any_token(region, position)
-        raise explain(Scene([token for token, _ in taken], found, parser.accepts(), region)) from None
+        raise explain(ErrorContext([token for token, _ in taken], found, parser.accepts(), region)) from None
 
 
 def _whole(source: Source) -> Span:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Container, Iterable
 
 from lark.lexer import TerminalDef
 
-from aro.diagnostics import Span
+from aro.errors import Span
 from aro.syntax.nodes import Word
 from aro.syntax.tokens import END, UNKNOWN, Piece
 

@@ -1,6 +1,6 @@
 """Builds blocks, and the statements that steer them."""
 
-from aro.diagnostics import Span
+from aro.errors import Span
 from aro.syntax import expressions
 from aro.syntax.actions import Phrase
 from aro.syntax.nodes import (

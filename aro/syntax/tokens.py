@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from aro.diagnostics import Diagnostic, LoadError, Span
+from aro.errors import Diagnostic, LoadError, Span
 
 END = "$END"
 UNKNOWN = "$UNKNOWN"

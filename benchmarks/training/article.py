@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aro.article import Article
-from aro.article.model import PAGE_TYPES, WEIGHTS, Model
-from aro.article.tokens import Array
+from aro.extract.article import Article
+from aro.extract.article.model import PAGE_TYPES, WEIGHTS, Model
+from aro.extract.article.tokens import Array
 from aro.html.document import Document
 from benchmarks.harness import report
 from benchmarks.training.examples import Example, examples, load, word_f1

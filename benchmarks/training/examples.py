@@ -14,11 +14,11 @@ from urllib.parse import urlsplit
 import numpy as np
 from publicsuffixlist import PublicSuffixList
 
-from aro.article.features import Page
-from aro.article.outline import Outline
-from aro.article.reading import read
-from aro.article.selection import NEVER_MAIN
-from aro.article.tokens import Array
+from aro.extract.article.features import Page
+from aro.extract.article.outline import Outline
+from aro.extract.article.reading import read
+from aro.extract.article.selection import NEVER_MAIN
+from aro.extract.article.tokens import Array
 from aro.html.document import Document
 
 _RUN = 4  # This many words in a row, found in the labelled text, are taken to be part of it.

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import optimize, sparse, special
 from sklearn.linear_model import LogisticRegression
 
-from aro.article.features import chances
-from aro.article.forest import LEAVES, LEVELS, Forest, levels
-from aro.article.model import PAGE_TYPES, quality_signs, summary, threshold, type_signs
-from aro.article.tokens import BUCKETS, Array, Tokens
+from aro.extract.article.features import chances
+from aro.extract.article.forest import LEAVES, LEVELS, Forest, levels
+from aro.extract.article.model import PAGE_TYPES, quality_signs, summary, threshold, type_signs
+from aro.extract.article.tokens import BUCKETS, Array, Tokens
 from benchmarks.training.examples import Example
 
 FOLDS = 4

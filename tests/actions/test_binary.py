@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.net.binary import Binary
-from aro.net.response import Response
+from aro.http.binary import Binary
+from aro.http.response import Response
 from tests.support.command import entry
 from tests.support.server import Reply
 

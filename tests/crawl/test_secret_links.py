@@ -2,7 +2,7 @@
 
 import threading
 
-from tests.net.test_secrets import API, KEY, LONG, OTHER_KEY, WORKERS, api, crawl, leaks
+from tests.http.test_secrets import API, KEY, LONG, OTHER_KEY, WORKERS, api, crawl, leaks
 from tests.support.command import crawler
 from tests.support.server import links
 

@@ -2,7 +2,7 @@ import pytest
 
 from aro.html.content import main_element
 from aro.html.document import Document
-from aro.html.links import refresh_target
+from aro.html.refresh import refresh_target
 from aro.html.text import text_of
 
 PAGE = "https://example.com/docs/guide/page.html"

@@ -1,6 +1,6 @@
 import pytest
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.html.document import Document
 
 

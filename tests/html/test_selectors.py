@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.html.document import Document
 from aro.html.selectors import selector, split_pipes
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from aro.html.document import Document
 from aro.html.selectors import selector
-from aro.html.suggestions import suggestion
+from aro.html.selectors.suggestions import suggestion
 
 PAGE = Document(
     """<!doctype html><article class=book><h2 class=title>T</h2><p class=price data-n=1>3</p></article>

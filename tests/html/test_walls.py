@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aro.html.document import Document
-from aro.html.following import is_logout_address, logout_targets
+from aro.html.links import is_logout_address, logout_targets
 from aro.html.walls import Wall, holds_password_field, is_login_address
-from aro.net.response import Response
+from aro.http.response import Response
 
 SITE = "https://shop.test"
 FORM = """<form method=post><label>Name <input name=user></label>

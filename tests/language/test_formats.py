@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.diagnostics import AroError
-from aro.formats import FORMATS, Layout, format_named, format_of
+from aro.errors import AroError
+from aro.files.formats import FORMATS, Layout, format_named, format_of
 
 
 def read(source, name="csv", **layout):

@@ -13,7 +13,7 @@ from aro.actions import built_in
 from aro.app.load import Loaded
 from aro.app.services import build_run
 from aro.check import check
-from aro.diagnostics import AroError, Source
+from aro.errors import AroError, Source
 from aro.program import Program
 from aro.runtime.console import Console
 from aro.store.state import State
@@ -156,13 +156,13 @@ def statements(draw):
 def test_any_statement_runs_or_gets_a_diagnostic_of_our_own(statement):
     with suppress(AroError):
         program = Program([parse(Source("any.aro", entry(statement)))])
-        facts = check(program, REGISTRY)
-        assert all(str(problem).startswith("error: ") for problem in facts.problems)
-        if facts.problems:
+        analysis = check(program, REGISTRY)
+        assert all(str(problem).startswith("error: ") for problem in analysis.problems)
+        if analysis.problems:
             return
         with closing(State(None)) as state:
             console = Console(io.StringIO(), io.StringIO())
-            run = build_run(Loaded(None, program, REGISTRY, facts, {}), {}, {}, state, console)
+            run = build_run(Loaded(None, program, REGISTRY, analysis, {}), {}, {}, state, console)
             try:
                 asyncio.run(run.invoke(program.entry(None), run.root))
             except AroError as error:

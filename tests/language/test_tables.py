@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aro.extract.tables import records
 from aro.html.document import Document
-from aro.html.tabular import records
 from tests.support.command import entry
 
 AB = "<tr><th>A<th>B"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from aro.html.document import Document
 from aro.html.element import Element
-from aro.html.picking import picker
+from aro.html.selectors.nodes import picker
 from aro.html.tree import MAX_LEVELS, tree
 from tests.support.command import crawler, entry
 

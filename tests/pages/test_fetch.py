@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.net.response import Response
-from aro.pages.harvest import file_stem
+from aro.http.response import Response
+from aro.pages.batch import file_stem
 from aro.pages.presentation import Presentation, Unreadable
 from tests.cli.test_help import on_a_terminal
 from tests.support.command import entry

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from aro.diagnostics import UsageError
+from aro.errors import UsageError
 from aro.practice import market
 
 

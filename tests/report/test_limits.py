@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from aro.report import Story, tree, write_report
+from aro.report import ReportData, tree, write_report
 from aro.report.markup import Quoter, rendered
 from aro.secrets import Secrets
 from aro.store.state import State
@@ -43,7 +43,7 @@ def test_a_large_run_gives_a_small_page_that_keeps_the_rare_failure(tmp_path):
         )
         state.repositories.declare(["wide"])
         state.repositories.put([("wide", None, to_json({f"f{n}": "y" * 9000})) for n in range(500)])
-        write_report(tmp_path / "r.html", state, Story("s.aro", "aro why s.aro URL"), Secrets())
+        write_report(tmp_path / "r.html", state, ReportData("s.aro", "aro why s.aro URL"), Secrets())
     html = (tmp_path / "r.html").read_text()
     common, rare = LexborHTMLParser(html).css(".group")
     assert len(html) < 2_500_000

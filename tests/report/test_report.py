@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from aro.net.chromium import installed
+from aro.render.chromium import installed
 from tests.support.command import crawler, entry
 from tests.support.isolated import isolated
 from tests.support.server import Reply, links, redirect

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.diagnostics import AroError
+from aro.errors import AroError
 from aro.store import diff
 from aro.values import to_json
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.formats.cells import table_rows
+from aro.files.formats.cells import table_rows
 from tests.support.command import entry
 
 RECORDS = '[{ sku: "Łódź", note: "a\\nb" }, { sku: "b", price: 2.5, opts: { size: "L" } }]'

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from aro.diagnostics import AroError, Source
+from aro.errors import AroError, Source
 from aro.syntax import formatter, parse
 from aro.syntax.formatter import formatted
 from tests.support.command import EXAMPLES

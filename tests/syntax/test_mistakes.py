@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from aro.diagnostics import LoadError, Source
+from aro.errors import LoadError, Source
 from aro.syntax import parse
 
 SNAPSHOTS = Path(__file__).with_name("mistakes.txt")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from aro.diagnostics import Source
+from aro.errors import Source
 from aro.syntax import nodes, parse
 
 TOUR = Path(__file__).with_name("tour.aro").read_text("utf-8")

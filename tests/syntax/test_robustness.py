@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aro.diagnostics import LoadError, Source
+from aro.errors import LoadError, Source
 from aro.syntax import nodes, parse
 
 TOUR = Path(__file__).with_name("tour.aro").read_text("utf-8")

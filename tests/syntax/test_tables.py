@@ -67,8 +67,8 @@ def test_the_cache_is_optional(folder):
 
 def test_processes_may_start_together(folder):
     program = (
-        "import sys, aro.diagnostics, aro.syntax;"
-        "aro.syntax.parse(aro.diagnostics.Source('', '(a: b) {}'));"
+        "import sys, aro.errors, aro.syntax;"
+        "aro.syntax.parse(aro.errors.Source('', '(a: b) {}'));"
         "assert 'aro.syntax.mistakes' not in sys.modules"
     )
     processes = [subprocess.Popen([sys.executable, "-c", program]) for _ in range(3)]

@@ -1,0 +1,72 @@
+"""Queues the pages in a site's sitemaps, as if its start page linked to them."""
+
+from collections.abc import AsyncGenerator
+from itertools import islice
+
+from aro import urls
+from aro.crawl.admission import Admission
+from aro.crawl.failures import cause_of
+from aro.crawl.sitemap_walk import Stop, Walk
+from aro.effects import HTML, Links
+from aro.errors import AroError
+from aro.extract.feeds.sitemap import Sitemap
+from aro.http.client import Client
+from aro.http.errors import FetchError, Skipped, StatusError
+from aro.http.response import Response
+from aro.settings import Settings
+from aro.store.frontier import Cause, Outcome
+from aro.store.sitemaps import SitemapRows
+from aro.store.state import State
+
+_BATCH = 2000
+
+
+class Seeding:
+    def __init__(self, state: State, client: Client, settings: Settings) -> None:
+        self._state = state
+        self._rows = SitemapRows(state.database)
+        self._walk = Walk(client, settings)
+        self._in_hand: dict[str, Sitemap] = {}  # one start URL's, which need not be fetched again
+        # --retry-failed queues these rows too, but it is the walk that tries them again.
+        self._rows.unqueue()
+
+    def as_sitemap(self, response: Response) -> Outcome | None:
+        """The outcome of a start URL that is itself a sitemap, and so is for no handler."""
+        try:
+            sitemap = Sitemap(response.content, response.url)
+        except AroError:
+            return None
+        self._in_hand = self._in_hand or {response.url: sitemap}
+        return Outcome("read")
+
+    async def steps(self, starts: Links, admission: Admission) -> AsyncGenerator[None, None]:
+        """Queues one sitemap's pages at each step. The start URLs must have been visited."""
+        phase = self._state.phase
+        for start, fate, url in self._rows.starts([*map(urls.key, starts.urls)], starts.kind, phase):
+            first = [Stop(url)] if fate == "read" else await self._walk.of_site(url)
+            first[0].sitemap = self._in_hand.pop(first[0].url, None)
+            rows: dict[Stop | None, int] = {None: start}
+            async for stop in self._walk.stops(first, self._is_done):
+                row = rows[stop] = self._rows.add(urls.key(stop.url), stop.url, rows[stop.index], phase)
+                listed = (urls.defragment(page["url"]) for page in stop.pages())
+                while batch := list(islice(listed, _BATCH)):
+                    admission.admit(Links(starts.kind, batch, HTML, carry=starts.carry), 1, row, listed=True)
+                self._settle(stop, row)
+                yield
+
+    def _is_done(self, url: str) -> bool:
+        return self._rows.is_whole(urls.key(url), self._state.phase)
+
+    def _settle(self, stop: Stop, row: int) -> None:
+        if stop.fault:
+            declined = isinstance(stop.fault, Skipped)
+            fault = stop.fault
+            cause: Cause | None = None
+            if isinstance(fault, FetchError) and not declined:  # or else the address holds no sitemap
+                cause = cause_of(fault.status) if isinstance(fault, StatusError) else "lost"
+            self._rows.set_status(
+                row, "skipped" if declined else "failed", f"sitemap: {fault.message}", cause
+            )
+        else:
+            self._rows.set_status(row, "read", whole=not stop.is_index)
+            self._state.count_notes(["sitemap entries that are no web address"] * stop.unusable)

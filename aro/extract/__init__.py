@@ -1,0 +1,1 @@
+"""Takes data out of documents: metadata, main content, tables, forms and feeds."""

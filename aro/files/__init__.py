@@ -1,0 +1,97 @@
+"""Reading and writing files, so that a reader never sees half of one."""
+
+import errno
+import os
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from aro.errors import AroError, FatalError, shorten, suggest
+
+
+@contextmanager
+def translate_os_errors(doing: str, path: Path | str) -> Iterator[None]:
+    """Put the operating system's complaints in plain words."""
+    try:
+        yield
+    except OSError as error:
+        message = f"cannot {doing} {shorten(str(path), 200)}: {(error.strerror or str(error)).lower()}"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise FatalError(message, "Free some space, then run the same command to carry on.") from None
+        raise AroError(message, _similar(Path(path)) if error.errno == errno.ENOENT else None) from None
+
+
+def _similar(path: Path) -> str | None:
+    with suppress(OSError):
+        return suggest(path.name, (other.name for other in path.parent.iterdir()), most=0)
+    return None
+
+
+def read_text(path: Path) -> str:
+    with translate_os_errors("read", path):
+        try:
+            return path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise AroError(f"{path} is not UTF-8 text (line {line})", "Save it again as UTF-8.") from None
+
+
+def draft_for(path: Path) -> Path:
+    """Where `path` is written first. The name is fixed, so a rerun replaces what a crash left."""
+    return path.with_name(f".aro-{zlib.crc32(path.name.encode(errors='replace')):08x}.part")
+
+
+@contextmanager
+def atomic_write(path: Path, *, sync: bool = True) -> Iterator[Path]:
+    """Give a draft to write to, which takes the place of `path` only if all goes well.
+
+    With `sync`, a power cut leaves the old file or the new one, and the new one once this has returned.
+    """
+    with translate_os_errors("write", path):
+        if path.is_char_device() or path.is_fifo():
+            yield path
+            return
+        target = path.resolve() if path.is_symlink() else path
+        if target.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "it is a folder")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = draft_for(target)
+        try:
+            draft.unlink(missing_ok=True)
+            if target.exists():
+                draft.touch(target.stat().st_mode & 0o777)
+            yield draft
+            if sync:
+                fsync(draft)
+            draft.replace(target)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
+        if sync:
+            fsync_folders([target])
+
+
+def fsync(path: Path) -> None:
+    """Wait until a file or folder is on the disk, if it is still there and the system allows it."""
+    if not (path.is_file() or path.is_dir()):
+        return
+    try:
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    except PermissionError:  # on Windows, every folder
+        return
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.EROFS, errno.ENOTSUP):
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def fsync_folders(paths: Iterable[Path]) -> None:
+    """Sync every folder above `paths`, innermost first, since any of them may be new."""
+    for folder in sorted({folder for path in paths for folder in path.absolute().parents}, reverse=True):
+        fsync(folder)

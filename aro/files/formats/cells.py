@@ -1,0 +1,70 @@
+"""Records as the rows of a table, for Write and for exports alike."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TextIO
+
+from aro.files.formats import Layout
+from aro.values import Value, json_text, text
+
+# Text that already has the mark gets another, so that reading can take exactly one away.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?![-+]?[\d.,]+\Z)[=+\-@＝＋－＠])")
+
+Rows = Callable[[], Iterable[dict[str, Value]]]
+
+
+def as_row(record: Value) -> dict[str, Value]:
+    return record if type(record) is dict else {"value": record}
+
+
+def columns_of(rows: Iterable[dict[str, Value]]) -> list[str]:
+    columns: dict[str, Value] = {}
+    for row in rows:
+        columns.update(row)
+    return list(columns)
+
+
+def cell(value: Value) -> str:
+    return "" if value is None else json_text(value) if type(value) in (list, dict) else text(value)
+
+
+def records_of(data: Value) -> list[dict[str, Value]]:
+    """An object gives a row for each field, and a list within a list a column for each item."""
+    if type(data) is dict:
+        return [{"key": key, "value": value} for key, value in data.items()]
+    return [
+        {unnamed(index): part for index, part in enumerate(item)} if type(item) is list else as_row(item)
+        for item in data
+    ]
+
+
+def unnamed(index: int) -> str:
+    return f"column-{index + 1}"
+
+
+def table_rows(rows: Rows, *, raw: bool) -> Iterator[list[str]]:
+    """A header and its rows. Unless `raw`, text that a spreadsheet would run is marked as text."""
+
+    def inert(value: Value) -> str:
+        if type(value) is not str:
+            return cell(value)
+        return f"'{value}" if not raw and _FORMULA.match(value) else value
+
+    if columns := columns_of(rows()):
+        yield list(map(inert, columns))
+        for row in rows():
+            yield [inert(row.get(column)) for column in columns]
+
+
+def unmarked(written: str) -> str:
+    """A cell's text, without the mark that `table_rows` gave it."""
+    return written[1:] if written.startswith("'") and _FORMULA.match(written) else written
+
+
+def write_csv(file: TextIO, rows: Rows, layout: Layout) -> None:
+    import csv
+
+    table = table_rows(rows, raw=layout.raw)
+    if not layout.header:
+        next(table, None)
+    csv.writer(file, delimiter=layout.delimiter or ",", quotechar=layout.quote).writerows(table)

@@ -1,0 +1,32 @@
+"""JSON and JSON Lines."""
+
+import re
+
+import msgspec
+
+from aro.errors import AroError
+from aro.files.formats import Format, Layout, Place
+from aro.values import Value, from_json, json_text, listed, parse_json
+
+
+def _read(source: str, place: Place, layout: Layout) -> Value:
+    try:
+        return parse_json(source, str(place))
+    except AroError as error:
+        if not (byte := re.search(r"\(byte (\d+)\)$", error.message)):
+            raise
+        line = source.encode().count(b"\n", 0, int(byte[1])) + 1
+        raise AroError(f"{error.message[: byte.start()]}(line {line})", error.hint) from None
+
+
+def _read_lines(source: str, place: Place, layout: Layout) -> list[Value]:
+    lines = source.split("\n")
+    try:
+        return [from_json(line) for line in lines if line.strip()]
+    except msgspec.DecodeError:  # again, slowly, to name the line
+        numbered = enumerate(lines, 1)
+        return [parse_json(line, f"line {number} of {place}") for number, line in numbered if line.strip()]
+
+
+JSON = Format(_read, lambda value, layout: msgspec.json.format(json_text(value)))
+LINES = Format(_read_lines, lambda value, layout: "".join(f"{json_text(item)}\n" for item in listed(value)))

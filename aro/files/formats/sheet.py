@@ -1,0 +1,142 @@
+"""Finds the table in a CSV file as people save it: its delimiter, and the line on which it starts."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, takewhile
+
+from aro.errors import AroError
+from aro.files.formats import Layout, Place
+
+ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
+URL = re.compile(r"https?://", re.I)
+_DATA = re.compile(r"https?://|-?[\d.,]+\Z", re.I)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\r?\n', re.I)
+_SAMPLE = 200
+
+Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+
+
+class Sheet:
+    def __init__(self, source: str, place: Place, layout: Layout, usual: str) -> None:
+        self.place = place
+        self._layout = layout
+        csv.field_size_limit(2**31 - 1)
+        declared = _SEPARATOR_LINE.match(source)
+        self._text = io.StringIO("\n" + source[declared.end() :] if declared else source, newline=None)
+        self.delimiter = layout.delimiter or (declared[1] if declared else self._detect(usual))
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that are not blank, from the header on."""
+        start = self._layout.header
+        if type(start) is bool:
+            sample = self._sample(self.delimiter)
+            start = self._header_line(sample) if start and sample else 1
+        return self._parse(self.delimiter, start)
+
+    def _header_line(self, sample: list[Row]) -> int:
+        if titles := _count_titles_above_urls(sample):
+            return sample[titles][0]
+        titles = _count_titles(sample)
+        (line, head), *below = sample[titles:]
+        # Merged cells above the real header leave gaps over columns that have names.
+        first = below[0][1] if below else []
+        gaps = any(name and not above for above, name in zip(head[1:], first[1:], strict=False))
+        in_two_rows = gaps and all(first[: _extent(first)]) and not any(map(_DATA.match, first))
+        if (titles and (any(map(_DATA.match, head)) or self._may_be_header(sample, titles))) or in_two_rows:
+            hint = f"Name its line, as in `with {{ header: {line} }}`, or read it `with {{ header: false }}`."
+            raise AroError(f"cannot tell whether line {line} of {self.place} is the header", hint)
+        return line
+
+    def _may_be_header(self, sample: list[Row], titles: int) -> bool:
+        """Whether the supposed title could as well head rows of text, as `name` does above `Smith, John`."""
+        (title_line, title), (line, _), *below = sample[titles - 1 :]
+        if line > title_line + 1 or any(_DATA.match(cell) for _, cells in below for cell in cells):
+            return False
+        self._text.seek(0)
+        return " " not in title[0] or f"{self.delimiter} " in next(islice(self._text, line - 1, None))
+
+    def _parse(self, delimiter: str, start: int = 1) -> Iterator[Row]:
+        self._text.seek(0)
+        quote, spaced = self._layout.quote, delimiter != " "
+        lines = islice(self._text, start - 1, None)
+        reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=spaced, strict=True)
+        line = start
+        try:
+            for row in reader:
+                if any(cells := list(map(str.strip, row))):
+                    yield line, cells
+                line = start + reader.line_num
+        except csv.Error as error:
+            cause = (
+                "a quote is never closed" if "end of data" in str(error) else "text follows a closing quote"
+            )
+            hint = f"Inside a quoted cell, a quote is written twice: {quote * 2}."
+            raise AroError(f"line {line} of {self.place}: {cause}", hint) from None
+
+    def _sample(self, delimiter: str) -> list[Row]:
+        rows: list[Row] = []
+        with suppress(AroError):  # it comes up again when the table is read
+            rows.extend(islice(self._parse(delimiter), _SAMPLE))
+        return rows
+
+    def _detect(self, usual: str) -> str:
+        """The delimiter that gives the most rows of one width. A tab or `;` beats a comma."""
+        fits = {delimiter: self._fit(delimiter) for delimiter in ("\t;,|" if usual == "," else "\t;,")}
+        best = max(fits, key=fits.__getitem__)
+        if usual == "\t" and (fits[usual][0] or fits[best][0] < len(self._sample(best))):
+            return usual
+        return best if fits[best][0] else ONE_COLUMN
+
+    def _fit(self, delimiter: str) -> tuple[int, int]:
+        """How many rows are as wide as the first of the table, and how wide that is."""
+        sample = self._sample(delimiter)
+        if type(self._layout.header) is int:
+            sample = [row for row in sample if row[0] >= self._layout.header]
+        titles = _count_titles(sample) if self._layout.header is True else 0
+        table = [cells for _, cells in sample[titles:]]
+        if not table or (width := len(table[0])) == 1:
+            return 0, 0
+        fitting = sum(len(cells) == width for cells in table)
+        # A lone column may hold commas: in a URL, in a decimal, or here and there in its text.
+        first = table[0][0]
+        if titles and len(sample[0][1]) == 1:
+            split = sum(len(cells) > 1 for cells in table)
+            if _DATA.match(first) or split * 2 <= len(table) or len(table) == 1:
+                return 0, 0
+        elif URL.match(first) and any(len(cells) == 1 for cells in table):
+            return 0, 0
+        return fitting, width
+
+
+def _extent(cells: list[str]) -> int:
+    return max(index for index, cell in enumerate(cells, 1) if cell)
+
+
+def _count_titles(sample: list[Row]) -> int:
+    """Titles are narrower than the table, and are either one cell or set off by a blank row."""
+    extents = Counter(_extent(cells) for _, cells in sample if sum(map(bool, cells)) > 1)
+    width = max(extents, key=lambda extent: (extents[extent], extent), default=0)
+    titles = 0
+    for index, (line, cells) in enumerate(sample):
+        if _extent(cells) >= width:
+            break
+        set_off = sample[index + 1][0] > line + 1 + "".join(cells).count("\n")
+        if set_off or (titles == index and sum(map(bool, cells)) == 1):
+            titles = index + 1
+    return titles
+
+
+def _count_titles_above_urls(sample: list[Row]) -> int:
+    """In a list of URLs, the line above the first is the header, unless it is a comment or a title."""
+    above = list(takewhile(lambda row: not URL.match(row[1][0]), sample))
+    urls = sample[len(above) :]
+    if not (above and urls) or not all(URL.match(cells[0]) and _extent(cells) == 1 for _, cells in urls):
+        return 0
+    line, (last, *_) = above[-1]
+    is_title = last.startswith("# ") or (" " in last and urls[0][0] > line + 1)
+    titles = len(above) if is_title else len(above) - 1
+    return titles if all(" " in cells[0] for _, cells in above[:titles]) else 0

@@ -1,0 +1,48 @@
+"""Files as they will be once a handler's pending changes are made."""
+
+import os
+from pathlib import Path
+
+from aro.effects import Change
+from aro.errors import AroError
+from aro.files import read_text
+
+
+def foresee(path: Path, changes: list[Change]) -> tuple[Path | None, list[bytes]] | None:
+    """What a file will hold once these changes are made: some file as it is now, then some bytes.
+
+    None if it will have been moved away.
+    """
+    added: list[bytes] = []
+    for change in reversed(changes):
+        here, target = path.resolve(), Path(change.path).resolve()
+        if change.kind in ("write", "append"):
+            if here == target:
+                added.insert(0, change.content)
+                if change.kind == "write":
+                    return None, added
+        elif change.source and here.is_relative_to(target):
+            origin = Path(change.source) / here.relative_to(target)
+            pending = any(Path(earlier.path).resolve() == origin.resolve() for earlier in changes)
+            path = origin if here == target or pending or origin.exists() else path
+        elif change.kind == "move" and here.is_relative_to(Path(change.source).resolve()):
+            return (None, added) if added else None
+    return (None if added and not path.exists() else path), added
+
+
+def foreseen_text(path: Path, changes: list[Change]) -> str:
+    if (found := foresee(path, changes)) is None:
+        raise AroError(f"cannot read {path}: this handler has moved it")
+    start, added = found
+    return (read_text(start) if start else "") + b"".join(added).decode()
+
+
+def foreseen_kind(path: Path, changes: list[Change]) -> str | None:
+    """`file`, `directory`, or None for nothing."""
+    if (found := foresee(path, changes)) is None:
+        return None
+    start, _ = found
+    if start is None or (os.path.exists(start) and not start.is_dir()):  # noqa: PTH110 (it never raises)
+        return "file"
+    made = (Path(change.path).resolve().is_relative_to(start.resolve()) for change in changes)
+    return "directory" if os.path.isdir(start) or any(made) else None  # noqa: PTH112

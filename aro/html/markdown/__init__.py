@@ -1,0 +1,243 @@
+"""HTML to Markdown. turbohtml reads the element's HTML and writes the Markdown.
+
+In between, its copy is reshaped into what Markdown can say. Selectors find the few elements that need it:
+turbohtml runs them many times faster than Lexbor, and a walk in Python would cost more than all the rest.
+"""
+
+import re
+from collections.abc import Iterable
+
+import turbohtml
+from turbohtml import Element, Markdown, Text
+
+from aro import urls
+from aro.html.content import MAIN
+from aro.html.document import BASE, TITLE, Node, base_url
+from aro.html.limits import refuse_hostile
+from aro.html.markdown.cleanup import polish
+from aro.html.markdown.inline import bare_emphasis, load_images, part_paragraphs, spell_notation
+from aro.html.markdown.tables import fit_table
+from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN
+
+_STYLE = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
+_DROPPED = ", ".join(sorted(UNSEEN | {"noscript", "svg", "canvas", "rp"}))
+_LANGUAGE = re.compile(
+    r"""(?:^|\s) (?: (?:language|lang|highlight-source|highlight)- | brush:\s* | sourceCode\s+ )
+    (?! default\b | none\b | sourceCode | number[A-Z] ) ([\w+#.-]+)""",
+    re.VERBOSE,
+)
+_LANGUAGE_ATTRIBUTES = ("data-lang", "data-language", "lang")
+# `lang` is meant for human languages, and the commonest of those name no programming language.
+_CODE_NAME = re.compile(r"(?!(?:ar|de|en|es|fr|it|ja|ko|nl|pt|ru|zh)\b|..-)[\w+#.-]+")
+_PERMALINK_SIGNS = frozenset("¶§#🔗\u200b")
+_ADMONITIONS = ("admonition", "note", "tip", "important", "caution", "warning")
+# Outside a table, the parser would ignore these tags.
+_TABLE_TAGS = TABLE_PARTS - {"td", "th", "caption"}
+
+
+def to_markdown(node: Node, base: str | None, *, without: Iterable[Node] = ()) -> str:
+    """The Markdown for `node`, less the descendants in `without`. With a `base`, targets are absolute."""
+    if node.is_document_node or node.tag == "html":
+        node = node.css_first("body") or node.parser.create_node("body")
+    html = _html(node, list(without))
+    copy = turbohtml.parse_fragment(f"<table>{html}" if node.tag in _TABLE_TAGS else html, positions=False)
+    return _converted(copy, base, is_body=node.tag == "body")
+
+
+def page_markdown(html: str, url: str | None) -> tuple[str, str]:
+    """A whole page's title, and its main element as Markdown. That takes no `Document`, and half the time."""
+    refuse_hostile(html)
+    page = turbohtml.parse(html.removeprefix("\ufeff"), positions=False, allow_declarative_shadow_roots=False)
+    title, base = page.select_one(TITLE), page.select_one(BASE) if url else None
+    heading = " ".join(title.text.split()) if title is not None else ""
+    main = next((found for css in MAIN if (found := page.select_one(css)) is not None), None)
+    if main is None:
+        return heading, ""
+    address = base_url(None if base is None else base.attr("href"), url)
+    return heading, _converted(main.extract(), address, is_body=main.tag == "body")
+
+
+def _converted(copy: Element, base: str | None, *, is_body: bool) -> str:
+    for icon in copy.select("a > svg"):
+        icon.replace_with(Element("span"))  # So that its link is not taken for one that was written empty.
+    copy.remove(_DROPPED)
+    if is_body:
+        _drop_navigation(copy)
+    load_images(copy)
+    _drop_spacers(copy)
+    part_paragraphs(copy)
+    spell_notation(copy)
+    for button in copy.select("button"):  # a box of its own, though it stands in a line
+        button.insert_before(Text(" "))
+        button.insert_after(Text(" "))
+    _tidy_links(copy)
+    if base:
+        _resolve_targets(copy, base)
+    _mark_code(copy)
+    _mark_admonitions(copy)
+    _mark_definitions(copy)
+    _join_code_spans(copy)
+    for table in copy.select("table"):
+        fit_table(table)
+    bare_emphasis(copy)
+    return polish(copy.to_markdown(_STYLE))
+
+
+def _html(node: Node, without: list[Node]) -> str:
+    if not without:
+        return node.html or ""
+    copy = node.clone()
+    for twin in _twins(without, node, copy):
+        twin.decompose(recursive=False)
+    return copy.html or ""
+
+
+def _twins(nodes: Iterable[Node], original: Node, copy: Node) -> list[Node]:
+    """The outermost of `nodes`, in the copy. Only the branches that lead to them are walked."""
+    wanted, on_the_way = set(), set()
+    for node in nodes:
+        wanted.add(node.mem_id)
+        above = node.parent
+        while above is not None and above.mem_id not in on_the_way:
+            on_the_way.add(above.mem_id)
+            above = above.parent
+    found, pending = [], [(original, copy)]
+    while pending:
+        parent, parent_twin = pending.pop()
+        for child, twin in zip(parent.iter(True), parent_twin.iter(True), strict=True):
+            if child.mem_id in wanted:
+                found.append(twin)
+            elif child.mem_id in on_the_way:
+                pending.append((child, twin))
+    return found
+
+
+def _drop_navigation(body: Element) -> None:
+    """Only what the page itself declares to be navigation, and apart from its content."""
+    if body.select_one("div[role=main]"):
+        for landmark in body.select("nav, div[role=navigation], div[role=search]"):
+            if not landmark.select_one("[role=main]"):
+                landmark.extract()
+    for table in body.select("table[summary*=navigation i]"):
+        if table.select_one("a[accesskey]"):
+            for part in (table.previous_sibling, table.next_sibling):
+                if isinstance(part, Element) and part.tag == "hr":
+                    part.extract()
+            table.extract()
+
+
+def _tidy_links(copy: Element) -> None:
+    for link in copy.select("a[href*='#']"):
+        if link.text in _PERMALINK_SIGNS:
+            link.extract()
+    for link in copy.select("a[href^='javascript:' i]"):
+        del link.attrs["href"]
+    # A link that only a style sheet or an icon makes visible would be written as `[](target)`.
+    for link in copy.select("a[href]"):
+        if _is_blank(link) and (len(link) or "class" in link.attrs or "aria-label" in link.attrs):
+            del link.attrs["href"]
+
+
+def _drop_spacers(copy: Element) -> None:
+    for wrapper in copy.select("blockquote > div:only-child:empty"):
+        if (quotation := wrapper.parent) and _is_blank(quotation):
+            quotation.extract()
+
+
+def _is_blank(node: turbohtml.Node) -> bool:
+    return not node.text.strip() and not node.select_one("img")
+
+
+def _resolve_targets(copy: Element, base: str) -> None:
+    for css, name in (("a[href]", "href"), ("img", "src")):
+        for element in copy.select(css):
+            target = element.attr(name) or ""
+            element.attrs[name] = urls.resolve(target, base) or target
+
+
+def _mark_code(copy: Element) -> None:
+    for block in copy.select("pre"):
+        if language := _language(block):
+            block.attrs["class"] = f"language-{language}"
+    # A code span cannot hold a link, but a link can hold a code span.
+    for link in copy.select("code > a[href]:only-child:not(pre *)"):
+        code = link.parent
+        if code and code.text == link.text:
+            link.wrap_children(Element("code"))
+            code.unwrap()
+
+
+def _language(block: Element) -> str | None:
+    """Highlighters put the language on the code, on the block, or on a wrapper or two round it."""
+    near = (block.select_one("code"), block, block.parent, block.parent and block.parent.parent)
+    holders = [holder for holder in near if isinstance(holder, Element)]
+    for holder in holders:
+        if found := _LANGUAGE.search(holder.attr("class") or ""):
+            return found[1]
+    for holder in holders:
+        for attribute in _LANGUAGE_ATTRIBUTES if holder.tag in ("pre", "code") else _LANGUAGE_ATTRIBUTES[:-1]:
+            if (name := holder.attr(attribute)) and _CODE_NAME.fullmatch(name):
+                return name
+    return None
+
+
+def _join_code_spans(copy: Element) -> None:
+    """The backticks of two spans that touch would run together."""
+    for span in copy.select("code + code"):
+        before = span.previous_sibling
+        if isinstance(before, Element) and not span.closest("pre"):
+            before.extend(list(span))
+            span.extract()
+
+
+def _mark_admonitions(copy: Element) -> None:
+    """A titled note or warning becomes a quotation, which shows where it ends."""
+    for title in copy.select("div > :is(.admonition-title, .title):first-child"):
+        box = title.parent
+        if isinstance(box, Element) and any(map(box.has_class, _ADMONITIONS)):
+            box.tag, title.tag = "blockquote", "p"
+            _embolden(title)
+
+
+def _mark_definitions(copy: Element) -> None:
+    for terms in copy.select("dl"):
+        if _is_outline(terms):
+            terms.tag = "ul"
+            for part in _children(terms):
+                if part.tag == "dd":
+                    part.unwrap()
+                else:
+                    part.tag = "li"
+    for term in copy.select("dt"):
+        _embolden(term)
+    for definition in copy.select("dd"):
+        start = _first_content(definition)
+        while isinstance(start, Element) and start.tag in ("p", "div"):
+            start = _first_content(start)
+        if start and not (isinstance(start, Element) and start.tag in BLOCKS):
+            start.insert_before(Text(": "))
+
+
+def _is_outline(terms: Element) -> bool:
+    """Whether the list has only terms and lists under them, as a table of contents does."""
+    for part in _children(terms):
+        start = _first_content(part) if part.tag == "dd" else None
+        if part.tag != "dt" and not (isinstance(start, Element) and start.tag == "dl" and len(part) == 1):
+            return False
+    return bool(terms.select_one("a[href]"))
+
+
+def _children(element: Element) -> list[Element]:
+    return [child for child in element if isinstance(child, Element)]
+
+
+def _embolden(element: Element) -> None:
+    element.strip_tags("b, strong, i, em")
+    element.wrap_children(Element("strong"))
+
+
+def _first_content(element: Element) -> turbohtml.Node | None:
+    for child in element:
+        if isinstance(child, Element) or (isinstance(child, Text) and child.data.strip()):
+            return child
+    return None

@@ -1,0 +1,39 @@
+"""Links that a browser follows by itself."""
+
+import re
+
+from aro import urls
+from aro.errors import AroError
+
+_PROMPT_SECONDS = 5  # A page that waits longer is meant to be read.
+_BODY_REACH = 2048  # Old pages put the tag at the top of the body.
+_REFRESH_TAG = re.compile(r"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"""\s* (?=[\d.]) (?P<delay>\d*+) [\d.]*+ (?=[\s;,]) \s*+ [;,]? \s*+ (?:url\s*=\s*)?+
+    (?: "(?P<double>[^"]*) | '(?P<single>[^']*) | (?P<bare>.*) )""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL | re.ASCII,
+)
+
+
+def refresh_target(text: str, url: str) -> str | None:
+    """The other web page that a prompt `<meta http-equiv=refresh>` leads to."""
+    body = text.find("<body")
+    top = text if body < 0 else text[: body + _BODY_REACH]
+    # Plain searches are many times faster than one that ignores case, and this runs for every page.
+    if not (("efresh" in top or "EFRESH" in top) and _REFRESH_TAG.search(top)):
+        return None
+
+    from aro.html.document import Document
+
+    try:
+        document = Document(top, url, scripting=True)
+    except AroError:
+        return None  # Whoever reads the page will report it.
+    for meta in document.root.css("meta[http-equiv=refresh i]"):
+        refresh = _REFRESH.match(meta.attrs.sget("content"))
+        if refresh and float(refresh["delay"] or 0) <= _PROMPT_SECONDS:
+            href = refresh["double"] or refresh["single"] or refresh["bare"]
+            target = href and urls.resolve(href, document.base)
+            if target and urls.is_web(target) and urls.defragment(target) != urls.defragment(url):
+                return target
+    return None

@@ -1,0 +1,65 @@
+"""Responses as the cache and a recording store them: a server may echo a secret in a header or a link."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import IO
+
+import httpx
+
+from aro.http import compression
+from aro.http.bodies import PIECE, Stored
+from aro.http.errors import FetchError
+from aro.placeholders import Placeholders
+
+Fields = list[tuple[bytes, bytes]]
+_LARGEST = 2**26  # a larger body is a download, and is stored as it came
+
+
+async def packed_body(placeholders: Placeholders, headers: httpx.Headers, file: IO[bytes]) -> bytes | None:
+    """The body, decompressed and with placeholders. None if it holds no secret."""
+    if not placeholders:
+        return None
+    file.seek(0)
+    chunks: AsyncIterator[bytes] = aiter(Stored(iter(partial(file.read, PIECE), b""), lambda: None))
+    body = bytearray()
+    with suppress(FetchError):  # a body that was cut short is searched as far as it goes
+        if encoding := headers.get("content-encoding"):
+            chunks = compression.decompressed(chunks, encoding)
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > _LARGEST:
+                return None
+    packed = placeholders.pack(bytes(body))
+    return None if packed == body else packed
+
+
+def packed_fields(placeholders: Placeholders, fields: Fields) -> Fields:
+    return [(name, placeholders.pack(value)) for name, value in fields]
+
+
+def unpacked_fields(placeholders: Placeholders, fields: Fields, *, own: bool = True) -> Fields:
+    return [(name, placeholders.unpack(value, own=own)) for name, value in fields]
+
+
+def without_framing(fields: Fields) -> Fields:
+    """The headers for a packed body, whose length and encoding are no longer those that were sent."""
+    return [field for field in fields if field[0].lower() not in (b"content-length", b"content-encoding")]
+
+
+async def unpacked_body(placeholders: Placeholders, stored: Stored, *, own: bool = True) -> Stored:
+    body, fault = bytearray(), None
+    try:
+        async for piece in stored:
+            body += piece
+    except FetchError as error:
+        fault = error
+    finally:
+        await stored.aclose()
+
+    def pieces() -> Iterator[bytes]:
+        yield placeholders.unpack(bytes(body), own=own)
+        if fault:
+            raise fault
+
+    return Stored(pieces(), lambda: None)

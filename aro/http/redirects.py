@@ -1,0 +1,47 @@
+"""Where a response leads, and what of its request goes along."""
+
+from urllib.parse import quote_from_bytes
+
+from msgspec.structs import replace
+
+from aro import urls
+from aro.http.credentials import may_share
+from aro.http.errors import FetchError
+from aro.http.request import Request
+from aro.http.response import Response
+
+MAX_REDIRECTS = 20
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ASCII = bytes(range(0x20, 0x7F))
+
+
+def check_trail(trail: list[str]) -> None:
+    """The trail holds each URL that has led onward."""
+    if len(trail) > MAX_REDIRECTS:
+        raise FetchError("too many redirects", f"over {MAX_REDIRECTS}")
+
+
+def next_address(ask: Request, response: Response) -> str | None:
+    if response.status in _REDIRECTS:
+        location = response.fields.get("location")
+        if location is None:
+            raise FetchError("bad redirect", "it names no location")
+        # The header's bytes have no known encoding, so they are escaped and not guessed at.
+        target = urls.resolve(quote_from_bytes(location.encode("latin-1"), _ASCII), ask.url)
+        if not target or not urls.is_web(target):
+            raise FetchError("bad redirect", "it leads to no web address")
+        return target
+    return response.refresh if ask.refresh else None
+
+
+def redirected(ask: Request, status: int, target: str) -> Request:
+    target = urls.redact(urls.defragment(target))
+    if ask.admit:
+        ask.admit(target)
+    at_home = may_share(urls.origin(ask.url), urls.origin(target))
+    if status in (200, 303) or (status in (301, 302) and ask.method == "POST"):
+        headers = ask.bodiless_headers()
+        ask = replace(ask, method="HEAD" if ask.method == "HEAD" else "GET", body=None, headers=headers)
+    if ask.body and not at_home:
+        raise FetchError("bad redirect", f"it would send the request's body to {urls.origin(target)}")
+    return replace(ask, url=target, headers=ask.headers if at_home else {})

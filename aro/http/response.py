@@ -1,0 +1,131 @@
+"""A response, as scripts see it."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from aro.errors import AroError, shorten, suggest
+from aro.http.binary import Binary, is_binary
+from aro.http.message import Message
+from aro.values import Fields, Missing, Value, field, json_if_structured
+
+if TYPE_CHECKING:
+    from aro.html.document import Document
+    from aro.html.walls import Wall
+
+
+def _shown(url: str) -> str:
+    """A query may hold a key."""
+    return shorten(url.partition("?")[0], 200)
+
+
+class Headers(Fields):
+    noun = "the headers"
+
+    def __init__(self, fields: dict[str, str]) -> None:
+        self._headers = fields
+
+    def field(self, name: str) -> Value:
+        if name.lower() not in self._headers:
+            raise Missing(f"the response has no `{name}` header", suggest(name, self._headers, "`{}`"))
+        return self._headers[name.lower()]
+
+    def data(self) -> Value:
+        # A session's cookies stay out of logs and exports, unless they are asked for by name.
+        return {name: value for name, value in self._headers.items() if name != "set-cookie"}
+
+
+class Response(Message, Fields):
+    noun = "the response"
+    names = ("url", "status", "headers", "body", "redirects")
+
+    _status_seen = False
+
+    @cached_property
+    def text(self) -> str:
+        from aro.html.decoding import decode
+
+        markup = self.is_html or self.media_type.endswith("xml")
+        return decode(self.content, self.charset, sniff_markup=markup)
+
+    @cached_property
+    def writing_encoding(self) -> tuple[str, str]:
+        """The name and codec in which this page's forms and queries are sent."""
+        from aro.html.decoding import page_encoding, writing_encoding
+
+        return writing_encoding([page_encoding(self.content, self.charset)])
+
+    @cached_property
+    def document(self) -> "Document":
+        from aro.html.document import Document
+
+        return Document(self.markup(), self.url)
+
+    def markup(self) -> str:
+        """The text, for reading as HTML."""
+        from aro.html.decoding import binary_kind
+
+        if kind := binary_kind(self.content):
+            raise AroError(f"{self.url} is {kind}, not a page", "To keep such a file, use Download.")
+        return self.text
+
+    @property
+    def headers(self) -> Headers:
+        return Headers(self.fields)
+
+    @cached_property
+    def body(self) -> Value:
+        return Binary(self) if is_binary(self) else json_if_structured(self.text)
+
+    @cached_property
+    def refresh(self) -> str | None:
+        """Where a prompt `<meta>` refresh leads."""
+        from aro.html.refresh import refresh_target
+
+        return refresh_target(self.text, self.url) if self.status == 200 and self.is_html else None
+
+    @cached_property
+    def wall(self) -> "Wall | None":
+        """What stands in for the page that was asked for, if anything. Read it once `redirects` is set."""
+        from aro.html.walls import wall_of
+
+        return wall_of(self)
+
+    def refuse_wall(self) -> None:
+        """For a reader that has no use for anything but the page itself."""
+        if self.wall:
+            asked = (self.redirects or [self.url])[0]
+            place = f" at {_shown(self.url)}" if self.url != asked else ""
+            message = f"cannot read {_shown(asked)}: the site answered with a {self.wall}{place}"
+            raise AroError(message, self.wall.advice)
+
+    def __getstate__(self) -> dict[str, Value]:
+        return {name: value for name, value in vars(self).items() if name not in ("text", "document", "body")}
+
+    def rewrite(self, html: str) -> None:
+        """Put other HTML in the page's place. Its forms are still sent in the page's own encoding."""
+        self.writing_encoding = self.writing_encoding
+        self.text, self.content, self.content_type = html, html.encode(), "text/html; charset=utf-8"
+        for stale in ("document", "body", "wall"):
+            self.__dict__.pop(stale, None)
+
+    def trusted(self) -> "Response":
+        """This response, unless it is an error page that the script takes for the page."""
+        if self.status >= 400 and not self._status_seen:
+            hint = "Check the address, or look at the status first, as in `when <response: status> == 200`."
+            raise AroError(
+                f"{self.url} answered with status {self.status}, so its body is an error page", hint
+            )
+        return self
+
+    def data(self) -> Value:
+        self.trusted()
+        return super().data()
+
+    def field(self, name: str) -> Value:
+        if name == "status":
+            self._status_seen = True
+        elif name == "body":
+            self.trusted()
+        elif name not in self.names and type(self.trusted().body) is dict:
+            return field(self.body, name)
+        return super().field(name)

@@ -1,0 +1,98 @@
+"""One Chromium process, with no way to the network."""
+
+import asyncio
+import os
+import shutil
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+
+from playwright.async_api import Browser, async_playwright
+
+from aro.errors import FatalError, shorten
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_FLAGS = (
+    # Whatever a tab does not answer itself goes to a proxy that cannot be found, as no name or address can.
+    "--proxy-server=http://nowhere.invalid",
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    # UDP passes by a proxy. The headless shell and the full browser each have their own flag.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    # An image that failed instead would run `onerror`, which often swaps its address for a placeholder's.
+    "--blink-settings=imagesEnabled=false",
+    "--disable-gpu",
+)
+PATIENCE = 30  # seconds for what a sound browser does at once
+
+
+def installed() -> str | None:
+    return next(filter(None, map(shutil.which, _NAMES)), None)
+
+
+class Chromium:
+    """Playwright's driver and Chromium each end when their pipe closes, so neither can outlive aro."""
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+        self._started = AsyncExitStack()
+        self._browser: Browser | None = None
+        self._fault: FatalError | None = None
+
+    async def running(self) -> Browser:
+        """The browser, started on first use and after a crash."""
+        async with self._lock:
+            if self._fault:
+                raise self._fault
+            if not self._browser:
+                await self.close()
+                try:
+                    self._browser = await self._start()
+                except FatalError as fault:
+                    self._fault = fault
+                    raise
+            return self._browser
+
+    async def survived(self, browser: Browser) -> bool:
+        """Whether a browser still answers. One that does not is replaced on next use."""
+        try:
+            async with asyncio.timeout(PATIENCE):
+                await (await browser.new_browser_cdp_session()).detach()
+        except Exception:
+            if self._browser is browser:
+                self._browser = None
+            return False
+        return True
+
+    async def close(self) -> None:
+        self._browser = None
+        with suppress(Exception):  # a dead driver raises no narrower type
+            await asyncio.wait_for(self._started.aclose(), PATIENCE)
+
+    async def _start(self) -> Browser:
+        playwright = await self._started.enter_async_context(async_playwright())
+        path = installed() or playwright.chromium.executable_path
+        if not Path(path).exists():
+            hint = "Put `chromium` or `google-chrome` on PATH, or run: playwright install chromium"
+            raise FatalError("rendering needs Chromium, and none was found", hint)
+        try:
+            return await playwright.chromium.launch(
+                executable_path=path,
+                args=_FLAGS,
+                ignore_default_args=["--disable-popup-blocking"],
+                # On Ctrl-C the driver would kill Chromium before that has emptied its temporary folder.
+                handle_sigint=False,
+                # Playwright turns the sandbox off for everyone, but only root cannot have it.
+                chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
+            )
+        except Exception as error:
+            cause = "its sandbox is unavailable" if "sandboxing failed" in str(error) else first_line(error)
+            raise FatalError(
+                f"cannot start {path}: {cause}", "See what it says when run with --headless."
+            ) from None
+
+
+def first_line(error: Exception) -> str:
+    """Playwright's message, without the name of the call and the log."""
+    return shorten(str(error).partition("\n")[0].split(": ", 1)[-1], 200)

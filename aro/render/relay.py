@@ -1,0 +1,182 @@
+"""Answers the requests of one document in Chromium, through the client.
+
+This speaks the DevTools protocol. Playwright's own routes miss redirects, and grant every CORS request.
+"""
+
+import asyncio
+from base64 import b64decode, b64encode
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from playwright.async_api import CDPSession
+
+from aro import urls
+from aro.errors import shorten
+from aro.http.client import Client
+from aro.http.errors import FetchError
+from aro.http.request import Request
+from aro.http.response import Response
+from aro.render.assets import Assets
+from aro.render.blocklist import Blocked, blocklist
+from aro.settings import Settings
+
+MAX_REQUESTS = 500
+_DATA = ("Script", "XHR", "Fetch")
+_SHARED = ("Script", "Stylesheet")
+_RELAYED = (*_DATA, *_SHARED, "Preflight", "Other")
+_CLIENT_HEADERS = ("User-Agent", "Accept-Encoding", "Cookie", "Sec-Ch-", "Upgrade-Insecure-Requests")
+_SPENT_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "content-disposition")
+
+Event = dict[str, Any]
+
+
+class Miss(NamedTuple):
+    """A script or data that a page did not get. It is `vital` if the page's own site withheld it."""
+
+    url: str
+    reason: str
+    vital: bool
+
+    def __str__(self) -> str:
+        return f"{shorten(self.url.partition('?')[0], 200)}: {self.reason}"  # a query may hold a key
+
+
+class Navigation(NamedTuple):
+    ask: Request
+    fragment: str
+
+
+class Relay:
+    def __init__(
+        self, session: CDPSession, frame: str, client: Client, assets: Assets, settings: Settings
+    ) -> None:
+        self._session = session
+        self._frame = frame
+        self._client = client
+        self._assets = assets
+        self._settings = settings
+        self._document: Response | None = None
+        self._origin: str | None = None
+        self._headers: dict[str, str] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.pending: list[str] = []
+        self.requests = self.blocked = 0
+        self.misses: list[Miss] = []
+        self.navigation: Navigation | None = None
+        self.fault: Exception | None = None
+        session.on("Fetch.requestPaused", self._paused)
+
+    def serve(self, ask: Request, document: Response) -> None:
+        """Answer the next navigation with `document`, and then its requests."""
+        self._document = document
+        self._origin = urls.origin(document.url)
+        self._headers = ask.bodiless_headers()
+        self.misses, self.navigation, self.blocked = [], None, 0
+
+    async def stop(self) -> None:
+        self._origin = None
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _paused(self, event: Event) -> None:
+        self._tasks.add(task := asyncio.create_task(self._answer(event)))
+        task.add_done_callback(self._tasks.discard)
+
+    async def _answer(self, event: Event) -> None:
+        try:
+            reply = await self._reply(event)
+        except Exception as error:
+            self.fault = self.fault or error
+            return
+        request = {"requestId": event["requestId"]}
+        with suppress(Exception):  # the page may have gone, or given the request up
+            if reply:
+                with suppress(Exception):  # Chromium refuses a malformed status or header
+                    await self._session.send("Fetch.fulfillRequest", request | reply)
+                    return
+            await self._session.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+
+    async def _reply(self, event: Event) -> Event | None:
+        request, kind = event["request"], event["resourceType"]
+        if not self._origin or not urls.is_web(request["url"]):
+            return None
+        if kind == "Document" and event["frameId"] == self._frame:
+            document, self._document = self._document, None
+            if document:
+                return _as_page(document)
+            self.navigation = Navigation(self._ask(request), request.get("urlFragment", ""))
+            return None
+        own_frame = kind == "Document" and urls.origin(request["url"]) == self._origin
+        if not (kind in _RELAYED or own_frame) or _is_optional(request):
+            return None
+        try:
+            blocklist(self._settings.blacklist_file).admit(request["url"], self._origin)
+        except Blocked:
+            self.blocked += 1
+            return None
+        self.requests += 1
+        if self.requests > MAX_REQUESTS:
+            raise FetchError("page makes too many requests", f"over {MAX_REQUESTS}")
+        response = await self._fetch(self._ask(request), kind)
+        return _fulfilment(response, response.fields) if response else None
+
+    async def _fetch(self, ask: Request, kind: str) -> Response | None:
+        source = self._assets if kind in _SHARED else self._client
+        self.pending.append(ask.url)
+        try:
+            response = await source.fetch(ask, self._settings)
+        except FetchError as error:
+            self._missed(ask, kind, error.reason, withheld=True)
+            return None
+        finally:
+            self.pending.remove(ask.url)
+        if (status := response.status) >= 400:
+            # Sound pages meet 401 and 404 all the time.
+            self._missed(ask, kind, f"HTTP {status}", withheld=status >= 500 or status == 429)
+        return response
+
+    def _missed(self, ask: Request, kind: str, reason: str, *, withheld: bool) -> None:
+        if kind in _DATA:
+            sites = {urls.registrable_domain(urls.hostname(url)) for url in (ask.url, ask.initiator or "")}
+            self.misses.append(Miss(ask.url, reason, withheld and len(sites) == 1))
+
+    def _ask(self, request: Event) -> Request:
+        url = urls.redact(request["url"])
+        sent = {name.title(): value for name, value in request["headers"].items()}
+        headers = {name: value for name, value in sent.items() if not name.startswith(_CLIENT_HEADERS)}
+        # Origin differs after a redirect from elsewhere, in a sandboxed frame, and in a former page's
+        # last words.
+        initiator = self._origin if sent.get("Origin", self._origin) == self._origin else "null"
+        if urls.origin(url) == initiator:
+            headers |= self._headers
+            if "Cookie" in sent:  # the page's scripts may have set some
+                known = self._client.credentials.headers(url, urls.origin(url), self._headers).get("Cookie")
+                headers["Cookie"] = f"{known}; {sent['Cookie']}" if known else sent["Cookie"]
+        body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
+        return Request(url, request["method"], headers, body or None, follow=False, initiator=initiator)
+
+
+def _is_optional(request: Event) -> bool:
+    """Icons, prefetches and event streams go by the same kinds as workers and data."""
+    headers = {name.lower(): value for name, value in request["headers"].items()}
+    return "sec-purpose" in headers or headers.get("accept", "").startswith(("image/", "text/event-stream"))
+
+
+def _as_page(response: Response) -> Event:
+    content_type = response.fields.get("content-type") if response.media_type else None
+    # Chromium never guesses UTF-8.
+    if not response.content.isascii() and response.text.encode() == response.content:
+        content_type = f"{response.media_type or 'text/html'}; charset=utf-8"
+    return _fulfilment(response, response.fields | {"content-type": content_type or "text/html"})
+
+
+def _fulfilment(response: Response, fields: dict[str, str]) -> Event:
+    headers = [item for item in fields.items() if item[0] not in (*_SPENT_HEADERS, "set-cookie")]
+    headers += [("set-cookie", cookie) for cookie in response.cookies]
+    return {
+        "responseCode": response.status,
+        "responsePhrase": "Relayed",  # Chromium wants one for a status that it does not know
+        "responseHeaders": [{"name": name, "value": value} for name, value in headers],
+        "body": b64encode(response.content).decode(),
+    }
