@@ -1,5 +1,7 @@
 """A site that is down, or a login that is lost, stops the run with its pages still queued."""
 
+import signal
+
 import pytest
 
 from tests.runs.shop import BOT_CHECK, LOGIN_PAGE, PASSWORD, Shop, path_of, verdict_line
@@ -133,6 +135,21 @@ def test_a_login_that_keeps_expiring_still_gets_to_the_end(watching):
         if (code := watch.run(code=None).returncode) != 1:
             break
     assert code == 0
+    assert watch.saved() == watch.expected()
+
+
+@pytest.mark.parametrize("second_day", [None, Reply(BOT_CHECK, 403)], ids=["one day", "two days"])
+def test_a_start_page_that_was_walled_is_requested_again(watching, second_day):
+    watch = watching(size=5, members_only=True)
+    watch.run()
+    watch.interrupt("/", by=signal.SIGKILL)
+    watch.shop.break_after(3, Reply(BOT_CHECK, 403))  # just after the login
+    watch.verdict(code=1)
+    if second_day:
+        watch.shop.break_after(0, second_day)
+        watch.verdict(code=1)
+    watch.shop.mend()
+    watch.verdict()
     assert watch.saved() == watch.expected()
 
 
