@@ -66,6 +66,12 @@ class Registry:
     def __init__(self) -> None:
         self.plugins: list[str | Registry | None] = []  # where further entries came from; None if installed
         self.tables: dict[Table, dict[str, Entry]] = {"verb": {}, "qualifier": {}, "operation": {}}
+        self.transports: list[Callable[[Any], Any]] = []
+
+    def transport(self, wrap: Function) -> Function:
+        """Register a function that takes the inner httpx transport, and returns the one to use instead."""
+        self.transports.append(wrap)
+        return wrap
 
     def verb(self, name: str, **traits: Any) -> Callable[[Function], Function]:
         return self._decorator("verb", name, traits)
@@ -92,6 +98,7 @@ class Registry:
             self.tables[table][key] = entry
 
     def include(self, other: "Registry") -> None:
+        self.transports += other.transports
         for table in other.tables:
             for entry in other.entries(table):
                 self.add(table, entry)

@@ -1,6 +1,6 @@
 """Builds the client that the flags ask for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from aro import urls
 from aro.errors import UsageError
 from aro.http.client import Client
 from aro.http.guard import Guard
-from aro.http.transport import Router
+from aro.http.transport import Network, Router
 from aro.placeholders import Placeholders
 from aro.trusted import TrustedInputs
 
@@ -25,6 +25,7 @@ def connect(
     folder: Path,
     resumed: bool,
     placeholders: Placeholders | None = None,
+    transports: Sequence[Callable[[Any], Any]] = (),
 ) -> Client:
     """`folder` holds the state, and `resumed` says that this run carries on from an earlier process.
 
@@ -33,17 +34,31 @@ def connect(
     headers = {**options.get("header", {}), **options.get("cookie", {})}
     sites = [url for url in map(urls.resolve, named) if url and urls.is_web(url)]
     placeholders = Placeholders() if placeholders is None else placeholders
-    transport = _transport(options, given, folder, resumed, placeholders)
-    client = Client(transport, {} if sites else headers, placeholders, live="replay" not in options)
+    network = open_network(
+        options,
+        given.names_host,
+        folder=folder,
+        resumed=resumed,
+        placeholders=placeholders,
+        transports=transports,
+    )
+    client = Client(network, {} if sites else headers, placeholders, live="replay" not in options)
     for site in sites:
         client.credentials.grant(site, headers)
     return client
 
 
-def _transport(
-    options: Mapping[str, Any], given: TrustedInputs, folder: Path, resumed: bool, placeholders: Placeholders
-) -> "AsyncBaseTransport":
-    trusts = (lambda hostname: True) if options.get("allow-private") else given.names_host
+def open_network(
+    options: Mapping[str, Any],
+    names_host: Callable[[str], bool],
+    *,
+    folder: Path,
+    resumed: bool,
+    placeholders: Placeholders,
+    transports: Sequence[Callable[[Any], Any]] = (),
+) -> Network:
+    """`names_host` says whether the user named a host, and `transports` are those of the registry."""
+    trusts = (lambda hostname: True) if options.get("allow-private") else names_host
     record, replay = (Path(options[name]) if name in options else None for name in ("record", "replay"))
     if record and replay and realpath(record) == realpath(replay):
         raise UsageError(f"--record and --replay both name {replay}", "Record to another file.")
@@ -62,4 +77,4 @@ def _transport(
         from aro.http.warc.record import Recorder
 
         transport = Recorder(transport, record, placeholders, resumed=resumed)
-    return transport
+    return Network(transport)

@@ -32,6 +32,7 @@ def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
     for name, load in [*installed, *map(_given, dict.fromkeys(plugins))]:
         try:
             for found in registries_of(load()):
+                registry.transports += found.transports
                 for table in found.tables:
                     for entry in found.entries(table):
                         registry.add(table, _fenced(entry))

@@ -44,7 +44,13 @@ def build_run(
 
         placeholders = console.secrets.placeholders
         return connect(
-            options, given, values, folder=state_folder(options), resumed=resumed, placeholders=placeholders
+            options,
+            given,
+            values,
+            folder=state_folder(options),
+            resumed=resumed,
+            placeholders=placeholders,
+            transports=loaded.registry.transports,
         )
 
     state.repositories.declare([*loaded.analysis.repositories, *loaded.seeds])

@@ -25,12 +25,11 @@ from aro.crawl.workers.processes import read_batch, write_batch
 from aro.crawl.workers.remote import Lost
 from aro.effects import Effects
 from aro.errors import AroError, FatalError
-from aro.http.exchange import exchange
 from aro.http.guard import Guard
 from aro.http.prepared import PreparedRequest
 from aro.http.request import Request
 from aro.http.response import Response
-from aro.http.transport import Router
+from aro.http.transport import Network, Router
 from aro.registry import Registry
 from aro.runtime.console import Console
 from aro.runtime.crawling import ScriptHandlers
@@ -75,7 +74,7 @@ class Worker:
         self._bodies: dict[int, Response] = {}
         self._turn_began: list[float] = []  # if a handler has run in this turn of the event loop
         self._trusted: set[str] = set()
-        self._transport: Router | None = None
+        self._transport: Network | None = None
         self._registries: dict[tuple[Plugin, ...], Registry] = {}
 
     def receive(self, batch: bytes) -> None:
@@ -108,8 +107,8 @@ class Worker:
         if (plugins := tuple(told.plugins)) not in self._registries:
             self._registries[plugins] = _vocabulary(plugins)
         self._settings = told.settings
-        self._transport = self._transport or Router(
-            Guard(self._trusted.__contains__), told.flags.get("proxy")
+        self._transport = self._transport or Network(
+            Router(Guard(self._trusted.__contains__), told.flags.get("proxy"))
         )
         self._run = run = _Reporting(
             told.program,
@@ -140,7 +139,7 @@ class Worker:
         if trusted:
             self._trusted.add(hostname(url))
         request = PreparedRequest("GET", url, fields, None, self._settings)
-        response = await exchange(self._transport, request, Request(url, accept=accept), seconds)
+        response = await self._transport.send(request, Request(url, accept=accept), seconds)
         if not keep:
             return response
         response.redirects = list(redirects)

@@ -4,10 +4,9 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-import httpx
 from msgspec.structs import replace
 
 from aro import urls
@@ -15,12 +14,12 @@ from aro.extras import require
 from aro.http import compression, robots
 from aro.http.credentials import Credentials
 from aro.http.errors import TRANSIENT_STATUSES, FetchError
-from aro.http.exchange import exchange
 from aro.http.pacing import Host, Recorded
 from aro.http.prepared import PreparedRequest
 from aro.http.redirects import check_trail, next_address, redirected
 from aro.http.request import MAX_URL_LENGTH, Request
 from aro.http.response import Response
+from aro.http.transport import Network
 from aro.placeholders import Placeholders
 from aro.render.blocklist import blocklist
 from aro.settings import Settings
@@ -35,7 +34,7 @@ _IDEMPOTENT = ("GET", "HEAD", "PUT", "DELETE", "OPTIONS")
 class Client:
     def __init__(
         self,
-        transport: httpx.AsyncBaseTransport,
+        network: Network,
         first_headers: Mapping[str, str],
         placeholders: Placeholders | None = None,
         *,
@@ -45,8 +44,7 @@ class Client:
         self.credentials = Credentials(first_headers, placeholders)
         self.placeholders = self.credentials.placeholders
         self.live = live
-        self._transport = transport
-        self._carry = partial(exchange, transport)
+        self._network = network
         self._hosts: defaultdict[str, Host] = defaultdict(Host if live else Recorded)
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
         self.robots = robots.Robots(self._fetch_robots)
@@ -61,7 +59,7 @@ class Client:
     async def close(self) -> None:
         if "_browser" in self.__dict__:
             await self._browser.close()
-        await self._transport.aclose()
+        await self._network.close()
 
     async def fetch(self, ask: Request, settings: Settings) -> Response:
         """The final response, whatever its status. Raises FetchError if there is none."""
@@ -157,7 +155,7 @@ class Client:
         trusted = ask.initiator in (None, origin)
         headers |= self.credentials.headers(ask.url, origin, ask.headers) if trusted else ask.headers
         request = PreparedRequest(ask.method, self.placeholders.reveal(ask.url), headers, ask.body, settings)
-        carrier = ask.carrier or self._carry
+        carrier = ask.carrier or self._network.send
         response = await carrier(request, ask, seconds)
         for cookie in response.cookies if trusted else ():
             self.credentials.receive(ask.url, cookie)

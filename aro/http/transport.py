@@ -1,14 +1,34 @@
 """Where requests go: to the practice site, or to the wire, through the cache if they ask for it."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 import httpx
 
 from aro.http.errors import FetchError
+from aro.http.exchange import exchange
 from aro.http.guard import Guard
 from aro.http.prepared import PreparedRequest
+from aro.http.request import Request
+from aro.http.response import Response
 
 Layer = Callable[[httpx.AsyncBaseTransport], httpx.AsyncBaseTransport]
+
+
+class Network:
+    def __init__(self, transport: httpx.AsyncBaseTransport) -> None:
+        self._transport = transport
+
+    def send(self, prepared: PreparedRequest, request: Request, seconds: float) -> Awaitable[Response]:
+        """One hop, within the limits of time and size. Raises FetchError if there is no response."""
+        return exchange(self._transport, prepared, request, seconds)
+
+    async def close(self) -> None:
+        await self._transport.aclose()
+
+
+def preload() -> None:
+    """Import the wire now, so that the first request is not slower than the rest."""
+    import aro.http.wire  # noqa: F401
 
 
 class Router(httpx.AsyncBaseTransport):
@@ -41,18 +61,17 @@ class Router(httpx.AsyncBaseTransport):
             await self._wire.aclose()
 
 
-class Offline(Router):
+class Offline(Network):
     """For tests: the practice site, and nothing else."""
 
     def __init__(self) -> None:
-        super().__init__(Guard(lambda hostname: False), None)
+        super().__init__(Router(Guard(lambda hostname: False), None))
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        assert isinstance(request, PreparedRequest)
-        if not _is_practice(request):
+    def send(self, prepared: PreparedRequest, request: Request, seconds: float) -> Awaitable[Response]:
+        if not _is_practice(prepared):
             hint = "Record the site with --record, and test with `url` and `replay`."
             raise FetchError("a test on given HTML has no network", hint=hint)
-        return await super().handle_async_request(request)
+        return super().send(prepared, request, seconds)
 
 
 def _is_practice(request: PreparedRequest) -> bool:
