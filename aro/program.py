@@ -12,6 +12,7 @@ START = "Application-Start"
 END = "Application-End"
 FAILURE = "CrawlFailure"
 BUILT_IN = frozenset({"parameter", "env", "now", "metrics"})
+_SCHEMA_FILES = ("openapi.yaml", "openapi.yml", "openapi.json")
 
 
 def role(feature_set: FeatureSet) -> tuple[str, str]:
@@ -58,6 +59,18 @@ class Program:
 
     def named(self, name: str) -> FeatureSet | None:
         return next((found for found in self.feature_sets if spelled(found.name) == spelled(name)), None)
+
+    def schema_file(self) -> Path | None:
+        paths = [self.folder / name for name in _SCHEMA_FILES] if self.folder else []
+        return next(filter(Path.is_file, paths), None)
+
+    def may_have_schema(self, name: str) -> bool:
+        """Decided without parsing the OpenAPI file, which only a statement that runs should pay for."""
+        path = self.schema_file()
+        try:
+            return path is not None and name.encode() in path.read_bytes()
+        except OSError:
+            return True  # the statement reports it
 
     def entry(self, wanted: str | None) -> FeatureSet:
         candidates = [found for sets in self.roles["Entry"].values() for found in sets]

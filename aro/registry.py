@@ -24,6 +24,24 @@ Role = Literal[
     "kind",  # the handlers to run, which must exist
     "event",  # the handlers to run, if there are any
 ]
+# What a statement needs from the run. The plan of a crawl follows from these.
+Use = Literal[
+    "network",
+    "download",
+    "crawl",
+    "follow",
+    "store",
+    "read",  # a repository
+    "delete",  # records
+    "limit",  # sets `maxSize` or `ttl`
+    "files",  # reads them
+    "append",  # changes files in a way that must not be repeated
+    "depth",  # of the page
+    "publish",
+    "env",  # variables that the script does not name
+    "metrics",
+    "schema",
+]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NOUNS = {"verb": "verb", "qualifier": "Parse qualifier", "operation": "Compute operation"}
@@ -43,9 +61,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     takes: Shape | None = None  # what `with` may hold
     needs: tuple[str, ...] = ()  # clauses that must be there: `with`, `to`, `where`, `by`
     allows: tuple[str, ...] = ()  # clauses that may be, `unit`, `manner`, and `field` for a name after `by`
-    uses: tuple[
-        Literal["network", "crawl", "follow", "store", "read", "delete", "append", "limit", "files"], ...
-    ] = ()
+    uses: tuple[Use, ...] = ()
+    uses_of: Callable[[Action], tuple[Use, ...]] | None = None  # if they depend on the statement
 
     # The rest concerns verbs.
     prepositions: tuple[str, ...] = ("from",)

@@ -11,6 +11,7 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.frame import Returned
 from aro.shapes import ANY
+from aro.syntax.nodes import Action, Reference
 from aro.values import Missing, Value, as_date, field, json_if_structured, log_text, text
 
 registry = Registry()
@@ -41,11 +42,17 @@ def seek(value: Value, key: str) -> Value:
     return field(value, key)
 
 
+def _names_type(action: Action) -> bool:
+    qualifier = action.result.qualifier if type(action.result) is Reference else None
+    return qualifier is not None and is_type_name(qualifier.text)
+
+
 @registry.verb(
     "Extract",
     aliases=("Get",),
     prepositions=("from", "via"),
     follows=seek,
+    uses_of=lambda action: ("schema",) if _names_type(action) else (),
     example="Extract the <limit> from the <parameter: limit> default 3.",
 )
 def extract(value: Value, call: Call) -> Value:

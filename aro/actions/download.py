@@ -49,7 +49,7 @@ _HTML_START = re.compile(
     wrappers=("url",),
     takes=Options(_OPTIONS),
     needs=("to",),
-    uses=("network",),
+    uses=("network", "download"),
     example='Download the <file> from "https://practice.test/files/covers.zip" to "files/".',
 )
 async def download(address: Value, call: Call) -> Value:

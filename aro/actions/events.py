@@ -69,7 +69,7 @@ async def call_action(value: Value, call: Call) -> dict[str, Value]:
 @registry.verb(
     "Require",
     result="declares",
-    uses=("files",),
+    uses=("env",),
     target="label",
     example="Require the <HOME> from the <environment>.",
 )

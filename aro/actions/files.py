@@ -12,9 +12,10 @@ from aro.files.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format
 from aro.files.pending import foreseen_text
 from aro.http.binary import Binary, is_binary
 from aro.http.response import Response
-from aro.registry import Registry
+from aro.registry import Registry, Use
 from aro.runtime.call import Call
 from aro.shapes import ANY, SWITCH, TEXT, Choice, Option, Options, Shape, is_text
+from aro.syntax.nodes import Action, Reference
 from aro.values import Value, describe, field, has_field, plain
 
 registry = Registry()
@@ -32,9 +33,16 @@ _TABLE_OPTIONS = {
 _URL_OPTIONS = {name: FETCH_OPTIONS[name] for name in ("headers", "timeout", "max-size", "robots")}
 
 
+def _source_of(action: Action) -> tuple[Use, ...]:
+    match action.object:
+        case Reference(name="url", qualifier=qualifier) if qualifier:
+            return ("network",)
+    return ("files",)
+
+
 @registry.verb(
     "Read",
-    uses=("files",),
+    uses_of=_source_of,
     wrappers=(*PATH_WRAPPERS, "url"),
     qualifiers=tuple(FORMATS),
     takes=Options(
@@ -72,7 +80,7 @@ async def _read_url(address: Value, call: Call) -> Value:
 
 @registry.verb(
     "Stream",
-    uses=("files",),
+    uses_of=_source_of,
     wrappers=(*PATH_WRAPPERS, "url"),
     example='Write "a\\nb\\n" to "list.txt".\nStream the <lines> from "list.txt".',
 )

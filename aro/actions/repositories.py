@@ -14,6 +14,7 @@ from aro.runtime.call import Call
 from aro.runtime.frame import Repository
 from aro.runtime.operators import as_number, equal
 from aro.shapes import DURATION, whole
+from aro.syntax.nodes import Expression, Reference
 from aro.values import (
     Value,
     describe,
@@ -34,6 +35,10 @@ _ENDS = ("first", "last")
 _LIMITS = {"maxSize": whole(1), "ttl": DURATION}
 
 Notice = tuple[str, str, dict[str, Value]]  # the part that hears it, their subject, and their `<event>`
+
+
+def _is_repository(node: Expression) -> bool:
+    return type(node) is Reference and is_repository(node.name)
 
 
 @registry.verb(
@@ -59,11 +64,9 @@ def store(_: None, call: Call) -> Awaitable[None] | None:
     else:
         value = call.subject
     run = frame.run
-    if (
-        name not in run.limits
-        and not run.program.playing("Observer", name)
-        and "new-entry" not in run.analysis.names
-    ):
+    # Handlers that read <new-entry> are exclusive.
+    tells_new = frame.work.exclusive and "new-entry" in run.analysis.names
+    if not (tells_new or name in run.limits or run.program.playing("Observer", name)):
         for record in listed(value):
             if record is not None:
                 frame.work.store(name, record)
@@ -158,6 +161,7 @@ def _changes(call: Call) -> list[Value]:
     result="rebinds",
     allows=("where",),
     uses=("delete",),
+    uses_of=lambda action: ("delete", "read") if _is_repository(action.object) else (),
     example=_STORED + "Delete the <dear> from the <book-repository> where <price> > 5.",
 )
 def delete(value: Value, call: Call) -> Value:
@@ -214,7 +218,7 @@ def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Val
     "Configure",
     prepositions=("with", "to", "for", "from"),
     result="configures",
-    uses=("limit",),
+    uses_of=lambda action: ("limit",) if _is_repository(action.result) else (),
     example="Configure the <recent-repository: maxSize> with 100.",
 )
 def configure(value: Value, call: Call) -> None:

@@ -11,7 +11,6 @@ from aro.runtime.call import Call
 from aro.runtime.operators import matches
 from aro.values import Value, to_json
 
-_FILES = ("openapi.yaml", "openapi.yml", "openapi.json")
 _ADDRESS = "urn:openapi"
 
 Keyword = Callable[[Any, Any, Value, dict[str, Any]], Any]
@@ -50,10 +49,10 @@ class Schemas:
 
 def schemas(call: Call) -> Schemas | None:
     """The program's schemas, if it has an OpenAPI file. It is read once, when first needed."""
-    memory, folder = call.run.memory, call.run.program.folder
+    memory = call.run.memory
     if "schemas" not in memory:
-        paths = [folder / name for name in _FILES] if folder else []
-        memory["schemas"] = next((Schemas(path) for path in paths if path.is_file()), None)
+        path = call.run.program.schema_file()
+        memory["schemas"] = Schemas(path) if path else None
     found: Schemas | None = memory["schemas"]
     return found
 

@@ -98,7 +98,7 @@ class Job:
         self._run = run = self._build(state)
         self._started = time.monotonic()
         # Only a script that makes requests is resumed, and a Write alone can simply be done again.
-        state.disk.undoable = {"network", "append"} <= run.analysis.uses
+        state.disk.undoable = {"network", "append"} <= run.analysis.uses.keys()
         try:
             await self._complete(run)
         except AroError as error:
@@ -294,7 +294,7 @@ class Job:
         )
         if self._console.err.isatty() and "crawl" in loaded.analysis.uses:
             run.on_commit.append(Progress(state, self._console))
-        if not loaded.analysis.uses & {
+        if not loaded.analysis.uses.keys() & {
             "delete",
             "limit",
         }:  # or else a record once printed might be taken back

@@ -13,6 +13,7 @@ from aro.syntax.nodes import Action, Expression, ListOf, Literal, ObjectOf, Refe
 
 def check_action(action: Action, names: Names, registry: Registry, *, again: bool) -> Entry | None:
     """Report the statement's mistakes and bind its result. If `again`, names may be bound anew."""
+    names.statement = action
     names.expression(action.when)
     certain, names.default = names.certain, action.default
     names.certain = certain and action.when is None
@@ -42,7 +43,7 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
     names.expression(action.by, lenient=names_fields)
     names.expression(action.default)
     _result(action, verb, names, again)
-    names.certain, names.default = certain, None
+    names.certain, names.default, names.statement = certain, None, None
     return verb
 
 
@@ -68,8 +69,8 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
         message = f"{verb.name} knows no {node.span.text}, and will use <{verb.places[0]}>"
         names.warn(message, node, suggest(name, verb.places, "<{}>"))
     elif type(node) is Reference and name in verb.wrappers and node.qualifier:
-        if name == "url":
-            names.use("network")
+        if name == "url" and "follow" not in verb.uses:  # Follow only queues it
+            names.use("network", action)
         if node.qualifier.quoted:
             names.analysis.texts.add(node.qualifier.text)
         elif name not in names.bound:
@@ -92,8 +93,7 @@ def _clauses(action: Action, verb: Entry, names: Names, registry: Registry) -> N
     for stage in stages:
         needs += stage.needs
         allows += stage.allows
-        if stage.uses:
-            names.use(*stage.uses)
+        _note_uses(action, stage, names)
     shape = registry.shape(stages)
     present = {
         "with": action.argument,
@@ -114,6 +114,22 @@ def _clauses(action: Action, verb: Entry, names: Names, registry: Registry) -> N
             names.report(f"`{stages[0].name}` has no use for {what}", node, f"As in: {_first_use(stages[0])}")
     if shape and action.argument:
         check_shape(shape, action.argument, names)
+
+
+def _note_uses(action: Action, entry: Entry, names: Names) -> None:
+    target = action.object.name if type(action.object) is Reference else ""
+    result = action.result if type(action.result) is Reference else Reference(action.span, "")
+    for use in entry.uses_of(action) if entry.uses_of else entry.uses:
+        if use == "schema" and not (
+            result.qualifier and names.program.may_have_schema(result.qualifier.text)
+        ):
+            continue
+        names.use(use, action)
+        if use in ("store", "delete") and is_repository(target):
+            names.changed.setdefault(target, action.span)
+        elif use == "limit":
+            names.analysis.limited.add(result.name)
+            names.use("read", action)  # limits are kept with the repositories, not by each worker
 
 
 def check_shape(shape: Shape, node: Expression, names: Names) -> None:

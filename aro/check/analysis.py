@@ -3,6 +3,9 @@
 from msgspec import Struct
 
 from aro.errors import Diagnostic, Span
+from aro.registry import Use
+
+Uses = dict[Use, Span]  # each with the first statement that causes it
 
 
 class Parameter(Struct, frozen=True):
@@ -17,12 +20,12 @@ class Analysis(Struct):
     parameters: dict[int, dict[str, Parameter]] = {}  # by id of feature set, then by name
     reads_any_parameter: bool = False
     repositories: dict[str, None] = {}  # those stored into, in order
-    uses: set[str] = set()  # of all entries that it runs
+    limited: set[str] = set()  # the repositories that a Configure names
+    uses: Uses = {}
     names: set[str] = set()  # all that it reads
     texts: set[str] = set()  # its string literals
     crawls: int = 0  # 2 stands for several
-    handler_uses: set[str] = set()  # the same as `uses`, for handlers and actions alone
-    reads_depth: bool = False
+    handler_uses: Uses = {}  # of the pages' handlers and the feature sets that they run
 
     def parameter_names(self) -> set[str]:
         return {name for names in self.parameters.values() for name in names}

@@ -89,6 +89,7 @@ class Blocks:
             case Publish():
                 names.expression(statement.value)
                 names.bind(statement.alias.text, statement.alias, again=True)
+                names.use("publish", statement)
                 self.published.add(statement.alias.text)
 
     def _match(self, statement: Match) -> None:

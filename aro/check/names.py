@@ -2,10 +2,11 @@
 
 import re
 
-from aro.check.analysis import Analysis, Parameter
+from aro.check.analysis import Analysis, Parameter, Uses
 from aro.check.left_out import refusal
 from aro.errors import AroError, Diagnostic, Span, suggest
-from aro.program import BUILT_IN, constant, is_repository
+from aro.program import BUILT_IN, Program, constant, is_repository
+from aro.registry import Use
 from aro.syntax.nodes import (
     Aggregate,
     Binary,
@@ -28,7 +29,10 @@ _POSITIONS = re.compile(r"\d+(?:[-,]\d+)*")
 class Names:
     """The names of one feature set, as they stand at the statement being checked."""
 
-    def __init__(self, analysis: Analysis, feature_set: FeatureSet, given: dict[str, Span]) -> None:
+    def __init__(
+        self, analysis: Analysis, program: Program, feature_set: FeatureSet, given: dict[str, Span]
+    ) -> None:
+        self.program = program
         self.analysis = analysis
         self.feature_set = feature_set
         self.parameters = analysis.parameters.setdefault(id(feature_set), {})
@@ -38,7 +42,9 @@ class Names:
         self.ever: dict[str, Span] = dict(given)
         self.unknown: list[Reference] = []  # another set may yet supply these
         self.updated: list[Reference] = []  # before the set had bound them
-        self.uses: set[str] = set()
+        self.uses: Uses = {}
+        self.changed: dict[str, Span] = {}  # the repositories that it stores into or deletes from
+        self.statement: Node | None = None  # the one being checked, if it has a verb
         self.certain = True  # whether the statement always runs
         self.default: Expression | None = None  # of the statement
 
@@ -48,9 +54,10 @@ class Names:
     def warn(self, message: str, node: Node, hint: str | None) -> None:
         self.analysis.warnings.append(Diagnostic(message, node.span, hint, "warning"))
 
-    def use(self, *services: str) -> None:
-        self.uses.update(services)
-        self.analysis.uses.update(services)
+    def use(self, use: Use, node: Node) -> None:
+        span = (self.statement or node).span
+        self.uses.setdefault(use, span)
+        self.analysis.uses.setdefault(use, span)
 
     def bind(self, name: str, node: Node, *, again: bool = False, guarded: bool = False) -> None:
         if name in BUILT_IN - {"now", "metrics"} or is_repository(name):
@@ -102,18 +109,22 @@ class Names:
         if qualifier:
             self.positions(node)
         if name == "event" and (not qualifier or qualifier.text == "depth"):
-            self.analysis.reads_depth = True
+            self.use("depth", node)
+        if name == "new-entry":
+            self.use("read", node)
         if name in self.bound:
-            if name == "new-entry":
-                self.use("read")
-        elif name == "parameter":
+            return
+        if name == "parameter":
             self.parameter(qualifier.text if qualifier else None, node, lenient=lenient)
-        elif name == "metrics" and not (qualifier and qualifier.text in ("table", "short")):
-            self.report(
-                refusal("other forms of metrics"), node, "Write <metrics: table> or <metrics: short>."
-            )
+        elif name == "metrics":
+            self.use("metrics", node)
+            if not (qualifier and qualifier.text in ("table", "short")):
+                hint = "Write <metrics: table> or <metrics: short>."
+                self.report(refusal("other forms of metrics"), node, hint)
+        elif name == "env" and not qualifier:
+            self.use("env", node)
         elif is_repository(name):
-            self.use("read")
+            self.use("read", node)
         elif name not in BUILT_IN and not lenient:
             self.unknown.append(node)
 

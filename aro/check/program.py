@@ -4,6 +4,7 @@ from aro.check import left_out
 from aro.check.analysis import Analysis
 from aro.check.blocks import Blocks
 from aro.check.names import Names
+from aro.check.reach import uses_of_handlers
 from aro.check.sharing import check_shared_names
 from aro.errors import Diagnostic, nearest, suggest
 from aro.program import FAILURE, START, Program, role, spelled
@@ -13,12 +14,9 @@ from aro.syntax.nodes import Action, FeatureSet, Reference
 
 def check(program: Program, registry: Registry) -> Analysis:
     analysis = Analysis()
-    checked = [_check_set(feature_set, registry, analysis) for feature_set in program.feature_sets]
+    checked = [_check_set(feature_set, program, registry, analysis) for feature_set in program.feature_sets]
     supplied, tested = _check_links(checked, program)
-    analysis.handler_uses = _uses_of_handlers(checked)
-    # To wake an observer or keep within a limit, Store has to look at what is there.
-    if program.roles["Observer"] or "limit" in analysis.uses:
-        analysis.handler_uses.add("read")
+    analysis.handler_uses = uses_of_handlers(checked, program, analysis)
     check_shared_names(checked, supplied)
     for names in (blocks.names for blocks in checked):
         if "response" in supplied.get(role(names.feature_set)[1], ()) and "store" not in analysis.uses:
@@ -33,8 +31,8 @@ def check(program: Program, registry: Registry) -> Analysis:
     return analysis
 
 
-def _check_set(feature_set: FeatureSet, registry: Registry, analysis: Analysis) -> Blocks:
-    names = Names(analysis, feature_set, {taken.name: taken.span for taken in feature_set.takes})
+def _check_set(feature_set: FeatureSet, program: Program, registry: Registry, analysis: Analysis) -> Blocks:
+    names = Names(analysis, program, feature_set, {taken.name: taken.span for taken in feature_set.takes})
     part, _ = role(feature_set)
     if part == "Entry":
         for taken in feature_set.takes:
@@ -122,17 +120,6 @@ def _warn_of_lost_returns(handler: Names) -> None:
         if type(node) is Action and node.verb.text == "Return" and node.preposition.text == "with":
             hint = "To keep it, write: Store the <record> into the <record-repository>."
             handler.warn("what a handler returns is not kept", node, hint)
-
-
-def _uses_of_handlers(checked: list[Blocks]) -> set[str]:
-    """With those of the actions that they call, at any remove."""
-    roles = [(*role(blocks.names.feature_set), blocks) for blocks in checked]
-    uncalled = {name: blocks for part, name, blocks in roles if part == "Action"}
-    reached = [blocks for part, _, blocks in roles if part == "Handler"]
-    for blocks in reached:
-        called = {action.verb.text.partition(".")[2] for action, verb, _ in blocks.linked if verb.calls}
-        reached += [uncalled.pop(name) for name in called & uncalled.keys()]
-    return set().union(*(blocks.names.uses for blocks in reached))
 
 
 def _check_headers(program: Program, analysis: Analysis) -> None:

@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> int:
     job = Job(loaded, parameters, console, words=["aro", "run", *arguments])
     uses = loaded.analysis.uses
     loops = any(type(node) in (ForEach, ForRange, While) for node in walk(*loaded.program.feature_sets))
-    lasting = bool(uses & {"store", "crawl"}) or ("network" in uses and (loops or "append" in uses))
+    lasting = bool(uses.keys() & {"store", "crawl"}) or ("network" in uses and (loops or "append" in uses))
     stop_on_signals(resumable=lasting and "network" in uses, before=job.interrupt)
     with job.state(lasting=lasting) as state:
         complete(job.run(state), networked="network" in loaded.analysis.uses)

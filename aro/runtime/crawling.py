@@ -97,7 +97,7 @@ class ScriptHandlers:
         self._run = frame.run
         self._settings = settings
         self.read_state = "read" in frame.run.analysis.handler_uses
-        self.read_depth = frame.run.analysis.reads_depth
+        self.read_depth = "depth" in frame.run.analysis.handler_uses
         self.take_failures = bool(frame.run.program.playing("Handler", FAILURE))
         self.are_the_only_crawl = frame.run.analysis.crawls == 1
 

@@ -15,7 +15,7 @@ from aro.settings import Settings
 from aro.syntax.nodes import Publish, Reference, walk
 from aro.values import Value
 
-_OWNER_ONLY = {"read", "network", "files"}
+_OWNER_ONLY = {"read", "network", "files", "env"}
 
 
 class Assignment(Struct, frozen=True):
@@ -75,7 +75,7 @@ def _may_travel(frame: Frame, settings: Settings) -> bool:
     """Whether the handlers need nothing but their page and the entry set's values."""
     run, folder = frame.run, frame.run.program.folder
     return not (
-        run.analysis.handler_uses & _OWNER_ONLY
+        run.analysis.handler_uses.keys() & _OWNER_ONLY
         or run.metrics
         or run.flags.get("trace")
         or settings.render
