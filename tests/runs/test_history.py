@@ -267,7 +267,8 @@ def test_once_with_nothing_new_is_complete_and_a_later_redesign_is_seen(watch):
     assert watch.items_asked() == []
     assert watch.changes() == {}
     watch.shop.renamed = {"item"}
-    watch.verdict(code=4)
+    assert "li.item a" in watch.verdict(code=3)
+    assert watch.saved() == watch.expected()
 
 
 def test_once_remembers_a_page_that_was_unlisted_for_a_while(watch):

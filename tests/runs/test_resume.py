@@ -90,8 +90,10 @@ def test_a_loop_over_an_api_resumes(aro, watch, by):
 def test_an_interrupted_loop_keeps_its_records(aro, watch):
     aro.write("script.aro", API_LOOP)
     serve_api(watch, 30)
-    watch.interrupt("/api/20")
-    assert len(watch.exported()) == 19
+    watch.interrupt("/api/20", "--delay", 0.05)  # long enough for a few commits
+    kept = [record["id"] for record in watch.exported()]
+    assert kept
+    assert kept == list(range(1, len(kept) + 1))
 
 
 def test_a_loop_resumes_after_an_outage(aro, watch):

@@ -3,7 +3,7 @@
 import pytest
 
 import aro as library
-from tests.pages.test_mcp import converse
+from tests.mcp.test_mcp import converse
 from tests.runs.shop import BOT_CHECK, CONSENT, LOGIN_FORM, LOGIN_PAGE, Shop, path_of, verdict_line
 from tests.support.command import crawler
 from tests.support.server import Reply, links, redirect
