@@ -8,6 +8,7 @@ from aro.runtime import operators
 from aro.runtime.call import Call
 from aro.shapes import Option, Options, Shape, is_number, is_text, whole
 from aro.values import Value, describe, plain, text, to_sorted_json
+from aro.values.abridged import Abridged
 from aro.values.patterns import compile_pattern
 
 registry = Registry()
@@ -120,6 +121,8 @@ def number(value: Value, call: Call) -> int | float | None:
 @registry.operation("length", aliases=("count",), example="Compute the <size: length> from [1, 2, 3].")
 def length(value: Value, call: Call) -> int:
     """How many characters (as a reader sees them), items or fields there are."""
+    if type(value) is Abridged:
+        return value.size
     if type(value := plain(value)) not in (str, list, dict):
         raise AroError(f"{describe(value)} has no length")
     return len(characters(value) if type(value) is str else value)

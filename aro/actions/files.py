@@ -8,8 +8,10 @@ from typing import Any
 from aro.actions.request import FETCH_OPTIONS, fetch_good
 from aro.effects import Change
 from aro.errors import AroError
+from aro.files import open_text
 from aro.files.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, name_for_media
-from aro.files.pending import foreseen_text
+from aro.files.pending import pending_content, pending_text
+from aro.files.rows import BATCH_SIZE, Rows
 from aro.http.binary import Binary, is_binary
 from aro.http.response import Response
 from aro.registry import Registry, Use
@@ -27,8 +29,8 @@ _HEADER = Shape(
     "true, false or a line number", lambda value: value is False or (isinstance(value, int) and value > 0)
 )
 _TABLE_OPTIONS = {
-    "delimiter": Option(_CHARACTER, "What parts the cells of CSV."),
-    "quote": Option(_CHARACTER, 'What encloses a cell of CSV (default `"`).'),
+    "delimiter": Option(_CHARACTER, "The character between CSV fields."),
+    "quote": Option(_CHARACTER, 'The character around a quoted CSV field (default `"`).'),
 }
 _URL_OPTIONS = {name: FETCH_OPTIONS[name] for name in ("headers", "timeout", "max-size", "robots")}
 
@@ -64,7 +66,12 @@ def read(location: Value, call: Call) -> Value:
     if _names_url(call):
         return _read_url(location, call)
     path = Path(path_text(location))
-    value = format_of(path, call.site.choice).read(_text_of(path, call), path, _layout(call))
+    chosen = format_of(path, call.site.choice)
+    if chosen.scan and _may_stream(path, call):
+        with open_text(path) as file:
+            value = chosen.scan(file, path, _layout(call))
+    else:
+        value = chosen.read(_text_of(path, call), path, _layout(call))
     _trust(value, path, call)
     return value
 
@@ -84,12 +91,19 @@ async def _read_url(address: Value, call: Call) -> Value:
     wrappers=(*PATH_WRAPPERS, "url"),
     example='Write "a\\nb\\n" to "list.txt".\nStream the <lines> from "list.txt".',
 )
-def stream(location: Value, call: Call) -> list[str]:
+def stream(location: Value, call: Call) -> Rows | list[str]:
     """Gives the lines of a file, for `for each`."""
     if _names_url(call) or _is_url(location):
         hint = "Request the URL, then Compute the `lines` of its body."
         raise AroError("Stream reads the lines of a file; aro has no client for server-sent events", hint)
     path = Path(path_text(location))
+    if _may_stream(path, call):
+        rows = Rows()
+        with open_text(path) as file:
+            while lines := file.readlines(BATCH_SIZE):
+                rows.add([line.removesuffix("\n") for line in lines])
+        _trust(rows, path, call)
+        return rows
     source = _text_of(path, call)
     _trust(source, path, call)
     return source.removesuffix("\n").split("\n") if source else []
@@ -208,15 +222,23 @@ def _names_url(call: Call) -> bool:
     return call.site.target == "url" and call.site.target_qualifier is not None
 
 
+def _may_stream(path: Path, call: Call) -> bool:
+    """Only a `for each` takes rows one by one, and only a regular file can be read twice."""
+    if not call.binds_lazily(call.run.analysis.only_looped):
+        return False
+    return os.path.isfile(path) and pending_content(path, call.frame.work.effects.files) == (path, [])  # noqa: PTH113
+
+
 def _text_of(path: Path, call: Call) -> str:
     pending = call.frame.work.effects.files  # a handler's own files land when it ends
-    return foreseen_text(located(path, call), pending)
+    return pending_text(located(path, call), pending)
 
 
 def _trust(value: Value, path: Path, call: Call) -> None:
     """The hosts in a list of URLs are the user's choice; those in a saved page or a download are not."""
     if path.suffix.lower() not in (".html", ".htm") and not call.run.given.was_written(path):
-        call.run.given.add_urls(value)
+        for part in value.batches(holding=b"://") if type(value) is Rows else [value]:
+            call.run.given.add_urls(part)
 
 
 def _layout(call: Call) -> Layout:

@@ -15,7 +15,7 @@ from aro.effects import Change
 from aro.errors import AroError
 from aro.files import translate_os_errors
 from aro.files.disk import entries
-from aro.files.pending import foresee, foreseen_kind
+from aro.files.pending import pending_content, pending_kind
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import TEXT
@@ -75,7 +75,7 @@ def stat_file(location: Value, call: Call) -> dict[str, Value]:
     `permissions`, and where known `owner` and `group`.
     """
     pending, path = call.frame.work.effects.files, located(Path(path_text(location)), call)
-    if foresee(path, pending) != (path, []):
+    if pending_content(path, pending) != (path, []):
         raise AroError(
             f"cannot look at {path}: what this handler does to it lands only when the handler ends"
         )
@@ -133,7 +133,7 @@ def exists(location: Value, call: Call) -> bool:
 
 def _kind(path: Path, call: Call) -> str | None:
     pending = call.frame.work.effects.files
-    return foreseen_kind(located(path, call), pending)
+    return pending_kind(located(path, call), pending)
 
 
 @registry.verb(

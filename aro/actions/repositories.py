@@ -1,4 +1,4 @@
-"""Store, Retrieve, Delete and Configure, and the observers that they wake."""
+"""Store, Retrieve, Delete and Configure, and the observers that they notify."""
 
 from collections.abc import Awaitable, Iterable
 from datetime import UTC, datetime
@@ -27,14 +27,14 @@ from aro.values import (
     to_json,
     to_sorted_json,
 )
+from aro.values.abridged import ENDS, SIZES
 
 registry = Registry()
 
 _STORED = "Store [{ id: 1, price: 4 }, { id: 2, price: 9 }] into the <book-repository>.\n"
-_ENDS = ("first", "last")
 _LIMITS = {"maxSize": whole(1), "ttl": DURATION}
 
-Notice = tuple[str, str, dict[str, Value]]  # the part that hears it, their subject, and their `<event>`
+Notice = tuple[str, str, dict[str, Value]]  # the role and subject of its listeners, and their `<event>`
 
 
 def _is_repository(node: Expression) -> bool:
@@ -52,8 +52,8 @@ def _is_repository(node: Expression) -> bool:
     example='Store { title: "Tides" } into the <book-repository>.',
 )
 def store(_: None, call: Call) -> Awaitable[None] | None:
-    """Keeps a record, or each item of a list, and waits for the observers. One with an `id` replaces its
-    namesake, scalars form a set, and null is skipped.
+    """Keeps a record, or each item of a list, and waits for the observers. One with an `id` replaces the
+    record with the same `id`, scalars form a set, and null is skipped.
     """
     frame, name = call.frame, call.site.target
     if call.site.qualifier and not frame.knows(call.name):
@@ -130,8 +130,15 @@ def retrieve(_: None, call: Call) -> Value:
     if "changes" in (call.qualifier, call.site.target_qualifier):
         return _changes(call)
     wanted = _wanted(call)
+    site = call.site
+    if not (wanted or site.where or site.action.default) and call.binds_lazily(
+        call.run.analysis.only_measured
+    ):
+        return Repository(site.target, call.frame).abridged()
+    if wanted in SIZES and not site.where:
+        return Repository(site.target, call.frame).count
     found = (record for _, record in _selected(call, backwards=wanted == "last"))
-    if wanted and wanted not in _ENDS:
+    if wanted and wanted not in ENDS:
         return field(list(found), wanted)
     single = bool(wanted or call.site.wanted_id)
     if records := list(islice(found, 1 if single else None)):
@@ -176,7 +183,7 @@ def delete(value: Value, call: Call) -> Value:
         return [item for item in items_of(value) if not call.selects(item)]
     if type(value) is dict:
         return {name: item for name, item in value.items() if name != key}
-    if type(value) is list and key in _ENDS:
+    if type(value) is list and key in ENDS:
         return value[1:] if key == "first" else value[:-1]
     hint = "From a list, delete `first`, `last` or `where`."
     raise AroError(f"cannot delete `{key}` from {describe(value)}", hint)
@@ -184,7 +191,7 @@ def delete(value: Value, call: Call) -> Value:
 
 def _delete_records(call: Call) -> Value:
     name, wanted = call.site.target, _wanted(call)
-    if wanted and wanted not in _ENDS:
+    if wanted and wanted not in ENDS:
         hint = "Say which records with `where`, `: first` or `: last`."
         raise AroError(f"cannot delete `{wanted}` from a repository", hint)
     found = list(islice(_selected(call, backwards=wanted == "last"), 1 if wanted else None))
@@ -198,7 +205,7 @@ def _delete_records(call: Call) -> Value:
 
 def _wanted(call: Call) -> str | None:
     """The repository's qualifier, or the result's if that is `first` or `last`."""
-    return call.site.target_qualifier or (call.qualifier if call.qualifier in _ENDS else None)
+    return call.site.target_qualifier or (call.qualifier if call.qualifier in ENDS else None)
 
 
 def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Value]]:
@@ -210,8 +217,10 @@ def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Val
         found = held.find(name, id_key(wanted))
         found = found or held.find(name, id_key(as_number(wanted) if type(wanted) is str else text(wanted)))
         return [(position, record) for position, record in found if equal(record["id"], wanted)]
-    rows = held.scan(name, backwards=backwards)
-    return (found for found in rows if call.selects(found[1])) if call.site.where else rows
+    if not call.site.lookup:
+        return held.scan(name, backwards=backwards)
+    candidates = call.site.lookup.candidates(held, name, call.frame, backwards=backwards)
+    return (found for found in candidates if call.selects(found[1]))
 
 
 @registry.verb(

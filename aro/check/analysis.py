@@ -25,6 +25,8 @@ class Analysis(Struct):
     names: set[str] = set()  # all that it reads
     texts: set[str] = set()  # its string literals
     crawls: int = 0  # 2 stands for several
+    only_looped: set[str] = set()  # names that only `for each` reads
+    only_measured: set[str] = set()  # names of which only the size or an end is read
     handler_uses: Uses = {}  # of the pages' handlers and the feature sets that they run
 
     def parameter_names(self) -> set[str]:

@@ -30,8 +30,10 @@ class Names:
     """The names of one feature set, as they stand at the statement being checked."""
 
     def __init__(
-        self, analysis: Analysis, program: Program, feature_set: FeatureSet, given: dict[str, Span]
+        self, analysis: Analysis, program: Program, feature_set: FeatureSet, *, rebinds: bool
     ) -> None:
+        given = {taken.name: taken.span for taken in feature_set.takes}
+        self._rebinds = rebinds
         self.program = program
         self.analysis = analysis
         self.feature_set = feature_set
@@ -60,6 +62,7 @@ class Names:
         self.analysis.uses.setdefault(use, span)
 
     def bind(self, name: str, node: Node, *, again: bool = False, guarded: bool = False) -> None:
+        again = again or self._rebinds
         if name in BUILT_IN - {"now", "metrics"} or is_repository(name):
             self.report(f"<{name}> is built in, and cannot be bound", node, "Choose another name.")
         elif name in self.taken and self.certain:

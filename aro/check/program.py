@@ -3,6 +3,7 @@
 from aro.check import left_out
 from aro.check.analysis import Analysis
 from aro.check.blocks import Blocks
+from aro.check.lazy_names import lazy_names
 from aro.check.names import Names
 from aro.check.reach import uses_of_handlers
 from aro.check.sharing import check_shared_names
@@ -12,9 +13,13 @@ from aro.registry import Entry, Registry
 from aro.syntax.nodes import Action, FeatureSet, Reference
 
 
-def check(program: Program, registry: Registry) -> Analysis:
+def check(program: Program, registry: Registry, prompt: FeatureSet | None = None) -> Analysis:
+    """`prompt` is the set typed at the REPL, whose names may be bound again, and read by later input."""
     analysis = Analysis()
-    checked = [_check_set(feature_set, program, registry, analysis) for feature_set in program.feature_sets]
+    checked = [
+        _check_set(Names(analysis, program, feature_set, rebinds=feature_set is prompt), registry)
+        for feature_set in program.feature_sets
+    ]
     supplied, tested = _check_links(checked, program)
     analysis.handler_uses = uses_of_handlers(checked, program, analysis)
     check_shared_names(checked, supplied)
@@ -23,6 +28,8 @@ def check(program: Program, registry: Registry) -> Analysis:
             _warn_of_lost_returns(names)
     _check_headers(program, analysis)
     _check_idle_handlers(program, supplied, tested, analysis)
+    if not (analysis.problems or prompt):
+        analysis.only_looped, analysis.only_measured = lazy_names(program, registry)
     order = {id(script.span.source): index for index, script in enumerate(program.scripts)}
     analysis.problems = sorted(
         dict.fromkeys(analysis.problems),
@@ -31,8 +38,8 @@ def check(program: Program, registry: Registry) -> Analysis:
     return analysis
 
 
-def _check_set(feature_set: FeatureSet, program: Program, registry: Registry, analysis: Analysis) -> Blocks:
-    names = Names(analysis, program, feature_set, {taken.name: taken.span for taken in feature_set.takes})
+def _check_set(names: Names, registry: Registry) -> Blocks:
+    feature_set = names.feature_set
     part, _ = role(feature_set)
     if part == "Entry":
         for taken in feature_set.takes:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 from aro.errors import AroError, FatalError, shorten, suggest
 
@@ -19,7 +20,7 @@ def translate_os_errors(doing: str, path: Path | str) -> Iterator[None]:
     except OSError as error:
         message = f"cannot {doing} {shorten(str(path), 200)}: {(error.strerror or str(error)).lower()}"
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise FatalError(message, "Free some space, then run the same command to carry on.") from None
+            raise FatalError(message, "Free some space, then run the same command to resume.") from None
         raise AroError(message, _similar(Path(path)) if error.errno == errno.ENOENT else None) from None
 
 
@@ -34,8 +35,28 @@ def read_text(path: Path) -> str:
         try:
             return path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise AroError(f"{path} is not UTF-8 text (line {line})", "Save it again as UTF-8.") from None
+            raise _not_utf8(path, error) from None
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """A regular file, to be read piece by piece. As with `read_text`, bad UTF-8 is the first error."""
+    with translate_os_errors("read", path):
+        with path.open("rb") as binary:
+            line = 1
+            while chunk := b"".join(binary.readlines(2**20)):
+                try:
+                    chunk.decode()
+                except UnicodeDecodeError as error:
+                    raise _not_utf8(path, error, line) from None
+                line += chunk.count(b"\n")
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
+
+
+def _not_utf8(path: Path, error: UnicodeDecodeError, first_line: int = 1) -> AroError:
+    line = first_line + error.object.count(b"\n", 0, error.start)
+    return AroError(f"{path} is not UTF-8 text (line {line})", "Save it again as UTF-8.")
 
 
 def draft_for(path: Path) -> Path:

@@ -8,7 +8,7 @@ from aro.errors import AroError
 from aro.files import read_text
 
 
-def foresee(path: Path, changes: list[Change]) -> tuple[Path | None, list[bytes]] | None:
+def pending_content(path: Path, changes: list[Change]) -> tuple[Path | None, list[bytes]] | None:
     """What a file will hold once these changes are made: some file as it is now, then some bytes.
 
     None if it will have been moved away.
@@ -30,16 +30,16 @@ def foresee(path: Path, changes: list[Change]) -> tuple[Path | None, list[bytes]
     return (None if added and not path.exists() else path), added
 
 
-def foreseen_text(path: Path, changes: list[Change]) -> str:
-    if (found := foresee(path, changes)) is None:
+def pending_text(path: Path, changes: list[Change]) -> str:
+    if (found := pending_content(path, changes)) is None:
         raise AroError(f"cannot read {path}: this handler has moved it")
     start, added = found
     return (read_text(start) if start else "") + b"".join(added).decode()
 
 
-def foreseen_kind(path: Path, changes: list[Change]) -> str | None:
+def pending_kind(path: Path, changes: list[Change]) -> str | None:
     """`file`, `directory`, or None for nothing."""
-    if (found := foresee(path, changes)) is None:
+    if (found := pending_content(path, changes)) is None:
         return None
     start, _ = found
     if start is None or (os.path.exists(start) and not start.is_dir()):  # noqa: PTH110 (it never raises)

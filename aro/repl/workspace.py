@@ -34,7 +34,7 @@ class Workspace:
         self._limits: dict[str, dict[str, Any]] = {}
 
     def define(self, feature_sets: list[FeatureSet]) -> list[Diagnostic]:
-        """Each replaces its namesake. One with problems is kept, since what it lacks may be typed next."""
+        """Each replaces the set of its name. One with problems is kept: what it lacks may be typed next."""
         self.feature_sets |= {each.name: each for each in feature_sets}
         sources = [each.span.source for each in feature_sets]
         return [
@@ -89,14 +89,7 @@ class Workspace:
         sources = [_NOWHERE.source, *(node.span.source for node in (*block, *feature_sets))]
         scripts = [Script(Span(source, 0, 0), (), ()) for source in sources]
         program = Program([Script(_NOWHERE, (), feature_sets), *scripts], Path())
-        analysis = check(program, self.registry)
-        typed = {node.span for node in walk(*block)}
-        analysis.problems = [
-            found
-            for found in analysis.problems
-            if not (found.span in typed and found.message.startswith("cannot rebind"))
-        ]
-        return program, analysis
+        return program, check(program, self.registry, prompt=entry)
 
     def _runs_feature_sets(self, block: Block, program: Program) -> bool:
         observed = bool(program.roles["Observer"])

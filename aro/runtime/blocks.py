@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
 from aro.errors import AroError
+from aro.files.rows import Rows
 from aro.registry import Registry
 from aro.runtime.actions import Step, compile_action
 from aro.runtime.expressions import Evaluate, compile_expression
@@ -44,7 +45,7 @@ class Blocks:
                 return self._match(node)
             case nodes.ForEach():
                 items = compile_expression(node.items)
-                return self._for(node, lambda frame: listed(items(frame)))
+                return self._for(node, lambda frame: _iterable(items(frame)))
             case nodes.ForRange():
                 start, stop = _bound(node.start), _bound(node.stop)
                 each = nodes.ForEach(node.span, node.item, None, node.stop, None, node.body)
@@ -141,6 +142,10 @@ class Blocks:
                 pass
 
         return step
+
+
+def _iterable(value: Value) -> Iterable[Value]:
+    return value if type(value) is Rows else listed(value)
 
 
 def _bound(node: nodes.Expression) -> Evaluate:

@@ -3,11 +3,13 @@
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
+from aro.partial_reads import measured, measures_object
 from aro.program import VARIES, constant, is_repository
 from aro.registry import Entry, Registry
 from aro.runtime.conditions import compile_condition
-from aro.runtime.expressions import Evaluate, compile_expression, follow, path_of
+from aro.runtime.expressions import Evaluate, abridged, compile_expression, follow, path_of
 from aro.runtime.frame import Frame
+from aro.runtime.lookups import Lookup
 from aro.store.selectors import SelectorCount
 from aro.syntax.nodes import Action, Binary, Expression, Literal, Reference, walk
 from aro.values import Fields, Value
@@ -55,12 +57,14 @@ class CallSite:
         self.subject = (
             compile_expression(result) if verb.result in ("reads", "mentions", "keeps") else _nothing
         )
-        self.object = _compile_object(action, verb)
+        in_part = measures_object(action, self.stages[0])
+        self.object = (in_part and abridged(target)) or _compile_object(action, verb)
         self.written_argument = _compile(action.argument)
         self.argument = self._compile_argument()
         self.to = _compile(action.to)
         self.by = _compile(action.by)
         self.where = compile_condition(action.where) if action.where else None
+        self.lookup = Lookup(action.where) if action.where else None
         self.wanted_id = _wanted_id(action.where)
         self.selectors: dict[str, _Tally] = {}
 
@@ -127,6 +131,10 @@ class Call:
         """The value at `name` or `name.field`."""
         name, *keys = path.split(".")
         return follow(self.frame.lookup(name), keys)
+
+    def binds_lazily(self, names: set[str]) -> bool:
+        """Whether the result is among the `names` that need no whole list. A trace shows whole values."""
+        return self.site.name in names and not self.run.flags.get("trace")
 
     def selects(self, row: Value) -> bool:
         """Whether a record passes the `where` clause."""
@@ -207,7 +215,8 @@ def _compile_object(action: Action, verb: Entry) -> Evaluate:
     if verb.target == "label" and action.preposition.text != "with":
         return lambda frame: evaluate(frame) if frame.knows(name) else None
     if (step := verb.follows) and path and name != "parameter":
-        whole = compile_expression(Reference(node.span, name))
+        bare = Reference(node.span, name)
+        whole = (measured(node) and abridged(bare)) or compile_expression(bare)
         return lambda frame: reduce(step, path, whole(frame))
     if name not in verb.wrappers or not node.qualifier:
         return evaluate

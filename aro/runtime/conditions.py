@@ -75,27 +75,27 @@ class _Conditions(Expressions):
 
     def test(self, node: Expression) -> Evaluate:
         """A record without the field fails this test alone, and not those that are joined to it."""
-        return _passing_over(self.compile(node), node)
+        return _false_if_missing(self.compile(node), node)
 
     def binary(self, node: Binary) -> Evaluate:
         if node.operator in ("and", "or"):
             return logical(node.operator, self.test(node.left), self.test(node.right))
         if node.operator not in COMPARISONS:
             return super().binary(node)
-        either, right = self.compile(node.left), _Criteria().compile(node.right)
+        either, right = self.operand(node.left, node), _Criteria().operand(node.right, node)
         compare = _comparison(node.operator)
         subject = _of_row(node.left) if type(node.left) is Reference else either
         on_right = [found.name for found in walk(node.right) if type(found) is Reference]
 
         def evaluate(frame: Frame) -> Value:
             # With no field on the right, a lone name on the left is one, even if a variable shares it.
-            left = subject if all(_is_variable(name, frame) for name in on_right) else either
+            left = subject if all(is_variable(name, frame) for name in on_right) else either
             try:
                 return compare(left(frame), right(frame))
             except AroError as error:
                 raise placed(error, node.span) from None
 
-        return _passing_over(evaluate, node.left)
+        return _false_if_missing(evaluate, node.left)
 
 
 class _Criteria(Expressions):
@@ -105,7 +105,7 @@ class _Criteria(Expressions):
         variable, of_row = super().reference(node), _of_row(node)
 
         def evaluate(frame: Frame) -> Value:
-            known = _is_variable(node.name, frame)
+            known = is_variable(node.name, frame)
             try:
                 return variable(frame) if known else of_row(frame)
             except Missing as error:
@@ -116,7 +116,7 @@ class _Criteria(Expressions):
         return evaluate
 
 
-def _passing_over(test: Evaluate, subject: Expression) -> Evaluate:
+def _false_if_missing(test: Evaluate, subject: Expression) -> Evaluate:
     name = next((found for found in walk(subject) if type(found) in (Reference, Member)), subject).span.text
     remarks = [f"`where` at {subject.span} met a record without {name}, and passed it over"]
 
@@ -131,7 +131,7 @@ def _passing_over(test: Evaluate, subject: Expression) -> Evaluate:
     return evaluate
 
 
-def _is_variable(name: str, frame: Frame) -> bool:
+def is_variable(name: str, frame: Frame) -> bool:
     return frame.knows(name) or name in BUILT_IN or is_repository(name)
 
 

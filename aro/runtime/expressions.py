@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from aro.errors import AroError, Span
+from aro.partial_reads import measured, searched
 from aro.program import VARIES, constant, is_repository
 from aro.runtime.frame import Frame, Repository
 from aro.runtime.operators import OPERATORS, Operator, in_range, number
@@ -49,20 +50,25 @@ class Expressions:
                 pairs = [(pair.key.text, self.compile(pair.value)) for pair in node.pairs]
                 return lambda frame: {key: value(frame) for key, value in pairs}
             case nodes.Member():
-                return _applied(field, self.compile(node.target), self.compile(node.key), node.span)
+                return _applied(field, self.operand(node.target, node), self.compile(node.key), node.span)
             case nodes.Unary(operator="not"):
-                operand = self.compile(node.operand)
+                operand = self.operand(node.operand, node)
                 return lambda frame: not operand(frame)
             case nodes.Unary():
                 return _applied_with(_negate, self.compile(node.operand), None, node.span)
             case nodes.TypeTest():
-                test, tested = TYPE_TESTS[node.type.text.lower()], self.compile(node.operand)
+                test, tested = TYPE_TESTS[node.type.text.lower()], self.operand(node.operand, node)
                 return lambda frame: test(tested(frame)) != node.negated
             case nodes.Exists():
-                return _exists(self.compile(node.operand))
+                return _exists(self.operand(node.operand, node))
         assert type(node) is nodes.Aggregate
         keys = [node.field.name, *path_of(node.field)] if node.field else []
         return lambda frame: {"function": node.function.text, "field": ".".join(keys) or None}
+
+    def operand(self, node: Expression, parent: Expression) -> Evaluate:
+        """A repository is not loaded whole for an operator that needs little of it."""
+        in_part = node is measured(parent) or node is searched(parent)
+        return (in_part and abridged(node)) or self.compile(node)
 
     def reference(self, node: Reference) -> Evaluate:
         name, path, span = node.name, path_of(node), node.span
@@ -81,13 +87,13 @@ class Expressions:
             except AroError as error:
                 raise placed(error, span) from None
 
-        evaluate: Evaluate = variable
+        evaluate = (measured(node) and abridged(Reference(span, name))) or variable
         for key in path:
             evaluate = _applied_with(field, evaluate, key, span)
         return evaluate
 
     def binary(self, node: nodes.Binary) -> Evaluate:
-        left, right = self.compile(node.left), self.compile(node.right)
+        left, right = self.operand(node.left, node), self.operand(node.right, node)
         if node.operator in ("and", "or"):
             return logical(node.operator, left, right)
         if (fixed := constant(node.right)) is not VARIES:
@@ -96,6 +102,13 @@ class Expressions:
 
 
 compile_expression = Expressions().compile
+
+
+def abridged(node: Expression) -> Evaluate | None:
+    """For the bare name of a repository, a stand-in for its records."""
+    if type(node) is Reference and is_repository(node.name) and not node.qualifier:
+        return lambda frame: Repository(node.name, frame).abridged()
+    return None
 
 
 def logical(operator: str, left: Evaluate, right: Evaluate) -> Evaluate:

@@ -1,16 +1,18 @@
 """One run of one feature set, and the names that it can see."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from aro.errors import AroError
 from aro.program import is_repository
+from aro.runtime.operators import equality_hash
 from aro.settings import Settings
 from aro.store.repositories import Repositories
 from aro.store.work import UnitOfWork
 from aro.values import Fields, Missing, Value
+from aro.values.abridged import Abridged
 
 if TYPE_CHECKING:
     from aro.runtime.run import Run
@@ -143,3 +145,14 @@ class Repository:
 
     def records(self) -> list[Value]:
         return [record for _, record in self.held().scan(self.name)]
+
+    def abridged(self) -> Value:
+        """Enough for the size, the ends and `contains`, in time that does not grow with the records."""
+        if (size := self.count) < 3:
+            return self.records()
+        scan = self.held().scan
+        return Abridged(size, [next(scan(self.name, backwards=end))[1] for end in (False, True)], self._like)
+
+    def _like(self, value: Value) -> Iterator[Value]:
+        index = self.held().indexes.on(self.name, "whole", equality_hash)
+        return (record for _, record in index.records(equality_hash(value)))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from aro.errors import AroError
 from aro.values import Value, as_date, describe, patterns, plain, text
+from aro.values.abridged import Abridged
 
 MAX_TEXT = 2**30
 _LIMIT = 2**63
@@ -86,7 +87,7 @@ def _join(left: Value, right: Value) -> str:
 def equal(left: Value, right: Value) -> bool:
     if type(left) is type(right):
         if left == right:  # which in Python holds of [1] and [true] too
-            return type(left) not in (list, dict) or _same_switches(left, right)
+            return type(left) not in (list, dict) or _same_booleans(left, right)
         if type(left) is not str:
             return False
     elif left is None or right is None:
@@ -98,11 +99,20 @@ def equal(left: Value, right: Value) -> bool:
     return type(left) is not type(right) and text(left) == text(right)
 
 
-def _same_switches(left: Value, right: Value) -> bool:
+def equality_hash(value: Value) -> int:
+    """The same for any two values that are `equal`. It holds within one process."""
+    written = text(value)
+    if written.startswith("["):  # [1] equals [1.0]
+        return hash(re.sub(r"(?a)-?\d+(?:\.\d+)?(?:e[-+]\d+)?", lambda n: repr(float(n[0]) + 0.0), written))
+    found = as_number(written)
+    return hash(as_date(written) or written if found is None else found)
+
+
+def _same_booleans(left: Value, right: Value) -> bool:
     if type(left) is list:
-        return all(map(_same_switches, left, right))
+        return all(map(_same_booleans, left, right))
     if type(left) is dict:
-        return all(_same_switches(item, right[key]) for key, item in left.items())
+        return all(_same_booleans(item, right[key]) for key, item in left.items())
     return (type(left) is bool) == (type(right) is bool)
 
 
@@ -127,6 +137,8 @@ def _ordering(compare: Operator) -> Operator:
 
 
 def contains(whole: Value, part: Value) -> bool:
+    if type(whole) is Abridged:
+        return any(equal(item, part) for item in whole.candidates(part))
     whole = plain(whole)
     if type(whole) is list:
         return any(equal(item, part) for item in whole)

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 
+from aro.store.indexes import Indexes
 from aro.values import Value, from_json
 
 _COLUMNS = "position, repository, key, value, born, page, stored"
@@ -14,6 +15,7 @@ class Repositories:
         self._execute = database.execute
         self._execute_many = database.executemany
         self.phase = 0
+        self.indexes = Indexes(database)
 
     def declare(self, names: Iterable[str]) -> None:
         self._execute_many(
@@ -63,7 +65,7 @@ class Repositories:
         return (value for (value,) in self._execute(query, (name,)))
 
     def after(self, name: str, position: int) -> Iterator[tuple[int, bool, bytes]]:
-        """The later records: position, whether an `id` lets a namesake replace it, and JSON."""
+        """The later records: position, whether an `id` lets a later record replace it, and JSON."""
         query = "SELECT position, key, value FROM records WHERE repository = ? AND position > ? ORDER BY 1"
         for at, key, value in self._execute(query, (name, position)):
             yield at, key is not None and not key.startswith(b"="), value

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from msgspec import Struct
 
@@ -29,6 +29,7 @@ USUAL = Layout()
 class Format(NamedTuple):
     decode: Callable[[str, Place, Layout], Value]
     encode: Callable[[Value, Layout], str]
+    scan: Callable[[TextIO, Place, Layout], Value] | None = None  # like `decode`, but a list comes as Rows
 
     def read(self, source: str, place: Place, layout: Layout = USUAL) -> Value:
         return self.decode(source, place, layout)

@@ -2,9 +2,10 @@
 
 import io
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain
+from typing import TextIO
 
 from msgspec.structs import replace
 
@@ -12,25 +13,66 @@ from aro.errors import AroError, counted, shorten
 from aro.files.formats import Format, Layout, Place, as_data
 from aro.files.formats.cells import cell, records_of, unmarked, unnamed, write_csv
 from aro.files.formats.scalars import Column, scalar
-from aro.files.formats.sheet import ONE_COLUMN, URL, Sheet
+from aro.files.formats.sheet import ONE_COLUMN, URL, Row, Sheet, extent
+from aro.files.rows import BATCH_SIZE, Rows, loaded
 from aro.values import Value
 
 
 def _read(usual: str, source: str, place: Place, layout: Layout) -> Value:
-    sheet = Sheet(source, place, layout, usual)
-    rows = sheet.rows()
-    if not (first := next(rows, None)):
+    return loaded(_scan(usual, io.StringIO(source, newline=None), place, layout))
+
+
+def _scan(usual: str, file: TextIO, place: Place, layout: Layout) -> Value:
+    """A cell's type depends on its whole column, so the cells are kept as text until all have been seen."""
+    sheet = Sheet(file, place, layout, usual)
+    parsed = sheet.rows()
+    if not (first := next(parsed, None)):
         return []
     top, head = first
-    width, named = len(head), max(index for index, name in enumerate(head, 1) if name)
+    named = extent(head)
     headed = layout.header is not False and not (layout.header is True and any(map(URL.match, head)))
     if layout.header is True and not headed and named > 1:
         raise AroError(
             f"line {top} of {place} holds a URL, so it is no header", "Add `with { header: false }`."
         )
 
-    lines, cells = [], []  # all cells in one list, row after row
-    for line, row in rows if headed else chain([first], rows):
+    rows, every = Rows(), [Column() for _ in head]
+    for lines, batch in _batches(parsed if headed else chain([first], parsed), first, place):
+        for column, cells in zip(every, batch, strict=True):
+            column.add(cells, lines)
+        rows.add(batch)
+
+    columns: dict[int, Column] = {}
+    for index, (name, column) in enumerate(zip(head, every, strict=True)):
+        if (name if headed else index < named) or column.has_text:
+            column.name = unmarked(name).replace(".", "-") if headed and name else unnamed(index)
+            columns[index] = column
+    names = [column.name for column in columns.values()]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        message = f"line {top} of {place} names two columns `{shorten(repeated[0])}`"
+        raise AroError(message, "Rename one, or read the file `with { header: false }`.")
+    if names == ["key", "value"] and (fields := _as_object(rows, *columns)) is not None:
+        return fields
+    mark = layout.decimal or _decimal_mark(columns.values(), sheet)
+
+    def convert(batch: list[list[str]]) -> Iterable[Value]:
+        values = [column.values(batch[index], mark) for index, column in columns.items()]
+        if headed:
+            return [dict(zip(names, row, strict=False)) for row in zip(*values, strict=True)]
+        return values[0] if layout.header else map(list, zip(*values, strict=True))
+
+    rows.convert = convert
+    return rows
+
+
+def _batches(parsed: Iterable[Row], first: Row, place: Place) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """The lines on which some rows start, and their cells by column."""
+    top, head = first
+    width, named = len(head), extent(head)
+    lines: list[int] = []
+    cells: list[str] = []
+    size = 0
+    for line, row in parsed:
         if len(row) != width:
             if len(row) < named or any(row[width:]):
                 message = (
@@ -42,38 +84,35 @@ def _read(usual: str, source: str, place: Place, layout: Layout) -> Value:
             row = (row + [""] * width)[:width]
         lines.append(line)
         cells += row
-
-    columns = [
-        Column(unmarked(name).replace(".", "-") if headed and name else unnamed(index), cells[index::width])
-        for index, name in enumerate(head)
-        if (name if headed else index < named) or any(cells[index::width])
-    ]
-    names = [column.name for column in columns]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        message = f"line {top} of {place} names two columns `{shorten(repeated[0])}`"
-        raise AroError(message, "Rename one, or read the file `with { header: false }`.")
-    if names == ["key", "value"] and len(set(columns[0].cells)) == len(lines):
-        pairs = zip(columns[0].cells, columns[1].cells, strict=True)
-        return {unmarked(key): scalar(unmarked(value)) for key, value in pairs}
-    values = _typed(columns, lines, sheet, layout.decimal)
-    if headed:
-        return [dict(zip(names, row, strict=False)) for row in zip(*values, strict=True)]
-    return list(values[0]) if layout.header else list(map(list, zip(*values, strict=True)))
+        if (size := size + width + len("".join(row))) >= BATCH_SIZE:
+            yield lines, [cells[index::width] for index in range(width)]
+            lines, cells, size = [], [], 0
+    yield lines, [cells[index::width] for index in range(width)]
 
 
-def _typed(columns: list[Column], lines: list[int], sheet: Sheet, mark: str | None) -> list[Sequence[Value]]:
+def _as_object(rows: Rows, keys: int, values: int) -> dict[str, Value] | None:
+    """A table of keys and values is an object, unless a key repeats."""
+    fields: dict[str, str] = {}
+    count = 0
+    for batch in rows.batches():
+        fields.update(zip(batch[keys], batch[values], strict=True))
+        if len(fields) < (count := count + len(batch[keys])):
+            return None
+    return {unmarked(key): scalar(unmarked(value)) for key, value in fields.items()}
+
+
+def _decimal_mark(columns: Collection[Column], sheet: Sheet) -> str | None:
     shown = {column.evident_mark() for column in columns} - {None}
-    mark = mark or (shown.pop() if len(shown) == 1 else None)
-    for column in () if mark else columns:
-        for doubt in column.doubts():
-            # Where commas part the cells, a dot is the decimal mark.
-            if "," in doubt or sheet.delimiter not in (",", ONE_COLUMN):
-                line = lines[column.cells.index(doubt)]
-                raise AroError(
-                    f"line {line} of {sheet.place}: {doubt} may be a decimal or a number of thousands",
-                    'Name the decimal mark: `with { decimal: "." }` or `with { decimal: "," }`.',
-                )
-    return [column.values(mark) for column in columns]
+    if len(shown) == 1:
+        return shown.pop()
+    for line, written in chain.from_iterable(column.ambiguous() for column in columns):
+        # Where commas separate the cells, a dot is the decimal mark.
+        if "," in written or sheet.delimiter not in (",", ONE_COLUMN):
+            raise AroError(
+                f"line {line} of {sheet.place}: {written} may be a decimal or a number of thousands",
+                'Name the decimal mark: `with { decimal: "." }` or `with { decimal: "," }`.',
+            )
+    return None
 
 
 def _write(usual: str, value: Value, layout: Layout) -> str:
@@ -85,5 +124,5 @@ def _write(usual: str, value: Value, layout: Layout) -> str:
     return file.getvalue()
 
 
-CSV = Format(partial(_read, ","), partial(_write, ","))
-TSV = Format(partial(_read, "\t"), partial(_write, "\t"))
+CSV = Format(partial(_read, ","), partial(_write, ","), partial(_scan, ","))
+TSV = Format(partial(_read, "\t"), partial(_write, "\t"), partial(_scan, "\t"))

@@ -1,11 +1,13 @@
 """JSON and JSON Lines."""
 
 import re
+from typing import TextIO
 
 import msgspec
 
 from aro.errors import AroError
 from aro.files.formats import Format, Layout, Place
+from aro.files.rows import BATCH_SIZE, Rows
 from aro.values import Value, from_json, json_text, listed, parse_json
 
 
@@ -20,13 +22,26 @@ def _read(source: str, place: Place, layout: Layout) -> Value:
 
 
 def _read_lines(source: str, place: Place, layout: Layout) -> list[Value]:
-    lines = source.split("\n")
+    return _decode_lines(source.split("\n"), 1, place)
+
+
+def _scan_lines(file: TextIO, place: Place, layout: Layout) -> Rows:
+    rows, first = Rows(), 1
+    while lines := file.readlines(BATCH_SIZE):
+        rows.add(_decode_lines(lines, first, place))
+        first += len(lines)
+    return rows
+
+
+def _decode_lines(lines: list[str], first: int, place: Place) -> list[Value]:
     try:
         return [from_json(line) for line in lines if line.strip()]
     except msgspec.DecodeError:  # again, slowly, to name the line
-        numbered = enumerate(lines, 1)
+        numbered = enumerate((line.removesuffix("\n") for line in lines), first)
         return [parse_json(line, f"line {number} of {place}") for number, line in numbered if line.strip()]
 
 
 JSON = Format(_read, lambda value, layout: msgspec.json.format(json_text(value)))
-LINES = Format(_read_lines, lambda value, layout: "".join(f"{json_text(item)}\n" for item in listed(value)))
+LINES = Format(
+    _read_lines, lambda value, layout: "".join(f"{json_text(item)}\n" for item in listed(value)), _scan_lines
+)

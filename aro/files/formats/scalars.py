@@ -41,49 +41,75 @@ def scalar(written: str) -> Value:
 
 
 class Column:
-    """The cells of one column, which are typed together: one `007` makes codes of them all."""
+    """The cells of a column are typed together: one `007` makes codes of them all.
 
-    def __init__(self, name: str, cells: Sequence[str]) -> None:
-        self.name = name
-        self.cells = cells
-        self._filled = filled = [cell for cell in cells if cell not in BLANKS]
-        self._whole = all(map(_INTEGER.fullmatch, filled))
-        # The decimal marks by which every cell is a number.
-        self.marks = [] if self._whole else [m for m in ".," if all(map(_NUMBERS[m].fullmatch, filled))]
+    All cells go through `add`, a batch at a time, before any goes through `values`.
+    """
+
+    def __init__(self) -> None:
+        self.name = ""
+        self.has_text = False
+        # The line and text of the first cell such as `1.234` or `1,234`, by its mark.
+        self._ambiguous: dict[str, tuple[int, str]] = {}
+        self._whole = self._truths = True
+        self._marks = [".", ","]  # the decimal marks by which every cell is a number
+        self._shown: set[str] = set()  # those of them that occur
+        self._padded = False  # whether some decimal ends in a needless 0
+        self._places: set[int] = set()
+        self._decimals: set[str] = set()  # enough of them to tell one from several
+
+    def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
+        self.has_text = self.has_text or any(cells)
+        if not (self._marks or self._truths):
+            return
+        filled = set(cells) - BLANKS
+        self._truths = self._truths and filled <= TRUTHS.keys()
+        if not self._marks or all(map(_INTEGER.fullmatch, filled)):
+            return
+        self._whole = False
+        self._marks = [mark for mark in self._marks if all(map(_NUMBERS[mark].fullmatch, filled))]
+        self._shown.update(mark for mark in self._marks if any(mark in cell for cell in filled))
+        if len(self._marks) == 2 and len(self._ambiguous) < 2:
+            for line, cell in zip(lines, cells, strict=True):
+                if _AMBIGUOUS.fullmatch(cell):
+                    self._ambiguous.setdefault(cell[-4], (line, cell))
+        if "." in self._marks:
+            decimals = [cell for cell in filled if "." in cell]
+            padded = (cell for cell in decimals if cell[-1] == "0" and cell[-2:] != ".0")
+            self._padded = self._padded or any(map(_DECIMAL.fullmatch, padded))
+            self._places.update(len(cell) - cell.index(".") for cell in decimals)
+            if len(self._decimals) < 2:
+                self._decimals.update(decimals[:2])
 
     def evident_mark(self) -> str | None:
         """The decimal mark, if this column shows it."""
-        if len(self.marks) == 1 and any(self.marks[0] in cell for cell in self._filled):
-            return None if self._holds_codes(self.marks[0]) else self.marks[0]
+        if len(self._marks) == 1 and self._marks[0] in self._shown:
+            return None if self._holds_codes(self._marks[0]) else self._marks[0]
         return None
 
-    def doubts(self) -> list[str]:
-        """The cells such as `1.234`, if nothing else in the column says what they mean."""
-        return list(filter(_AMBIGUOUS.fullmatch, self._filled)) if len(self.marks) == 2 else []
+    def ambiguous(self) -> list[tuple[int, str]]:
+        """The first cells such as `1.234`, with their lines, if nothing in the column says what they mean."""
+        return sorted(self._ambiguous.values()) if len(self._marks) == 2 else []
 
-    def values(self, mark: str | None) -> Sequence[Value]:
+    def values(self, cells: Sequence[str], mark: str | None) -> Sequence[Value]:
         """`mark` is the decimal mark of the file, for a column that does not show its own."""
-        cells = self.cells
         if self._whole:
             return [cell if cell in BLANKS else int(cell) for cell in cells]
-        mark = self.evident_mark() or mark or ("." if len(self.marks) == 2 else None)
-        if mark in self.marks and not self._holds_codes(mark):
-            numbers = {cell: _number(cell.translate(_PLAIN[mark])) for cell in set(self._filled)}
+        mark = self.evident_mark() or mark or ("." if len(self._marks) == 2 else None)
+        if mark in self._marks and not self._holds_codes(mark):
+            numbers = {cell: _number(cell.translate(_PLAIN[mark])) for cell in set(cells) - BLANKS}
             return [numbers.get(cell, cell) for cell in cells]
-        if all(cell in TRUTHS for cell in self._filled):
+        if self._truths:
             return [TRUTHS.get(cell, cell) for cell in cells]
         return list(map(unmarked, cells))
 
     def _holds_codes(self, mark: str) -> bool:
         """`1.10` is an amount only under a name such as `price`, or among others with as many places."""
-        padded = (cell for cell in self._filled if cell[-1] == "0" and cell[-2:] != ".0")
-        if mark != "." or not any(map(_DECIMAL.fullmatch, padded)):
+        if mark != "." or not self._padded:
             return False
         if _CODE_NAME.search(self.name) or _AMOUNT_NAME.search(self.name):
             return bool(_CODE_NAME.search(self.name))
-        decimals = {cell for cell in self._filled if "." in cell}
-        places = {len(cell) - cell.index(".") for cell in decimals}
-        return len(places) > 1 or len(decimals) == 1
+        return len(self._places) > 1 or len(self._decimals) == 1
 
 
 def _number(digits: str) -> int | float:

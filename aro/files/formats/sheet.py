@@ -1,12 +1,12 @@
 """Finds the table in a CSV file as people save it: its delimiter, and the line on which it starts."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
+from typing import TextIO
 
 from aro.errors import AroError
 from aro.files.formats import Layout, Place
@@ -21,12 +21,12 @@ Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 
 class Sheet:
-    def __init__(self, source: str, place: Place, layout: Layout, usual: str) -> None:
+    def __init__(self, file: TextIO, place: Place, layout: Layout, usual: str) -> None:
         self.place = place
         self._layout = layout
         csv.field_size_limit(2**31 - 1)
-        declared = _SEPARATOR_LINE.match(source)
-        self._text = io.StringIO("\n" + source[declared.end() :] if declared else source, newline=None)
+        self._file = file
+        self._declared = declared = _SEPARATOR_LINE.match(file.readline())
         self.delimiter = layout.delimiter or (declared[1] if declared else self._detect(usual))
 
     def rows(self) -> Iterator[Row]:
@@ -45,7 +45,7 @@ class Sheet:
         # Merged cells above the real header leave gaps over columns that have names.
         first = below[0][1] if below else []
         gaps = any(name and not above for above, name in zip(head[1:], first[1:], strict=False))
-        in_two_rows = gaps and all(first[: _extent(first)]) and not any(map(_DATA.match, first))
+        in_two_rows = gaps and all(first[: extent(first)]) and not any(map(_DATA.match, first))
         if (titles and (any(map(_DATA.match, head)) or self._may_be_header(sample, titles))) or in_two_rows:
             hint = f"Name its line, as in `with {{ header: {line} }}`, or read it `with {{ header: false }}`."
             raise AroError(f"cannot tell whether line {line} of {self.place} is the header", hint)
@@ -56,13 +56,17 @@ class Sheet:
         (title_line, title), (line, _), *below = sample[titles - 1 :]
         if line > title_line + 1 or any(_DATA.match(cell) for _, cells in below for cell in cells):
             return False
-        self._text.seek(0)
-        return " " not in title[0] or f"{self.delimiter} " in next(islice(self._text, line - 1, None))
+        return " " not in title[0] or f"{self.delimiter} " in next(self._lines(line))
+
+    def _lines(self, start: int) -> Iterator[str]:
+        """A `sep=` line counts as a blank one."""
+        self._file.seek(0)
+        lines = chain(["\n"], islice(self._file, 1, None)) if self._declared else self._file
+        return islice(lines, start - 1, None)
 
     def _parse(self, delimiter: str, start: int = 1) -> Iterator[Row]:
-        self._text.seek(0)
         quote, spaced = self._layout.quote, delimiter != " "
-        lines = islice(self._text, start - 1, None)
+        lines = self._lines(start)
         reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=spaced, strict=True)
         line = start
         try:
@@ -112,17 +116,17 @@ class Sheet:
         return fitting, width
 
 
-def _extent(cells: list[str]) -> int:
+def extent(cells: list[str]) -> int:
     return max(index for index, cell in enumerate(cells, 1) if cell)
 
 
 def _count_titles(sample: list[Row]) -> int:
     """Titles are narrower than the table, and are either one cell or set off by a blank row."""
-    extents = Counter(_extent(cells) for _, cells in sample if sum(map(bool, cells)) > 1)
-    width = max(extents, key=lambda extent: (extents[extent], extent), default=0)
+    extents = Counter(extent(cells) for _, cells in sample if sum(map(bool, cells)) > 1)
+    width = max(extents, key=lambda width: (extents[width], width), default=0)
     titles = 0
     for index, (line, cells) in enumerate(sample):
-        if _extent(cells) >= width:
+        if extent(cells) >= width:
             break
         set_off = sample[index + 1][0] > line + 1 + "".join(cells).count("\n")
         if set_off or (titles == index and sum(map(bool, cells)) == 1):
@@ -134,7 +138,7 @@ def _count_titles_above_urls(sample: list[Row]) -> int:
     """In a list of URLs, the line above the first is the header, unless it is a comment or a title."""
     above = list(takewhile(lambda row: not URL.match(row[1][0]), sample))
     urls = sample[len(above) :]
-    if not (above and urls) or not all(URL.match(cells[0]) and _extent(cells) == 1 for _, cells in urls):
+    if not (above and urls) or not all(URL.match(cells[0]) and extent(cells) == 1 for _, cells in urls):
         return 0
     line, (last, *_) = above[-1]
     is_title = last.startswith("# ") or (" " in last and urls[0][0] > line + 1)
