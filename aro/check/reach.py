@@ -32,7 +32,7 @@ def uses_of_handlers(checked: list[Blocks], program: Program, analysis: Analysis
 
 def _page_handlers(checked: list[Blocks], program: Program) -> Iterator[FeatureSet]:
     """Those that a Crawl or Follow names, and those that nothing names, which a plugin might run."""
-    crawled, run_in_place = {FAILURE}, set()
+    crawled, run_in_place = {FAILURE}, set[str]()
     for blocks in checked:
         for action, verb, _ in blocks.linked:
             if not verb.calls:
