@@ -18,7 +18,7 @@ TYPES = ("String", "Integer", "Int", "Float", "Double", "Number", "Boolean", "Bo
 
 
 def base_of(page: Value) -> Value:
-    return page if is_text(page) else page.document.base if page.is_html else page.url
+    return page if is_text(page) else page.parsed.any_tree().base if page.is_html else page.url
 
 
 _BASE = Shape("a URL or a response", lambda value: isinstance(value, str | Response), base_of)

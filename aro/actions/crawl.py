@@ -4,11 +4,12 @@ import re
 
 from aro import urls
 from aro.actions.compute import UNPARSABLE, base_of
-from aro.actions.markup import SELECTOR, markup, page_of
+from aro.actions.markup import SELECTOR, link_source, markup, page_of
 from aro.actions.request import FETCH_OPTIONS
 from aro.effects import HTML, Links, Unfollowed
 from aro.errors import AroError
 from aro.html.element import Element
+from aro.html.resolving import absolute, with_query_in
 from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -142,11 +143,14 @@ def _is_html(source: Value, call: Call) -> bool:
 
 def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
     """The URLs to follow, and those that `nofollow` rules out."""
-    from aro.html import links
-
     written, chosen = call.argument.get("select", (None, None))
     if isinstance(source, Response) and not source.is_html and not chosen:
         return [], []
+    if isinstance(source, Response) and not chosen and not call.frame.settings.nofollow:
+        tree = link_source(source, call)
+        return _absolute(_spelled(tree.hrefs, source), tree.base, call), []
+    from aro.html import links
+
     document, scope = markup(source, call)
     source = page_of(source)
     hrefs = links.link_targets(scope, chosen)
@@ -158,36 +162,37 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
             count.is_pager or call.argument.get("once")
         )
         if not hrefs and is_studied:
-            targets, _ = links.absolute(links.link_targets(document.root, None), _base(document.base, call))
+            targets, _ = absolute(links.link_targets(document.root, None), _base(document.base, call))
             miss = Unfollowed(call.site.place_of(written), written, call.name, list(map(urls.key, targets)))
             call.frame.work.effects.unfollowed.append(miss)
         if matched and not hrefs:
             call.note(f'pages on which "{written}" matched, but no link (select the `a` element itself)')
-
-    def spelled(hrefs: list[str]) -> list[str]:
-        if isinstance(source, Response) and not "".join(hrefs).isascii():
-            return [links.with_query_in(source.writing_encoding[1], href) for href in hrefs]
-        return hrefs
-
-    found = _absolute(spelled(hrefs), document.base, call)
+    found = _absolute(_spelled(hrefs, source), document.base, call)
     if not call.frame.settings.nofollow:
         return found, []
     header = source.fields.get("x-robots-tag", "") if isinstance(source, Response) else ""
     if links.forbids_following(document.root, header):
         return [], found
-    hrefs = spelled(links.endorsed_targets(scope, chosen))
-    endorsed = set(links.absolute(hrefs, _base(document.base, call))[0])
+    hrefs = _spelled(links.endorsed_targets(scope, chosen), source)
+    endorsed = set(absolute(hrefs, _base(document.base, call))[0])
     return [url for url in found if url in endorsed], [url for url in found if url not in endorsed]
 
 
+def _spelled(hrefs: list[str], page: Value) -> list[str]:
+    """With each query as a browser would send it from this page."""
+    if "".join(hrefs).isascii() or not isinstance(page, Response):
+        return hrefs
+    return [with_query_in(page.writing_encoding[1], href) for href in hrefs]
+
+
 def _logout_links(source: Value, found: list[str], call: Call) -> set[str]:
-    from aro.html import links
+    from aro.html.logout import logout_targets
 
     if not found:
         return set()
     document, scope = markup(source, call)
-    targets = links.logout_targets(scope)
-    logouts = set(links.absolute(targets, _base(document.base, call))[0]).intersection(found)
+    targets = logout_targets(scope)
+    logouts = set(absolute(targets, _base(document.base, call))[0]).intersection(found)
     written = call.argument.get("select", ("",))[0]
     is_named = written and (len(logouts) == len(found) or re.search("(?i)(log|sign).?o(ut|ff)", written))
     return set() if is_named else logouts
@@ -201,8 +206,6 @@ def _logout_addresses(found: list[str]) -> set[str]:
 
 
 def _absolute(hrefs: list[str], base: str | None, call: Call) -> list[str]:
-    from aro.html.links import absolute
-
     found, unparsable = absolute(hrefs, _base(base, call))
     for _ in range(unparsable):
         call.note(UNPARSABLE)

@@ -12,9 +12,11 @@ from aro.values import Value, describe, json_text
 
 if TYPE_CHECKING:
     from aro.html.document import Document, Node
+    from aro.html.markdown import MarkdownPage
     from aro.html.selectors import Selector
 
 _DOCUMENTS_KEPT = 4
+_MARKDOWN_KINDS = "kinds that make Markdown"
 
 
 def markup(value: Value, call: Call) -> "tuple[Document, Node]":
@@ -33,6 +35,21 @@ def markup(value: Value, call: Call) -> "tuple[Document, Node]":
             documents[html] = Document(html)
         document = documents[html]
     return document, document.root
+
+
+def markdown_page(value: Value, call: Call) -> "MarkdownPage":
+    if isinstance(value, Response):
+        call.run.memory.setdefault(_MARKDOWN_KINDS, set()).add(call.frame.work.kind)
+        return value.trusted().parsed.markdown
+    from aro.html.markdown import MarkdownPage
+
+    return MarkdownPage(html_of(value, call), None)
+
+
+def link_source(response: Response, call: Call) -> "Document | MarkdownPage":
+    """The tree to take all links from. Once a handler has made Markdown, it is expected to do so again."""
+    makes_markdown = call.frame.work.kind in call.run.memory.get(_MARKDOWN_KINDS, ())
+    return response.trusted().parsed.any_tree(prefer_markdown=makes_markdown)
 
 
 def html_of(value: Value, call: Call) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from aro.actions.core import extract
-from aro.actions.markup import SELECTOR, html_of, markup
+from aro.actions.markup import SELECTOR, link_source, markdown_page, markup
 from aro.errors import AroError
 from aro.html.element import Element
 from aro.http.response import Response
@@ -29,6 +29,8 @@ def links(value: Value, call: Call) -> list[str]:
     """The `href` of every link, in order, as the page wrote it."""
     from aro.html.links import link_targets
 
+    if isinstance(value, Response):
+        return list(link_source(value, call).hrefs)
     return link_targets(markup(value, call)[1], None)
 
 
@@ -75,12 +77,12 @@ def content(value: Value, call: Call) -> dict[str, Value]:
 @registry.qualifier("markdown", example=PAGE + "Parse the <main: markdown> from the <page>.")
 def markdown(value: Value, call: Call) -> dict[str, Value]:
     """`title`, and that same main element as `markdown`. From a response, links are absolute."""
-    from aro.html.content import main_element
-    from aro.html.markdown import page_markdown, to_markdown
-
     if type(value) is not Element:
-        url = value.url if isinstance(value, Response) else None
-        return dict(zip(("title", "markdown"), page_markdown(html_of(value, call), url), strict=True))
+        page = markdown_page(value, call)
+        return {"title": page.title, "markdown": page.markdown}
+    from aro.html.content import main_element
+    from aro.html.markdown import to_markdown
+
     document, scope = markup(value, call)
     base = document.base if document.url else None
     return {"title": document.title, "markdown": to_markdown(main_element(scope), base)}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_BOM_STARTS = tuple(_BOMS)
 _SIGNATURES = {
     b"%PDF-": "a PDF",
     **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"), "an image"),
@@ -14,6 +15,12 @@ _SIGNATURE_STARTS = tuple(_SIGNATURES)
 _LABEL = re.compile(r"[a-z0-9_.:-]{1,40}")
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _META = re.compile(rb"<meta\s[^<>]*charset[^<>]*>", re.IGNORECASE)
+# The two usual ways to declare UTF-8.
+_UTF8_META = re.compile(
+    rb"""<meta\s+ (?: charset=["']? | http-equiv=["']?content-type["']?\s+content=["']text/html;\s*charset= )
+    utf-8 ["'\s>]""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _PRESCAN = 1024  # The detector looks for <meta> in this many bytes.
 # Where Python's codec of the same name is missing, or smaller than the web's encoding.
 _ENCODERS = {
@@ -42,9 +49,17 @@ def decode(body: bytes, charset: str | None, *, sniff_markup: bool = True) -> st
     return body.decode(_codec(charset or "") or _sniff(body, sniff_markup), "replace")
 
 
+def as_utf8(body: bytes, charset: str | None, *, sniff_markup: bool = True) -> bytes:
+    """The text of `decode` as UTF-8, without a copy if it is that already. Invalid bytes may remain."""
+    if body.startswith(_BOM_STARTS):
+        return decode(body, charset).encode()
+    codec = _codec(charset or "") or _sniff(body, sniff_markup)
+    return body if codec == "utf-8" else body.decode(codec, "replace").encode()
+
+
 def page_encoding(body: bytes, charset: str | None) -> str:
     """A label for the encoding in which a page was read."""
-    codec = "utf-8" if body.startswith(tuple(_BOMS)) else _codec(charset or "") or _sniff(body, True)
+    codec = "utf-8" if body.startswith(_BOM_STARTS) else _codec(charset or "") or _sniff(body, True)
     return codec.replace("_", "-").removeprefix("whatwg-")
 
 
@@ -61,8 +76,8 @@ def writing_encoding(labels: Iterable[str]) -> tuple[str, str]:
 def _codec(label: str) -> str | None:
     """The codec for a label of the Encoding Standard. Python's own names include `hex` and `utf-7`."""
     label = label.strip(" \t\r\n\f\"'").lower()
-    if label == "utf-8":
-        return label
+    if label in ("utf-8", ""):
+        return label or None
     if not _LABEL.fullmatch(label):
         return None
 
@@ -76,6 +91,8 @@ def _codec(label: str) -> str | None:
 
 def _sniff(body: bytes, sniff_markup: bool) -> str:
     meta = _META.search(body, 0, _PRESCAN) if sniff_markup else None
+    if meta and _UTF8_META.match(meta[0]) and body.find(b"<!--", 0, meta.start()) < 0:
+        return "utf-8"  # Most pages end here, and never load the detector.
     if not meta and (codec := _xml_codec(body)):
         return codec
 

@@ -1,18 +1,45 @@
 """A page, parsed once and then only read."""
 
+from codecs import BOM_UTF8
 from functools import cached_property
 from typing import TypeAlias
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from aro import urls
-from aro.html.limits import refuse_hostile
+from aro.html.limits import MAX_ATTRIBUTES, MAX_DEPTH, may_have_huge_tag, refusal
+from aro.html.watchdog import TimedInput
 
 # `==` on nodes compares their HTML. Compare `mem_id` to ask whether two are the same node.
 Node: TypeAlias = LexborNode
 
 BASE = "base[href]"
 TITLE = "title:not(svg *, math *)"
+# Mutation events only fill <selectedcontent>, and take quadratic time in the number of options.
+_OPTIONS = LexborDocumentOptions.WO_EVENTS.value
+_HARMLESS_SIZE = 2048
+_MANY_ELEMENTS = 200_000
+_DEPTH_SAMPLE = 500
+
+
+def hrefs_in(scope: Node) -> list[str]:
+    return [link.attrs.sget("href") for link in scope.css("a[href]")]
+
+
+def depth_bound(elements: list[Node], stride: int, limit: int) -> int | None:
+    """An upper bound on the depth of a page's elements, or None if one is found to be deeper than `limit`.
+
+    An element is at most one level deeper than the one before it, so it is enough to measure a sample.
+    """
+    deepest = 0
+    for element in elements[::stride]:
+        depth, node = 0, element.parent
+        while node is not None:
+            depth, node = depth + 1, node.parent
+        if depth > limit:
+            return None
+        deepest = max(deepest, depth)
+    return deepest + stride
 
 
 def base_url(href: str | None, url: str | None) -> str | None:
@@ -23,21 +50,25 @@ def base_url(href: str | None, url: str | None) -> str | None:
 class Document:
     """`root` is the document node, the parent of `<html>`. With `scripting`, `<noscript>` holds only text."""
 
-    def __init__(self, text: str, url: str | None = None, *, scripting: bool = False) -> None:
-        refuse_hostile(text)
-        # Mutation events only fill <selectedcontent>, and take quadratic time in the number of options.
-        options = LexborDocumentOptions.WO_EVENTS
-        html = LexborHTMLParser(text.removeprefix("\ufeff"), options=options, scripting=scripting).root
-        assert html is not None and html.parent is not None
-        self._html = html
-        self.root: Node = html.parent
+    def __init__(self, html: str | bytes, url: str | None = None, *, scripting: bool = False) -> None:
+        """Bytes are UTF-8."""
+        source = html.encode(errors="ignore") if isinstance(html, str) else html
+        self._parser = _parse(source.removeprefix(BOM_UTF8), scripting)
+        top = self._parser.root
+        assert top is not None and top.parent is not None
+        self._html = top
+        self.root: Node = top.parent
         self.url = url
+
+    @property
+    def hrefs(self) -> list[str]:
+        return hrefs_in(self.root)
 
     @cached_property
     def base(self) -> str | None:
         """The address that the page's links are relative to."""
-        element = self.root.css_first(BASE)
-        return base_url(element.attrs.sget("href") if element else None, self.url)
+        element = self.root.css_first(BASE) if self._parser.tags("base") else None
+        return base_url(element.attrs.sget("href"), self.url) if element else self.url
 
     @cached_property
     def language(self) -> str | None:
@@ -48,3 +79,33 @@ class Document:
     def title(self) -> str:
         element = self.root.css_first(TITLE)
         return " ".join(element.text().split()) if element else ""
+
+
+def _parse(html: bytes, scripting: bool) -> LexborHTMLParser:
+    if len(html) <= _HARMLESS_SIZE:
+        return LexborHTMLParser(html, options=_OPTIONS, scripting=scripting)
+    if may_have_huge_tag(html):
+        _check_attributes(html)
+    timed = TimedInput(html)
+    with timed as source:
+        parser = LexborHTMLParser(source, options=_OPTIONS, scripting=scripting)
+    has_many_tags = len(html) > MAX_DEPTH * len("<p>") and html.count(b"<") > MAX_DEPTH
+    if has_many_tags or timed.deadline is not None:  # Only a slow parse is sure to have been given one.
+        _check_tree(parser.css("*"), len(html))
+    return parser
+
+
+def _check_attributes(html: bytes) -> None:
+    """Lexbor compares all of a tag's attributes with each other in one step, which no watchdog can stop."""
+    from aro.html.turbo import parse_page
+
+    if parse_page(html.decode(errors="replace")).xpath(f"//*[@*[{MAX_ATTRIBUTES + 1}]]"):
+        raise refusal(f"a tag has more than {MAX_ATTRIBUTES:,} attributes")
+
+
+def _check_tree(elements: list[Node], size: int) -> None:
+    """A tree may be quick to build, and still slow for everything that reads it."""
+    if len(elements) > max(size, _MANY_ELEMENTS):
+        raise refusal("its unclosed formatting tags are reopened in every block")
+    if depth_bound(elements, _DEPTH_SAMPLE, MAX_DEPTH) is None:
+        raise refusal(f"it is more than {MAX_DEPTH:,} levels deep")

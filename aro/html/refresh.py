@@ -7,7 +7,7 @@ from aro.errors import AroError
 
 _PROMPT_SECONDS = 5  # A page that waits longer is meant to be read.
 _BODY_REACH = 2048  # Old pages put the tag at the top of the body.
-_REFRESH_TAG = re.compile(r"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_REFRESH_TAG = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
 _REFRESH = re.compile(
     r"""\s* (?=[\d.]) (?P<delay>\d*+) [\d.]*+ (?=[\s;,]) \s*+ [;,]? \s*+ (?:url\s*=\s*)?+
     (?: "(?P<double>[^"]*) | '(?P<single>[^']*) | (?P<bare>.*) )""",
@@ -15,12 +15,12 @@ _REFRESH = re.compile(
 )
 
 
-def refresh_target(text: str, url: str) -> str | None:
-    """The other web page that a prompt `<meta http-equiv=refresh>` leads to."""
-    body = text.find("<body")
-    top = text if body < 0 else text[: body + _BODY_REACH]
+def refresh_target(html: bytes, url: str) -> str | None:
+    """The other web page that a prompt `<meta http-equiv=refresh>` leads to. `html` is UTF-8."""
+    body = html.find(b"<body")
+    top = html if body < 0 else html[: body + _BODY_REACH]
     # Plain searches are many times faster than one that ignores case, and this runs for every page.
-    if not (("efresh" in top or "EFRESH" in top) and _REFRESH_TAG.search(top)):
+    if not ((b"efresh" in top or b"EFRESH" in top) and _REFRESH_TAG.search(top)):
         return None
 
     from aro.html.document import Document

@@ -21,12 +21,14 @@ _EMPTY_ROOT = re.compile(
 _PLACEHOLDER = re.compile(r"\bloading\b|\b(?:enable|requires?|needs?) javascript", re.I)
 
 
-def looks_like_shell(text: str) -> bool:
-    """Whether a page has scripts, and next to no visible text or links."""
+def looks_like_shell(html: str | bytes) -> bool:
+    """Whether a page has scripts, and next to no visible text or links. Bytes are UTF-8."""
+    source = html.encode(errors="replace") if isinstance(html, str) else html
     # Most pages are settled here. Their links are thickest past the middle, far from a long <head>.
-    first = text.find("<a ", len(text) // 2)
-    if (first >= 0 and text.find("<a ", first + 3) >= 0) or "<script" not in text:
+    first = source.find(b"<a ", len(source) // 2)
+    if (first >= 0 and source.find(b"<a ", first + 3) >= 0) or b"<script" not in source:
         return False
+    text = source.decode(errors="replace")
     scripted, links, visible = False, 0, ""
     for token in _TOKEN.finditer(text):
         tag = (token["tag"] or "").lower()

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from aro.errors import AroError, shorten
+from aro.html.decoding import binary_kind
 from aro.values import Fields, Value
 
 if TYPE_CHECKING:
@@ -42,8 +43,6 @@ class Binary(Fields):
 
 
 def is_binary(response: "Response") -> bool:
-    from aro.html.decoding import binary_kind
-
     content = response.content
     if binary_kind(content):
         return True

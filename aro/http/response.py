@@ -4,13 +4,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from aro.errors import AroError, shorten, suggest
+from aro.html.decoding import as_utf8, binary_kind, decode, page_encoding, writing_encoding
+from aro.html.page import ParsedPage
+from aro.html.refresh import refresh_target
+from aro.html.shell import looks_like_shell
+from aro.html.walls import Wall, wall_of
 from aro.http.binary import Binary, is_binary
 from aro.http.message import Message
 from aro.values import Fields, Missing, Value, field, json_if_structured
 
 if TYPE_CHECKING:
     from aro.html.document import Document
-    from aro.html.walls import Wall
+
+_DERIVED = ("text", "_utf8", "parsed", "body")  # cached readings of `content`
 
 
 def _shown(url: str) -> str:
@@ -42,31 +48,39 @@ class Response(Message, Fields):
 
     @cached_property
     def text(self) -> str:
-        from aro.html.decoding import decode
+        return decode(self.content, self.charset, sniff_markup=self._is_markup)
 
-        markup = self.is_html or self.media_type.endswith("xml")
-        return decode(self.content, self.charset, sniff_markup=markup)
+    @property
+    def _is_markup(self) -> bool:
+        return self.is_html or self.media_type.endswith("xml")
+
+    @cached_property
+    def _utf8(self) -> bytes:
+        """The text as the parser wants it. For most pages that is `content` itself."""
+        return as_utf8(self.content, self.charset, sniff_markup=self._is_markup)
 
     @cached_property
     def writing_encoding(self) -> tuple[str, str]:
         """The name and codec in which this page's forms and queries are sent."""
-        from aro.html.decoding import page_encoding, writing_encoding
-
         return writing_encoding([page_encoding(self.content, self.charset)])
 
     @cached_property
-    def document(self) -> "Document":
-        from aro.html.document import Document
+    def parsed(self) -> ParsedPage:
+        self._refuse_binary()
+        return ParsedPage(self._utf8, self.url)
 
-        return Document(self.markup(), self.url)
+    @property
+    def document(self) -> "Document":
+        return self.parsed.document
 
     def markup(self) -> str:
         """The text, for reading as HTML."""
-        from aro.html.decoding import binary_kind
+        self._refuse_binary()
+        return self.text
 
+    def _refuse_binary(self) -> None:
         if kind := binary_kind(self.content):
             raise AroError(f"{self.url} is {kind}, not a page", "To keep such a file, use Download.")
-        return self.text
 
     @property
     def headers(self) -> Headers:
@@ -79,15 +93,16 @@ class Response(Message, Fields):
     @cached_property
     def refresh(self) -> str | None:
         """Where a prompt `<meta>` refresh leads."""
-        from aro.html.refresh import refresh_target
+        return refresh_target(self._utf8, self.url) if self.status == 200 and self.is_html else None
 
-        return refresh_target(self.text, self.url) if self.status == 200 and self.is_html else None
+    @property
+    def is_shell(self) -> bool:
+        """Whether this is a page that is empty until its scripts have run."""
+        return self.is_html and looks_like_shell(self._utf8)
 
     @cached_property
-    def wall(self) -> "Wall | None":
+    def wall(self) -> Wall | None:
         """What stands in for the page that was asked for, if anything. Read it once `redirects` is set."""
-        from aro.html.walls import wall_of
-
         return wall_of(self)
 
     def refuse_wall(self) -> None:
@@ -99,13 +114,13 @@ class Response(Message, Fields):
             raise AroError(message, self.wall.advice)
 
     def __getstate__(self) -> dict[str, Value]:
-        return {name: value for name, value in vars(self).items() if name not in ("text", "document", "body")}
+        return {name: value for name, value in vars(self).items() if name not in _DERIVED}
 
     def rewrite(self, html: str) -> None:
         """Put other HTML in the page's place. Its forms are still sent in the page's own encoding."""
         self.writing_encoding = self.writing_encoding
-        self.text, self.content, self.content_type = html, html.encode(), "text/html; charset=utf-8"
-        for stale in ("document", "body", "wall"):
+        self.content, self.content_type = html.encode(), "text/html; charset=utf-8"
+        for stale in (*_DERIVED, "wall"):
             self.__dict__.pop(stale, None)
 
     def trusted(self) -> "Response":

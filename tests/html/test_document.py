@@ -69,4 +69,4 @@ def test_a_script_that_is_asked_for_has_text():
     ],
 )
 def test_refresh_target(html, target):
-    assert refresh_target(html, PAGE) == target
+    assert refresh_target(html.encode(), PAGE) == target

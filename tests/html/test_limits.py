@@ -2,38 +2,26 @@ import pytest
 
 from aro.errors import AroError
 from aro.html.document import Document
+from aro.html.markdown import MarkdownPage
 
 
 def numbered(pattern, count):
     return "".join(map(pattern.format, range(count)))
 
 
-# Each is small enough that a guard that let it through would fail the test rather than hang it.
+# Each would keep the parser busy for many seconds.
 HOSTILE = {
-    "unclosed blocks": "<div>" * 11_000,
-    "bogus end tags": "<div></x>" * 11_000,
-    "end tags in comments": "<div><!--</div>-->" * 11_000,
-    "end tags in attributes": '<div a="</div>">' * 11_000,
-    "end tags that a block stops": "<span><div></span>" * 11_000,
-    "forms": "<form><div></form>" * 11_000,
-    "self-closing HTML": "<div/>" * 11_000,
-    "cells outside a table": "<td><div>" * 11_000,
-    "options outside a select": "<option><span>" * 11_000,
-    "void tags in SVG": "<svg><style>" + "<input></x>" * 11_000,
-    "many tags at great depth": "<div>" * 5000 + "</p>" * 40_000,
+    "unclosed blocks": "<div>" * 100_000,
+    "many tags at great depth": "<div>" * 5000 + "</p>" * 1_000_000,
+    "end tags in attributes": '<div a="</div>">' * 100_000,
+    "formatting that is never alike": numbered("<b a={}>", 100_000),
+    "attributes merged into the root": numbered("<html a{0} b{0} c{0} d{0}>", 30_000),
+    "tag names": numbered("<x{0}></x{0}>", 300_000),
+    # These are refused whatever the clock says.
+    "depth that is quick to parse": "<span>" * 11_000,
     "formatting reopened in every block": "<p>" + numbered("<b a={}>", 700) + "<p>x" * 700,
-    "formatting that seems closed in an attribute": numbered("<p><b a={} t='</b>'></p>", 1000),
-    "formatting whose end tag is another's": numbered("<p><b a={}><b></b></p>", 1000),
     "attributes on one tag": "<p " + numbered("a{} ", 20_000) + ">",
-    "attributes merged into the root": numbered("<html a{0} b{0} c{0} d{0}>", 3000),
-    "blocks in a comment that is none": "<textarea><!--</textarea>" + "<div>" * 11_000 + "-->",
-    "blocks in a script that is none": "<svg><script>" + "<div>" * 11_000 + "</script></svg>",
-    "attribute names on a long page": "<p "
-    + numbered("a{0} b{0} c{0} d{0}><br ", 3000)
-    + ">"
-    + "x" * 500_000,
-    "attributes behind brackets": "<p " + numbered("a{}='<' ", 9000) * 8 + ">",
-    "tag names": numbered("<x{0}></x{0}>", 11_000),
+    "attributes with brackets in them": "<p " + numbered("""a{0}='<">' b{0}=">'" """, 9000) + ">",
 }
 ORDINARY = {
     "deep": "<section>" * 3000,
@@ -45,6 +33,8 @@ ORDINARY = {
     "icons": numbered('<p><i class="icon-{}"></i>', 3000),
     "drawing": "<svg>" + "<path d='x'/>" * 11_000,
     "after an unclosed drawing": "<svg><p>" + "<input>" * 11_000,
+    "long prose": "<pre>" + "a word " * 20_000 + "</pre>",
+    "long script": "<script>a<b;" + numbered("var a{}; ", 20_000) + "</script>",
     "markup in a script": "<script>" + "'<div>'+" * 11_000 + "</script>",
 }
 
@@ -62,3 +52,20 @@ def test_big_and_sloppy_pages_are_read(shape):
 
 def test_scripts_that_never_end_are_searched_once():
     assert len(Document("<script>" * 200_000).root.css("script")) == 1
+
+
+def test_a_page_after_a_refused_one_is_whole():
+    hostile = HOSTILE["unclosed blocks"].encode()
+    with pytest.raises(AroError, match="too long to parse"):
+        Document(hostile)
+    assert hostile == HOSTILE["unclosed blocks"].encode()
+    assert len(Document("<p>x" * 5000).root.css("p")) == 5000
+
+
+def test_markdown_refuses_a_hostile_page():
+    with pytest.raises(AroError, match="too long to parse"):
+        MarkdownPage("<span>" * 50_000 + "</p>" * 200_000, None)
+
+
+def test_markdown_reads_a_long_page_in_chunks():
+    assert MarkdownPage("<p>é\r\n&#120;</p>" * 20_000, None).markdown == "\n\n".join(["é x"] * 20_000)

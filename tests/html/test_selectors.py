@@ -1,12 +1,14 @@
 from contextlib import suppress
 
 import pytest
+import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from aro.errors import AroError
 from aro.html.document import Document
 from aro.html.selectors import selector, split_pipes
+from aro.html.selectors.element_sets import ElementSets
 
 PAGE = Document(
     """<!--a--><html lang=en><a>Plain</a><a class=card href="/1">One</a><a href="me@x" HIDDEN>Two</a>
@@ -81,6 +83,68 @@ def test_relative_selectors_agree_with_absolute_ones(paths):
 def test_a_missing_sibling_is_not_sought_again_for_every_row():
     rows = Document("<dl>" + "<dt>a<dd>b" * 5000).root.css("dt")
     assert {(selector("~ p").first(row), selector("~ dd").first(row)) for row in rows} == {(None, "b")}
+
+
+POSITIONS = st.builds(
+    ":nth-{}({})".format,
+    st.sampled_from(["child", "last-child", "of-type", "last-of-type"]),
+    st.sampled_from(["1", "2", "odd", "EVEN", "n", "-n + 2", "2n-1", "3n+2", "+n+2", "0n+1", "-2n+3"]),
+)
+
+
+def complex_selectors(compounds):
+    steps = st.lists(st.tuples(st.sampled_from([" ", ">", " + ", "~"]), compounds).map("".join), max_size=2)
+    return st.builds(lambda first, rest: first + "".join(rest), compounds, steps)
+
+
+TAGS = st.sampled_from(["b", "i", "*", "#row", "[id=')']"])
+SIMPLE = complex_selectors(TAGS | st.builds("{}{}".format, TAGS, POSITIONS))
+FUNCTIONS = st.builds(
+    "{}:{}{})".format, TAGS, st.sampled_from(["is(", "not(", "has(", "has(> ", "where(i, "]), SIMPLE
+)
+
+
+@given(st.lists(SIMPLE | complex_selectors(TAGS | FUNCTIONS), min_size=1, max_size=2).map(", ".join))
+def test_matching_by_sets_agrees_with_another_engine(css):
+    html = TREE.html
+    order = [node.mem_id for node in TREE.css("*")]
+    found = ElementSets(TREE, TREE.css("*")).select(TREE, css)
+    other = turbohtml.parse(html)
+    elements = other.select("*")
+    assert [order.index(node.mem_id) for node in found] == [
+        elements.index(each) for each in other.select(css)
+    ]
+
+
+DEEP = "<div>" * 800 + "<a>x</a>"
+WIDE = "<ul>" + "<li>x" * 5000
+
+
+@pytest.mark.parametrize(
+    ("html", "css", "count"),
+    [
+        (DEEP, ".sidebar div div div a", 0),
+        (DEEP, "body div div div a", 1),
+        (DEEP, "div:has(div div div p)", 0),
+        (DEEP, "div:has(div:has(div:has(a)))", 798),
+        (DEEP, "a:not(.sidebar div div div *)", 1),
+        (DEEP, ":scope div div div > a", 1),
+        (WIDE, ".first ~ li ~ li ~ li", 0),
+        (WIDE, "li:has(~ li ~ li ~ p)", 0),
+        (WIDE, "li:nth-child(2n of :nth-last-child(odd))", 1250),
+        (WIDE, ":scope li ~ li ~ li", 4998),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_selectors_do_not_backtrack(html, css, count):
+    assert len(selector(css).nodes(Document(html).root)) == count
+
+
+def test_nested_rows_do_not_backtrack():
+    rows = selector("div").nodes(Document(DEEP).root)
+    assert {(selector(".a div div a").first(row), selector("div a").first(row)) for row in rows} == {
+        (None, "x")
+    }
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aro.html.addresses import is_login_address, is_logout_address
 from aro.html.document import Document
-from aro.html.links import is_logout_address, logout_targets
-from aro.html.walls import Wall, holds_password_field, is_login_address
+from aro.html.logout import logout_targets
+from aro.html.walls import Wall, holds_password_field
 from aro.http.response import Response
 
 SITE = "https://shop.test"

@@ -5,7 +5,6 @@ from html import escape, unescape
 from typing import Any
 
 from aro import urls
-from aro.html.limits import refuse_hostile
 
 Feed = dict[str, Any]
 Entry = dict[str, Any]
@@ -66,9 +65,8 @@ def with_absolute_links(html: str | None, base: str | None) -> str | None:
         return None
     if not base or not _RELATIVE_LINK.search(html):
         return html
-    import turbohtml
+    from aro.html.turbo import parse_fragment
 
-    refuse_hostile(html)
-    fragment = turbohtml.parse_fragment(html, positions=False)
+    fragment = parse_fragment(html)
     fragment.rewrite_links(lambda href: urls.resolve(href, base))
     return fragment.inner_html

@@ -6,21 +6,25 @@ turbohtml runs them many times faster than Lexbor, and a walk in Python would co
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 import turbohtml
 from turbohtml import Element, Markdown, Text
 
-from aro import urls
 from aro.html.content import MAIN
 from aro.html.document import BASE, TITLE, Node, base_url
-from aro.html.limits import refuse_hostile
 from aro.html.markdown.cleanup import polish
 from aro.html.markdown.inline import bare_emphasis, load_images, part_paragraphs, spell_notation
 from aro.html.markdown.tables import fit_table
-from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN
+from aro.html.resolving import Resolver
+from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN, names
+from aro.html.text import NOTATION
+from aro.html.turbo import parse_fragment, parse_page
 
 _STYLE = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
-_DROPPED = ", ".join(sorted(UNSEEN | {"noscript", "svg", "canvas", "rp"}))
+_DROPPED = UNSEEN | names("canvas noscript rp svg")
+_DEFINITIONS = names("dd dl dt")
+_RESHAPED = _DROPPED | _DEFINITIONS | NOTATION | names("blockquote br button img pre table")
 _LANGUAGE = re.compile(
     r"""(?:^|\s) (?: (?:language|lang|highlight-source|highlight)- | brush:\s* | sourceCode\s+ )
     (?! default\b | none\b | sourceCode | number[A-Z] ) ([\w+#.-]+)""",
@@ -40,45 +44,69 @@ def to_markdown(node: Node, base: str | None, *, without: Iterable[Node] = ()) -
     if node.is_document_node or node.tag == "html":
         node = node.css_first("body") or node.parser.create_node("body")
     html = _html(node, list(without))
-    copy = turbohtml.parse_fragment(f"<table>{html}" if node.tag in _TABLE_TAGS else html, positions=False)
+    copy = parse_fragment(f"<table>{html}" if node.tag in _TABLE_TAGS else html)
     return _converted(copy, base, is_body=node.tag == "body")
 
 
-def page_markdown(html: str, url: str | None) -> tuple[str, str]:
-    """A whole page's title, and its main element as Markdown. That takes no `Document`, and half the time."""
-    refuse_hostile(html)
-    page = turbohtml.parse(html.removeprefix("\ufeff"), positions=False, allow_declarative_shadow_roots=False)
-    title, base = page.select_one(TITLE), page.select_one(BASE) if url else None
-    heading = " ".join(title.text.split()) if title is not None else ""
-    main = next((found for css in MAIN if (found := page.select_one(css)) is not None), None)
-    if main is None:
-        return heading, ""
-    address = base_url(None if base is None else base.attr("href"), url)
-    return heading, _converted(main.extract(), address, is_body=main.tag == "body")
+class MarkdownPage:
+    """A whole page in turbohtml's tree. It takes no `Document`, so such a page is parsed only once."""
+
+    def __init__(self, html: str, url: str | None) -> None:
+        self._page = page = parse_page(html)
+        if page.select_one("template") is not None:
+            page.remove("template")  # turbohtml would search its content.
+        title, base = page.select_one(TITLE), page.select_one(BASE)
+        self.title = " ".join(title.text.split()) if title is not None else ""
+        self.base = base_url(None if base is None else base.attr("href"), url)
+        self._has_url = bool(url)
+        # Read now, since converting changes the tree.
+        self.hrefs = [link.attr("href") or "" for link in page.select("a[href]")]
+
+    @cached_property
+    def markdown(self) -> str:
+        """That of the main element."""
+        page = self._page
+        main = next((found for css in MAIN if (found := page.select_one(css)) is not None), None)
+        if main is None:
+            return ""
+        # A document has an index by tag, but any other search walks the whole tree.
+        tags = frozenset(tag for tag in _RESHAPED if page.select_one(tag) is not None)
+        base = self.base if self._has_url else None
+        return _converted(main.extract(), base, is_body=main.tag == "body", tags=tags)
 
 
-def _converted(copy: Element, base: str | None, *, is_body: bool) -> str:
-    for icon in copy.select("a > svg"):
-        icon.replace_with(Element("span"))  # So that its link is not taken for one that was written empty.
-    copy.remove(_DROPPED)
+def _converted(copy: Element, base: str | None, *, is_body: bool, tags: frozenset[str] = _RESHAPED) -> str:
+    """`tags` has those of `_RESHAPED` that may be in `copy`. The steps for the others are skipped."""
+    if "svg" in tags:
+        for icon in copy.select("a > svg"):
+            icon.replace_with(Element("span"))  # So that its link is not taken for one written empty.
+    if dropped := tags & _DROPPED:
+        copy.remove(", ".join(dropped))
     if is_body:
-        _drop_navigation(copy)
-    load_images(copy)
-    _drop_spacers(copy)
-    part_paragraphs(copy)
-    spell_notation(copy)
-    for button in copy.select("button"):  # a box of its own, though it stands in a line
-        button.insert_before(Text(" "))
-        button.insert_after(Text(" "))
-    _tidy_links(copy)
-    if base:
-        _resolve_targets(copy, base)
-    _mark_code(copy)
+        _drop_navigation(copy, tags)
+    if "img" in tags:
+        load_images(copy)
+    if "blockquote" in tags:
+        _drop_spacers(copy)
+    if "br" in tags:
+        part_paragraphs(copy)
+    if tags & NOTATION:
+        spell_notation(copy)
+    if "button" in tags:
+        for button in copy.select("button"):  # a box of its own, though it stands in a line
+            button.insert_before(Text(" "))
+            button.insert_after(Text(" "))
+    _tidy_links(copy, base, has_images="img" in tags)
+    if "pre" in tags:
+        _mark_languages(copy)
+    _move_links_out_of_code(copy)
     _mark_admonitions(copy)
-    _mark_definitions(copy)
+    if tags & _DEFINITIONS:
+        _mark_definitions(copy)
     _join_code_spans(copy)
-    for table in copy.select("table"):
-        fit_table(table)
+    if "table" in tags:
+        for table in copy.select("table"):
+            fit_table(table)
     bare_emphasis(copy)
     return polish(copy.to_markdown(_STYLE))
 
@@ -112,13 +140,13 @@ def _twins(nodes: Iterable[Node], original: Node, copy: Node) -> list[Node]:
     return found
 
 
-def _drop_navigation(body: Element) -> None:
+def _drop_navigation(body: Element, tags: frozenset[str]) -> None:
     """Only what the page itself declares to be navigation, and apart from its content."""
     if body.select_one("div[role=main]"):
         for landmark in body.select("nav, div[role=navigation], div[role=search]"):
             if not landmark.select_one("[role=main]"):
                 landmark.extract()
-    for table in body.select("table[summary*=navigation i]"):
+    for table in body.select("table[summary*=navigation i]") if "table" in tags else ():
         if table.select_one("a[accesskey]"):
             for part in (table.previous_sibling, table.next_sibling):
                 if isinstance(part, Element) and part.tag == "hr":
@@ -126,16 +154,25 @@ def _drop_navigation(body: Element) -> None:
             table.extract()
 
 
-def _tidy_links(copy: Element) -> None:
-    for link in copy.select("a[href*='#']"):
-        if link.text in _PERMALINK_SIGNS:
-            link.extract()
-    for link in copy.select("a[href^='javascript:' i]"):
-        del link.attrs["href"]
-    # A link that only a style sheet or an icon makes visible would be written as `[](target)`.
+def _tidy_links(copy: Element, base: str | None, *, has_images: bool) -> None:
+    resolver = Resolver(base) if base else None
     for link in copy.select("a[href]"):
-        if _is_blank(link) and (len(link) or "class" in link.attrs or "aria-label" in link.attrs):
+        href, text = link.attr("href") or "", link.text
+        if text in _PERMALINK_SIGNS and "#" in href:
+            link.extract()
+        elif (":" in href and href[:11].lower() == "javascript:") or (not text.strip() and _is_icon(link)):
             del link.attrs["href"]
+        elif resolver:
+            link.attrs["href"] = resolver.target(href) or href
+    if resolver and has_images:
+        for image in copy.select("img"):
+            source = image.attr("src") or ""
+            image.attrs["src"] = resolver.target(source) or source
+
+
+def _is_icon(link: Element) -> bool:
+    """A link that only a style sheet or an icon makes visible would be written as `[](target)`."""
+    return _is_blank(link) and bool(len(link) or "class" in link.attrs or "aria-label" in link.attrs)
 
 
 def _drop_spacers(copy: Element) -> None:
@@ -148,18 +185,14 @@ def _is_blank(node: turbohtml.Node) -> bool:
     return not node.text.strip() and not node.select_one("img")
 
 
-def _resolve_targets(copy: Element, base: str) -> None:
-    for css, name in (("a[href]", "href"), ("img", "src")):
-        for element in copy.select(css):
-            target = element.attr(name) or ""
-            element.attrs[name] = urls.resolve(target, base) or target
-
-
-def _mark_code(copy: Element) -> None:
+def _mark_languages(copy: Element) -> None:
     for block in copy.select("pre"):
         if language := _language(block):
             block.attrs["class"] = f"language-{language}"
-    # A code span cannot hold a link, but a link can hold a code span.
+
+
+def _move_links_out_of_code(copy: Element) -> None:
+    """A code span cannot hold a link, but a link can hold a code span."""
     for link in copy.select("code > a[href]:only-child:not(pre *)"):
         code = link.parent
         if code and code.text == link.text:

@@ -8,11 +8,10 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from aro.errors import AroError, shorten
 from aro.html.document import Node
-from aro.html.selectors.relative import Path, Step, first_match, matches
+from aro.html.selectors.relative import Path, first_match, matches
+from aro.html.selectors.syntax import Step, mask, split_outside, steps_of
 from aro.html.text import text_of
 
-_LEXEME = re.compile(r"""\\[0-9a-fA-F]{1,6}\s?|\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|.""", re.DOTALL)
-_COMBINATOR = re.compile(r"\s*([>+~])\s*|\s+")
 _ATTRIBUTE_NAME = re.compile(r"""[^\s"'<>/=@,|()\[\]]+""")
 _MAX_LENGTH = 4096
 _MAX_BRACKETS = 32  # Lexbor parses nested brackets by recursion.
@@ -58,9 +57,10 @@ class Selector:
         node = first_match(scope, self._paths)
         if node is None:
             return None
-        for value in self._values([node]):
-            return value
-        return next(self._values(self.nodes(scope)), None)
+        if self.attribute is None:
+            return text_of(node)
+        value = _attribute(node, self.attribute)
+        return next(self._values(self.nodes(scope)), None) if value is None else value
 
     def _values(self, nodes: list[Node]) -> Iterator[str]:
         if self.attribute is None:
@@ -99,35 +99,12 @@ def _relative_path(css: str) -> Path | None:
     """The steps of a selector that starts from the scope, which Lexbor cannot run by itself."""
     if css.startswith((">", "+", "~")):
         css = f":scope {css}"
-    masked = mask(css)
-    path, combinator, start = [], "", 0
-    for gap in _COMBINATOR.finditer(masked):
-        path.append(Step(combinator, css[start : gap.start()]))
-        combinator, start = gap[1] or " ", gap.end()
-    path.append(Step(combinator, css[start:]))
-    scope = masked.find(":scope", 0, len(path[0].css))
+    path = steps_of(css)
+    scope = mask(path[0].css).find(":scope")
     if scope < 0:
         return None
     condition = css[:scope] + path[0].css[scope + len(":scope") :]
     return [Step("", condition), *path[1:]] if condition else path[1:] or [Step("", "*")]
-
-
-def split_outside(text: str, separator: str) -> list[str]:
-    pieces, start = [], 0
-    for masked in mask(text).split(separator):
-        pieces.append(text[start : start + len(masked)].strip())
-        start += len(masked) + 1
-    return pieces
-
-
-def mask(text: str) -> str:
-    """Blank out whatever is escaped, quoted or in brackets, keeping every position."""
-    masked, depth = [], 0
-    for lexeme in _LEXEME.findall(text):
-        depth += lexeme in ("(", "[")
-        masked.append(lexeme if depth == 0 and len(lexeme) == 1 else "_" * len(lexeme))
-        depth -= lexeme in (")", "]")
-    return "".join(masked)
 
 
 def _is_css(css: str) -> bool:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from aro.errors import AroError, shorten
 from aro.html.document import Node
 from aro.html.element import TEXT, children_of
-from aro.html.selectors import Selector, mask, selector, split_outside
+from aro.html.selectors import Selector, selector
+from aro.html.selectors.syntax import mask, split_outside
 from aro.html.tags import BLOCKS, FORMATTING, RAW_TEXT, VOID, names
 
 # With the obsolete ones that the HTML Standard still lists.

@@ -2,17 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from aro.html.document import Node
-
-
-class Step(NamedTuple):
-    """Go by `combinator` to the elements that match `css`. The empty combinator stays where it is."""
-
-    combinator: str
-    css: str
-
+from aro.html.selectors.search import is_match, select, select_first
+from aro.html.selectors.syntax import Step
 
 Path: TypeAlias = list[Step]
 
@@ -24,6 +18,8 @@ def matches(scope: Node, paths: list[Path]) -> list[Node]:
 
 
 def first_match(scope: Node, paths: list[Path]) -> Node | None:
+    if len(paths) == 1:
+        return _first(scope, paths[0])
     firsts = [node for path in paths if (node := _first(scope, path))]
     if len(firsts) > 1:
         firsts = _in_order(scope, firsts)
@@ -32,7 +28,7 @@ def first_match(scope: Node, paths: list[Path]) -> Node | None:
 
 def _first(scope: Node, path: Path) -> Node | None:
     if len(path) == 1 and path[0].combinator == " ":
-        node = scope.css_first(path[0].css)
+        node = select_first(scope, path[0].css)
         if node is None or node.mem_id != scope.mem_id:
             return node
     return next(_follow(scope, path), None)
@@ -59,15 +55,19 @@ def _below(top: Node, path: Path) -> list[Node]:
 def _advance(nodes: Iterable[Node], step: Step) -> Iterator[Node]:
     seen: set[int] = set()
     for node in nodes:
+        if node.mem_id in seen and step.combinator in (" ", "~"):
+            continue  # All that it leads to has been found along with it.
         for found in _neighbours(node, step):
             if found.mem_id not in seen:
                 seen.add(found.mem_id)
                 yield found
+            elif step.combinator == "~":
+                break
 
 
 def _neighbours(node: Node, step: Step) -> Iterable[Node]:
     if step.combinator == " ":
-        found = node.css(step.css)
+        found = select(node, step.css)
         # Lexbor tries the node itself too, and gives it once for each selector of a list that it matches.
         while found and found[0].mem_id == node.mem_id:
             del found[0]
@@ -77,9 +77,9 @@ def _neighbours(node: Node, step: Step) -> Iterable[Node]:
     if step.combinator == "~":
         return _later_siblings(node, step.css)
     if step.combinator == ">":
-        return (child for child in _elements(node.first_child) if _is(child, step.css))
+        return (child for child in _elements(node.first_child) if is_match(child, step.css))
     candidate = next(_elements(node.next), None) if step.combinator == "+" else node
-    return [candidate] if candidate and _is(candidate, step.css) else []
+    return [candidate] if candidate and is_match(candidate, step.css) else []
 
 
 def _later_siblings(node: Node, css: str) -> Iterator[Node]:
@@ -94,7 +94,7 @@ def _index_children(parent: Node, css: str) -> tuple[list[Node], dict[int, int]]
     matching: list[Node] = []
     passed = {}
     for child in _elements(parent.first_child):
-        if _is(child, css):
+        if is_match(child, css):
             matching.append(child)
         passed[child.mem_id] = len(matching)
     return matching, passed
@@ -117,8 +117,3 @@ def _elements(node: Node | None) -> Iterator[Node]:
         if node.is_element_node:
             yield node
         node = node.next
-
-
-def _is(node: Node, css: str) -> bool:
-    found = node.css_first(css)
-    return found is not None and found.mem_id == node.mem_id

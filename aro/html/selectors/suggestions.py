@@ -7,8 +7,9 @@ from itertools import islice, product
 
 from aro.errors import AroError
 from aro.html.document import Node
-from aro.html.selectors import mask, selector, split_pipes
+from aro.html.selectors import selector, split_pipes
 from aro.html.selectors.nodes import picker
+from aro.html.selectors.syntax import mask
 
 # Only names that need no escape, so nothing that a page says can be more than a name.
 _NAME = re.compile(r"-?[^\W\d][\w-]{0,79}")

@@ -1,16 +1,14 @@
 """Bot checks, consent pages and login pages that stand in for the page that was asked for.
 
 Every crawled page comes here, so this module only searches bytes. The few pages that may be walls are
-parsed and judged by `wall_page`.
+parsed and judged by `walls.page`.
 """
 
 import re
 from enum import StrEnum
 from typing import Protocol
 
-from aro.html.addresses import is_check_address, is_consent_address, is_login_address
-
-__all__ = ["Answer", "Wall", "holds_password_field", "is_login_address", "wall_of"]
+from aro.html.decoding import decode
 
 
 class Wall(StrEnum):
@@ -49,7 +47,7 @@ REFUSALS = (202, 401, 403, 405, 412, 418, 429, 498, 503)  # the statuses that wa
 _TINY, _SMALL = 1500, 48_000  # bytes
 _PASSWORD_FIELD = re.compile(rb"""<input\s(?:[^<>]*?[\s"'])?type\s*=\s*["']?password\b""", re.I)
 
-# Words from the phrases and marks in `wall_words`. Looking words up is far quicker than matching those.
+# Words from the phrases and marks in `walls.words`. Looking words up is far quicker than matching those.
 _LETTERS = bytes(byte if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256)).lower()
 _COMMON_CUES = """
     robot bot human verify verifying verification checking validating unusual suspicious automated
@@ -71,7 +69,7 @@ _LOGIN_CUES = """
 """
 _CUES = frozenset((_COMMON_CUES + _TEXT_CUES).encode().split())
 _TITLE_CUES = frozenset((_COMMON_CUES + _LOGIN_CUES).encode().split())
-_OTHER_CUES = re.compile(
+_OTHER_CUES = (  # a pattern, compiled only if a page needs it
     "робот|человек|людина|браузер|момент|ессия|вториз|ойти|Вход|режде чем|ロボット|人間|ブラウザ|ログイン"
     "|セッション|お待ち|验证|驗證|器人|真人|人类|浏览器|瀏覽器|稍候|登录|登入|会话|로봇|사람인지|브라우저|로그인"
     "|세션|잠시만|روبوت|إنسان|robô|człowiek|przeglądark|människa|člověk|arayıcınız|con người|người máy"
@@ -126,6 +124,8 @@ def _sample(content: bytes) -> bytes:
 
 
 def _leads_to_wall(url: str) -> bool:
+    from aro.html.addresses import is_check_address, is_consent_address, is_login_address
+
     return is_login_address(url) or is_consent_address(url) or is_check_address(url)
 
 
@@ -145,6 +145,4 @@ def _has_cue(sample: bytes, cues: frozenset[bytes], answer: Answer) -> bool:
         return True
     if sample.isascii():
         return False
-    from aro.html.decoding import decode
-
-    return bool(_OTHER_CUES.search(decode(sample, answer.charset or "utf-8")))
+    return bool(re.search(_OTHER_CUES, decode(sample, answer.charset or "utf-8")))

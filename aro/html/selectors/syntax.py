@@ -1,0 +1,60 @@
+"""Splits a CSS selector into its parts. Lexbor reads each part."""
+
+import re
+from typing import NamedTuple
+
+_LEXEME = re.compile(r"""\\[0-9a-fA-F]{1,6}\s?|\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|.""", re.DOTALL)
+_FUNCTION = re.compile(r":(is|where|not|has|nth-(?:last-)?(?:child|of-type))(?=\()", re.I)
+_COMBINATOR = re.compile(r"\s*([>+~])\s*|\s+")
+
+
+class Step(NamedTuple):
+    """Go by `combinator` to the elements that match `css`. The empty combinator stays where it is."""
+
+    combinator: str
+    css: str
+
+
+def steps_of(css: str) -> list[Step]:
+    """The compound selectors of a selector with no commas. The first has a combinator only if written."""
+    steps, combinator, start = [], "", 0
+    for gap in _COMBINATOR.finditer(mask(css)):
+        if gap.start():
+            steps.append(Step(combinator, css[start : gap.start()]))
+        combinator, start = gap[1] or " ", gap.end()
+    return [*steps, Step(combinator, css[start:])]
+
+
+def split_outside(text: str, separator: str) -> list[str]:
+    pieces, start = [], 0
+    for masked in mask(text).split(separator):
+        pieces.append(text[start : start + len(masked)].strip())
+        start += len(masked) + 1
+    return pieces
+
+
+def mask(text: str, *, keep_outer_brackets: bool = False) -> str:
+    """Blank out whatever is escaped, quoted or in brackets, keeping every position."""
+    masked, depth = [], 0
+    for lexeme in _LEXEME.findall(text):
+        depth += lexeme in ("(", "[")
+        is_kept = depth == 0 or (keep_outer_brackets and depth == 1 and lexeme in ("(", ")"))
+        masked.append(lexeme if is_kept and len(lexeme) == 1 else "_" * len(lexeme))
+        depth -= lexeme in (")", "]")
+    return "".join(masked)
+
+
+def split_functions(compound: str) -> tuple[str, list[tuple[str, str]]]:
+    """The part that looks at one element alone, and the names and arguments of those that look further."""
+    masked, plain, functions, position = mask(compound, keep_outer_brackets=True), "", [], 0
+    for found in _FUNCTION.finditer(masked):
+        end = masked.index(")", found.end())
+        functions.append((found[1].lower(), compound[found.end() + 1 : end]))
+        plain, position = plain + compound[position : found.start()], end + 1
+    return plain + compound[position:] or "*", functions
+
+
+def split_nth(argument: str) -> tuple[str, str]:
+    """The two halves of `2n of .row`."""
+    formula, *among = re.split(r"\s+of\b\s*", argument, maxsplit=1, flags=re.I)
+    return formula, "".join(among)

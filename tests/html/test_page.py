@@ -1,0 +1,45 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aro import urls
+from aro.html.decoding import as_utf8, decode
+from aro.html.document import Document
+from aro.html.page import ParsedPage
+from aro.html.resolving import Resolver
+
+URL = "https://example.com/a/b.html?q=/1"
+HTML = b"""<base href=/v2/><nav><a href=menu>Menu</a></nav><template><a href=unused></a></template>
+<main><h1>Tea<a href=#tea>#</a></h1><table><a href=first></a><tr><td><a href>Here</a></table></main>"""
+
+
+def test_both_trees_have_the_same_links():
+    page = ParsedPage(HTML, URL)
+    assert "Tea" in page.markdown.markdown
+    for tree in (page.markdown, page.document):
+        assert (tree.hrefs, tree.base) == (["menu", "#tea", "first", ""], "https://example.com/v2/")
+
+
+@pytest.mark.parametrize("first", ["markdown", "document"])
+@pytest.mark.parametrize("prefer_markdown", [False, True])
+def test_links_come_from_the_tree_that_exists(first, prefer_markdown):
+    page = ParsedPage(HTML, URL)
+    assert getattr(page, first) is page.any_tree(prefer_markdown=prefer_markdown)
+
+
+@given(
+    st.lists(st.sampled_from([*"a/.?# \t\\%:é`", "..", "//", "http:", "https://", "mailto:"])).map("".join),
+    st.sampled_from([URL, "http://a/", "http://u@a:8/b/#c", "file:///a/b", "about:blank"]),
+)
+def test_cached_links_resolve_as_any_other(href, base):
+    assert Resolver(base).target(href) == urls.resolve(href, base)
+
+
+@given(
+    st.sampled_from([b"", b"\xef\xbb\xbf", b"<meta charset=utf-8>", b"<meta charset=latin1>"]),
+    st.lists(st.sampled_from([b"a", b"<b>", b"\xc3", b"\xa9", b"\xe2\x82", b"\xff", b"&amp;"])).map(b"".join),
+    st.sampled_from([None, "utf-8", "shift_jis"]),
+)
+def test_parsing_bytes_gives_what_parsing_their_text_does(start, rest, charset):
+    body = start + rest
+    assert Document(as_utf8(body, charset)).root.html == Document(decode(body, charset)).root.html
