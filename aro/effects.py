@@ -15,7 +15,7 @@ WALLED_REQUESTS = "requests that got a login or consent page in place of theirs"
 SERVER_ERRORS = "requests that were answered with a server error"
 
 
-class Links(Struct, frozen=True):
+class Links(Struct, frozen=True, array_like=True):
     """Addresses for the handlers of one kind, with what they share."""
 
     kind: str
@@ -25,6 +25,11 @@ class Links(Struct, frozen=True):
     carry: bytes | None = None
     refused: str | None = None  # why the script itself passed them over
     once: bool = False  # those that an earlier good run handled are skipped
+
+    @property
+    def treatment(self) -> tuple[object, ...]:
+        """What, besides its URL, decides what becomes of a link."""
+        return self.kind, self.scope, self.accept, self.refused, self.once
 
 
 class Unfollowed(Struct, frozen=True):
@@ -45,7 +50,7 @@ class Change(Struct, frozen=True):
     source: str = ""  # of a copy or a move
 
 
-class Effects(Struct):
+class Effects(Struct, array_like=True):
     records: list[tuple[str, bytes | None, bytes]] = []  # repository, key, JSON
     links: list[Links] = []
     files: list[Change] = []  # in order

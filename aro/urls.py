@@ -12,6 +12,7 @@ from aro.errors import AroError, shorten
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
+WEB_SCHEMES = ("https://", "http://")
 _USERINFO = re.compile(r"^([^:/?#]+://)[^/?#]*@")
 _ESCAPE = re.compile("%[0-9A-F]{2}")
 _STRAY_PERCENT = re.compile("%(?![0-9A-F]{2})")
@@ -69,7 +70,7 @@ def parts(url: str) -> dict[str, str | int]:
 
 
 def is_web(url: str) -> bool:
-    return url.startswith(("https://", "http://"))
+    return url.startswith(WEB_SCHEMES)
 
 
 def origin(url: str) -> str:

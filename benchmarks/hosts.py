@@ -5,7 +5,7 @@ from math import ceil
 from pathlib import Path
 from statistics import median
 
-from aro.http.client import MAX_CONNECTIONS
+from aro.http.pacing import MAX_CONNECTIONS
 from benchmarks.harness import Options, network, report, tree
 from benchmarks.harness.commands import BENCHMARKS_FOLDER, OUTPUT, aro_by_workers
 from benchmarks.harness.timing import compare, require_count, titles

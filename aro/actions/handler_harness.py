@@ -11,7 +11,8 @@ from aro.errors import AroError
 from aro.http.client import Client
 from aro.http.request import web_address
 from aro.http.response import Response
-from aro.http.transport import Offline
+from aro.http.transport import Network, Offline
+from aro.render.renderer import Renderer
 from aro.runtime.call import Call
 from aro.runtime.frame import Frame
 from aro.runtime.run import Run
@@ -52,15 +53,16 @@ async def _client_for(options: dict[str, Any], run: Run) -> AsyncIterator[None]:
         return
     from aro.http.warc.replay import Replayer
 
-    usual = run.client
-    placeholders = usual.placeholders
+    usual = run.client, run.renderer
+    placeholders = run.client.placeholders
     transport = Replayer(Path(options["replay"]), placeholders) if "replay" in options else Offline()
-    run.client = Client(transport, {}, placeholders, live=False)
+    run.client = Client(Network(transport), {}, placeholders, live=False)
+    run.renderer = Renderer(run.client)
     try:
         yield
     finally:
-        await run.client.close()
-        run.client = usual
+        await run.close()
+        run.client, run.renderer = usual
 
 
 async def _outcome(

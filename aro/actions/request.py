@@ -2,6 +2,7 @@
 
 import re
 import time
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -138,9 +139,14 @@ async def fetch(
 
     run, work, url = call.run, call.frame.work, _address(address, call, options)
     ask, settings = _ask(url, options, **details), run.settings(call.frame.settings, options)
-    run.logged_in |= login
+    if login:
+        run.client.credentials.note_login()
     try:
-        if work.in_page:
+        if work.in_page and not ask.sink:
+            identity = (ask.method, ask.url, tuple(ask.headers.items()))
+            send = partial(run.renderer.fetch, ask, settings)
+            response = await work.request(call.site, identity, send, is_safe=ask.method in ("GET", "HEAD"))
+        elif work.in_page:
             response = await run.client.fetch(ask, settings)
         else:
             span = call.site.action.span

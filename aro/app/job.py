@@ -141,9 +141,9 @@ class Job:
         try:
             async with AsyncExitStack() as services:
                 if "crawl" in run.analysis.uses:
-                    from aro.crawl.workers.pool import Pool
+                    from aro.runtime.crawling import worker_pool
 
-                    await services.enter_async_context(Pool(run))
+                    await services.enter_async_context(worker_pool(run))
                 await self._enter(run)
         except SiteFailure as error:
             if self._stopped_by_site(run, error):

@@ -22,24 +22,30 @@ class Reader:
     def __init__(self, options: Mapping[str, Any], named: Iterable[str] = ()) -> None:
         """`options` are converted flags. The URLs in `named` are the user's own, so they may be private."""
         from aro.app.network import connect
+        from aro.render.renderer import Renderer
 
         named = list(named)
         self.given = TrustedInputs()
         self.given.add_urls(named)
         self.settings = Settings().updated(options)
         self.client = connect(options, self.given, named, folder=state_folder(options), resumed=False)
+        self.renderer = Renderer(self.client)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *error: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self.renderer.close()
         await self.client.close()
 
     async def get(self, address: str, **details: Any) -> Response:
         """The page itself, or else an AroError that names the URL. `details` are those of a `Request`."""
         url = self.client.credentials.grant(typed_address(address), {})
         try:
-            response = await self.client.fetch(Request(url, **details), self.settings)
+            response = await self.renderer.fetch(Request(url, **details), self.settings)
             response.refuse_wall()
             if not response.ok:
                 raise FetchError(f"HTTP {response.status}")

@@ -60,6 +60,7 @@ def summary(state: State, seconds: float, next_step: str) -> Iterator[str]:
             yield f"{heading}: {fates[fate]:,}"
             for _, reason, count, url in rows[:_REASONS_SHOWN]:
                 yield f"  {count:>6,}  {reason}: {shorten(url, 100)}{', …' * (count > 1)}"
+    yield from state.info.plan
     for note, count in state.notes().items():
         yield f"Note: {note}: {count:,}"
     for place, selector, hint in state.selectors.unmatched():

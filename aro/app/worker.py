@@ -1,173 +1,194 @@
-"""A worker: makes exchanges and runs handlers when the owner says so. It keeps no state of its own."""
+"""A worker: a pipeline of its own, fed by the owner. It keeps nothing that a run needs."""
 
 import asyncio
-import ctypes
 import gc
 import os
 import pickle
-import signal
 import socket
 import sys
-import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from copy import copy
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, TYPE_CHECKING
 
 from aro import __version__
+from aro.app.flags import state_folder
+from aro.app.network import connect
 from aro.app.plugins import registries_of, vocabulary
-from aro.crawl.workers.messages import Briefing, Outbox, Plugin, opened
-from aro.crawl.workers.processes import read_batch, write_batch
-from aro.crawl.workers.remote import Lost
-from aro.effects import Effects
+from aro.crawl.pipeline import Pipeline, Result, Stages
+from aro.crawl.workers.channel import Channel, decode_pages, encode, portable
+from aro.crawl.workers.processes import Frames, framed
+from aro.crawl.workers.turns import BorrowedTurns
 from aro.errors import AroError, FatalError
-from aro.http.guard import Guard
-from aro.http.prepared import PreparedRequest
-from aro.http.request import Request
-from aro.http.response import Response
-from aro.http.transport import Network, Router
+from aro.http.client import Client
+from aro.http.robots import Robots
 from aro.registry import Registry
 from aro.runtime.console import Console
-from aro.runtime.crawling import ScriptHandlers
+from aro.runtime.handlers import ScriptHandlers
 from aro.runtime.run import Run
-from aro.store.frontier import Page
-from aro.store.selectors import SelectorCounts
+from aro.runtime.workers import Plugin, WorkerConfig
 from aro.store.state import State
-from aro.store.work import UnitOfWork
-from aro.urls import hostname
+from aro.values import Value
+
+if TYPE_CHECKING:
+    from aro.runtime.downloads import Receive
 
 _PR_SET_PDEATHSIG = 1
-_LONG_TURN = 0.2
 
 
-class _Relay(Console):
-    """The owner does the printing."""
-
-    def __init__(self, outbox: Outbox) -> None:
+class _OwnersConsole(Console):
+    def __init__(self, channel: Channel) -> None:
         super().__init__(sys.stdout, sys.stderr)
-        self.outbox = outbox
+        self._channel = channel
 
     def log(self, text: str, *, to_stderr: bool = False) -> None:
-        self.outbox.post((0, "err" if to_stderr else "out", text))
+        self._channel.notify("log", text, to_stderr)
 
     def say(self, text: str) -> None:
-        self.outbox.post((0, "say", text))
+        self._channel.notify("say", self.secrets.hide(text))
 
 
-class _Reporting(Run):
-    console: _Relay
+class _OwnersDownloads:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._spools: dict[int, IO[bytes]] = {}
+        self.folder: Path | None = None
+
+    async def save(self, url: str, place: Path, receive: "Receive", *, in_folder: bool) -> dict[str, Value]:
+        from aro.files import translate_os_errors
+
+        # Beside the state if it is on this machine, since the temporary folder may be in memory.
+        with translate_os_errors("write", place), TemporaryDirectory(dir=self.folder) as folder:
+            response = await receive(draft := Path(folder, "download"))
+            with draft.open("rb") as spool:
+                self._spools[id(spool)] = spool
+                try:
+                    return dict(
+                        await self._channel.call("save_download", url, place, in_folder, response, id(spool))
+                    )
+                finally:
+                    del self._spools[id(spool)]
+
+    def read(self, spool: int) -> bytes:
+        from aro.runtime.downloads import PIECE
+
+        return self._spools[spool].read(PIECE)
+
+
+class _WorkerRun(Run):
+    channel: Channel
 
     def report(self, error: AroError, context: str) -> None:
         if (place := str(error.span)) not in self.reported:
             self.reported[place] = context
-            self.console.outbox.post((0, "report", (error, context)))
+            self.channel.notify("report", error, context)
 
 
-class Worker:
+class WorkerServer:
+    """Answers the owner's calls, and is the owner as the pipeline sees it."""
+
+    _run: _WorkerRun | None = None
+    _pipeline: Pipeline
+
     def __init__(self, send: Callable[[bytes], object]) -> None:
-        self._outbox = Outbox(send)
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._bodies: dict[int, Response] = {}
-        self._turn_began: list[float] = []  # if a handler has run in this turn of the event loop
-        self._trusted: set[str] = set()
-        self._transport: Network | None = None
         self._registries: dict[tuple[Plugin, ...], Registry] = {}
+        self.channel: Channel = Channel(
+            send,
+            {
+                "configure": self._configure,
+                "submit": self._submit,
+                "confirm": lambda *pages: self._pipeline.confirm(*pages),
+                "widen_scope": lambda key: self._pipeline.widen_scope(key),
+                "credentials": lambda *change: self._client.credentials.apply(*change),
+                "slowed": lambda host: self._turns.slowed(host),
+                "read_spool": lambda spool: self._downloads.read(spool),
+                "ping": lambda: self.channel.notify("pong"),
+                "close": self._close,
+            },
+        )
+        self._turns = BorrowedTurns(self.channel)
+        self._downloads = _OwnersDownloads(self.channel)
 
-    def receive(self, batch: bytes) -> None:
-        for number, method, arguments in opened(batch):
-            if method == "drop":
-                self._bodies.pop(arguments[0], None)
-            elif method == "ping":
-                self._outbox.post((-1, False, None))
-            else:
-                self._tasks.add(task := asyncio.create_task(self._answer(number, method, arguments)))
-                task.add_done_callback(self._tasks.discard)
+    def receive(self, results: list[Result]) -> None:
+        assert self._run
+        selectors = self._run.selectors
+        self.channel.notify(
+            "selectors", {key: count.take() for key, count in selectors.items() if count.tries}
+        )
+        self.channel.notify("results", encode(results))
+        self.channel.flush()  # before the next handler, which may take long
 
-    async def _answer(self, number: int, method: str, arguments: tuple[Any, ...]) -> None:
-        try:
-            self._outbox.post((number, False, await getattr(self, method)(number, *arguments)))
-        except AroError as error:
-            self._outbox.post((number, True, error))
-        except Exception as error:
-            self._outbox.post((number, True, FatalError(f"a worker failed: {type(error).__name__}: {error}")))
+    def claim(self, page: int, url: str) -> Awaitable[bool]:
+        return self.channel.call("claim", page, url)
 
-    async def brief(self, number: int, packed: bytes) -> None:
-        told: Briefing = pickle.loads(packed)
-        if told.version != __version__:
+    def abort(self, error: Exception) -> None:
+        self.channel.notify("abort", portable(error))
+
+    def _configure(self, packed: bytes) -> Awaitable[None] | None:
+        version, pickled = pickle.loads(packed)
+        if version != __version__:
             raise FatalError(
-                f"a worker has aro {__version__}, not {told.version}", "Install the same on every node."
+                f"a worker has aro {__version__}, not {version}", "Install the same on every node."
             )
-        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-            del os.environ[name]  # the owner's proxies count, not this machine's
-        os.environ.update(told.environment)
-        if (plugins := tuple(told.plugins)) not in self._registries:
+        config: WorkerConfig = pickle.loads(pickled)
+        _enter_environment(config)
+        if (plugins := tuple(config.plugins)) not in self._registries:
             self._registries[plugins] = _vocabulary(plugins)
-        self._settings = told.settings
-        self._transport = self._transport or Network(
-            Router(Guard(self._trusted.__contains__), told.flags.get("proxy"))
-        )
-        self._run = run = _Reporting(
-            told.program,
-            told.analysis,
-            self._registries[plugins],
+        registry, console, earlier = self._registries[plugins], _OwnersConsole(self.channel), self._run
+        console.secrets = config.secrets
+        self._client = client = self._connect(config, registry)
+        self._run = run = _WorkerRun(
+            config.program,
+            config.analysis,
+            registry,
             State(None),
-            _Relay(self._outbox),
-            told.given,
-            told.parameters,
-            told.flags,
-            _no_client,
+            console,
+            config.trusted,
+            config.parameters,
+            config.flags,
+            lambda: client,
         )
-        run.root.variables.update(told.variables)
-        self._handlers = ScriptHandlers(run.root, told.settings)
+        run.channel = self.channel
+        run.downloads = self._downloads  # type: ignore[assignment]
+        self._downloads.folder = folder if os.access(folder := state_folder(config.flags), os.W_OK) else None
+        run.root.variables.update(config.variables)
+        stages = Stages(client, run.renderer, ScriptHandlers(run.root, config.settings), config.settings)
+        self._pipeline = Pipeline(stages, config.rules, self)
+        return earlier.close() if earlier else None
 
-    async def fetch(
-        self,
-        number: int,
-        url: str,
-        fields: dict[str, str],
-        accept: tuple[str, ...],
-        seconds: float,
-        trusted: bool,
-        keep: bool,
-        redirects: tuple[str, ...],
-    ) -> Response:
-        assert self._transport
-        if trusted:
-            self._trusted.add(hostname(url))
-        request = PreparedRequest("GET", url, fields, None, self._settings)
-        response = await self._transport.send(request, Request(url, accept=accept), seconds)
-        if not keep:
-            return response
-        response.redirects = list(redirects)
-        response.refresh, response.wall = (
-            response.refresh,
-            response.wall,
-        )  # worked out here, where the body is
-        self._bodies[number], head = response, copy(response)
-        head.content = b""
-        return head
+    def _connect(self, config: WorkerConfig, registry: Registry) -> Client:
+        client = connect(
+            config.flags,
+            config.trusted,
+            (),
+            folder=state_folder(config.flags),
+            resumed=False,
+            placeholders=config.secrets.placeholders,
+            transports=registry.transports,
+        )
+        client.credentials, client.pacer = config.credentials, self._turns
+        client.credentials.on_change = lambda *change: self.channel.notify("credentials", *change)
+        client.robots = Robots(lambda origin, settings: self.channel.call("robots", origin, settings))
+        return client
 
-    async def handle(
-        self, number: int, page: Page, body: int | Response, redirects: list[str]
-    ) -> tuple[Effects, SelectorCounts]:
-        await self._take_turn()
-        response = self._bodies.pop(body) if isinstance(body, int) else body
-        response.redirects = redirects
-        work = UnitOfWork(self._run.state, exclusive=False, page=page.id, kind=page.kind)
-        await self._handlers.page(page, response, work)
-        return work.effects, {key: count.take() for key, count in self._run.selectors.items() if count.tries}
+    def _submit(self, pages: bytes, executors: int) -> None:
+        self._turns.executors = executors
+        self._pipeline.submit(decode_pages(pages))
 
-    async def _take_turn(self) -> None:
-        """After slow handlers, let replies out: a worker that is silent for long is taken for hung."""
-        while self._turn_began and time.monotonic() - self._turn_began[0] > _LONG_TURN:
-            await asyncio.sleep(0.005)
-        if not self._turn_began:
-            self._turn_began.append(time.monotonic())
-            asyncio.get_running_loop().call_soon(self._turn_began.clear)
+    async def _close(self) -> None:
+        if self._run:
+            await asyncio.gather(*self._pipeline.cancel(), return_exceptions=True)
+            await self._run.close()
+
+
+def _enter_environment(config: WorkerConfig) -> None:
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]  # the owner's proxies count, not this machine's
+    os.environ.update(config.environment)
+    with suppress(OSError):  # another machine may not have the folder
+        os.chdir(config.folder)
 
 
 def _vocabulary(plugins: tuple[Plugin, ...]) -> Registry:
@@ -184,31 +205,43 @@ def _vocabulary(plugins: tuple[Plugin, ...]) -> Registry:
         return vocabulary(sources)
 
 
-def _no_client() -> Any:
-    raise AroError("this action makes requests, but does not declare that it uses the network")
+async def _serve(connection: socket.socket) -> None:
+    # Sending blocks, so that results leave at once and not when the handlers give the event loop a turn.
+    def send(batch: bytes) -> None:
+        try:
+            connection.sendall(framed(batch))
+        except OSError:
+            os._exit(0)
 
+    server, frames = WorkerServer(send), Frames()
 
-async def _serve(channel: socket.socket) -> None:
-    reader, writer = await asyncio.open_connection(sock=channel, limit=2**22)
-    worker = Worker(partial(write_batch, writer))
-    with suppress(Lost):
-        while True:
-            worker.receive(await read_batch(reader))
-    os._exit(0)
+    def read() -> None:
+        try:
+            data = connection.recv(2**18)
+        except OSError:
+            data = b""
+        if not data:
+            os._exit(0)
+        for batch in frames.feed(data):
+            server.channel.receive(batch)
+
+    asyncio.get_running_loop().add_reader(connection.dup(), read)
+    connection.setblocking(True)
+    await asyncio.Event().wait()
 
 
 def main(descriptor: int, owner: int) -> None:
     import uvloop
 
     if sys.platform == "linux":  # the kernel ends us with the owner, even if we are stuck in C
+        import ctypes
+        import signal
+
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     # A worker ends with no last flush, and a plugin may print.
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     if os.getppid() == owner:
         gc.freeze()
         gc.set_threshold(20_000, 20, 50)
+        gc.enable()
         uvloop.run(_serve(socket.socket(fileno=descriptor)))
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))

@@ -36,7 +36,7 @@ def main(arguments: list[str]) -> int:
             with suppress(EOFError):
                 _converse(browser)
         finally:
-            loop.run(reader.client.close())
+            loop.run(reader.close())
     return 0
 
 

@@ -1,73 +1,64 @@
 """Puts links on the frontier, each as queued or as skipped with its reason."""
 
-from collections.abc import Callable
+from collections import defaultdict
 
 from aro import urls
 from aro.crawl.rules import Rules
+from aro.crawl.scheduler import Scheduler
+from aro.crawl.seen import SeenLinks
 from aro.effects import Links
-from aro.http.errors import Skipped
 from aro.placeholders import Placeholders
-from aro.store.frontier import Page, PageStatus
+from aro.store.frontier import NewPage
 from aro.store.once import REASON as ONCE_REASON
 from aro.store.once import Once
 from aro.store.state import State
 
-_RECENT = 20_000
-
 
 class Admission:
     def __init__(
-        self,
-        state: State,
-        rules: Rules,
-        queued: Callable[[str, int], None],
-        once: Once | None,
-        placeholders: Placeholders,
+        self, state: State, rules: Rules, scheduler: Scheduler, once: Once | None, placeholders: Placeholders
     ) -> None:
-        self._once = once
-        self._placeholders = placeholders
+        self.seen = SeenLinks()
         self._state = state
         self._rules = rules
-        self._queued = queued
-        # Most links are to pages that were met a moment ago; this spares the database those.
-        self._recent: dict[tuple[object, ...], dict[str, int]] = {}
+        self._scheduler = scheduler
+        self._once = once
+        self._placeholders = placeholders
+        self._rows: defaultdict[tuple[object, ...], list[NewPage]] = defaultdict(list)
+        self._samples: dict[tuple[object, ...], Links] = {}
+        self._depths: dict[str, int] = {}  # the smallest that was queued for each host
 
-    def start_at(self, key: str) -> None:
-        if self._rules.start_at(key):
-            self._recent.clear()  # what was out of scope may be in it now
-
-    def admit(self, links: Links, depth: int, referrer: int | None, *, listed: bool = False) -> None:
-        """What a sitemap has `listed` is within any depth limit."""
-        recent = self._recent.setdefault(
-            (links.kind, links.scope, links.accept, links.refused, links.once, listed), {}
-        )
-        fresh = [url for url in links.urls if recent.get(url, depth + 1) > depth]
-        if not fresh:
+    def add(self, links: Links, depth: int, referrer: int = 0, *, listed: bool = False) -> None:
+        """Judge links, for the next `flush`. What a sitemap has `listed` is within any depth limit."""
+        if listed:
+            new = links.urls
+        elif new := self.seen.new(links, depth):
+            self.seen.add(links, new, depth)
+        else:
             return
-        if len(recent) > _RECENT:
-            recent.clear()
-        rows: list[tuple[str, str, str, PageStatus, str | None]] = []
-        for url in fresh:
-            recent[url] = depth
-            url = self._placeholders.conceal(url)
-            if not urls.is_web(url):
-                rows.append((url[:200], url[:200], "", "skipped", links.refused or "not a web address"))
+        group = (links.treatment, links.carry)
+        self._samples[group] = links
+        rows, depths, refusal = self._rows[group], self._depths, self._rules.refusal
+        once = self._once if links.once else None
+        for url in self._placeholders.conceal_all(new):
+            if not url.startswith(urls.WEB_SCHEMES):
+                rows.append((url[:200], url[:200], "", links.refused or "not a web address", depth, referrer))
                 continue
-            url = urls.redact(url)
-            key = urls.key(url)
-            host = urls.host(key)
-            reason = links.refused or (
-                self._rules.refusal(url, key, host, 0 if listed else depth, links.scope) if depth else None
-            )
-            if links.once and self._once and not reason and self._once.was_handled(key, links.kind):
+            if "@" in url:
+                url = urls.redact(url)
+            key = urls.key(url) if "%" in url else url
+            host = key.split("/", 3)[2]
+            reason = links.refused or (depth and refusal(url, key, host, 0 if listed else depth, links.scope))
+            if not reason and once and once.was_handled(key, links.kind):
                 reason = ONCE_REASON
-            rows.append((key, url, host, "skipped" if reason else "queued", reason))
-            if not reason:
-                self._queued(host, depth)
-        self._state.frontier.add(links, rows, depth, referrer, self._state.phase)
+            rows.append((key, url, host, reason or "", depth, referrer))
+            if not reason and depths.get(host, depth) >= depth:
+                depths[host] = depth
 
-    def admit_redirect(self, page: Page, target: str) -> None:
-        """A start URL may lead anywhere; any other page must stay within the rules at every hop."""
-        key = urls.key(target)
-        if page.depth and (reason := self._rules.refusal(target, key, urls.host(key), 0, page.scope)):
-            raise Skipped(reason, f"it redirects to {target}")
+    def flush(self) -> None:
+        for group, rows in self._rows.items():
+            self._state.frontier.add(self._samples[group], rows, self._state.phase)
+        for host, depth in self._depths.items():
+            self._scheduler.added(host, depth)
+        for pending in (self._rows, self._samples, self._depths):
+            pending.clear()

@@ -1,297 +1,271 @@
-"""One crawl, until its frontier is empty."""
+"""The owner's side of one crawl: leases pages to executors and commits their results, until none is left."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import time
+from collections import deque
+from collections.abc import Callable
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from aro import urls
 from aro.crawl.admission import Admission
-from aro.crawl.failures import failure_of, is_login_redirect, outcome_of
+from aro.crawl.commit import Committer
+from aro.crawl.executors import Executor, share_out
 from aro.crawl.outages import Outage, Outages
-from aro.crawl.roles import Crew, Handle, Handlers
+from aro.crawl.pipeline import Pipeline, Result, Stages
+from aro.crawl.plan import Plan
 from aro.crawl.rules import Rules
 from aro.crawl.scheduler import Scheduler
 from aro.effects import Links
-from aro.errors import AroError, FatalError
-from aro.html.limits import TooCostly
-from aro.http.client import Client
-from aro.http.errors import FetchError
-from aro.http.request import Carrier, Request
-from aro.http.response import Response
-from aro.settings import Settings
+from aro.errors import AroError
 from aro.store.frontier import Outcome, Page
 from aro.store.once import Once
 from aro.store.state import State
-from aro.store.work import UnitOfWork
+from aro.trusted import TrustedInputs
 
 if TYPE_CHECKING:
-    from aro.crawl.sitemaps import Seeding
+    from aro.crawl.sitemaps import SitemapSeeder
+    from aro.crawl.workers.pool import WorkerPool
 
-MAX_ACTIVE = 2048
+MAX_LEASED = 4096
 COMMIT_SECONDS = 0.25
-_IN_A_WORKER = 16
+_TICK = 0.05
+
+
+class Script(Struct, frozen=True):
+    """What the owner needs of the script, besides its handlers."""
+
+    once: Once | None
+    trusted: TrustedInputs
+    takes_failures: bool  # it has a CrawlFailure Handler
+    has_other_crawls: bool
+    commit: Callable[[], None]
+    blame: Callable[[Page, Outcome, AroError], Outcome]  # reports an error, and gives the page's outcome
 
 
 class Crawler:
     def __init__(
-        self,
-        state: State,
-        client: Client,
-        settings: Settings,
-        handlers: Handlers,
-        crew: Crew | None,
-        once: Once | None,
+        self, state: State, stages: Stages, script: Script, plan: Plan, pool: "WorkerPool | None"
     ) -> None:
-        self._crew = crew
+        settings, secrets = stages.settings, stages.client.placeholders
+        self.rules = Rules(settings)
         self._state = state
-        self._frontier = state.frontier
-        self._client = client
-        self._settings = settings
-        self._handlers = handlers
-        self._seeding: Seeding | None = None
-        if settings.sitemap:
-            from aro.crawl import sitemaps
-
-            self._seeding = sitemaps.Seeding(state, client, settings)
-        by_depth = handlers.read_depth or settings.depth is not None
-        self._scheduler = Scheduler(self._frontier, by_depth=by_depth)
-        self._admission = Admission(state, Rules(settings), self._scheduler.added, once, client.placeholders)
-        self._once = once
-        self._outages = Outages(state, client, settings)
-        self._checking: set[str] = set()  # hosts
-        self._owner = asyncio.Lock()
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._in_handlers: set[tuple[str, str]] = set()
-        self._redirected = False  # only a redirect can bring a page up twice
+        self._stages = stages
+        self._script = script
+        self._pool = pool
+        self._scheduler = Scheduler(state.frontier, by_depth=bool(plan.by_depth))
+        self._admission = Admission(state, self.rules, self._scheduler, script.once, secrets)
+        self._committer = Committer(
+            state, self._admission, self._scheduler, secrets, script.trusted, script.blame
+        )
+        self._outages = Outages(state, stages)
+        # A handler that reads what others have stored or written must not overtake their commits.
+        self._pipeline = Pipeline(stages, self.rules, _LocalOwner(self), batched=not plan.sees_other_pages)
+        self.local = Executor(self._pipeline)
+        self._leased: dict[int, Page] = {}
+        self._claims: dict[int, tuple[str, str]] = {}  # the key and kind that each redirected page has taken
+        self._arrived: deque[tuple[Executor, list[Result]]] = deque()
+        self._checks: dict[str, asyncio.Task[None]] = {}  # by host
+        self._commit_due = 0.0
         self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._handled = self._frontier.handled_in(state.phase)
 
-    async def run(self, starts: Links, commit: Callable[[], None]) -> None:
-        keys = [urls.key(url) for url in starts.urls]
-        if self._state.phase > 1 and not self._frontier.starts(self._state.phase):
-            again = sum(self._frontier.is_handled(key, starts.kind) for key in keys)
-            self._state.count_notes(["start URLs that an earlier Crawl had already handled"] * again)
-        self._admission.admit(starts, 0, None)
-        for key in keys + self._frontier.starts(self._state.phase):
-            self._admission.start_at(key)
-        commit()
-        if self._seeding:
-            await self._drain_sitemaps(self._seeding, starts, commit)
-        await self._drain(commit)
-        self._state.info.reached_max_pages |= self._frontier.skip_queued() > 0
-        if self._once:
-            self._once.carry_over()
+    async def run(self, starts: Links) -> None:
+        state, keys = self._state, [urls.key(url) for url in starts.urls]
+        if state.phase > 1 and not state.frontier.starts(state.phase):
+            again = sum(state.frontier.is_handled(key, starts.kind) for key in keys)
+            state.count_notes(["start URLs that an earlier Crawl had already handled"] * again)
+        self._admission.add(starts, 0)
+        self._admission.flush()
+        for key in keys + state.frontier.starts(state.phase):
+            self.rules.start_at(key)
+        self._script.commit()
+        try:
+            if self._stages.settings.sitemap:
+                from aro.crawl.sitemaps import SitemapSeeder
 
-    async def _drain_sitemaps(self, seeding: "Seeding", starts: Links, commit: Callable[[], None]) -> None:
+                await self._seed(SitemapSeeder(state, self._stages.client, self._stages.settings), starts)
+            await self._drain()
+        finally:
+            self._outages.close()
+        state.info.reached_max_pages |= state.frontier.skip_queued() > 0
+        if self._script.once:
+            self._script.once.carry_over()
+
+    def receive(self, executor: Executor, results: list[Result]) -> None:
+        self._arrived.append((executor, results))
+        self.advance()
+
+    def advance(self) -> None:
+        """Commit the results that have arrived, and lease more pages."""
+        # While a handler's savepoint is open, its rollback would take other pages' effects with it.
+        if self._end.done() or self._state.is_reserved:
+            return
+        try:
+            while self._arrived:
+                self._commit(*self._arrived.popleft())
+            could_lease = self._lease()
+            if (now := time.monotonic()) >= self._commit_due:
+                self._commit_due = now + COMMIT_SECONDS
+                self._script.commit()
+                for host in self._outages.stalled():
+                    self._start_check(host)
+            if could_lease and not (self._leased or self._checks):
+                for host in self._outages.hosts_with_failures():
+                    self._start_check(host, idle=True)
+                if not self._checks:
+                    self._end.set_result(None)
+        except Exception as error:
+            self.abort(error)
+
+    def claim(self, page: int, url: str) -> bool:
+        """A page is handled once for each final URL, however many redirects lead there."""
+        redirected, key = self._leased[page], urls.key(url)
+        identity, frontier = (key, redirected.kind), self._state.frontier
+        if not redirected.depth and self.rules.start_at(key):
+            self._admission.seen.clear()
+            for executor in {self.local, *(self._pool.executors if self._pool else ())}:
+                executor.target.widen_scope(key)
+        self._claims.pop(page, None)  # an attempt on a worker that was lost
+        row = frontier.id_of(*identity)
+        is_on_its_way = row in self._leased and row not in self._claims
+        is_taken = is_on_its_way or identity in self._claims.values() or frontier.is_handled(*identity)
+        self._claims[page] = ("", "") if is_taken else identity
+        return not is_taken
+
+    def abort(self, error: Exception) -> None:
+        if not self._end.done():
+            self._end.set_exception(error)
+        self._pipeline.cancel()  # at once: after an error, no other page may touch the state
+
+    async def _seed(self, seeder: "SitemapSeeder", starts: Links) -> None:
         """Start URLs go first, to settle the scope. Pages at depth 2 wait: a sitemap may list them."""
+        pool, self._pool = self._pool, None
+        self._pipeline.inspect = seeder.as_sitemap
         self._scheduler.stay_within(0)
-        await self._drain(commit)
+        await self._drain()
+        self._pool, self._pipeline.inspect = pool, None
         self._scheduler.stay_within(1)
-        async with aclosing(seeding.steps(starts, self._admission)) as steps:
+        async with aclosing(seeder.steps(starts, self._admission)) as steps:
             async for _ in steps:
-                commit()
-                if self._handled == self._settings.max_pages:
+                self._script.commit()
+                if self._committer.handled == self._stages.settings.max_pages:
                     self._state.count_notes(["sitemap walks that stopped because max-pages was reached"])
                     break
-                await self._drain(commit)
+                await self._drain()
         self._scheduler.stay_within(None)
 
-    async def _drain(self, commit: Callable[[], None]) -> None:
-        """Handle pages until the scheduler has none to give."""
+    async def _drain(self) -> None:
+        """Until the scheduler has no page to give."""
         self._end = asyncio.get_running_loop().create_future()
+        self._commit_due = time.monotonic() + COMMIT_SECONDS
         try:
-            self._dispatch()
             while not self._end.done():
-                await asyncio.wait([self._end], timeout=COMMIT_SECONDS)
-                if not self._end.done():
-                    async with self._owner:
-                        if not self._end.done():
-                            commit()
-                    for host in self._outages.stalled():
-                        self._check_soon(host)
+                if self._pool:
+                    self._pool.tick(self._state.frontier.has_backlog)
+                self.advance()
+                await asyncio.wait([self._end], timeout=_TICK)
             self._end.result()
         finally:
-            self._stop()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+            self._end.cancel()
+            for check in self._checks.values():
+                check.cancel()
+            await asyncio.gather(*self._pipeline.cancel(), *self._checks.values(), return_exceptions=True)
 
-    def _dispatch(self) -> None:
-        limit = self._settings.max_pages
-        room = MAX_ACTIVE if limit is None else min(MAX_ACTIVE, limit - self._handled)
-        # More than the host's limit, so that a page in its handler or between retries holds up no request.
-        per_host = self._settings.concurrency * 2 + (self._crew.size * _IN_A_WORKER if self._crew else 0)
-        while len(self._tasks) < room and (page := self._scheduler.take(per_host)):
-            self._tasks.add(asyncio.create_task(self._supervise(self._attend(page))))
-        if not self._tasks:
-            for host in self._outages.hosts_with_failures():
-                self._check_soon(host, idle=True)
-        if not self._tasks:
-            self._end.set_result(None)
+    def _lease(self) -> bool:
+        """False if there is no executor to lease to, as while workers start."""
+        settings = self._stages.settings
+        executors = self._pool.available(self.local) if self._pool else [self.local]
+        most = (
+            min(MAX_LEASED, settings.max_pages - self._committer.handled)
+            if settings.max_pages
+            else MAX_LEASED
+        )
+        lookahead = sum(executor.lookahead for executor in executors) // max(1, self._scheduler.hosts)
+        per_host = max(2 * settings.concurrency, len(executors)) + lookahead
+        while executors and (room := most - len(self._leased)) > 0:
+            if not (pages := self._scheduler.take(room, per_host)):
+                break
+            if self._claims:
+                pages = self._without_claimed(pages)
+            for page in pages:
+                self._leased[page.id] = page
+            if pages:
+                share_out(pages[0].host, pages, executors)
+        for executor in executors:
+            executor.send()
+        return bool(executors)
 
-    def _check_soon(self, host: str, *, idle: bool = False) -> None:
-        if host not in self._checking:
-            self._checking.add(host)
-            self._tasks.add(asyncio.create_task(self._supervise(self._check(host, idle=idle))))
+    def _without_claimed(self, pages: list[Page]) -> list[Page]:
+        """Those whose URL a redirect has reached are being handled already."""
+        claimed = set(self._claims.values())
+        duplicates = [page for page in pages if (page.key, page.kind) in claimed]
+        for page in duplicates:
+            self._state.frontier.set_status(page.id, Outcome("redirected", None, page.url))
+        self._scheduler.done(duplicates)
+        return [page for page in pages if (page.key, page.kind) not in claimed]
+
+    def _commit(self, executor: Executor, results: list[Result]) -> None:
+        pages = executor.take_back([result.page for result in results])
+        final_failures = self._outages.sort(pages, results)
+        kept, rejected = self._committer.commit(pages, results)
+        if kept or rejected:
+            executor.target.confirm(kept, rejected)
+        self._scheduler.done(pages)
+        for page in pages:
+            del self._leased[page.id]
+        for page in pages if self._claims else ():
+            self._claims.pop(page.id, None)
+        self._handle_failures(final_failures)
+        for host in self._outages.due():
+            self._start_check(host)
+
+    def _handle_failures(self, failures: list[tuple[Page, Outcome]]) -> None:
+        for page, _ in failures:
+            self._leased[page.id] = page
+            self._scheduler.resume(page)
+            self.local.add(page.host, [page], send=False)
+        self._pipeline.submit_failures(failures)
+
+    def _start_check(self, host: str, *, idle: bool = False) -> None:
+        if host not in self._checks:
+            self._checks[host] = asyncio.create_task(self._check(host, idle=idle))
 
     async def _check(self, host: str, *, idle: bool) -> None:
         """Find out whether a host's failures are those of single pages, or of the whole site."""
-        outage = await self._outages.check(host, idle=idle)
-        if outage and self._must_stop(outage):
-            async with self._owner:
-                self._frontier.requeue("held")
-                self._end.set_exception(outage)
-                self._stop()
-            return
-        for page, outcome in self._outages.release(host):
-            await self._handle(page, outcome, None)
-        self._checking.remove(host)
+        try:
+            outage = await self._outages.check(host, idle=idle)
+            while self._state.is_reserved:
+                await asyncio.sleep(_TICK)
+            if outage and self._must_stop(outage):
+                self._state.frontier.requeue("held")
+                raise outage
+            self._handle_failures(self._outages.release(host))
+        except Exception as error:
+            self.abort(error)
+        del self._checks[host]
+        self.advance()
 
     def _must_stop(self, outage: Outage) -> bool:
         """A site that was never reached is left to a script that has other sites or expects failures."""
-        if not self._frontier.start_hosts() <= self._outages.down.keys():
+        if not self._outages.all_start_hosts_down():
             return False
-        handlers = self._handlers
-        return bool(self._handled) or (
-            outage.outcome.transient and handlers.are_the_only_crawl and not handlers.take_failures
+        script = self._script
+        return bool(self._committer.handled) or (
+            outage.outcome.transient and not (script.has_other_crawls or script.takes_failures)
         )
 
-    async def _attend(self, page: Page) -> None:
-        if not (self._crew and self._crew.size) or (self._seeding and not page.depth):
-            await self._visit(page, None, None)
-        elif not await self._crew.attend(page, self._visit):
-            await self._handle(
-                page, Outcome("failed", "it keeps crashing or hanging workers", cause="lost"), None
-            )
-        self._scheduler.done(page)
 
-    async def _supervise(self, work: Awaitable[None]) -> None:
-        try:
-            await work
-            self._tasks.discard(asyncio.current_task())
-            if not self._end.done():
-                self._dispatch()
-        except Exception as error:
-            if not self._end.done():
-                self._end.set_exception(error)
-            self._stop()
+class _LocalOwner:
+    """The crawler, as its own pipeline sees it."""
 
-    def _stop(self) -> None:
-        """At once: after a fault, no other page may touch the state."""
-        self._end.cancel()
-        for task in self._tasks:
-            task.cancel()
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self.abort: Callable[[Exception], None] = crawler.abort
 
-    async def _visit(self, page: Page, carrier: Carrier | None, handle: Handle | None) -> None:
-        if outage := self._outages.down.get(page.host):
-            await self._fail(page, outage.for_other_pages)
-            return
-        self._client.placeholders.trust(page.url)
-        targets: list[str] = []
+    def receive(self, results: list[Result]) -> None:
+        self._crawler.receive(self._crawler.local, results)
 
-        def admit(target: str) -> None:
-            targets.append(target)
-            self._admission.admit_redirect(page, target)
-
-        accept = tuple(page.accept.split(",")) if page.accept else ()
-        try:
-            response = await self._client.fetch(
-                Request(page.url, accept=accept, admit=admit, carrier=carrier), self._settings
-            )
-        except FetchError as error:
-            outcome = outcome_of(error, page.url, targets)
-            await (self._skip(page, outcome) if outcome.fate == "skipped" else self._fail(page, outcome))
-            return
-        if failure := failure_of(response):
-            await self._fail(page, failure)
-            return
-        self._outages.answered(page.host)
-        final = urls.key(response.url) if response.redirects else page.key
-        if self._seeding and not page.depth and (read := self._seeding.as_sitemap(response)):
-            async with self._owner:
-                self._settle(page, read, response, UnitOfWork(self._state, exclusive=False, page=page.id))
-            return
-        identity = (final, page.kind)
-        self._redirected = self._redirected or bool(response.redirects)
-        if self._redirected and (identity in self._in_handlers or self._frontier.is_handled(*identity)):
-            async with self._owner:
-                self._frontier.set_status(page.id, Outcome("redirected", None, response.url))
-            return
-        self._in_handlers.add(identity)
-        try:
-            await self._handle(page, Outcome("handled", status=response.status), response, handle)
-        finally:
-            self._in_handlers.remove(identity)
-
-    async def _fail(self, page: Page, outcome: Outcome) -> None:
-        if not self._outages.hold(page, outcome):
-            await self._handle(page, outcome, None)
-            return
-        async with self._owner:
-            self._frontier.set_status(page.id, Outcome("held"))
-        if self._outages.is_due(page.host):
-            self._check_soon(page.host)
-
-    async def _skip(self, page: Page, outcome: Outcome) -> None:
-        async with self._owner:
-            if self._frontier.accept_of(page.id) != page.accept:  # since it left the queue
-                self._scheduler.added(page.host, page.depth)
-            else:
-                self._frontier.set_status(page.id, outcome)
-
-    async def _handle(
-        self, page: Page, outcome: Outcome, response: Response | None, handle: Handle | None = None
-    ) -> None:
-        work = UnitOfWork(self._state, exclusive=self._handlers.read_state, page=page.id, kind=page.kind)
-        if not work.exclusive:
-            outcome = await self._run_handlers(page, outcome, response, work, handle)
-        async with self._owner:
-            if work.exclusive:
-                outcome = await self._run_handlers(page, outcome, response, work)
-            self._settle(page, outcome, response, work)
-
-    async def _run_handlers(
-        self,
-        page: Page,
-        outcome: Outcome,
-        response: Response | None,
-        work: UnitOfWork,
-        handle: Handle | None = None,
-    ) -> Outcome:
-        try:
-            if response:
-                await (handle or self._handlers.page)(page, response, work)
-            elif not is_login_redirect(outcome):
-                await self._handlers.failure(page, outcome, work)
-                outcome = replace(outcome, taken=self._handlers.take_failures)
-            work.write_files()
-        except FatalError:
-            raise
-        except AroError as error:
-            work.discard()
-            if isinstance(error, TooCostly) and response:  # the page is at fault, not the script
-                refusal = Outcome(
-                    "failed", "HTML too costly to parse", error.message, outcome.status, cause="lost"
-                )
-                return await self._run_handlers(page, refusal, None, work)
-            self._handlers.raised(page, error)
-            place = f"{error.span.source.name}:{error.span.line}" if error.span else "writing a file"
-            after = f", after {outcome.reason}" if outcome.reason else ""
-            return Outcome("raised", f"error at {place}{after}", error.message, outcome.status, cause="lost")
-        return outcome
-
-    def _settle(self, page: Page, outcome: Outcome, response: Response | None, work: UnitOfWork) -> None:
-        """A page's effects and its mark go into the same transaction."""
-        conceal = self._client.placeholders.conceal_all
-        work.effects.unfollowed = [replace(miss, keys=conceal(miss.keys)) for miss in work.effects.unfollowed]
-        work.keep()
-        settled = page.id
-        if response and response.redirects and (key := urls.key(response.url)) != page.key:
-            settled = self._frontier.redirect(page, key, response.url, urls.host(key))
-            if not page.depth:
-                self._admission.start_at(key)
-        self._frontier.set_status(settled, outcome)
-        self._handled += outcome.fate in ("handled", "raised")
-        for links in work.effects.links:
-            self._admission.admit(links, page.depth + 1, settled)
+    async def claim(self, page: int, url: str) -> bool:
+        return self._crawler.claim(page, url)

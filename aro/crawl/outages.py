@@ -8,12 +8,13 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from aro import urls
 from aro.crawl.failures import failure_of, outcome_of
+from aro.crawl.pipeline import Result, Stages
 from aro.errors import SiteFailure
-from aro.http.client import Client
 from aro.http.errors import FetchError
+from aro.http.pacing import Pacer
 from aro.http.request import Request
-from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
 from aro.store.state import State
 
@@ -23,6 +24,8 @@ _UNREAD_SITE = 24  # failures in a row, for a site with no page to test
 _BROKEN_SECTION = 100  # failures in a row
 _STALLED_SECONDS = 20
 _PROBE_SECONDS = 10
+_FEW_HOSTS = 8
+_HELD = Outcome("held")
 
 Failure = tuple[Page, Outcome]
 
@@ -46,8 +49,8 @@ class Outage(SiteFailure):
             super().__init__(f"cannot read {page.url}: {cause}", outcome.hint)
 
     @property
-    def for_other_pages(self) -> Outcome:
-        return replace(self.outcome, detail=f"not requested, as {self._state}", cause="lost")
+    def for_other_pages(self) -> FetchError:
+        return FetchError(self.outcome.reason or "", f"not requested, as {self._state}")
 
 
 class _Host:
@@ -60,97 +63,152 @@ class _Host:
 
 
 class Outages:
-    def __init__(self, state: State, client: Client, settings: Settings) -> None:
-        self.down: dict[str, Outage] = {}
+    def __init__(self, state: State, stages: Stages) -> None:
+        assert isinstance(stages.client.pacer, Pacer)
+        self._down: dict[str, Outage] = {}
         self._state = state
-        self._client = client
-        self._settings = settings
+        self._stages = stages
+        self._pacer = stages.client.pacer
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
+        self._due: set[str] = set()
+        self._starts_up: set[str] | None = None  # the hosts of start URLs that are not known to be down
         # A section that has stopped a run once is taken to be broken for good.
         earlier = [state, state.last_good]
         self._expects_broken_section = any(run and run.info.has_broken_section for run in earlier)
 
-    def answered(self, host: str) -> None:
-        if host in self._hosts:
-            self._hosts[host].in_a_row = 0
+    @property
+    def _logged_in(self) -> bool:
+        return self._stages.settings.logged_in or self._stages.client.credentials.logged_in
 
-    def hold(self, page: Page, outcome: Outcome) -> bool:
-        """Hold a failure back, unless it is plainly the page's own."""
-        if outcome.cause == "gone":
-            self.answered(page.host)
-        if outcome.cause == "gone" or not self._client.live or self._is_given_up(page.host):
-            return False
+    def sort(self, pages: list[Page], results: list[Result]) -> list[Failure]:
+        """Mark each new failure among the results as held, and give those that are final at once."""
+        final = []
+        for page, result in zip(pages, results, strict=True):
+            outcome = result.outcome
+            if not (outcome and outcome.fate == "failed" and result.effects is None):
+                if not outcome and page.host in self._hosts:
+                    self._hosts[page.host].in_a_row = 0
+                continue
+            result.outcome = _HELD
+            if outcome.cause == "gone":
+                self._hosts[page.host].in_a_row = 0
+            if outcome.cause == "gone" or not self._stages.client.live or self._is_given_up(page.host):
+                final.append((page, outcome))
+            else:
+                self._hold(page, outcome)
+        return final
+
+    def due(self) -> set[str]:
+        """The hosts that have failed often enough to be checked."""
+        due, self._due = self._due, set()
+        return due
+
+    def all_start_hosts_down(self) -> bool:
+        if self._starts_up is None:
+            self._starts_up = self._state.frontier.start_hosts() - self._down.keys()
+        # A start URL that redirects counts for the host that it leads to, which is known only later.
+        return len(self._starts_up) <= _FEW_HOSTS and self._state.frontier.start_hosts() <= self._down.keys()
+
+    def close(self) -> None:
+        for host in self._down:
+            self._pacer.give_up(host, None)
+
+    def _hold(self, page: Page, outcome: Outcome) -> None:
         host = self._hosts[page.host]
         host.held.append((page, outcome))
         host.unchecked += 1
         host.in_a_row += 1
-        return True
+        if host.unchecked >= _CHECK_EVERY:
+            self._due.add(page.host)
 
     def _is_given_up(self, host: str) -> bool:
-        return host in self.down and not self._hosts[host].held
-
-    def is_due(self, host: str) -> bool:
-        return self._hosts[host].unchecked >= _CHECK_EVERY
+        return host in self._down and not self._hosts[host].held
 
     def hosts_with_failures(self) -> list[str]:
         return [name for name, host in self._hosts.items() if host.held]
 
     def stalled(self) -> list[str]:
         """Hosts whose pages are still being retried, with no good answer for long."""
-        limit = time.monotonic() - _STALLED_SECONDS
-        return [
-            name
-            for name, since in self._client.failing_hosts().items()
-            if max(since, self._hosts[name].checked_at) < limit
-            and name not in self.down
-            and self._state.frontier.queued(name, 1)
-        ]
+        return list(filter(self._is_stalled, self._pacer.failing))
 
     def release(self, name: str) -> list[Failure]:
         """The held failures that are final."""
         host = self._hosts[name]
-        count = len(host.held) if name in self.down else host.releasable
+        count = len(host.held) if name in self._down else host.releasable
         released, host.held, host.releasable = host.held[:count], host.held[count:], 0
         return released
 
     async def check(self, name: str, *, idle: bool) -> Outage | None:
         """If `idle`, the crawl has nothing else left to do."""
-        if name in self.down:
-            return None
-        host = self._hosts[name]
+        host, is_stalled = self._hosts[name], self._is_stalled(name)
         held, in_a_row = list(host.held), host.in_a_row
-        is_stalled = name in self.stalled()
-        if not (held or is_stalled):
+        if name in self._down or not (held or is_stalled):
             return None
         host.unchecked, host.checked_at = 0, time.monotonic()
-        denied = (
-            [failure for failure in held if failure[1].cause == "denied"] if self._settings.logged_in else []
-        )
+        denied = [failure for failure in held if failure[1].cause == "denied" and self._logged_in]
         page, outcome = denied[0] if denied else held[-1] if held else self._slow_failure(name)
         is_silent = in_a_row and outcome.transient and outcome.status is None
         if denied or is_stalled or is_silent or in_a_row > 1 or (idle and in_a_row and not page.depth):
-            witnesses = self._state.frontier.handled_before(page, _LOGIN_WITNESSES if denied else 1)
-            if (
-                not witnesses
-                and held
-                and in_a_row >= len(held)
-                and (idle or is_stalled or in_a_row >= _UNREAD_SITE)
-            ):
+            if witnesses := self._witnesses(page, of_login=bool(denied)):
+                if failure := await self._probe_all(witnesses, of_login=bool(denied)):
+                    return self._set_down(*failure)
+            elif held and in_a_row >= len(held) and (idle or is_stalled or in_a_row >= _UNREAD_SITE):
                 return self._set_down(*min(held, key=lambda failure: failure[0].id), was_read=False)
-            for witness in witnesses:
-                if (failure := await self._probe(witness)) and failure.cause in ("lost", "denied"):
-                    return self._set_down(witness, failure)
-            if not witnesses and not idle:
+            elif not idle:
                 return None
         if outcome.cause == "lost" and not idle and (in_a_row or is_stalled):
-            if in_a_row >= _BROKEN_SECTION or (is_stalled and self._state.frontier.has_backlog()):
-                self._state.info.has_broken_section = True
-                if not self._expects_broken_section:
-                    return self._set_down(page, outcome)
-            elif not self._expects_broken_section:
-                return None
+            is_section = in_a_row >= _BROKEN_SECTION or (is_stalled and self._state.frontier.has_backlog())
+            self._state.info.has_broken_section |= is_section
+            if not self._expects_broken_section:
+                return self._set_down(page, outcome) if is_section else None
         host.releasable = len(held)
         return None
+
+    def _witnesses(self, page: Page, *, of_login: bool) -> list[Page]:
+        """Pages that were read, to request again."""
+        frontier = self._state.frontier
+        near = frontier.handled_near(page, _LOGIN_WITNESSES if of_login else 1)
+        if of_login and near:
+            return near
+        return list(dict.fromkeys(near + frontier.handled_at(urls.origin(page.key))))
+
+    async def _probe_all(self, witnesses: list[Page], *, of_login: bool) -> Failure | None:
+        """One page that is now denied shows that a login is lost. A site is down only if all of them fail."""
+        first = None
+        for witness in witnesses:
+            outcome = await self._probe(witness)
+            if outcome and outcome.cause in ("lost", "denied"):
+                first = first or (witness, outcome)
+                if of_login:
+                    break
+            elif not of_login:
+                return None
+        return first
+
+    async def _probe(self, page: Page) -> Outcome | None:
+        usual, redirects = self._stages.settings, list[str]()
+        timeout, retries = (
+            min(usual.timeout, _PROBE_SECONDS),
+            int(usual.retries and not self._is_slow(page.host)),
+        )
+        settings = replace(usual, cache=False, cache_ttl=None, timeout=timeout, retries=retries)
+        self._stages.client.placeholders.trust(page.url)
+        request = Request(page.url, admit=redirects.append, urgent=True)
+        try:
+            return failure_of(await self._stages.renderer.fetch(request, settings))
+        except FetchError as error:
+            return outcome_of(error, page.url, redirects)
+
+    def _is_slow(self, host: str) -> bool:
+        return self._pacer.failing_since(host) < time.monotonic() - _STALLED_SECONDS
+
+    def _is_stalled(self, host: str) -> bool:
+        return (
+            self._is_slow(host)
+            and self._hosts[host].checked_at < time.monotonic() - _STALLED_SECONDS
+            and host not in self._down
+            and bool(self._state.frontier.queued(host, 1))
+        )
 
     def _slow_failure(self, host: str) -> Failure:
         (page,) = self._state.frontier.queued(host, 1)
@@ -159,23 +217,8 @@ class Outages:
         )
 
     def _set_down(self, page: Page, outcome: Outcome, *, was_read: bool = True) -> Outage:
-        self.down[page.host] = Outage(page, outcome, was_read=was_read, logged_in=self._settings.logged_in)
-        return self.down[page.host]
-
-    async def _probe(self, page: Page) -> Outcome | None:
-        timeout = min(self._settings.timeout, _PROBE_SECONDS)
-        settings = replace(
-            self._settings,
-            cache=False,
-            cache_ttl=None,
-            timeout=timeout,
-            retries=min(self._settings.retries, 1),
-        )
-        self._client.placeholders.trust(page.url)
-        targets: list[str] = []
-        try:
-            return failure_of(
-                await self._client.fetch(Request(page.url, admit=targets.append, urgent=True), settings)
-            )
-        except FetchError as error:
-            return outcome_of(error, page.url, targets)
+        self._down[page.host] = outage = Outage(page, outcome, was_read=was_read, logged_in=self._logged_in)
+        self._pacer.give_up(page.host, outage.for_other_pages)
+        if self._starts_up:
+            self._starts_up.discard(page.host)
+        return outage

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from aro import urls
+from aro.http.errors import Skipped
 from aro.http.request import MAX_URL_LENGTH
 from aro.settings import Settings
+from aro.store.frontier import Page
 from aro.values import patterns
 
 MAX_REPEATS = 10  # of one path segment, or of one pair in the query
@@ -52,6 +54,12 @@ class Rules:
         if url.count("/") + url.count("&") >= MAX_REPEATS and _repeats(url):
             return f"URL repeats a part over {MAX_REPEATS} times (a trap)"
         return None
+
+    def admit_redirect(self, page: Page, target: str) -> None:
+        """A start URL may lead anywhere; any other page must stay within the rules at every hop."""
+        key = urls.key(target)
+        if page.depth and (reason := self.refusal(target, key, urls.host(key), 0, page.scope)):
+            raise Skipped(reason, f"it redirects to {target}")
 
     def _in_scope(self, key: str, host: str, scope: str) -> bool:
         if scope == "host":

@@ -14,14 +14,14 @@ from aro.http.client import Client
 from aro.http.errors import FetchError, Skipped, StatusError
 from aro.http.response import Response
 from aro.settings import Settings
-from aro.store.frontier import Cause, Outcome
+from aro.store.frontier import Cause, Outcome, Page
 from aro.store.sitemaps import SitemapRows
 from aro.store.state import State
 
 _BATCH = 2000
 
 
-class Seeding:
+class SitemapSeeder:
     def __init__(self, state: State, client: Client, settings: Settings) -> None:
         self._state = state
         self._rows = SitemapRows(state.database)
@@ -30,7 +30,7 @@ class Seeding:
         # --retry-failed queues these rows too, but it is the walk that tries them again.
         self._rows.unqueue()
 
-    def as_sitemap(self, response: Response) -> Outcome | None:
+    def as_sitemap(self, page: Page, response: Response) -> Outcome | None:
         """The outcome of a start URL that is itself a sitemap, and so is for no handler."""
         try:
             sitemap = Sitemap(response.content, response.url)
@@ -50,7 +50,8 @@ class Seeding:
                 row = rows[stop] = self._rows.add(urls.key(stop.url), stop.url, rows[stop.index], phase)
                 listed = (urls.defragment(page["url"]) for page in stop.pages())
                 while batch := list(islice(listed, _BATCH)):
-                    admission.admit(Links(starts.kind, batch, HTML, carry=starts.carry), 1, row, listed=True)
+                    admission.add(Links(starts.kind, batch, HTML, carry=starts.carry), 1, row, listed=True)
+                    admission.flush()
                 self._settle(stop, row)
                 yield
 

@@ -1,37 +1,40 @@
-"""One request from start to end: robots.txt, pacing, retries, redirects hop by hop, and limits."""
+"""The fetch stage: robots.txt, pacing, credentials and retries, for each hop of a request's redirects."""
 
 import asyncio
 import time
-from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Mapping
 
 from msgspec.structs import replace
 
 from aro import urls
-from aro.extras import require
 from aro.http import compression, robots
 from aro.http.credentials import Credentials
 from aro.http.errors import TRANSIENT_STATUSES, FetchError
-from aro.http.pacing import Host, Recorded
+from aro.http.pacing import (
+    FIRST_PAUSE,
+    MAX_WAIT,
+    NO_ANSWER,
+    NO_VERDICT,
+    Limits,
+    Pacer,
+    Pacing,
+    retry_after_seconds,
+)
 from aro.http.prepared import PreparedRequest
 from aro.http.redirects import check_trail, next_address, redirected
 from aro.http.request import MAX_URL_LENGTH, Request
 from aro.http.response import Response
 from aro.http.transport import Network
 from aro.placeholders import Placeholders
-from aro.render.blocklist import blocklist
 from aro.settings import Settings
 
-if TYPE_CHECKING:
-    from aro.render.browser import Browser
-
-MAX_CONNECTIONS = 512
 _IDEMPOTENT = ("GET", "HEAD", "PUT", "DELETE", "OPTIONS")
+_MAX_PAUSE = 30
 
 
 class Client:
+    """A worker's client gets its credentials, its turns and its robots.txt files from the owner's."""
+
     def __init__(
         self,
         network: Network,
@@ -42,127 +45,91 @@ class Client:
     ) -> None:
         """With no `live` server, nothing waits."""
         self.credentials = Credentials(first_headers, placeholders)
-        self.placeholders = self.credentials.placeholders
+        self.pacer: Pacing = Pacer(live=live)
+        self.robots = robots.Robots(self._download_robots)
         self.live = live
         self._network = network
-        self._hosts: defaultdict[str, Host] = defaultdict(Host if live else Recorded)
-        self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
-        self.robots = robots.Robots(self._fetch_robots)
 
-    @cached_property
-    def _browser(self) -> "Browser":
-        require("playwright.async_api", "browser", "rendering")
-        from aro.render.browser import Browser
-
-        return Browser(self)
+    @property
+    def placeholders(self) -> Placeholders:
+        return self.credentials.placeholders
 
     async def close(self) -> None:
-        if "_browser" in self.__dict__:
-            await self._browser.close()
         await self._network.close()
 
-    async def fetch(self, ask: Request, settings: Settings) -> Response:
+    async def fetch(self, request: Request, settings: Settings) -> Response:
         """The final response, whatever its status. Raises FetchError if there is none."""
-        if settings.blacklist_file:
-            blocklist(settings.blacklist_file)  # a bad file is an error even if no page comes to need it
-        if self.placeholders:  # a worker knows a response only by the URL that it requested
-            ask = replace(ask, url=self.placeholders.conceal(ask.url), carrier=None)
-        first, redirects = ask, list[str]()
-        seconds = settings.timeout
+        secrets = self.credentials.placeholders
+        if secrets:
+            request = replace(request, url=secrets.conceal(request.url))
+        first, redirects, seconds = request, [], settings.timeout
         while True:
-            if len(ask.url) > MAX_URL_LENGTH * 16:
-                raise FetchError("URL too long", f"over {MAX_URL_LENGTH * 16} characters")
-            origin = urls.origin(ask.url)
-            host = self._hosts[urls.host(origin)]
-            if settings.robots and (ask.method in ("GET", "HEAD") or ask.initiator):
-                host.crawl_delay = await self.robots.admit(
-                    self.placeholders.reveal(ask.url), origin, settings
-                )
-            response, spent = await self._retry(ask, origin, host, settings, seconds)
-            target = next_address(ask, response) if ask.follow else None
-            if target is None:
-                response.redirects = redirects
-                if settings.cache_ttl and first.method == "GET" and response.wall:  # it may have gone since
-                    return await self.fetch(first, replace(settings, cache=True, cache_ttl=None))
-                if settings.changes_pages and is_page(ask, response):
-                    return await self._as_shown(ask, response, settings)
-                return response
-            redirects.append(ask.url)
+            response, seconds = await self._hop(request, settings, seconds)
+            if not request.follow or (target := next_address(request, response)) is None:
+                break
+            redirects.append(request.url)
             check_trail(redirects)
-            seconds -= spent
-            ask = redirected(ask, response.status, self.placeholders.conceal(urls.redact(target)))
-
-    async def _as_shown(self, ask: Request, response: Response, settings: Settings) -> Response:
-        if settings.render or settings.wait_for:
-            origin = urls.origin(response.url)
-            response = await self._browser.render(ask, response, settings)
-            if urls.origin(response.url) != origin:
-                ask = replace(ask, headers={})
-        if (settings.javascript or settings.iframes) and is_page(ask, response):
-            from aro.render.inline_frames import complete
-
-            await complete(self, ask, response, settings)
+            request = redirected(request, response.status, secrets.conceal(urls.redact(target)))
+        response.redirects = redirects
+        if settings.cache_ttl and first.method == "GET" and response.wall:  # it may have gone since
+            return await self.fetch(first, replace(settings, cache=True, cache_ttl=None))
         return response
-
-    def failing_hosts(self) -> dict[str, float]:
-        """The hosts whose last requests all failed, and since when."""
-        return {name: host.failing_since for name, host in self._hosts.items() if host.failing_since}
 
     def is_paced(self, url: str, settings: Settings) -> bool:
         """Whether requests to this URL's host wait for a delay."""
-        return bool(settings.delay or self._hosts[urls.host(url)].crawl_delay)
+        return bool(settings.delay) or self.pacer.is_paced(urls.host(url))
 
-    async def _fetch_robots(self, url: str, settings: Settings) -> Response:
-        ask = Request(url, cut_at=robots.MAX_BYTES, refresh=False)
-        return await self.fetch(ask, replace(settings, robots=False))
-
-    async def _retry(
-        self, ask: Request, origin: str, host: Host, settings: Settings, seconds: float
-    ) -> tuple[Response, float]:
-        """One hop, tried again after a passing fault. Gives the response and the time that it took."""
-        retries = settings.retries if ask.method in _IDEMPOTENT else 0
+    async def _hop(self, request: Request, settings: Settings, seconds: float) -> tuple[Response, float]:
+        """One URL, retried after a transient failure. Gives the response and the seconds that are left."""
+        if len(request.url) > MAX_URL_LENGTH * 16:
+            raise FetchError("URL too long", f"over {MAX_URL_LENGTH * 16} characters")
+        url = self.credentials.placeholders.reveal(request.url)
+        host = urls.host(url)
+        origin = f"{url.partition(':')[0]}://{host}"
+        crawl_delay = None
+        if settings.robots and (request.method in ("GET", "HEAD") or request.initiator):
+            file = self.robots.known(origin) or await self.robots.read(origin, settings)
+            crawl_delay = robots.admit(file, url, settings.user_agent)
+        limits = Limits(settings.concurrency, settings.delay, crawl_delay, request.urgent)
+        retries = settings.retries if request.method in _IDEMPOTENT else 0
+        has_credentials = request.initiator in (None, origin)
         attempt = 0
         while True:
-            started = await host.enter(settings, urgent=ask.urgent)
+            turn = await self.pacer.acquire(host, limits)
+            sent, status, wait = time.monotonic(), NO_VERDICT, 0.0
             try:
-                async with self._connections:
-                    sent = time.monotonic()
-                    response = await self._exchange(ask, origin, settings, seconds)
-                host.record(started, failed=response.status in TRANSIENT_STATUSES)
-                if response.status in (429, 503):
-                    host.slow_down(started, response.fields.get("retry-after"))
-                else:
-                    host.recover()
-                if attempt == retries or response.status not in TRANSIENT_STATUSES or host.is_closed():
-                    return response, time.monotonic() - sent
+                own = request.headers
+                if has_credentials:
+                    own = self.credentials.headers(request.url, origin, own)
+                headers = {
+                    "User-Agent": settings.user_agent,
+                    "Accept": "*/*",
+                    "Accept-Encoding": compression.ACCEPTED,
+                    **own,
+                }
+                prepared = PreparedRequest(request.method, url, headers, request.body, settings)
+                response = await self._network.send(prepared, request, seconds)
+                for cookie in response.cookies if has_credentials else ():
+                    self.credentials.receive(request.url, cookie)
+                if (status := response.status) in (429, 503):
+                    wait = retry_after_seconds(response.fields.get("retry-after"))
+                if status not in TRANSIENT_STATUSES or attempt == retries or wait > MAX_WAIT:
+                    return response, seconds - (time.monotonic() - sent)
             except FetchError as error:
-                host.record(started, failed=error.transient)
-                if error.transient:
-                    host.record_failure(started)
+                status = NO_ANSWER if error.transient else NO_VERDICT
                 if attempt == retries or not error.transient:
                     raise
             finally:
-                host.leave()
-            await host.back_off(attempt)
+                self.pacer.release(turn, status, wait)
+            await self._back_off(attempt)
             attempt += 1
 
-    async def _exchange(self, ask: Request, origin: str, settings: Settings, seconds: float) -> Response:
-        headers = {
-            "User-Agent": settings.user_agent,
-            "Accept": "*/*",
-            "Accept-Encoding": compression.ACCEPTED,
-        }
-        trusted = ask.initiator in (None, origin)
-        headers |= self.credentials.headers(ask.url, origin, ask.headers) if trusted else ask.headers
-        request = PreparedRequest(ask.method, self.placeholders.reveal(ask.url), headers, ask.body, settings)
-        carrier = ask.carrier or self._network.send
-        response = await carrier(request, ask, seconds)
-        for cookie in response.cookies if trusted else ():
-            self.credentials.receive(ask.url, cookie)
-        return response
+    async def _back_off(self, attempt: int) -> None:
+        from random import uniform
 
+        if self.live:
+            await asyncio.sleep(min(FIRST_PAUSE * 2**attempt, _MAX_PAUSE) * uniform(1, 2))
 
-def is_page(ask: Request, response: Response) -> bool:
-    return (
-        response.status == 200 and response.is_html and ask.method != "HEAD" and not (ask.sink or ask.cut_at)
-    )
+    def _download_robots(self, origin: str, settings: Settings) -> Awaitable[robots.RobotsFile]:
+        request = Request(f"{origin}/robots.txt", cut_at=robots.MAX_BYTES, refresh=False)
+        return robots.parsed(self.fetch(request, replace(settings, robots=False)))

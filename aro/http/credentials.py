@@ -1,8 +1,9 @@
 """Cookies and private headers, each bound to the origin that it is meant for."""
 
 import base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from aro import urls
@@ -31,9 +32,13 @@ class Credentials:
         """`first_headers` are for the first URL that the script names."""
         self._first_headers = first_headers
         self.placeholders = Placeholders() if placeholders is None else placeholders
+        self.logged_in = False  # by a request of the script
+        # Told of each change, as a method and its arguments, so that other processes can make it too.
+        self.on_change: Callable[[str, tuple[Any, ...]], object] | None = None
         self._lent: dict[str, Mapping[str, str]] = {}
         self._granted: dict[str, dict[str, str]] = {}
         self._jar = cookies.Jar()
+        self._has_cookies = False
         self.unsaved: dict[str, tuple[str, str] | None] = {}  # None for a cookie that made room
 
     def grant(self, url: str, headers: Mapping[str, str]) -> str:
@@ -47,7 +52,27 @@ class Credentials:
         if headers:
             for origin in _forms(urls.origin(bare)):
                 self._granted[origin] = {**self._granted.get(origin, {}), **headers}
+            self._changed("grant", bare, headers)
         return self.placeholders.conceal(bare)
+
+    def note_login(self) -> None:
+        self.logged_in = True
+        self._changed("note_login")
+
+    def apply(self, method: str, arguments: tuple[Any, ...]) -> None:
+        """Make a change that another process has made."""
+        listener, self.on_change = self.on_change, None
+        try:
+            getattr(self, method)(*arguments)
+        finally:
+            self.on_change = listener
+
+    def _changed(self, method: str, *arguments: Any) -> None:
+        if self.on_change:
+            self.on_change(method, arguments)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"on_change": None, "unsaved": {}}
 
     @contextmanager
     def lending(self, sites: list[str], headers: Mapping[str, str]) -> Iterator[None]:
@@ -59,6 +84,8 @@ class Credentials:
             self._lent = {}
 
     def headers(self, url: str, origin: str, own: Mapping[str, str]) -> dict[str, str]:
+        if not (self._lent or self._granted or own or self._has_cookies):
+            return {}
         headers = {**self._lent.get(origin, {}), **self._granted.get(origin, {}), **own}
         if pairs := self._jar.pairs(self.placeholders.reveal(url)):
             names = set(map(cookies.name_of, pairs))
@@ -79,6 +106,8 @@ class Credentials:
                 return
             cookie.used = 0
         self.unsaved[cookie.identity] = (url, set_cookie)
+        self._changed("receive", url, set_cookie)
+        self._has_cookies = True
         if dropped := self._jar.add(cookie):
             self.unsaved[dropped.identity] = None
 

@@ -20,6 +20,10 @@ class FetchError(AroError):
         return AroError(f"cannot read {shorten(url, 200)}: {self.message}", self.hint)
 
 
+class BadRedirect(FetchError):
+    """The redirects lead to no page."""
+
+
 class StatusError(FetchError):
     """The server answered, but not with the page."""
 

@@ -1,129 +1,192 @@
-"""How hard one host is pressed."""
+"""How hard each host is pressed. A request waits for a turn, and says how it went when it gives it back."""
 
 import asyncio
-import random
 import time
-from collections import deque
-from email.utils import parsedate_to_datetime
+from collections import defaultdict, deque
+from collections.abc import Callable
+from copy import copy
+from datetime import UTC
+from typing import Protocol
 
-from aro.http.errors import HostUnavailable
-from aro.settings import Settings
+from msgspec import Struct
 
+from aro.http.errors import TRANSIENT_STATUSES, FetchError, HostUnavailable
+
+MAX_CONNECTIONS = 512
 MAX_WAIT = 600
-_FIRST_PENALTY = 0.25
+FIRST_PAUSE = 0.25
+NO_ANSWER = 0  # in place of a status: the connection failed or timed out
+NO_VERDICT = -1  # in place of a status: the request says nothing about the host's health
 _MAX_PENALTY = 8.0
-_OUTAGE = 32  # faults in a row
+_OUTAGE = 32  # connection failures in a row
 
 
-class Host:
-    __slots__ = (
-        "_active",
-        "_closed_until",
-        "_excused",
-        "_faults",
-        "_last_start",
-        "_penalty",
-        "_slowed_at",
-        "_waiting",
-        "crawl_delay",
-        "failing_since",
-    )
+class Limits(Struct, frozen=True, gc=False):
+    concurrency: int
+    delay: float
+    crawl_delay: float | None = None  # of the site's robots.txt, if that was read
+    urgent: bool = False  # the request goes before those that wait for a slow host
+
+
+class Turn(Struct, frozen=True, gc=False):
+    host: str
+    started: float
+
+
+class Pacing(Protocol):
+    async def acquire(self, host: str, limits: Limits) -> Turn: ...
+
+    def release(self, turn: Turn, status: int, retry_after: float = 0) -> None: ...
+
+    def is_paced(self, host: str) -> bool:
+        """Whether the site's robots.txt asks for a delay."""
+
+
+class _Slots:
+    """A first-come semaphore. Each caller brings its own limit, since requests have their own settings."""
+
+    __slots__ = ("_waiting", "taken")
 
     def __init__(self) -> None:
-        self.crawl_delay = 0.0
-        self._active = self._faults = 0
-        self._waiting: deque[asyncio.Future[None]] = deque()
-        self._last_start = self._slowed_at = self._closed_until = float("-inf")
-        self._penalty = 0.0
-        self.failing_since: float | None = None  # when the first of the failures in a row began
-        self._excused = False
+        self.taken = 0
+        self._waiting: deque[tuple[int, asyncio.Future[None]]] = deque()
 
-    async def enter(self, settings: Settings, *, urgent: bool = False) -> float:
-        """Wait for a turn, and give the time at which it began. An `urgent` request goes first."""
-        while self._active >= settings.concurrency + urgent:
-            self._waiting.append(turn := asyncio.get_running_loop().create_future())
-            try:
-                await turn
-            except asyncio.CancelledError:
-                self._wake()
-                raise
-        self._active += 1
+    async def wait(self, limit: int) -> None:
+        """Take a slot once fewer than `limit` are taken."""
+        granted = asyncio.get_running_loop().create_future()
+        self._waiting.append((limit, granted))
         try:
-            while (wait := self._wait(settings.delay, 0 if urgent else self._penalty)) > 0:
-                await asyncio.sleep(wait)
-        except BaseException:
-            self.leave()
+            await granted
+        except asyncio.CancelledError:
+            if not granted.cancelled():
+                self.free()
             raise
-        self._last_start = time.monotonic()
-        return self._last_start
 
-    def leave(self) -> None:
-        self._active -= 1
-        self._wake()
+    def free(self) -> None:
+        self.taken -= 1
+        waiting = self._waiting
+        while waiting and (self.taken < waiting[0][0] or waiting[0][1].done()):
+            if not (granted := waiting.popleft()[1]).done():
+                self.taken += 1
+                granted.set_result(None)
 
-    def slow_down(self, started: float, retry_after: str | None) -> None:
-        now = time.monotonic()
-        # Requests that were already under way tell nothing about the slower pace.
-        if started >= self._slowed_at:
-            self._penalty = min(max(self._penalty * 2, _FIRST_PENALTY), _MAX_PENALTY)
-            self._slowed_at = now
-        self._closed_until = max(self._closed_until, now + _seconds(retry_after))
-        if retry_after and not self._excused:  # a host that asks for one pause is not down
-            self._excused, self.failing_since = True, self._closed_until
 
-    def record(self, started: float, *, failed: bool) -> None:
-        if not failed:
-            self.failing_since, self._excused = None, False
-        elif self.failing_since is None:
-            self.failing_since = started
+class _Host:
+    def __init__(self) -> None:
+        self.slots = _Slots()
+        self.crawl_delay = self.penalty = 0.0
+        self.last_start = self.closed_until = self._slowed_at = float("-inf")
+        self.failing_since: float | None = None  # when the first of the failures in a row began
+        self.error: FetchError | None = None  # for every request, once the host is given up
+        self.has_paused = False  # it has asked for a pause at some time
+        self._unanswered = 0
+        self._has_asked_to_wait = False
 
-    async def back_off(self, attempt: int) -> None:
-        await asyncio.sleep(min(_FIRST_PENALTY * 2**attempt, 30) * random.uniform(1, 2))
-
-    def record_failure(self, started: float) -> None:
-        """In an outage, a slow pace keeps the queue from draining into failures."""
-        self._faults += 1
-        if self._faults >= _OUTAGE:
-            self.slow_down(started, None)
-
-    def is_closed(self) -> bool:
-        return self._closed_until - time.monotonic() > MAX_WAIT
-
-    def recover(self) -> None:
-        self._faults = 0
-        self._penalty = self._penalty * 0.6 if self._penalty > 0.01 else 0.0
-
-    def _wait(self, delay: float, penalty: float) -> float:
-        now = time.monotonic()
-        asked = max(self._closed_until, self._last_start + max(self.crawl_delay, penalty)) - now
+    def wait(self, limits: Limits, now: float) -> float:
+        """The seconds until the next request may start."""
+        pause = max(self.crawl_delay, 0 if limits.urgent else self.penalty)
+        asked = max(self.closed_until, self.last_start + pause) - now
         if asked > MAX_WAIT:
             detail = f"it asks for {asked:.0f} s, and the limit is {MAX_WAIT} s"
             raise HostUnavailable("host asks for a long wait", detail, "Try again later.")
-        return max(asked, self._last_start + delay - now)
+        return max(asked, self.last_start + limits.delay - now)
 
-    def _wake(self) -> None:
-        while self._waiting:
-            if not (turn := self._waiting.popleft()).done():
-                turn.set_result(None)
-                return
+    def record(self, started: float, status: int, retry_after: float) -> None:
+        if status != NO_ANSWER and status not in TRANSIENT_STATUSES:
+            self.failing_since, self._has_asked_to_wait = None, False
+        elif self.failing_since is None:
+            self.failing_since = started
+        self._unanswered = self._unanswered + 1 if status == NO_ANSWER else 0
+        if status in (429, 503) or self._unanswered >= _OUTAGE:
+            self._slow_down(started, retry_after)
+        elif self.penalty and status != NO_ANSWER:
+            self.penalty = self.penalty * 0.6 if self.penalty > 0.01 else 0.0
+
+    def _slow_down(self, started: float, retry_after: float) -> None:
+        now = time.monotonic()
+        # Requests that were already under way tell nothing about the slower pace.
+        if started >= self._slowed_at:
+            self.penalty = min(max(self.penalty * 2, FIRST_PAUSE), _MAX_PENALTY)
+            self._slowed_at = now
+        self.closed_until = max(self.closed_until, now + retry_after)
+        self.has_paused |= bool(retry_after)
+        if retry_after and not self._has_asked_to_wait:  # a host that asks for one pause is not down
+            self._has_asked_to_wait, self.failing_since = True, self.closed_until
 
 
-class Recorded(Host):
-    """A host that exists only in a recording, and needs no sparing."""
+class Pacer:
+    """The one place that counts a run's requests, wherever they are sent from."""
 
-    async def back_off(self, attempt: int) -> None:
-        pass
+    def __init__(self, *, live: bool = True) -> None:
+        """A host that is not `live` exists only in a recording, and needs no pauses."""
+        self.on_slowed: Callable[[str], object] = lambda host: None
+        self._live = live
+        self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
+        self.failing: set[str] = set()  # the hosts whose last requests all failed
+        self._connections = _Slots()
 
-    def _wait(self, delay: float, penalty: float) -> float:
+    async def acquire(self, host: str, limits: Limits) -> Turn:
+        state, connections = self._hosts[host], self._connections
+        if limits.crawl_delay is not None:
+            state.crawl_delay = limits.crawl_delay
+        if state.slots.taken < limits.concurrency + limits.urgent:
+            state.slots.taken += 1
+        else:
+            await state.slots.wait(limits.concurrency)
+        try:
+            if self._live and (limits.delay or state.crawl_delay or state.penalty or state.has_paused):
+                while not state.error and (seconds := state.wait(limits, time.monotonic())) > 0:
+                    await asyncio.sleep(seconds)
+            if state.error:
+                raise copy(state.error)
+            state.last_start = started = time.monotonic()
+            if connections.taken < MAX_CONNECTIONS:
+                connections.taken += 1
+            else:
+                await connections.wait(MAX_CONNECTIONS)
+        except BaseException:
+            state.slots.free()
+            raise
+        return Turn(host, started)
+
+    def release(self, turn: Turn, status: int, retry_after: float = 0) -> None:
+        state = self._hosts[turn.host]
+        if status != NO_VERDICT and (status != 200 or state.penalty or state.failing_since):
+            state.record(turn.started, status, retry_after)
+            (self.failing.add if state.failing_since else self.failing.discard)(turn.host)
+            if state.penalty:
+                self.on_slowed(turn.host)
+        self._connections.free()
+        state.slots.free()
+
+    def is_paced(self, host: str) -> bool:
+        return bool(self._hosts[host].crawl_delay)
+
+    def is_free(self, host: str, limits: Limits) -> bool:
+        """Whether one request may follow another at once."""
+        state = self._hosts[host]
+        is_slowed = state.penalty or state.failing_since or state.closed_until > time.monotonic()
+        return not (limits.delay or state.crawl_delay or is_slowed)
+
+    def failing_since(self, host: str) -> float:
+        """When the host's unbroken run of failures began; infinity if there is none."""
+        return self._hosts[host].failing_since or float("inf")
+
+    def give_up(self, host: str, error: FetchError | None) -> None:
+        """Fail every request to a host with this error, until it is None again."""
+        self._hosts[host].error = error
+        self.on_slowed(host)
+
+
+def retry_after_seconds(header: str | None) -> float:
+    if not header:
         return 0
+    if header.replace(".", "", 1).isdecimal():
+        return float(header)
+    from email.utils import parsedate_to_datetime
 
-
-def _seconds(retry_after: str | None) -> float:
-    if not retry_after:
-        return 0
     try:
-        if retry_after.replace(".", "", 1).isdecimal():
-            return float(retry_after)
-        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+        moment = parsedate_to_datetime(header)
+        return max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time())
     except (ValueError, OverflowError):
         return 0

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from aro import urls
 from aro.http.credentials import may_share
-from aro.http.errors import FetchError
+from aro.http.errors import BadRedirect
 from aro.http.request import Request
 from aro.http.response import Response
 
@@ -18,30 +18,32 @@ _ASCII = bytes(range(0x20, 0x7F))
 def check_trail(trail: list[str]) -> None:
     """The trail holds each URL that has led onward."""
     if len(trail) > MAX_REDIRECTS:
-        raise FetchError("too many redirects", f"over {MAX_REDIRECTS}")
+        raise BadRedirect("too many redirects", f"over {MAX_REDIRECTS}")
 
 
-def next_address(ask: Request, response: Response) -> str | None:
+def next_address(request: Request, response: Response) -> str | None:
     if response.status in _REDIRECTS:
         location = response.fields.get("location")
         if location is None:
-            raise FetchError("bad redirect", "it names no location")
+            raise BadRedirect("bad redirect", "it names no location")
         # The header's bytes have no known encoding, so they are escaped and not guessed at.
-        target = urls.resolve(quote_from_bytes(location.encode("latin-1"), _ASCII), ask.url)
+        target = urls.resolve(quote_from_bytes(location.encode("latin-1"), _ASCII), request.url)
         if not target or not urls.is_web(target):
-            raise FetchError("bad redirect", "it leads to no web address")
+            raise BadRedirect("bad redirect", "it leads to no web address")
         return target
-    return response.refresh if ask.refresh else None
+    return response.refresh if request.refresh else None
 
 
-def redirected(ask: Request, status: int, target: str) -> Request:
+def redirected(request: Request, status: int, target: str) -> Request:
     target = urls.redact(urls.defragment(target))
-    if ask.admit:
-        ask.admit(target)
-    at_home = may_share(urls.origin(ask.url), urls.origin(target))
-    if status in (200, 303) or (status in (301, 302) and ask.method == "POST"):
-        headers = ask.bodiless_headers()
-        ask = replace(ask, method="HEAD" if ask.method == "HEAD" else "GET", body=None, headers=headers)
-    if ask.body and not at_home:
-        raise FetchError("bad redirect", f"it would send the request's body to {urls.origin(target)}")
-    return replace(ask, url=target, headers=ask.headers if at_home else {})
+    if request.admit:
+        request.admit(target)
+    at_home = may_share(urls.origin(request.url), urls.origin(target))
+    if status in (200, 303) or (status in (301, 302) and request.method == "POST"):
+        headers = request.bodiless_headers()
+        request = replace(
+            request, method="HEAD" if request.method == "HEAD" else "GET", body=None, headers=headers
+        )
+    if request.body and not at_home:
+        raise BadRedirect("bad redirect", f"it would send the request's body to {urls.origin(target)}")
+    return replace(request, url=target, headers=request.headers if at_home else {})

@@ -1,8 +1,7 @@
-"""What is asked of the client."""
+"""A request: the one value that passes through the fetch and render stages."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
@@ -11,16 +10,10 @@ from aro.errors import AroError, shorten
 from aro.http.response import Response
 from aro.values import Value, describe
 
-if TYPE_CHECKING:
-    pass
-
-if TYPE_CHECKING:
-    from aro.http.prepared import PreparedRequest
-
 MAX_URL_LENGTH = 4096
 
 
-class Request(Struct, frozen=True):
+class Request(Struct, frozen=True, gc=False):
     url: str
     method: str = "GET"
     headers: Mapping[str, str] = {}  # for the origin of `url` alone
@@ -33,14 +26,10 @@ class Request(Struct, frozen=True):
     follow: bool = True  # or else a redirect is the answer
     urgent: bool = False  # it does not queue behind the requests that wait for a slow host
     initiator: str | None = None  # the origin of the rendered page that asks; no other gets credentials
-    carrier: "Carrier | None" = None  # makes each exchange in place of the client's own transport
 
     def bodiless_headers(self) -> dict[str, str]:
         """The headers for a later request, which does not send this one's body."""
         return {name: value for name, value in self.headers.items() if not name.startswith("Content-")}
-
-
-Carrier = Callable[["PreparedRequest", Request, float], Awaitable[Response]]
 
 
 class BadAddress(AroError):
@@ -64,3 +53,9 @@ def web_address(value: Value) -> str:
     else:
         hint = f"Write it in full: {'http' if re.match(r'localhost|[0-9.]+(:|/|$)', value) else 'https'}://{shown}"
     raise BadAddress(value, f'"{shown}" has no scheme, such as https://', hint)
+
+
+def is_page(request: Request, response: Response) -> bool:
+    """Whether a response is a whole HTML page."""
+    is_whole = request.method != "HEAD" and not (request.sink or request.cut_at)
+    return response.status == 200 and response.is_html and is_whole

@@ -1,99 +1,95 @@
-"""robots.txt, as RFC 9309 reads it."""
+"""Reads each origin's robots.txt once, and applies it."""
 
 import asyncio
-import re
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from copy import copy
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from aro import urls
-from aro.http.errors import FetchError, HostUnavailable, Skipped
+from aro.http.errors import BadRedirect, FetchError, HostUnavailable, Skipped
 from aro.http.response import Response
 from aro.settings import Settings
 
 if TYPE_CHECKING:
-    from protego import Protego
+    from aro.http.robots_rules import RobotsRules
 
 MAX_BYTES = 512 * 1024
 _KEEP_RULES = 24 * 3600
-_KEEP_FAULT = 60
+_KEEP_ERROR = 60
 
 
-class _Site:
-    def __init__(self) -> None:
-        self.lock = asyncio.Lock()
-        self.expires = float("-inf")
-        self.rules: Protego | None = None
-        self.agents: set[str] = set()
-        self.fault: FetchError | None = None
+class RobotsFile(Struct, frozen=True):
+    rules: "RobotsRules | None" = None
+    error: FetchError | None = None  # the file cannot be read, so nothing may be fetched
+    seconds: float = _KEEP_RULES  # until it is read again
+
+
+Source = Callable[[str, Settings], Awaitable[RobotsFile]]
 
 
 class Robots:
-    def __init__(self, fetch: Callable[[str, Settings], Awaitable[Response]]) -> None:
-        self._fetch = fetch
-        self._sites: defaultdict[str, _Site] = defaultdict(_Site)
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._files: dict[str, tuple[RobotsFile, float]] = {}  # with the time at which each expires
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def admit(self, url: str, origin: str, settings: Settings) -> float:
-        """Raise unless the URL may be fetched, and give the site's Crawl-delay."""
-        site = self._sites[origin]
-        if site.expires < time.monotonic():
-            await self._refresh(site, origin, settings)
-        if fault := site.fault:
-            kind = Skipped if isinstance(fault, Skipped) else HostUnavailable
-            raise kind(fault.reason, fault.detail, fault.hint)
-        if site.rules is None:
-            return 0
-        product = re.split(r"[/\s]", settings.user_agent, maxsplit=1)[0].lower()
-        if product not in site.agents:  # protego would also take a group whose name is only a part of ours
-            product = "*"
-        if not site.rules.can_fetch(url, product):
-            hint = "The site asks crawlers to stay out. If it is your own, --ignore-robots overrides that."
-            raise Skipped("disallowed by robots.txt", f"see {origin}/robots.txt", hint)
-        return site.rules.crawl_delay(product) or 0
+    def known(self, origin: str) -> RobotsFile | None:
+        entry = self._files.get(origin)
+        return entry[0] if entry and entry[1] > time.monotonic() else None
+
+    async def read(self, origin: str, settings: Settings) -> RobotsFile:
+        async with self._locks[origin]:
+            if not (file := self.known(origin)):
+                file = await self._source(origin, settings)
+                if file.error and origin in self._files and (earlier := self._files[origin][0]).rules:
+                    file = earlier
+                self._files[origin] = (file, time.monotonic() + file.seconds)
+            return file
 
     async def sitemaps(self, origin: str, settings: Settings) -> list[str]:
         """The sitemaps that the file names, if it can be read."""
-        site = self._sites[origin]
-        await self._refresh(site, origin, settings)
-        named = (urls.resolve(href, origin) for href in (site.rules.sitemaps if site.rules else ()))
+        rules = (await self.read(origin, settings)).rules
+        named = (urls.resolve(href, origin) for href in (rules.sitemaps if rules else ()))
         return [urls.redact(urls.defragment(url)) for url in named if url and urls.is_web(url)]
 
-    async def _refresh(self, site: _Site, origin: str, settings: Settings) -> None:
-        async with site.lock:
-            if site.expires < time.monotonic():
-                await self._read(site, origin, settings)
 
-    async def _read(self, site: _Site, origin: str, settings: Settings) -> None:
-        site.fault = None
-        try:
-            text = _text(await self._fetch(f"{origin}/robots.txt", settings))
-        except FetchError as error:
-            if error.reason in ("too many redirects", "bad redirect"):  # there is no such file
-                site.rules = None
-            elif site.rules is None:  # rules from an earlier reading still serve
-                site.fault = error
-        else:
-            site.rules = _parsed(text) if text else None
-            site.agents = set(re.findall(r"user[- ]?agent[ \t]*:?[ \t]*([^\s#*]+)", text.lower()))
-        site.expires = time.monotonic() + (_KEEP_FAULT if site.fault else _KEEP_RULES)
+def admit(file: RobotsFile, url: str, user_agent: str) -> float:
+    """Raise unless the URL may be fetched, and give the site's Crawl-delay."""
+    if file.error:
+        raise copy(file.error)
+    if file.rules is None:
+        return 0
+    if not file.rules.allows(url, user_agent):
+        hint = "The site asks crawlers to stay out. If it is your own, --ignore-robots overrides that."
+        raise Skipped("disallowed by robots.txt", f"see {urls.origin(url)}/robots.txt", hint)
+    return file.rules.crawl_delay(user_agent)
 
 
-def _parsed(text: str) -> "Protego":
-    from protego import Protego
-
-    return Protego.parse(text)
-
-
-def _text(response: Response) -> str:
+async def parsed(download: Awaitable[Response]) -> RobotsFile:
+    """What an attempt to download the file means, by RFC 9309."""
+    try:
+        response = await download
+    except BadRedirect:
+        return RobotsFile()
+    except FetchError as error:
+        kind = Skipped if isinstance(error, Skipped) else HostUnavailable
+        return RobotsFile(error=kind(error.reason, error.detail, error.hint), seconds=_KEEP_ERROR)
     if response.status >= 500 or response.status == 429:
         hint = (
             f"Nothing is fetched from {urls.host(response.url)} until that file can be read. Try again later."
         )
-        raise FetchError("robots.txt is unavailable", f"{response.url} answered {response.status}", hint)
-    if not response.ok:
-        return ""
-    content = response.content
+        detail = f"{response.url} answered {response.status}"
+        return RobotsFile(
+            error=HostUnavailable("robots.txt is unavailable", detail, hint), seconds=_KEEP_ERROR
+        )
+    if not (response.ok and (content := response.content)):
+        return RobotsFile()
+    from aro.http.robots_rules import RobotsRules
+
     if len(content) > MAX_BYTES:
         content = content[:MAX_BYTES].rpartition(b"\n")[0]  # half a rule would be another rule
-    return content.decode("utf-8-sig", errors="replace")
+    return RobotsFile(RobotsRules(content.decode("utf-8-sig", errors="replace")))

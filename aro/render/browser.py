@@ -12,10 +12,10 @@ from playwright.async_api import BrowserContext, Error
 from aro import urls
 from aro.errors import AroError, FatalError, shorten
 from aro.html.shell import looks_like_shell
-from aro.http.client import Client, is_page
+from aro.http.client import Client
 from aro.http.errors import FetchError
 from aro.http.redirects import check_trail
-from aro.http.request import Request
+from aro.http.request import Request, is_page
 from aro.http.response import Response
 from aro.render.assets import Assets
 from aro.render.blocklist import BLOCKED

@@ -61,6 +61,7 @@ class Workspace:
             lambda: reader.client,
         )  # fmt: skip
         run.root.variables, run.published, run.limits = self.variables, self._published, self._limits
+        run.renderer = reader.renderer
         return run
 
     def crawls(self, block: Block) -> bool:
@@ -79,7 +80,7 @@ class Workspace:
         old.close()
 
     async def close(self) -> None:
-        await self.reader.client.close()
+        await self.reader.close()
         self.state.close()
 
     def _checked(self, block: Block) -> tuple[Program, Analysis]:

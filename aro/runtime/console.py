@@ -19,15 +19,28 @@ class Console:
         self.err = err
         self.logs = out
         self.secrets = Secrets()
+        self.held: list[tuple[str, bool]] | None = None  # what the script prints, while it may be taken back
         self._status = False
 
     def log(self, text: str, *, to_stderr: bool = False) -> None:
         """What the script prints."""
+        if self.held is None:
+            self._print(text, to_stderr)
+        else:
+            self.held.append((text, to_stderr))
+
+    def release(self) -> None:
+        """Print what was held, and hold no more."""
+        lines, self.held = self.held or [], None
+        for line in lines:
+            self._print(*line)
+
+    def _print(self, text: str, to_stderr: bool) -> None:
         self._write(self.err if to_stderr else self.logs, printable(text.replace("\r\n", "\n")) + "\n")
 
     def say(self, text: str) -> None:
         """What aro has to say."""
-        self.log(self.secrets.hide(text), to_stderr=True)
+        self._print(self.secrets.hide(text), True)
 
     def json(self, text: str, stream: TextIO) -> None:
         self._write(stream, _UNESCAPED_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")

@@ -1,27 +1,37 @@
 """Runs a crawl with the script's handlers, as one phase of a run that can be resumed."""
 
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import cache
 from hashlib import sha256
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from aro import urls
-from aro.crawl.crawler import Crawler
+from aro.crawl.crawler import Crawler, Script
+from aro.crawl.pipeline import Stages
+from aro.crawl.plan import Plan, make_plan
+from aro.crawl.workers.pool import Assignment, WorkerPool
 from aro.effects import Links
-from aro.errors import AroError, FatalError, UsageError, shorten
-from aro.html.shell import looks_like_shell
+from aro.errors import FatalError, UsageError, shorten
 from aro.http.errors import FetchError
-from aro.http.response import Response
 from aro.program import FAILURE, Program, constant
+from aro.render.renderer import check_settings
 from aro.runtime.frame import Frame
+from aro.runtime.handlers import ScriptHandlers
+from aro.runtime.run import Run
 from aro.settings import Settings
-from aro.store.frontier import Outcome, Page
 from aro.store.info import Starts, Verdict
 from aro.store.once import Once
 from aro.store.state import State
 from aro.store.verdict import judge
-from aro.store.work import UnitOfWork
 from aro.syntax.nodes import Action, ObjectOf, walk
-from aro.values import Value, from_json
+
+if TYPE_CHECKING:
+    from aro.runtime.workers import WorkerSetup
+
+_LEAST_PATIENCE = 5
 
 
 class ChangedStarts(FatalError, UsageError):
@@ -36,15 +46,7 @@ async def run_crawl(frame: Frame, starts: Links, settings: Settings) -> None:
     if state.reached - state.phase <= 1:
         run.requests.restore_cookies()
     if not state.replaying:
-        sites = {urls.origin(url): url for url in starts.urls}.values()
-        settings = replace(
-            settings, logged_in=run.logged_in or any(map(run.client.credentials.has_any, sites))
-        )
-        crew = await run.muster(frame, settings) if run.muster else None
-        once = Once(state, state.last_good) if state.last_good and _follows_once(run.program) else None
-        await Crawler(state, run.client, settings, ScriptHandlers(frame, settings), crew, once).run(
-            starts, run.commit
-        )
+        await _crawl(frame, starts, settings)
     state.advance()
     if state.replaying:
         return
@@ -55,6 +57,71 @@ async def run_crawl(frame: Frame, starts: Links, settings: Settings) -> None:
     # With nothing read, what follows could only overwrite good files with empty ones.
     if run.analysis.crawls == 1 and not run.program.playing("Handler", FAILURE):
         require_a_start(state)
+
+
+async def _crawl(frame: Frame, starts: Links, settings: Settings) -> None:
+    run, state = frame.run, frame.run.state
+    check_settings(settings)
+    sites = {urls.origin(url): url for url in starts.urls}.values()
+    settings = replace(settings, logged_in=run.logged_in or any(map(run.client.credentials.has_any, sites)))
+    plan = make_plan(run.analysis.uses, run.analysis.handler_uses, settings, run.flags)
+    handlers = ScriptHandlers(frame, settings, one_at_a_time=bool(plan.one_at_a_time))
+    once = Once(state, state.last_good) if state.last_good and _follows_once(run.program) else None
+    script = Script(
+        once, run.given, handlers.takes_failures, run.analysis.crawls > 1, run.commit, handlers.blame
+    )
+    crawler = Crawler(state, Stages(run.client, run.renderer, handlers, settings), script, plan, run.pool)
+
+    def explain(plan: Plan, *, workers_wanted: bool) -> None:
+        state.info.plan = list(
+            dict.fromkeys([*state.info.plan, *plan.explained(workers_wanted=workers_wanted)])
+        )
+
+    # A statement is always named, since its author can change it. A flag is named once workers would help.
+    explain(plan, workers_wanted=bool(run.pool and plan.in_owner and plan.in_owner.span))
+    if pool := run.pool:
+
+        @cache
+        def setup() -> "WorkerSetup":
+            from aro.runtime.workers import WorkerSetup
+
+            return WorkerSetup(frame, settings)
+
+        def may_start() -> bool:
+            obstacle = plan.in_owner or setup().obstacle(asked_for=bool(pool.wanted))
+            explain(replace(plan, in_owner=obstacle), workers_wanted=True)
+            return not obstacle
+
+        patience = max(settings.timeout, _LEAST_PATIENCE)
+        pool.begin(Assignment(crawler, lambda: setup().config(crawler.rules), may_start, patience))
+    try:
+        await crawler.run(starts)
+    finally:
+        if pool:
+            pool.end()
+
+
+@asynccontextmanager
+async def worker_pool(run: Run) -> AsyncIterator[None]:
+    """Lets the run's crawls use workers, as far as its flags allow."""
+    if run.flags.get("workers") == 1 and "cluster" not in run.flags:
+        yield
+        return
+
+    def services(call_worker: Callable[..., Awaitable[Any]]) -> dict[str, Callable[..., Any]]:
+        from aro.runtime.workers import services
+
+        return services(run, call_worker)
+
+    run.pool = pool = WorkerPool(run.client, services, run.flags.get("workers"))
+    try:
+        if "cluster" in run.flags:
+            await pool.join(run.flags["cluster"])
+        yield
+    finally:
+        if pool.replacements:
+            run.console.say(f"Note: workers that were lost and replaced: {pool.replacements}")
+        await pool.close()
 
 
 def _same_starts(starts: Links, state: State, *, may_differ: bool) -> Links:
@@ -89,40 +156,3 @@ def require_a_start(state: State) -> None:
     if start := state.frontier.first_unread_start():
         outcome = start.outcome
         raise FetchError(outcome.reason or "", outcome.detail or "", outcome.hint).at(start.url)
-
-
-class ScriptHandlers:
-    def __init__(self, frame: Frame, settings: Settings) -> None:
-        self._frame = frame
-        self._run = frame.run
-        self._settings = settings
-        self.read_state = "read" in frame.run.analysis.handler_uses
-        self.read_depth = "depth" in frame.run.analysis.handler_uses
-        self.take_failures = bool(frame.run.program.playing("Handler", FAILURE))
-        self.are_the_only_crawl = frame.run.analysis.crawls == 1
-
-    async def page(self, page: Page, response: Response, work: UnitOfWork) -> None:
-        work.effects.notes += response.remarks
-        if (
-            response.is_html
-            and not (self._settings.render or self._settings.wait_for)
-            and looks_like_shell(response.text)
-        ):
-            work.effects.notes.append("pages that look like empty JavaScript shells (try --render)")
-        await self._invoke(page.kind, {"response": response, "#page": response, "event": _event(page)}, work)
-
-    async def failure(self, page: Page, outcome: Outcome, work: UnitOfWork) -> None:
-        event = _event(page) | {"status": outcome.status, "reason": outcome.reason}
-        await self._invoke(FAILURE, {"#page": page.url, "event": event}, work)
-
-    def raised(self, page: Page, error: AroError) -> None:
-        error.message = self._run.console.secrets.hide(error.message)  # the state keeps it too
-        self._run.report(error, f"page: {page.url}")
-
-    async def _invoke(self, kind: str, given: dict[str, Value], work: UnitOfWork) -> None:
-        await self._run.dispatch("Handler", kind, Frame(self._run, given, self._frame, work, self._settings))
-
-
-def _event(page: Page) -> dict[str, Value]:
-    event = {"url": page.url, "depth": page.depth, "referrer": page.referrer}
-    return event | from_json(page.carry) if page.carry else event

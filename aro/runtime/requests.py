@@ -77,7 +77,7 @@ class EntryRequests:
 
     async def _send(self, ask: Request, settings: Settings) -> Response:
         try:
-            response = await self._run.client.fetch(ask, settings)
+            response = await self._run.renderer.fetch(ask, settings)
         except FetchError as error:
             self.site_failed, self._failed = error.transient or isinstance(error, HostUnavailable), None
             raise

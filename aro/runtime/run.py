@@ -1,7 +1,7 @@
 """One run of a program: its services, and how its feature sets are called."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -28,8 +28,10 @@ from aro.trusted import TrustedInputs
 from aro.values import Value
 
 if TYPE_CHECKING:
-    from aro.crawl.roles import Crew
+    from aro.crawl.workers.pool import WorkerPool
     from aro.http.client import Client
+    from aro.render.renderer import Renderer
+    from aro.runtime.downloads import Downloads
     from aro.runtime.requests import EntryRequests
 
 MAX_DEPTH = 1000
@@ -66,14 +68,13 @@ class Run:
         self._connect = connect
         self.published: dict[str, Value] = {}
         self.selectors: SelectorCounts = {}
-        self.logged_in = False  # by a request of the script
         self.memory: dict[str, Any] = {}  # what actions keep for the length of the run
         self.limits: dict[str, dict[str, Any]] = {}  # `maxSize` and `ttl`, by repository
         self.metrics = Metrics() if "metrics" in analysis.names else None
         self.first_error: AroError | None = None  # of a handler
         self._running = 0
         self._trace = Trace(console) if flags.get("trace") else None
-        self.muster: Callable[[Frame, Settings], Awaitable[Crew | None]] | None = None  # for each crawl
+        self.pool: WorkerPool | None = None
         self.on_commit: list[Callable[[], None]] = []
         self.root = Frame(self, {}, None, UnitOfWork(state, exclusive=True), Settings().updated(flags))
         self._compiled: dict[int, tuple[Evaluate | None, list[Step]]] = {}
@@ -89,7 +90,26 @@ class Run:
 
         return EntryRequests(self)
 
+    @cached_property
+    def renderer(self) -> "Renderer":
+        from aro.render.renderer import Renderer
+
+        return Renderer(self.client)
+
+    @cached_property
+    def downloads(self) -> "Downloads":
+        from aro.runtime.downloads import Downloads
+
+        return Downloads(self.state.disk)
+
+    @property
+    def logged_in(self) -> bool:
+        """Whether a request of the script has logged in."""
+        return "client" in self.__dict__ and self.client.credentials.logged_in
+
     async def close(self) -> None:
+        if "renderer" in self.__dict__:
+            await self.renderer.close()
         if "client" in self.__dict__:
             await self.client.close()
 

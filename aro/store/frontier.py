@@ -3,11 +3,11 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Literal
 
 from msgspec import Struct
 
-from aro import urls
 from aro.effects import Links
 
 # `raised` is a page whose handler raised an error; `redirected`, one handled under its final URL;
@@ -21,7 +21,12 @@ Cause = Literal["gone", "denied", "lost"]
 MAX_PAGES_REASON = "max-pages was reached"
 
 
-class Page(Struct, frozen=True, gc=False):
+NewPage = tuple[
+    str, str, str, str, int, int
+]  # key, URL, host, the reason to skip it or "", depth, referrer or 0
+
+
+class Page(Struct, frozen=True, gc=False, array_like=True):
     id: int
     key: str
     kind: str
@@ -56,14 +61,17 @@ class Visit(Struct, frozen=True):
 _URL = "coalesce(page.url, page.key)"
 _REFERRER = "(SELECT coalesce(url, key) FROM pages WHERE id = page.referrer)"
 
-_OF_ORIGIN = "key >= {0} || '/' AND key < {0} || '0'"
+_NEAR = 5000  # pages
 _WIDER = "accept != '' AND (excluded.accept = '' OR NOT instr(accept, excluded.accept))"
 
 # A URL that is met again counts anew only if it was passed over before, is now nearer to a start,
 # or is now wanted in more media types.
 _ADD = f"""
 INSERT INTO pages (key, url, host, fate, reason, kind, depth, referrer, phase, accept, scope, carry, once)
-VALUES (?1, nullif(?2, ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+VALUES (
+    ?1, nullif(?2, ?1), ?3, iif(?4 = '', 'queued', 'skipped'), nullif(?4, ''), ?7, ?5, nullif(?6, 0), ?8, ?9,
+    nullif(?10, ''), nullif(?11, ''), nullif(?12, 0)
+)
 ON CONFLICT (key, kind) DO UPDATE SET
     url = excluded.url, fate = 'queued', reason = NULL, detail = NULL, referrer = excluded.referrer,
     cause = NULL, once = excluded.once,
@@ -82,47 +90,48 @@ class Frontier:
         self._execute = database.execute
         self._execute_many = database.executemany
 
-    def add(
-        self,
-        links: Links,
-        rows: list[tuple[str, str, str, PageStatus, str | None]],
-        depth: int,
-        referrer: int | None,
-        phase: int,
-    ) -> None:
-        """Note URLs, each as its key, address, host, fate and reason."""
+    def add(self, links: Links, pages: list[NewPage], phase: int) -> None:
+        # sqlite3 binds None and booleans several times more slowly than text and numbers.
         shared = (
             links.kind,
-            depth,
-            referrer,
             phase,
             ",".join(links.accept),
-            links.scope,
-            links.carry,
-            links.once or None,
+            links.scope or "",
+            links.carry or "",
+            int(links.once),
         )
-        self._execute_many(_ADD, [row + shared for row in rows])
+        self._execute_many(_ADD, [page + shared for page in pages])
 
-    def queued(self, host: str, most: int) -> list[Page]:
-        """A host's waiting pages, nearest first."""
-        return self._pages("fate = 'queued' AND host = ? ORDER BY depth, id LIMIT ?", host, most)
+    def queued(self, host: str, most: int, after: tuple[int, int] = (-1, 0)) -> list[Page]:
+        """A host's waiting pages, nearest first, from `after` a depth and id."""
+        waiting, (depth, last) = "fate = 'queued' AND host = ?", after
+        pages = self._pages(
+            f"{waiting} AND depth = ? AND id > ? ORDER BY id LIMIT ?", host, depth, last, most
+        )
+        if rest := most - len(pages):
+            pages += self._pages(f"{waiting} AND depth > ? ORDER BY depth, id LIMIT ?", host, depth, rest)
+        return pages
 
-    def handled_before(self, page: Page, most: int) -> list[Page]:
-        """Pages of the same host that were read: if there are any, those of its kind from just before it."""
-        read = "fate = 'handled' AND host = ? AND request IS NULL"
-        return self._pages(
-            f"{read} AND kind = ? AND id < ? ORDER BY id DESC LIMIT ?", page.host, page.kind, page.id, most
-        ) or self._pages(f"{read} AND {_OF_ORIGIN.format('?2')} LIMIT 1", page.host, urls.origin(page.key))
+    def handled_near(self, page: Page, most: int) -> list[Page]:
+        """Pages of the same host and kind that were read, and queued not long before this one."""
+        read = "fate = 'handled' AND host = ?1 AND kind = ?2 AND request IS NULL"
+        query = f"{read} AND id BETWEEN ?3 - {_NEAR} AND ?3 ORDER BY id DESC LIMIT ?4"
+        return self._pages(query, page.host, page.kind, page.id, most)
+
+    def handled_at(self, origin: str) -> list[Page]:
+        """A page of this origin that was read: a start page, if there is one."""
+        read = "key >= ?1 || '/' AND key < ?1 || '0' AND fate = 'handled' AND request IS NULL"
+        return self._pages(f"{read} ORDER BY depth LIMIT 1", origin)
 
     def _pages(self, condition: str, *values: object) -> list[Page]:
         query = f"""SELECT id, key, kind, {_URL}, host, depth, {_REFERRER}, accept, scope, carry
             FROM pages page WHERE {condition}"""
-        return [Page(*row) for row in self._execute(query, values)]
+        return list(starmap(Page, self._execute(query, values)))
 
     def id_of(self, key: str, kind: str) -> int:
-        return int(
-            self._execute("SELECT id FROM pages WHERE key = ? AND kind = ?", (key, kind)).fetchone()[0]
-        )
+        """0 for a page that has not been met."""
+        row = self._execute("SELECT id FROM pages WHERE key = ? AND kind = ?", (key, kind)).fetchone()
+        return int(row[0]) if row else 0
 
     def queued_hosts(self) -> list[str]:
         return [host for (host,) in self._execute("SELECT DISTINCT host FROM pages WHERE fate = 'queued'")]
@@ -163,6 +172,12 @@ class Frontier:
 
     def accept_of(self, page: int) -> str:
         return str(self._execute("SELECT accept FROM pages WHERE id = ?", (page,)).fetchone()[0])
+
+    def set_handled(self, pages: list[int]) -> None:
+        """`set_status` for the usual outcome, in bulk."""
+        query = """UPDATE pages SET fate = 'handled', status = 200, reason = NULL, detail = NULL, cause = NULL
+            WHERE id = ?"""
+        self._execute_many(query, zip(pages))
 
     def set_status(self, page: int, outcome: Outcome) -> None:
         self._execute(

@@ -38,6 +38,7 @@ class RunInfo(Struct):
     environment: dict[str, str] = {}  # a digest of each variable that the script names and that is no secret
     starts: dict[int, Starts] = {}  # by phase
     retry_of: int | None = None  # the run that this one is a copy of, for --retry-failed
+    plan: list[str] = []  # the decisions that cost speed
     has_diff_base: bool = False
     reached_max_pages: bool = False
     has_broken_section: bool = False  # very many pages in a row failed while the rest of the site answered

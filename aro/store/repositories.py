@@ -26,14 +26,20 @@ class Repositories:
         return dict(self._execute("SELECT name, size FROM repositories ORDER BY rowid"))
 
     def put(self, records: list[tuple[str, bytes | None, bytes]], page: int | None = None) -> None:
-        stamp = (self.phase, page, time.time())
+        self.put_from_pages([(*record, page or 0) for record in records])
+
+    def put_from_pages(self, records: list[tuple[str, bytes | None, bytes, int]]) -> None:
+        """Each is a repository, a key, JSON, and the id of the page that stored it or 0."""
+        phase, now = self.phase, time.time()
         self._execute_many(
-            """INSERT INTO records (repository, key, value, born, page, stored) VALUES (?, ?, ?, ?, ?, ?)
+            """INSERT INTO records (repository, key, value, page, born, stored)
+            VALUES (?, nullif(?, 0), ?, nullif(?, 0), ?, ?)
             ON CONFLICT (repository, key) WHERE key NOT NULL DO UPDATE
             SET value = excluded.value, born = excluded.born, stored = excluded.stored,
                 page = NULL, replaced_by = excluded.page
             WHERE value != excluded.value""",
-            [record + stamp for record in records],
+            # sqlite3 binds None and bytes several times more slowly than numbers and bytearrays.
+            [(name, key or 0, bytearray(value), page, phase, now) for name, key, value, page in records],
         )
 
     def find(self, name: str, key: bytes) -> list[tuple[int, Value]]:

@@ -47,6 +47,7 @@ class State:
         self.info = msgspec.json.decode(info, type=RunInfo)
         self.last_good: State | None = None  # of the same job
         self.diff_base: State | None = None
+        self.is_reserved = False  # a handler has a savepoint open
         self.is_suspect = False  # as of the last crawl
         (self._earlier_downloads,) = self.database.execute("SELECT max(rowid) FROM downloads").fetchone()
         self._written: set[int] = set()  # a hash of each path that a page wrote
@@ -136,7 +137,19 @@ class State:
             self.answers.close()
         self.database.close()
 
-    def note_written(self, effects: Effects) -> None:
+    def write_files(self, effects: Effects, *, in_page: bool) -> None:
+        """Files go first: after a crash, the page is handled again and changes them again.
+
+        No commit may come between this and the page's status, or its appends would be made twice.
+        """
+        try:
+            self.disk.apply(effects.files, self.phase, together=in_page)
+            if in_page:
+                self._note_written(effects)
+        finally:
+            effects.files.clear()
+
+    def _note_written(self, effects: Effects) -> None:
         marks = {hash(change.path) for change in effects.files if change.kind in ("write", "copy", "move")}
         note = "files that one page wrote and another replaced (Store keeps every page)"
         effects.notes += [note] * len(marks & self._written)

@@ -1,6 +1,8 @@
 """A unit of work, which takes effect whole or not at all."""
 
+from collections.abc import Awaitable, Callable, Hashable
 from pathlib import Path
+from typing import TypeVar
 
 from aro.effects import WALLED_REQUESTS, Change, Effects, record_key
 from aro.errors import AroError
@@ -8,6 +10,7 @@ from aro.store.repositories import Repositories
 from aro.store.state import State
 from aro.values import Value, to_json
 
+T = TypeVar("T")
 _BATCH = 2000
 
 
@@ -19,7 +22,7 @@ def beside(path: Path) -> Path:
 class UnitOfWork:
     """The effects of one page's handlers, or of the entry set between two crawls.
 
-    Work that is `alone` has the state to itself, so it may read repositories, its own records included.
+    Work that is `exclusive` has the state to itself, so it may read repositories, its own records included.
     """
 
     __slots__ = ("_opened", "_page", "_state", "effects", "exclusive", "kind", "walled")
@@ -45,6 +48,7 @@ class UnitOfWork:
             if not self.exclusive:
                 raise AroError("this action reads a repository, but does not declare that it does")
             self._opened = True
+            state.is_reserved = self.in_page
             state.database.execute("SAVEPOINT work")
             if state.replaying:
                 state.repositories.rewind(state.phase - 1)
@@ -54,6 +58,16 @@ class UnitOfWork:
     @property
     def in_page(self) -> bool:
         return self._page is not None
+
+    @property
+    def has_read(self) -> bool:
+        return self._opened
+
+    async def request(
+        self, statement: Hashable, request: Hashable, send: Callable[[], Awaitable[T]], *, is_safe: bool
+    ) -> T:
+        """Wait for the network. A request `is_safe` if sending it needlessly does no harm."""
+        return await send()
 
     def destination(self, path: Path) -> Path:
         """Where a file that cannot wait for the commit, such as a download, should go."""
@@ -72,24 +86,20 @@ class UnitOfWork:
             self.write_files()
 
     def write_files(self) -> None:
-        """Files go first: after a crash, the page is handled again and changes them again.
-
-        No commit may come between this and the page's mark, or its appends would be made twice.
-        """
         if self.effects.files:
-            state = self._state
-            try:
-                state.disk.apply(self.effects.files, state.phase, together=self.in_page)
-                if self.in_page:
-                    state.note_written(self.effects)
-            finally:
-                self.effects.files.clear()
+            self._state.write_files(self.effects, in_page=self.in_page)
 
     def keep(self) -> None:
         """The work is over."""
-        self.effects.notes += [WALLED_REQUESTS] * self.walled
-        self.walled = 0
+        self.finished()
         self.keep_so_far()
+
+    def finished(self) -> Effects:
+        """What is still to be committed."""
+        if self.walled:
+            self.effects.notes += [WALLED_REQUESTS] * self.walled
+            self.walled = 0
+        return self.effects
 
     def keep_so_far(self) -> None:
         if self._state.replaying:
@@ -99,8 +109,6 @@ class UnitOfWork:
         self._put_records()
         if self.effects.notes:
             self._state.count_notes(self.effects.notes)
-        for miss in self.effects.unfollowed if self._page else ():
-            self._state.selectors.add_unfollowed(self._page or 0, miss)
         self._close()
 
     def discard(self) -> None:
@@ -112,6 +120,7 @@ class UnitOfWork:
     def _close(self) -> None:
         if self._opened:
             self._state.database.execute("RELEASE work")
+            self._state.is_reserved = False
         self._opened = False
         self.effects.notes.clear()
 

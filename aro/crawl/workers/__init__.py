@@ -1,1 +1,1 @@
-"""Other processes that fetch pages and run handlers for the one owner of a run's state."""
+"""Other processes that fetch, render and handle pages for the one owner of a run's state."""

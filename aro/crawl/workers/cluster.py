@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from aro.crawl.workers.remote import Lost
+from aro.crawl.workers.channel import WorkerLost
 from aro.errors import FatalError, UsageError
 from aro.extras import require
 
@@ -23,13 +23,13 @@ class _Actor:
     def __init__(self) -> None:
         self._life = uuid4().hex  # a restarted actor has forgotten all, and the owner must learn that
         self._replies: asyncio.Queue[bytes] = asyncio.Queue()
-        self._worker = import_module("aro.app.worker").Worker(self._replies.put_nowait)
+        self._worker = import_module("aro.app.worker").WorkerServer(self._replies.put_nowait)
 
     async def life(self) -> str:
         return self._life
 
     async def post(self, batch: bytes) -> None:
-        self._worker.receive(batch)
+        self._worker.channel.receive(batch)
 
     async def collect(self, life: str) -> list[bytes]:
         if life != self._life:
@@ -61,34 +61,33 @@ class Cluster:
         return max(1, int(self._ray.cluster_resources().get("CPU", 0)))
 
     def _join(self) -> None:
-        if self._address != "auto":  # Ray itself would knock for minutes
+        if self._address != "auto":  # Ray itself would keep trying for minutes
             place = urlsplit(f"//{self._address.removeprefix('ray://')}")
             if not place.hostname or not place.netloc.rpartition(":")[2].isdecimal():
                 raise UsageError(f"--cluster needs HOST:PORT or `auto`, not `{self._address}`", _HINT)
             socket.create_connection((place.hostname, place.port or 0), timeout=5).close()
         self._ray.init(self._address, logging_level=logging.CRITICAL, log_to_driver=False)
 
-    def link(self) -> "Link":
+    def actor(self) -> "ActorConnection":
         # With a whole core each, the actors of a lost node would not fit elsewhere. With none, Ray
         # would not spread them.
         options = {"num_cpus": 0.01, "max_restarts": -1, "scheduling_strategy": "SPREAD"}
-        return Link(self._ray, self._ray.remote(**options)(_Actor).remote())
+        return ActorConnection(self._ray, self._ray.remote(**options)(_Actor).remote())
 
     def close(self) -> None:
         if self._ours:
             self._ray.shutdown()
 
 
-class Link:
+class ActorConnection:
     def __init__(self, ray: Any, actor: Any) -> None:
         self._ray = ray
         self._actor = actor
         self._life = ""
-        self._batches: list[bytes] = []
 
     async def start(self) -> None:
         """Waits until Ray has started the actor, or started it anew."""
-        ended, self._batches = self._life, []
+        ended = self._life
         while self._life == ended:
             try:
                 self._life = await self._actor.life.remote()
@@ -105,13 +104,11 @@ class Link:
     def send(self, batch: bytes) -> None:
         self._actor.post.remote(batch)
 
-    async def receive(self) -> bytes:
-        if not self._batches:
-            with suppress(self._ray.exceptions.RayError):
-                self._batches = await self._actor.collect.remote(self._life)
-        if not self._batches:
-            raise Lost
-        return self._batches.pop(0)
+    async def receive(self) -> list[bytes]:
+        with suppress(self._ray.exceptions.RayError):
+            if batches := await self._actor.collect.remote(self._life):
+                return batches  # type: ignore[no-any-return]
+        raise WorkerLost
 
     def kill(self, *, for_good: bool) -> None:
         self._ray.kill(self._actor, no_restart=for_good)

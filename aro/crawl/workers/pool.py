@@ -1,174 +1,190 @@
-"""A run's workers: how many there are, and which one gets a page."""
+"""A run's workers: how many there are, when they are started, and what happens to a lost one's pages."""
 
 import asyncio
 import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Self
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any
 
-from aro.crawl.roles import Visit
-from aro.crawl.workers.briefing import Assignment, assignment, has_foreign_plugins
-from aro.crawl.workers.processes import Process
-from aro.crawl.workers.remote import Link, Lost, Remote
-from aro.crawl.workers.seat import Seat
+from msgspec import Struct
+
+from aro.crawl.executors import Executor
+from aro.crawl.pipeline import Result
 from aro.errors import UsageError
-from aro.http.response import Response
-from aro.runtime.frame import Frame
-from aro.runtime.run import Run
-from aro.settings import Settings
-from aro.store.frontier import Page
-from aro.store.work import UnitOfWork
+from aro.http.client import Client
+from aro.http.pacing import Pacer
+from aro.store.frontier import Outcome, Page
 
 if TYPE_CHECKING:
+    from aro.crawl.crawler import Crawler
     from aro.crawl.workers.cluster import Cluster
+    from aro.crawl.workers.worker import Connection, Worker
 
 MOST_ADDED = 8
-_BUSY_SHARE = 0.8
-_BUSY_SECONDS = 0.5
-_FULL = 24  # the owner takes a page itself once each added worker has this many, and twice its own
-_LEAST_PATIENCE = 5
+_BUSY_SHARE = 0.7  # of the time, spent computing
+_BUSY_SECONDS = 0.1
 _TRIES_ALONE = 2
+_CRASHES = Outcome("failed", "it keeps crashing or hanging workers", cause="lost")
+
+# Given the way to call one worker, the further methods that it may call.
+Services = Callable[[Callable[..., Awaitable[Any]]], dict[str, Callable[..., Any]]]
 
 
-class Pool:
-    def __init__(self, run: Run) -> None:
-        self.size = 0
-        self._own_load = 0
-        self._run = run
-        self._wanted: int | None = run.flags.get("workers")
+class Assignment(Struct, eq=False):
+    """One crawl, for the workers."""
+
+    crawler: "Crawler"
+    config: Callable[[], bytes]
+    may_start: Callable[[], bool]  # asked when workers would help
+    patience: float  # the seconds of silence after which a worker counts as hung
+
+
+class WorkerPool:
+    def __init__(self, client: Client, services: Services, wanted: int | None) -> None:
+        """With no number `wanted`, workers are added once the owner is busy, and it goes on taking pages."""
+        assert isinstance(client.pacer, Pacer)
+        self.client = client
+        self.pacer = client.pacer
+        self.services = services
+        self.wanted = wanted
+        self.assignment: Assignment | None = None
+        self.patience = 0.0
         self._cluster: Cluster | None = None
-        self._link: Callable[[], Link] = Process
-        self._remotes: list[Remote] = []
-        self._lone: Remote | None = None  # takes, one at a time, the pages whose worker was lost
-        self._alone = asyncio.Lock()
-        self._crawl: tuple[Frame, Settings] | None = None
-        self._assignment: Assignment | None = None
+        self._workers: list[Worker] = []
+        # Most pages that go down with a worker are harmless. Retrying each alone finds the one that is not.
+        self._suspects: deque[Page] = deque()
+        self._crashes: Counter[int] = Counter()
+        self._quarantine: Worker | None = None
+        self._error: Exception | None = None
+        self._since = (0.0, 0.0)
+
+    @property
+    def crawler(self) -> "Crawler":
+        assert self.assignment
+        return self.assignment.crawler
+
+    @property
+    def size(self) -> int:
+        """How many executors share the pages."""
+        return len(self._workers) + (not self.wanted)
+
+    @property
+    def executors(self) -> list[Executor]:
+        return [worker.executor for worker in self._all()]
+
+    @property
+    def replacements(self) -> int:
+        return sum(worker.replacements for worker in self._all())
+
+    async def join(self, address: str) -> None:
+        """Place the workers on a Ray cluster: by default, one for each of its cores."""
+        from aro.crawl.workers.cluster import Cluster
+
+        self._cluster = Cluster(address)
+        cores = await self._cluster.connect()
+        self.wanted = self.wanted or cores
+
+    def begin(self, assignment: Assignment) -> None:
+        if self.wanted and not self._cluster and os.name != "posix":
+            raise UsageError("--workers needs Linux or macOS")
+        self.assignment, self.patience = assignment, assignment.patience
         self._since = (time.monotonic(), time.thread_time())
+        self.client.credentials.on_change = self.share_credentials
+        self.pacer.on_slowed = lambda host: self._broadcast("slowed", host)
+        if (self.wanted or self._workers) and not assignment.may_start():
+            self.assignment = None
+            return
+        for worker in self._all():
+            worker.configure()
+        self._start(self.wanted or 0)
 
-    async def __aenter__(self) -> Self:
-        run = self._run
-        if "cluster" in run.flags:
-            from aro.crawl.workers.cluster import Cluster
+    def end(self) -> None:
+        self.assignment = None
 
-            self._cluster = Cluster(run.flags["cluster"])
-            cores = await self._cluster.connect()
-            self._wanted, self._link = self._wanted or cores, self._cluster.link
-        elif self._wanted == 1:
-            return self
-        elif os.name != "posix":
-            if self._wanted:
-                raise UsageError("--workers needs Linux or macOS")
-            return self
-        elif not self._wanted:
-            if _cores() == 1 or has_foreign_plugins(run.registry):
-                return self
-            run.on_commit.append(self._grow_if_busy)
-        run.muster = self._muster
-        return self
-
-    async def __aexit__(self, *error: object) -> None:
-        self._crawl = None
-        if replaced := sum(remote.life for remote in self._everyone()):
-            self._run.console.say(f"Note: workers that were lost and replaced: {replaced}")
-        await asyncio.gather(*(remote.close() for remote in self._everyone()))
+    async def close(self) -> None:
+        await asyncio.gather(*(worker.close() for worker in self._all()))
         if self._cluster:
             self._cluster.close()
 
-    async def attend(self, page: Page, visit: Visit) -> bool:
-        ready = [remote for remote in self._remotes if remote.is_ready]
-        if self._wanted and not ready:
-            ready = await _ready(self._remotes)
-        remote = min(ready, key=lambda remote: remote.load, default=None)
-        if remote is None or (not self._wanted and remote.load >= max(_FULL, 2 * self._own_load)):
-            self._own_load += 1
-            try:
-                await visit(page, None, None)
-            finally:
-                self._own_load -= 1
-            return True
-        task = self._assignment
-        assert task
-        with suppress(Lost), Seat(remote, self._run, keeps_body=task.handles) as seat:
-            await visit(page, seat.carry if task.fetches else None, seat.handle if task.handles else None)
-            return True
-        with suppress(Lost):
-            await visit(page, None, self._handle_alone if task.handles else None)
-            return True
-        return False
+    def available(self, local: Executor) -> list[Executor]:
+        """Those that may be leased pages now."""
+        if not self.assignment:
+            return [local]
+        self._retry_a_suspect()
+        ready = [worker.executor for worker in self._workers if worker.is_ready]
+        return ready if self.wanted else [local, *ready]
 
-    async def _handle_alone(self, page: Page, response: Response, work: UnitOfWork) -> None:
-        """Most pages that go down with a worker are innocent. Alone, the guilty one shows."""
-        async with self._alone:
-            self._lone = self._lone or self._hire()
-            for _ in range(_TRIES_ALONE):
-                await _ready([self._lone])
-                with suppress(Lost), Seat(self._lone, self._run, keeps_body=False) as seat:
-                    return await seat.handle(page, response, work)
-        raise Lost
-
-    async def _muster(self, frame: Frame, settings: Settings) -> Self:
-        self._crawl = (frame, settings)
-        self._since = (time.monotonic(), time.thread_time())
-        if self._wanted or self._remotes:
-            task = self._assign()
-            await asyncio.gather(
-                *(remote.brief(task.briefing, self._patience) for remote in self._everyone())
-            )
-            self._employ(self._wanted or len(self._remotes))
-            if self._wanted and not task.handles:
-                self._run.state.count_notes(
-                    ["crawls whose handlers stayed in the main process (see the manual)"]
-                )
-        return self
-
-    def _grow_if_busy(self) -> None:
+    def tick(self, has_backlog: Callable[[], bool]) -> None:
+        """Add workers if the owner is the bottleneck."""
+        if self._error:
+            raise self._error
         now, used = time.monotonic(), time.thread_time()
         began, had_used = self._since
-        if self._remotes or not self._crawl or self._run.state.phase % 2 == 0 or now - began < _BUSY_SECONDS:
+        if self._workers or not self.assignment or now - began < _BUSY_SECONDS:
             return
         self._since = (now, used)
-        if (used - had_used) / (now - began) > _BUSY_SHARE and self._run.state.frontier.has_backlog():
-            if self._assign().handles:
-                self._employ(min(_cores() - 1, MOST_ADDED))
+        if (used - had_used) / (now - began) > _BUSY_SHARE and _spare_cores() and has_backlog():
+            if self.assignment.may_start():
+                self._start(min(_spare_cores(), MOST_ADDED))
             else:
-                self._crawl = None
+                self.assignment = None
 
-    def _assign(self) -> Assignment:
-        assert self._crawl
-        self._assignment = assignment(*self._crawl)
-        self._patience = max(self._crawl[1].timeout, _LEAST_PATIENCE)
-        return self._assignment
+    def receive(self, worker: "Worker", results: list[Result]) -> None:
+        if self.assignment:
+            self.crawler.receive(worker.executor, results)
 
-    def _employ(self, count: int) -> None:
-        assert self._assignment
-        self.size = count if self._assignment.fetches or self._assignment.handles else 0
-        self._remotes += [self._hire() for _ in range(self.size - len(self._remotes))]
+    def share_credentials(
+        self, method: str, arguments: tuple[Any, ...], source: "Worker | None" = None
+    ) -> None:
+        """A change travels ahead of the pages that were found after it."""
+        if source:
+            self.client.credentials.apply(method, arguments)
+        self._broadcast("credentials", method, arguments, skip=source)
 
-    def _hire(self) -> Remote:
-        assert self._assignment
-        return Remote(self._link(), self._say, self._assignment.briefing, self._patience)
+    def lost(self, worker: "Worker") -> None:
+        executor = worker.executor
+        if worker is not self._quarantine:
+            self._suspects += executor.take_back(list(executor.pages))
+        for page in list(executor.pages):
+            self._crashes[page] += 1
+            if self._crashes[page] < _TRIES_ALONE:
+                self._suspects.extendleft(executor.take_back([page]))
+            else:
+                self.receive(worker, [Result(page, _CRASHES)])
 
-    def _say(self, told: Any, channel: str) -> None:
-        if channel == "report":
-            self._run.report(*told)
-        elif channel == "say":
-            self._run.console.say(told)
-        else:
-            self._run.console.log(told, to_stderr=channel == "err")
+    def fail(self, error: Exception) -> None:
+        self._error = error
 
-    def _everyone(self) -> list[Remote]:
-        return [*self._remotes, *filter(None, [self._lone])]
+    def _retry_a_suspect(self) -> None:
+        if not self._suspects:
+            return
+        worker = self._quarantine = self._quarantine or self._new_worker()
+        if worker.is_ready and not worker.executor.pages:
+            page = self._suspects.popleft()
+            worker.executor.add(page.host, [page])
+            worker.executor.send()
+
+    def _start(self, count: int) -> None:
+        self._workers += [self._new_worker() for _ in range(count - len(self._workers))]
+
+    def _new_worker(self) -> "Worker":
+        from aro.crawl.workers.processes import Process
+        from aro.crawl.workers.worker import Worker
+
+        connection: Connection = self._cluster.actor() if self._cluster else Process()
+        return Worker(connection, self)
+
+    def _all(self) -> list["Worker"]:
+        return [*self._workers, *filter(None, [self._quarantine])]
+
+    def _broadcast(self, method: str, *arguments: Any, skip: "Worker | None" = None) -> None:
+        for worker in self._all():
+            if worker is not skip:
+                worker.notify(method, *arguments)
 
 
-async def _ready(remotes: list[Remote]) -> list[Remote]:
-    """Those that are ready, as soon as one is."""
-    while not (ready := [remote for remote in remotes if remote.is_ready]):
-        if all(remote.keeper.done() for remote in remotes):
-            remotes[0].keeper.result()
-        await asyncio.sleep(0.01)
-    return ready
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _spare_cores() -> int:
+    if os.name != "posix":
+        return 0
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) - 1

@@ -139,7 +139,7 @@ def test_a_killed_run_carries_on(aro, serve):
         assert halfway.wait(80)
         process.kill()
     result = aro.crawl(site)
-    assert "Carrying on" in result.stderr
+    assert "Resuming" in result.stderr
     assert result.paths == sorted(["/", *(f"/{number}" for number in range(80))])
     assert len(site.asked("/")) == 1
 

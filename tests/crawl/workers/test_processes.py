@@ -38,7 +38,7 @@ INNOCENT = [f"/{number}" for number in range(10)]
 def test_a_page_that_keeps_killing_workers_is_failed_by_name_and_alone(aro, serve, guilty):
     site = serve({"/": links(guilty, "/once", *INNOCENT), "*": "leaf"})
     aro.write("risk.py", PLUGIN)
-    result = aro.crawl(site, "--plugin", "risk.py", "--workers", 2, "--timeout", 5, script=SCRIPT)
+    result = aro.crawl(site, "--plugin", "risk.py", "--workers", 2, "--timeout", 5, script=SCRIPT, code=3)
     assert result.paths == sorted(["/", "/once", *INNOCENT])
     assert f"1  it keeps crashing or hanging workers: {site.url}{guilty}" in result.stderr
 
@@ -76,7 +76,7 @@ def test_a_batch_can_use_workers(aro, serve):
     assert [line for line in result.stdout.splitlines() if line.startswith("Page")] == [
         f"Page {n}" for n in INNOCENT
     ]
-    assert "stayed in the main process" not in result.stderr
+    assert "Plan:" not in result.stderr
 
 
 def test_no_worker_is_added_to_a_crawl_that_waits(aro, serve):

@@ -1,0 +1,101 @@
+"""The commit stage: writes a batch of results to the state.
+
+A page's records, its links and its status go into the same transaction, so they take effect together.
+"""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from aro import urls
+from aro.crawl.admission import Admission
+from aro.crawl.pipeline import Result
+from aro.crawl.scheduler import Scheduler
+from aro.effects import Effects
+from aro.errors import AroError, FatalError
+from aro.placeholders import Placeholders
+from aro.store.frontier import Outcome, Page
+from aro.store.state import State
+from aro.trusted import TrustedInputs
+
+_HANDLED = Outcome("handled", status=200)
+
+
+class Committer:
+    def __init__(
+        self,
+        state: State,
+        admission: Admission,
+        scheduler: Scheduler,
+        placeholders: Placeholders,
+        trusted: TrustedInputs,
+        blame: Callable[[Page, Outcome, AroError], Outcome],
+    ) -> None:
+        """`blame` reports an error in a page's effects, and gives the page's outcome."""
+        self.handled = state.frontier.handled_in(state.phase)
+        self._state = state
+        self._admission = admission
+        self._scheduler = scheduler
+        self._placeholders = placeholders
+        self._trusted = trusted
+        self._blame = blame
+
+    def commit(self, pages: list[Page], results: list[Result]) -> tuple[list[int], list[int]]:
+        """Of the pages that change files, gives those that were kept and those that were rejected."""
+        state, admit = self._state, self._admission.add
+        records, handled, notes, kept, rejected = [], [], list[str](), [], []
+        for page, result in zip(pages, results, strict=True):
+            effects, outcome, row = result.effects or Effects(), result.outcome, page.id
+            if effects.files:
+                for change in effects.files:
+                    self._trusted.note_written(change.path)
+                try:
+                    state.write_files(effects, in_page=True)
+                    kept.append(row)
+                except FatalError:
+                    raise
+                except AroError as error:
+                    effects, outcome = Effects(), self._blame(page, outcome or _HANDLED, error)
+                    rejected.append(row)
+            if self._placeholders:
+                self._conceal(page, result, effects)
+            if result.url:
+                row = self._redirect(page, result.url)
+            if outcome:
+                self._set_status(page, row, outcome)
+            else:
+                handled.append(row)
+            for record in effects.records:
+                records.append((*record, row))
+            for links in effects.links:
+                admit(links, page.depth + 1, row)
+            for miss in effects.unfollowed:
+                state.selectors.add_unfollowed(row, miss)
+            notes += effects.notes
+        self.handled += len(handled)
+        state.frontier.set_handled(handled)
+        state.repositories.put_from_pages(records)
+        self._admission.flush()
+        if notes:
+            state.count_notes(notes)
+        return kept, rejected
+
+    def _set_status(self, page: Page, row: int, outcome: Outcome) -> None:
+        frontier = self._state.frontier
+        if outcome.fate == "skipped" and frontier.accept_of(row) != page.accept:
+            self._scheduler.added(page.host, page.depth)  # a later link wants it in more media types
+            return
+        frontier.set_status(row, outcome)
+        self.handled += outcome.fate in ("handled", "raised")
+
+    def _redirect(self, page: Page, url: str) -> int:
+        key = urls.key(url)
+        row = self._state.frontier.redirect(page, key, url, urls.host(key))
+        self._scheduler.forget(urls.host(key), row)
+        return row
+
+    def _conceal(self, page: Page, result: Result, effects: Effects) -> None:
+        """The page's links may hold the secrets of its own URL."""
+        self._placeholders.trust(result.url or page.url)
+        conceal = self._placeholders.conceal_all
+        effects.unfollowed = [replace(miss, keys=conceal(miss.keys)) for miss in effects.unfollowed]

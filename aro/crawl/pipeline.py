@@ -1,0 +1,227 @@
+"""The stages that a leased page goes through: fetch, render, handle.
+
+The owner and each worker have a pipeline. It is given pages in batches, and gives back their results in
+batches. It writes nothing itself.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from functools import cache, partial
+from typing import Protocol
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from aro import urls
+from aro.crawl.failures import failure_of, outcome_of
+from aro.crawl.rules import Rules
+from aro.crawl.seen import SeenLinks
+from aro.effects import Effects, Links
+from aro.http.client import Client
+from aro.http.errors import FetchError
+from aro.http.request import Request
+from aro.http.response import Response
+from aro.render.renderer import Renderer
+from aro.settings import Settings
+from aro.store.frontier import Outcome, Page
+
+_BATCH_SECONDS = 0.05
+_LONG_TURN = 0.2
+
+
+class Result(Struct, array_like=True, gc=False):
+    page: int
+    outcome: Outcome | None = None  # None for the usual one: handled, with status 200
+    effects: Effects | None = None  # None if no handler has run
+    url: str | None = None  # where its redirects led
+
+
+class Handlers(Protocol):
+    """The script, as far as a crawl knows it."""
+
+    async def handle(self, page: Page, response: Response) -> Result: ...
+
+    async def handle_failure(self, page: Page, outcome: Outcome) -> Result: ...
+
+
+class Owner(Protocol):
+    """What a pipeline needs of the process that has the frontier."""
+
+    def receive(self, results: list[Result]) -> None: ...
+
+    def claim(self, page: int, url: str) -> Awaitable[bool]:
+        """Whether a page that was redirected to `url` is the one to handle it."""
+
+    def abort(self, error: Exception) -> None: ...
+
+
+class Stages(Struct, frozen=True):
+    client: Client
+    renderer: Renderer
+    handlers: Handlers
+    settings: Settings
+
+
+class _Queue:
+    """One host's leased pages, and the number of tasks that work through them."""
+
+    __slots__ = ("pages", "tasks")
+
+    def __init__(self) -> None:
+        self.pages: deque[Page] = deque()
+        self.tasks = 0
+
+
+class Pipeline:
+    def __init__(self, stages: Stages, rules: Rules, owner: Owner, *, batched: bool = True) -> None:
+        """Unless `batched`, each result is delivered before the next handler runs."""
+        self.seen = SeenLinks()
+        self.rules = rules
+        self.inspect: Callable[[Page, Response], Outcome | None] | None = (
+            None  # may keep a page from handlers
+        )
+        self._stages = stages
+        self._owner = owner
+        self._batched = batched
+        self._queues: dict[str, _Queue] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._in_hand = 0
+        self._results: list[Result] = []
+        self._timer: asyncio.TimerHandle | None = None
+        self._unconfirmed: dict[int, list[tuple[Links, int]]] = {}  # by page
+        self._busy_since: list[float] = []  # if a handler has run in this turn of the event loop
+
+    def submit(self, pages: list[Page]) -> None:
+        self._in_hand += len(pages)
+        # Twice the host's limit, so that a page in its handler or between retries holds up no request.
+        most = 2 * self._stages.settings.concurrency
+        for page in pages:
+            queue = self._queues.get(page.host) or self._queues.setdefault(page.host, _Queue())
+            queue.pages.append(page)
+            if queue.tasks < most:
+                queue.tasks += 1
+                self._start(self._work_through(page.host, queue))
+
+    def submit_failures(self, failures: list[tuple[Page, Outcome]]) -> None:
+        """Pages that have finally failed, for the CrawlFailure handlers."""
+
+        async def handle(page: Page, outcome: Outcome) -> None:
+            self._finish(page, await self._stages.handlers.handle_failure(page, outcome))
+
+        self._in_hand += len(failures)
+        for failure in failures:
+            self._start(handle(*failure))
+
+    def confirm(self, kept: list[int], rejected: list[int]) -> None:
+        """Which of the pages that change files were committed. Only their links count as seen."""
+        for page in rejected:
+            self._unconfirmed.pop(page, None)
+        for page in kept:
+            for links, depth in self._unconfirmed.pop(page, ()):
+                self.seen.add(links, links.urls, depth)
+
+    def widen_scope(self, key: str) -> None:
+        self.rules.start_at(key)
+        self.seen.clear()  # what was out of scope may be in it now
+
+    def cancel(self) -> list["asyncio.Task[None]"]:
+        """Gives the tasks, to wait for."""
+        if self._timer:
+            self._timer.cancel()
+        for task in self._tasks:
+            task.cancel()
+        return list(self._tasks)
+
+    async def _process(self, page: Page) -> Result:
+        stages, redirects = self._stages, list[str]()
+        settings = stages.settings
+        stages.client.placeholders.trust(page.url)
+        request = Request(
+            page.url, accept=_media_types(page.accept), admit=partial(self._admit, page, redirects)
+        )
+        try:
+            response = await stages.client.fetch(request, settings)
+            if settings.changes_pages:
+                response = await stages.renderer.render(request, response, settings)
+        except FetchError as error:
+            return Result(page.id, outcome_of(error, page.url, redirects))
+        if failure := failure_of(response):
+            return Result(page.id, failure)
+        moved_to = response.url if response.redirects and urls.key(response.url) != page.key else None
+        if moved_to and not await self._owner.claim(page.id, moved_to):
+            return Result(page.id, Outcome("redirected", None, moved_to))
+        if self.inspect and (outcome := self.inspect(page, response)):
+            return Result(page.id, outcome, Effects(), moved_to)
+        if not self._busy_since:
+            self._note_busy()
+        elif time.monotonic() - self._busy_since[0] > _LONG_TURN:
+            await self._let_others_run()
+        result = await stages.handlers.handle(page, response)
+        result.url = moved_to
+        return result
+
+    def _admit(self, page: Page, redirects: list[str], target: str) -> None:
+        redirects.append(target)
+        self.rules.admit_redirect(page, target)
+
+    async def _work_through(self, host: str, queue: _Queue) -> None:
+        while queue.pages:
+            page = queue.pages.popleft()
+            self._finish(page, await self._process(page))
+        queue.tasks -= 1
+        if not queue.tasks:
+            del self._queues[host]
+
+    def _finish(self, page: Page, result: Result) -> None:
+        if (effects := result.effects) and effects.links:
+            self._leave_out_seen(page, effects)
+        self._results.append(result)
+        self._in_hand -= 1
+        # Once half of the lease is done, so that the next one arrives before the rest is.
+        if len(self._results) >= self._in_hand or not self._batched:
+            self._deliver()
+        elif not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._deliver)
+
+    def _leave_out_seen(self, page: Page, effects: Effects) -> None:
+        depth, found, effects.links = page.depth + 1, effects.links, []
+        for links in found:
+            if new := self.seen.new(links, depth):
+                effects.links.append(links := replace(links, urls=new))
+                if effects.files:  # a file that cannot be written takes the page's links with it
+                    self._unconfirmed.setdefault(page.id, []).append((links, depth))
+                else:
+                    self.seen.add(links, new, depth)
+
+    def _deliver(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        results, self._results, self._timer = self._results, [], None
+        self._owner.receive(results)
+
+    def _note_busy(self) -> None:
+        self._busy_since.append(time.monotonic())
+        asyncio.get_running_loop().call_soon(self._busy_since.clear)
+
+    async def _let_others_run(self) -> None:
+        """After slow handlers: or else requests would time out unread, and a worker would seem to hang."""
+        while self._busy_since and time.monotonic() - self._busy_since[0] > _LONG_TURN:
+            await asyncio.sleep(0.005)
+        if not self._busy_since:
+            self._note_busy()
+
+    def _start(self, work: Awaitable[None]) -> None:
+        self._tasks.add(task := asyncio.ensure_future(work))
+        task.add_done_callback(self._ended)
+
+    def _ended(self, task: "asyncio.Task[None]") -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self._owner.abort(error)
+
+
+@cache
+def _media_types(accept: str) -> tuple[str, ...]:
+    return tuple(accept.split(",")) if accept else ()

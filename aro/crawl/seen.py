@@ -1,0 +1,27 @@
+"""Most links lead to pages that were met a moment ago. Leaving those out spares the frontier."""
+
+from collections import defaultdict
+
+from aro.effects import Links
+
+_KEPT = 20_000  # for each way of following links
+
+
+class SeenLinks:
+    def __init__(self) -> None:
+        self._depths: defaultdict[tuple[object, ...], dict[str, int]] = defaultdict(dict)
+
+    def new(self, links: Links, depth: int) -> list[str]:
+        """The URLs that have not been added at this depth or a smaller one."""
+        depth_of, unseen = self._depths[links.treatment].get, depth + 1
+        return [url for url in links.urls if depth_of(url, unseen) > depth]
+
+    def add(self, links: Links, urls: list[str], depth: int) -> None:
+        depths = self._depths[links.treatment]
+        if len(depths) > _KEPT:
+            depths.clear()
+        for url in urls:
+            depths[url] = depth
+
+    def clear(self) -> None:
+        self._depths.clear()

@@ -1,0 +1,63 @@
+"""The render stage: turns a response into the page that a person would see, if the settings ask for that."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from aro import urls
+from aro.extras import require
+from aro.http.client import Client
+from aro.http.credentials import may_share
+from aro.http.request import Request, is_page
+from aro.http.response import Response
+from aro.settings import Settings
+
+if TYPE_CHECKING:
+    from aro.render.browser import Browser
+
+
+class Renderer:
+    """What a page requests while it is rendered goes through the client like any other request."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._browser: Browser | None = None
+
+    async def close(self) -> None:
+        if self._browser:
+            await self._browser.close()
+
+    async def fetch(self, request: Request, settings: Settings) -> Response:
+        """The fetch and render stages together, for a request outside a crawl's pipeline."""
+        check_settings(settings)
+        response = await self._client.fetch(request, settings)
+        return await self.render(request, response, settings) if settings.changes_pages else response
+
+    async def render(self, request: Request, response: Response, settings: Settings) -> Response:
+        if (settings.render or settings.wait_for) and is_page(request, response):
+            if not self._browser:
+                require("playwright.async_api", "browser", "rendering")
+                from aro.render.browser import Browser
+
+                self._browser = Browser(self._client)
+            response = await self._browser.render(_arrived(request, response), response, settings)
+        if (settings.javascript or settings.iframes) and is_page(request, response):
+            from aro.render.inline_frames import complete
+
+            await complete(self._client, _arrived(request, response), response, settings)
+        return response
+
+
+def check_settings(settings: Settings) -> None:
+    """A bad blocklist is an error even if no page comes to need it."""
+    if settings.blacklist_file:
+        from aro.render.blocklist import blocklist
+
+        blocklist(settings.blacklist_file)
+
+
+def _arrived(request: Request, response: Response) -> Request:
+    """The request as it stands after its redirects. Its headers are only for the origin that it named."""
+    home = urls.origin(request.url)
+    stayed = all(may_share(home, urls.origin(url)) for url in (*response.redirects, response.url))
+    return replace(request, url=response.url, headers=request.headers if stayed else {})

@@ -1,0 +1,101 @@
+"""The handle stage: runs a script's handlers on one page, and gives back what they want changed."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from aro.crawl.failures import is_login_redirect
+from aro.crawl.pipeline import Result
+from aro.effects import Effects
+from aro.errors import AroError, FatalError
+from aro.html.limits import TooCostly
+from aro.html.shell import looks_like_shell
+from aro.http.response import Response
+from aro.program import FAILURE
+from aro.runtime.frame import Frame
+from aro.settings import Settings
+from aro.store.frontier import Outcome, Page
+from aro.store.work import UnitOfWork
+from aro.values import Value, from_json
+
+_SHELLS = "pages that look like empty JavaScript shells (try --render)"
+
+
+class ScriptHandlers:
+    def __init__(self, frame: Frame, settings: Settings, *, one_at_a_time: bool = False) -> None:
+        """`frame` is that of the Crawl statement, whose names the handlers see."""
+        self._frame = frame
+        self._run = frame.run
+        self._settings = settings
+        self._is_rendered = bool(settings.render or settings.wait_for)
+        self.takes_failures = bool(frame.run.program.playing("Handler", FAILURE))
+        self._execute: Callable[[Page, Callable[[UnitOfWork], Awaitable[None]]], Awaitable[UnitOfWork]] | None
+        self._execute = None
+        if one_at_a_time:
+            from aro.runtime.serial import SerialExecution
+
+            self._execute = SerialExecution(frame.run).execute
+
+    async def handle(self, page: Page, response: Response) -> Result:
+        outcome = None if response.status == 200 else Outcome("handled", status=response.status)
+        given = {"response": response, "#page": response, "event": _event(page)}
+        try:
+            result = await self._result(page, page.kind, given, outcome)
+        except FatalError:
+            raise
+        except TooCostly as error:  # the page is at fault, not the script
+            refusal = Outcome(
+                "failed", "HTML too costly to parse", error.message, response.status, cause="lost"
+            )
+            return await self.handle_failure(page, refusal)
+        except AroError as error:
+            return self._raised(page, Outcome("handled", status=response.status), error)
+        assert result.effects
+        result.effects.notes += response.remarks
+        if not self._is_rendered and response.is_html and looks_like_shell(response.text):
+            result.effects.notes.append(_SHELLS)
+        return result
+
+    async def handle_failure(self, page: Page, outcome: Outcome) -> Result:
+        if not self.takes_failures or is_login_redirect(outcome):
+            return Result(page.id, outcome, Effects())
+        given = {
+            "#page": page.url,
+            "event": _event(page) | {"status": outcome.status, "reason": outcome.reason},
+        }
+        try:
+            return await self._result(page, FAILURE, given, replace(outcome, taken=True))
+        except FatalError:
+            raise
+        except AroError as error:
+            return self._raised(page, outcome, error)
+
+    def blame(self, page: Page, outcome: Outcome, error: AroError) -> Outcome:
+        """Report a handler's error, and give the outcome of its page."""
+        error.message = self._run.console.secrets.hide(error.message)  # the state keeps it too
+        self._run.report(error, f"page: {page.url}")
+        place = f"{error.span.source.name}:{error.span.line}" if error.span else "writing a file"
+        after = f", after {outcome.reason}" if outcome.reason else ""
+        return Outcome("raised", f"error at {place}{after}", error.message, outcome.status, cause="lost")
+
+    def _raised(self, page: Page, outcome: Outcome, error: AroError) -> Result:
+        return Result(page.id, self.blame(page, outcome, error), Effects())
+
+    async def _result(
+        self, page: Page, kind: str, given: dict[str, Value], outcome: Outcome | None
+    ) -> Result:
+        if self._execute:
+            work = await self._execute(page, partial(self._dispatch, kind, given))
+        else:
+            work = UnitOfWork(self._run.state, exclusive=False, page=page.id, kind=page.kind)
+            await self._dispatch(kind, given, work)
+        return Result(page.id, outcome, work.finished())
+
+    def _dispatch(self, kind: str, given: dict[str, Value], work: UnitOfWork) -> Awaitable[None]:
+        return self._run.dispatch("Handler", kind, Frame(self._run, given, self._frame, work, self._settings))
+
+
+def _event(page: Page) -> dict[str, Value]:
+    event = {"url": page.url, "depth": page.depth, "referrer": page.referrer}
+    return event | from_json(page.carry) if page.carry else event
