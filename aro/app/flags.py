@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aro.check.analysis import Parameter
+from msgspec.structs import replace
+
 from aro.errors import AroError, UsageError, suggest
 from aro.settings import HEADERS, REACH_OPTIONS, REQUEST_OPTIONS
 from aro.shapes import SWITCH, TEXT, Option, Shape, is_text, whole
-from aro.syntax.nodes import FeatureSet
 from aro.values import Value, listed
 
 if TYPE_CHECKING:
     from aro.app.load import Loaded
+    from aro.check.analysis import Parameter
+    from aro.syntax.nodes import FeatureSet
 
 
 def _header_lines(value: Value) -> dict[str, str]:
@@ -83,13 +85,11 @@ def dashed(name: str) -> str:
     return f"-{name}" if name == "o" else f"--{name}"
 
 
-def script_parameters(loaded: "Loaded", entry: FeatureSet) -> dict[str, Parameter]:
+def script_parameters(loaded: "Loaded", entry: "FeatureSet") -> dict[str, "Parameter"]:
     """Only what the entry set is sure to read is required."""
     own = loaded.analysis.parameters[id(entry)]
     everything = {name: found for read in loaded.analysis.parameters.values() for name, found in read.items()}
-    return own | {
-        name: Parameter(at.span, False, at.default) for name, at in everything.items() if name not in own
-    }
+    return own | {name: replace(at, required=False) for name, at in everything.items() if name not in own}
 
 
 def runner_options(
@@ -119,7 +119,7 @@ def refuse_unread(loaded: "Loaded", parameters: Mapping[str, Value]) -> None:
             raise UsageError(f"neither the script nor aro reads {dashed(name)}", hint or listing)
 
 
-def require_parameters(loaded: "Loaded", entry: FeatureSet, parameters: Mapping[str, Value]) -> None:
+def require_parameters(loaded: "Loaded", entry: "FeatureSet", parameters: Mapping[str, Value]) -> None:
     for name, parameter in script_parameters(loaded, entry).items():
         if parameter.required and name not in parameters:
             hint = f"Run it as: aro run {loaded.path} --{name} {name.upper()}"

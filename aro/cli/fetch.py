@@ -7,6 +7,8 @@ Example: aro fetch https://practice.test/docs/ --main-content
 import sys
 from collections import Counter
 from collections.abc import Mapping
+from importlib import import_module
+from threading import Thread
 from typing import Any
 
 from aro import urls
@@ -65,6 +67,8 @@ def main(arguments: list[str]) -> int:
 
 async def _from_web(url: str, options: Mapping[str, Any]) -> Response:
     async with Reader(READING_DEFAULTS | dict(options), [url]) as reader:
+        if presentation(options).main:  # the article model needs numpy, which can load while we wait
+            Thread(target=import_module, args=["numpy"]).start()
         return await reader.get(url, accept=READABLE)
 
 

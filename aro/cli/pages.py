@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aro.actions.article import ARTICLE_OPTIONS
 from aro.app.flags import NETWORK_FLAGS, RUNNER_FLAGS, runner_flags
-from aro.app.outputs import require_writable
 from aro.cli import stop_on_signals
 from aro.cli.loop import complete
 from aro.errors import AroError, counted
+from aro.extract.article_options import ARTICLE_OPTIONS
 from aro.pages.presentation import EXTENSIONS, Presentation
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, Choice, Option, Shape
@@ -26,7 +25,7 @@ _LANGUAGE = Shape(
 )
 PAGE_FLAGS = {
     "format": Option(Choice(*EXTENSIONS), f"One of {', '.join(EXTENSIONS)} (default markdown)."),
-    "main-content": Option(SWITCH, "Keep only the main content, not all but the page's furniture."),
+    "main-content": Option(SWITCH, "Keep only the main content. Otherwise only boilerplate is left out."),
     **ARTICLE_OPTIONS,
     "lang": Option(_LANGUAGE, "Refuse pages in any other language, as in `en`."),
     **runner_flags("raw-csv", "fresh", "retry-failed", "accept", "workers", "cluster"),
@@ -49,10 +48,11 @@ def presentation(options: Mapping[str, Any]) -> Presentation:
 def read_many(
     urls: list[str], named: Mapping[str, Value], options: Mapping[str, Any], *, follow: bool
 ) -> int:
-    """Into the folder that -o names, from which a stopped run carries on; or else to stdout.
+    """Into the folder that -o names, from which a stopped run resumes; or else to stdout.
 
     `named` holds the flags as they were written, and `options` as they were converted.
     """
+    from aro.app.outputs import require_writable
     from aro.pages.batch import batch_job, pieces
 
     console, shown = Console(sys.stdout, sys.stderr), presentation(options)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from aro.app.outputs import require_writable
 from aro.app.reading import saved_response
 from aro.files import atomic_write
 from aro.http.response import Response
@@ -22,6 +21,8 @@ def output_path(options: Mapping[str, Any]) -> Path | None:
     """Where -o says to write, checked before any work is done. `-` is stdout."""
     if options.get("o", "-") == "-":
         return None
+    from aro.app.outputs import require_writable
+
     require_writable(path := Path(options["o"]))
     return path
 

@@ -5,7 +5,7 @@ from aro.syntax.nodes import Script
 
 
 def parse(source: Source) -> Script:
-    """Raises a LoadError. Lark is imported only now, since workers and `aro fetch` parse nothing."""
+    """Raises a LoadError. The parser is imported only now, since workers and `aro fetch` parse nothing."""
     from aro.syntax import parser
 
     return parser.parse(source)

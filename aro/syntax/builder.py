@@ -1,10 +1,11 @@
-"""Lark's inline transformer: each rule calls the function of its name, with its span and its children."""
+"""Builds the tree: each rule calls the function of its name, with its span and its children."""
 
 from collections.abc import Callable
 from functools import partial
 
 from aro.errors import Span
 from aro.syntax import actions, expressions, headers, literals, statements
+from aro.syntax.lalr import Build
 from aro.syntax.nodes import Node, Template, children
 from aro.syntax.tokens import Piece, mistake
 
@@ -12,15 +13,12 @@ from aro.syntax.tokens import Piece, mistake
 MAX_DEPTH = 200
 
 
-class Builder:
-    """It holds no state, so one parser serves all threads, and strings inside a parse."""
-
-    def __getattr__(self, rule: str) -> Callable[[list[Piece | None]], Piece]:
-        if rule.islower() and not rule.startswith("_"):
-            for module in (literals, expressions, actions, statements, headers):
-                if build := getattr(module, rule, None):
-                    return partial(_reduce, rule, build)
-        raise AttributeError(rule)
+def build_for(rule: str) -> Build:
+    """A rule with no function, such as a repeat, gives the list of its children."""
+    for module in () if rule.startswith("_") else (literals, expressions, actions, statements, headers):
+        if build := getattr(module, rule, None):
+            return partial(_reduce, rule, build)
+    return lambda children: children
 
 
 def _reduce(rule: str, build: Callable[..., object], slots: list[Piece | None]) -> Piece:

@@ -1,17 +1,16 @@
-"""Feeds the scanner's tokens to Lark, which builds the tree as it goes."""
+"""Feeds the scanner's tokens to the LALR parser, which builds the tree as it goes."""
 
 from collections.abc import Container, Iterator
 from functools import cache
 from itertools import islice
 from typing import Any
 
-from lark import Lark, UnexpectedToken
-
 from aro.errors import Diagnostic, LoadError, Source, Span
-from aro.syntax.builder import Builder
+from aro.syntax.builder import build_for
+from aro.syntax.lalr import Build, Parser, UnexpectedToken
 from aro.syntax.nodes import FeatureSet, Script, Word
 from aro.syntax.scanner import Scanner
-from aro.syntax.tables import load_parser
+from aro.syntax.tables import Tables, load_tables
 from aro.syntax.tokens import END, Piece
 
 Step = tuple[Piece, Container[str]]  # a token, and the terminals that could have stood there
@@ -34,7 +33,7 @@ def parse(source: Source) -> Script:
 
 def parse_rule(start: str, region: Span) -> list[Any]:
     """The children of one of the grammar's start rules."""
-    return [child.value for child in _read(_parser(start), region, region.start)[0].children]
+    return [child.value for child in _read(_parser(start), region, region.start)[0]]
 
 
 def steps(source: Source) -> list[Step]:
@@ -63,15 +62,15 @@ def _later_mistakes(first: LoadError, script: Span) -> Iterator[Diagnostic]:
             yield from error.diagnostics
 
 
-def _read(parser: Any, region: Span, position: int, until: str | None = None) -> tuple[Any, list[Step]]:
-    """Lark's tree and the tokens, up to the region's end or to where the terminal `until` could stand."""
-    scanner, state = _machinery()[1], parser.parser_state
+def _read(parser: Parser, region: Span, position: int, until: str | None = None) -> tuple[Any, list[Step]]:
+    """The start rule's children and the tokens, up to the region's end or to where `until` could stand."""
+    scanner = _grammar()[2]
     taken: list[Step] = []
     choices = parser.choices()
     try:
         while True:
-            token = scanner.next_token(region, position, state.position, choices)
-            tree = state.feed_token(token, is_end=token.type == END)
+            token = scanner.next_token(region, position, parser.state, choices)
+            tree = parser.feed(token)
             taken.append((token, choices))
             if token.type == END or until in (choices := parser.choices()):
                 return tree, taken
@@ -88,11 +87,12 @@ def _whole(source: Source) -> Span:
     return Span(source, 0, len(source.text))
 
 
-def _parser(start: str) -> Any:
-    return _machinery()[0].parse_interactive(start=start)
+def _parser(start: str) -> Parser:
+    tables, builds, _ = _grammar()
+    return Parser(tables, builds, start)
 
 
 @cache
-def _machinery() -> tuple[Lark, Scanner]:
-    lark = load_parser(Builder())
-    return lark, Scanner(lark.terminals)
+def _grammar() -> tuple[Tables, list[Build], Scanner]:
+    tables = load_tables()
+    return tables, [build_for(rule.name) for rule in tables.rules], Scanner(tables)

@@ -5,12 +5,11 @@ run. This one compiles each terminal once, and looks keywords up as whole words.
 """
 
 import re
-from collections.abc import Callable, Container, Iterable
-
-from lark.lexer import TerminalDef
+from collections.abc import Callable, Container
 
 from aro.errors import Span
 from aro.syntax.nodes import Word
+from aro.syntax.tables import Tables
 from aro.syntax.tokens import END, UNKNOWN, Piece
 
 # A terminal's name, or None for the keywords and signs, with the function that matches it.
@@ -20,11 +19,11 @@ _SELF_EVIDENT = ("REFERENCE", "LONG_STRING", "STRING", "RAW_STRING", "NUMBER", "
 
 
 class Scanner:
-    def __init__(self, terminals: Iterable[TerminalDef]) -> None:
-        self._literals = {each.pattern.value: each.name for each in terminals if each.pattern.type == "str"}
-        self._patterns = {each.name: each for each in terminals if each.pattern.type == "re"}
+    def __init__(self, tables: Tables) -> None:
+        self._literals = tables.literals
+        self._patterns = tables.patterns
         long_signs = [re.escape(text) for text in self._literals if len(text) > 1 and not text.isalpha()]
-        self._lexeme = re.compile("|".join([self._patterns["NAME"].pattern.to_regexp(), *long_signs, "."]))
+        self._lexeme = re.compile("|".join([self._patterns["NAME"][0], *long_signs, "."]))
         self._blank = self._compile("BLANK")
         self._attempts: dict[int, list[Attempt]] = {}
 
@@ -55,13 +54,13 @@ class Scanner:
     def _plan(self, acceptable: Container[str]) -> list[Attempt]:
         early: list[Attempt] = []
         late: list[Attempt] = []
-        for name, terminal in self._patterns.items():
+        for name, (_, priority) in self._patterns.items():
             if name in acceptable:
-                (early if terminal.priority else late).append((name, self._compile(name).match))
+                (early if priority else late).append((name, self._compile(name).match))
         return [*early, (None, self._lexeme.match), *late]
 
     def _compile(self, name: str) -> re.Pattern[str]:
-        return re.compile(self._patterns[name].pattern.to_regexp())
+        return re.compile(self._patterns[name][0])
 
 
 def _token(name: str, region: Span, start: int, end: int) -> Piece:

@@ -1,22 +1,34 @@
-"""Lark's parser for the grammar, kept between runs because its tables are slow to compute."""
+"""The grammar's LALR tables. Lark computes them once, and they are kept between runs as plain data."""
 
-import io
 import os
 import sys
-import tempfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import lark
+import msgspec
+from msgspec import Struct
 
-OPTIONS: dict[str, Any] = {
-    "parser": "lalr",
-    "lexer": "basic",  # the cheapest to load; the scanner takes its place
-    "start": ["script", "interpolation"],
-    "keep_all_tokens": True,
-}
+STARTS = ["script", "interpolation"]
+_FORMAT = 1  # of the classes below
+
+
+class Rule(Struct, frozen=True, array_like=True):
+    origin: str
+    name: str  # of the function that builds its value
+    size: int
+    # Where each child comes from: value `n`; all items of the repeat `~n`; or None for an absent part.
+    slots: list[int | None]
+    is_transparent: bool  # a `?rule` with one child, which stands for it
+
+
+class Tables(Struct, frozen=True):
+    literals: dict[str, str]  # the terminal's name, by its text
+    patterns: dict[str, tuple[str, int]]  # regular expression and priority, by terminal
+    rules: list[Rule]
+    actions: list[dict[str, int]]  # by state, then symbol: the next state `n`, or `~n` to reduce by rule `n`
+    starts: dict[str, tuple[int, int]]  # the first state and the last
 
 
 def read_grammar() -> str:
@@ -25,19 +37,53 @@ def read_grammar() -> str:
     return (packaged if packaged.exists() else here.parents[1] / "grammar" / "aro.lark").read_text("utf-8")
 
 
-def load_parser(transformer: object) -> lark.Lark:
+def load_tables() -> Tables:
     grammar = read_grammar()
-    key = _checksum(f"{grammar}{OPTIONS}{type(transformer)}{lark.__version__}{sys.version}".encode())
-    name = f"parser-{key.hex()}"
-    # Unpickling can fail in any way, and the cure is always to build anew.
-    with suppress(Exception):
-        return lark.Lark.load(io.BytesIO(_read(_cache_folder() / name)))
-    parser = lark.Lark(grammar, transformer=transformer, **OPTIONS)
-    saved = io.BytesIO()
-    parser.save(saved)
-    with suppress(OSError, RuntimeError):  # RuntimeError: the user has no home
-        _write(_cache_folder() / name, saved.getvalue())
-    return parser
+    name = f"tables-{_checksum(f'{_FORMAT}{grammar}'.encode()).hex()}"
+    with suppress(OSError, RuntimeError, ValueError):  # RuntimeError: the user has no home
+        return msgspec.msgpack.decode(_read(_cache_folder() / name), type=Tables)
+    tables = compute_tables(grammar)
+    with suppress(OSError, RuntimeError):
+        _write(_cache_folder() / name, msgspec.msgpack.encode(tables))
+    return tables
+
+
+def compute_tables(grammar: str) -> Tables:
+    import lark
+
+    parser = lark.Lark(grammar, parser="lalr", lexer="basic", start=STARTS, keep_all_tokens=True)
+    numbers = {rule: number for number, rule in enumerate(parser.rules)}
+    setups = {start: parser.parse_interactive(start=start).parser_state.parse_conf for start in STARTS}
+    states = setups[STARTS[0]].states
+    return Tables(
+        {each.pattern.value: str(each.name) for each in parser.terminals if each.pattern.type == "str"},
+        {
+            str(each.name): (each.pattern.to_regexp(), each.priority)
+            for each in parser.terminals
+            if each.pattern.type == "re"
+        },
+        [_rule(rule) for rule in parser.rules],
+        [
+            {
+                str(symbol): to if type(to) is int else ~numbers[to]
+                for symbol, (_, to) in states[state].items()
+            }
+            for state in range(len(states))
+        ],
+        {start: (setup.start_state, setup.end_state) for start, setup in setups.items()},
+    )
+
+
+def _rule(rule: Any) -> Rule:
+    present = (
+        ~index if not symbol.is_term and symbol.name.startswith("_") else index
+        for index, symbol in enumerate(rule.expansion)
+    )
+    absent = rule.options.empty_indices or [False] * len(rule.expansion)
+    slots = [None if is_absent else next(present) for is_absent in absent]
+    is_transparent = bool(rule.options.expand1) and not rule.alias and slots == [0]
+    origin = str(rule.origin.name)
+    return Rule(origin, str(rule.alias or origin), len(rule.expansion), slots, is_transparent)
 
 
 def _cache_folder() -> Path:
@@ -48,7 +94,7 @@ def _cache_folder() -> Path:
 def _read(path: Path) -> bytes:
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
-        # A pickle can run code, so it must be one that nobody else could have written.
+        # The tables decide what a script means, so nobody else may have written them.
         if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
             raise PermissionError(path)
         checksum, content = file.read(4), file.read()
@@ -58,6 +104,8 @@ def _read(path: Path) -> bytes:
 
 
 def _write(path: Path, content: bytes) -> None:
+    import tempfile
+
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent)
     try:

@@ -1,12 +1,15 @@
 import logging
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import lark
 import pytest
 
 from aro.syntax import tables
+from aro.syntax.lalr import Parser
 
 
 @pytest.fixture
@@ -18,9 +21,22 @@ def folder(tmp_path, monkeypatch):
 
 
 def came_from_cache():
-    parser = tables.load_parser(None)
-    assert parser.parse("a", start="script")
-    return parser.source_path == "<deserialized>"
+    with mock.patch.object(tables, "compute_tables", wraps=tables.compute_tables) as compute:
+        assert "a" in tables.load_tables().literals
+    return not compute.called
+
+
+def test_the_tables_parse_as_lark_does():
+    source = Path(__file__).with_name("tour.aro").read_text("utf-8")
+    reference = lark.Lark(tables.read_grammar(), parser="lalr", start=tables.STARTS, keep_all_tokens=True)
+    computed = tables.compute_tables(tables.read_grammar())
+    builds = [list if rule.name.startswith("_") else partial(lark.Tree, rule.name) for rule in computed.rules]
+    ours, theirs = Parser(computed, builds, "script"), reference.parse_interactive(source, start="script")
+    for number, token in enumerate(theirs.iter_parse()):
+        if number % 50 == 0:
+            assert ours.accepts() == theirs.accepts()
+        ours.feed(token)
+    assert ours.feed(lark.Token("$END", "")) == theirs.feed_eof()
 
 
 def test_the_grammar_has_no_conflicts_and_works_with_plain_lark(caplog):
@@ -28,7 +44,7 @@ def test_the_grammar_has_no_conflicts_and_works_with_plain_lark(caplog):
         lark.Lark('start: start start | "a"', parser="lalr")
         assert "conflict" in caplog.text
         caplog.clear()
-        parser = lark.Lark(tables.read_grammar(), parser="lalr", start=tables.OPTIONS["start"])
+        parser = lark.Lark(tables.read_grammar(), parser="lalr", start=tables.STARTS)
         assert "conflict" not in caplog.text
     assert not any(rule.options.priority for rule in parser.rules)
     parser.parse(Path(__file__).with_name("tour.aro").read_text("utf-8"), start="script")
