@@ -14,6 +14,8 @@ def run(options: Options) -> str:
         commands = {
             **aro_by_workers((1, 2), "run", EXAMPLES / "crawl.aro", *flags),
             **scrapy_spiders(options, "scrapy_titles.py", *flags),
+            "Scrapy, hand-tuned with Lexbor": peer(options, "scrapy_titles.py", *flags, "--lexbor"),
             "Crawlee, hand-tuned": peer(options, "crawlee_titles.py", *flags),
+            "Crawlee, hand-tuned with Lexbor": peer(options, "crawlee_titles.py", *flags, "--lexbor"),
         }
         return report.timings(compare(commands, options.repeats or 3, read=titles))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 
 from benchmarks.harness import Options, network, report, storefront
-from benchmarks.harness.commands import BENCHMARKS_FOLDER, CONNECTIONS, aro_by_workers, scrapy_spiders
+from benchmarks.harness.commands import BENCHMARKS_FOLDER, CONNECTIONS, aro_by_workers, peer, scrapy_spiders
 from benchmarks.harness.timing import compare, require_count
 
 LISTINGS = 1_000
@@ -19,6 +19,7 @@ def run(options: Options) -> str:
         commands = {
             **aro_by_workers((1,), "run", BENCHMARKS_FOLDER / "shop.aro", *flags),
             **scrapy_spiders(options, "scrapy_shop.py", *flags),
+            "Scrapy, hand-tuned with Lexbor": peer(options, "scrapy_shop.py", *flags, "--lexbor"),
         }
         runs = compare(commands, options.repeats or 3, read=_products)
         sizes = [page.stat().st_size for page in site.iterdir()]

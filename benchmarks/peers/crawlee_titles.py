@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
@@ -10,22 +11,34 @@ from crawlee import ConcurrencySettings
 from crawlee.crawlers import HttpCrawler, HttpCrawlingContext
 from crawlee.http_clients import ImpitHttpClient
 from crawlee.storage_clients import MemoryStorageClient
-from crawling import Links, command_line
-from lxml import etree
+from crawling import Links, command_line, title_and_hrefs
+
+Reader = Callable[[bytes], tuple[str | None, list[str]]]
 
 
-async def crawl(start: str, concurrency: int, output: TextIO) -> None:
-    links = Links(start)
+def lxml_reader() -> Reader:
+    from lxml import etree
+
     parser = etree.HTMLParser(encoding="utf-8")
+
+    def read(body: bytes) -> tuple[str | None, list[str]]:
+        document = etree.fromstring(body, parser)
+        return document.findtext(".//title"), document.xpath("//a/@href", smart_strings=False)
+
+    return read
+
+
+async def crawl(start: str, concurrency: int, read: Reader, output: TextIO) -> None:
+    links = Links(start)
 
     async def handle(context: HttpCrawlingContext) -> None:
         if "html" not in context.http_response.headers["content-type"]:
             return
         url = context.request.url
-        document = etree.fromstring(await context.http_response.read(), parser)
+        title, hrefs = read(await context.http_response.read())
         # Cheaper than a dataset that is exported at the end.
-        output.write(json.dumps({"url": url, "title": document.findtext(".//title")}) + "\n")
-        if found := list(links.new(url, document.xpath("//a/@href", smart_strings=False))):
+        output.write(json.dumps({"url": url, "title": title}) + "\n")
+        if found := list(links.new(url, hrefs)):
             await context.add_requests(found)
 
     await HttpCrawler(
@@ -44,5 +57,6 @@ async def crawl(start: str, concurrency: int, output: TextIO) -> None:
 if __name__ == "__main__":
     logging.disable()
     arguments = command_line().parse_args()
+    reader = title_and_hrefs if arguments.lexbor else lxml_reader()
     with Path(arguments.output).open("w", encoding="utf-8") as file:
-        uvloop.run(crawl(arguments.url, arguments.concurrency, file))
+        uvloop.run(crawl(arguments.url, arguments.concurrency, reader, file))

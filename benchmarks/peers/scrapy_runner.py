@@ -53,10 +53,13 @@ class TunedSpider(Spider):
         return (Request(url, dont_filter=True, **options) for url in self.links.new(response.url, hrefs))
 
 
-def run(usual: type[UsualSpider], tuned: type[TunedSpider]) -> None:
+def run(usual: type[UsualSpider], tuned: type[TunedSpider], lexbor: type[TunedSpider] | None = None) -> None:
     parser = command_line()
     parser.add_argument("--usual", action="store_true", help="run the usual spider, not the tuned one")
     arguments = parser.parse_args()
+    spider = usual if arguments.usual else lexbor if arguments.lexbor else tuned
+    if spider is None:
+        parser.error("this spider has no variant that uses Lexbor")
     process = AsyncCrawlerProcess(
         {
             **SETTINGS,
@@ -65,5 +68,5 @@ def run(usual: type[UsualSpider], tuned: type[TunedSpider]) -> None:
             "FEEDS": {arguments.output: {"format": Path(arguments.output).suffix[1:]}},
         }
     )
-    process.crawl(usual if arguments.usual else tuned, arguments.url)
+    process.crawl(spider, arguments.url)
     process.start()

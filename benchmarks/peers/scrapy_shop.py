@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-import turbohtml
+from crawling import lexbor, turbohtml
 from scrapy import Request
 from scrapy.http import Response
 from scrapy_runner import TunedSpider, UsualSpider, run
@@ -38,16 +38,29 @@ class Tuned(TunedSpider):
     """It parses and selects with turbohtml, which is faster than Scrapy's lxml."""
 
     def parse(self, response: Response) -> Iterator[Request]:
-        document = turbohtml.parse(response.text, positions=False)
+        document = turbohtml().parse(response.text, positions=False)
         for css, callback in ((PRODUCTS, self.parse_product), (LISTINGS, self.parse)):
             hrefs = (link.attrs["href"] for link in document.select(css))
             yield from self.follow(response, hrefs, callback=callback)
 
     def parse_product(self, response: Response) -> dict[str, object]:
-        document = turbohtml.parse(response.text, positions=False)
+        document = turbohtml().parse(response.text, positions=False)
         texts = {name: document.select_one(css).text for name, css in TEXTS.items()}
         return product(response, texts, document.select_one(IMAGE).attrs["src"])
 
 
+class Lexbor(TunedSpider):
+    def parse(self, response: Response) -> Iterator[Request]:
+        document = lexbor().LexborHTMLParser(response.body)
+        for css, callback in ((PRODUCTS, self.parse_product), (LISTINGS, self.parse)):
+            hrefs = (link.attrs["href"] for link in document.css(css))
+            yield from self.follow(response, hrefs, callback=callback)
+
+    def parse_product(self, response: Response) -> dict[str, object]:
+        document = lexbor().LexborHTMLParser(response.body)
+        texts = {name: document.css_first(css).text() for name, css in TEXTS.items()}
+        return product(response, texts, document.css_first(IMAGE).attrs["src"])
+
+
 if __name__ == "__main__":
-    run(Usual, Tuned)
+    run(Usual, Tuned, Lexbor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crawling import title_and_hrefs
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy_runner import WEB_LINKS, TunedSpider, UsualSpider, run
@@ -23,5 +24,13 @@ class Tuned(TunedSpider):
             yield from self.follow(response, document.xpath("//a/@href", smart_strings=False))
 
 
+class Lexbor(TunedSpider):
+    def parse(self, response: Response) -> Iterator[dict[str, str | None] | Request]:
+        if isinstance(response, HtmlResponse):
+            title, hrefs = title_and_hrefs(response.body)
+            yield {"url": response.url, "title": title}
+            yield from self.follow(response, hrefs)
+
+
 if __name__ == "__main__":
-    run(Usual, Tuned)
+    run(Usual, Tuned, Lexbor)
