@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from aro.html.selectors.element_sets import ElementSets
 
 _MOST_STEPS = 20_000_000  # of about 10 ns each
+_SMALL_PAGE = 24_000  # bytes; too few tags for quadratic time to matter
 _DEEP = 200
 
 
@@ -45,8 +46,11 @@ def _sets_for(scope: Node, css: str) -> "ElementSets | None":
     vertical, horizontal = _loops(css)
     if not (vertical or horizontal):
         return None
+    in_rows = not scope.is_document_node
+    if vertical == 1 and not (horizontal or in_rows) and len(scope.parser.raw_html) <= _SMALL_PAGE:
+        return None  # The usual case, settled without a count of the elements.
     page = _page_of(scope.parser)
-    return page.sets if page.is_slow(vertical, horizontal, in_rows=not scope.is_document_node) else None
+    return page.sets if page.is_slow(vertical, horizontal, in_rows=in_rows) else None
 
 
 @lru_cache(maxsize=1024)

@@ -50,25 +50,34 @@ _PASSWORD_FIELD = re.compile(rb"""<input\s(?:[^<>]*?[\s"'])?type\s*=\s*["']?pass
 # Words from the phrases and marks in `walls.words`. Looking words up is far quicker than matching those.
 _LETTERS = bytes(byte if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256)).lower()
 _COMMON_CUES = """
-    robot bot human verify verifying verification checking validating unusual suspicious automated
-    automation interruption ddos captcha checkpoint mensch roboter humain navigateur humano navegador umano
+    robot bot human verify verifying verification checking validating unusual suspicious
+    automation interruption ddos captcha mensch roboter humain navigateur humano navegador umano
     insan manusia expired sitzung abgelaufen sessione sessie sesja consent einwilligung zustimmung bevor
     consentement toestemming
 """
 _TEXT_CUES = """
-    browser browsers characters person verified checked challenge moment attention security enable cookies
+    browser browsers verified challenge moment attention cookies
     cookie privacy recaptcha hcaptcha turnstile sitekey validatecaptcha sgcaptcha checkcaptcha blocked
-    rejected reference incapsula sucuri awswaf gokuprops kpsdk bobcmn anubis slowaes chl cpt punish lsrecap
-    distil edgesuite session please must need required continue bitte anmeldung veuillez devez debe debes
+    rejected incapsula sucuri awswaf gokuprops kpsdk bobcmn anubis slowaes chl cpt punish lsrecap
+    distil edgesuite login logon signin signon bitte anmeldung veuillez devez debe debes
     continuar continuare caducado caducada expirado expirada expirou instant momento mens robotem logged
     signed
 """
 _LOGIN_CUES = """
-    login logon log sign signin moment attention cookies privacy before anmelden anmeldung einloggen
+    login logon signin signon logged signed moment attention cookies privacy anmelden anmeldung einloggen
     connexion connecter iniciar acceder entrar accedi inloggen logowanie zaloguj
 """
 _CUES = frozenset((_COMMON_CUES + _TEXT_CUES).encode().split())
 _TITLE_CUES = frozenset((_COMMON_CUES + _LOGIN_CUES).encode().split())
+# These words are too common to be cues, except before or after certain others.
+_WEAK_CUES = frozenset(
+    b"automated before characters checked enable log person reference security session sign".split()
+)
+_CUE_PHRASES = (  # a pattern, compiled only if a page needs it
+    rb" (?:automated +(?:traffic|activity|requests|queries|access)|before +you|characters +you|being +checked"
+    rb"|enable +(?:javascript|js)|(?:log|sign) +[io]n |(?:re +a|real) +person|permission +to +access"
+    rb"|security +(?:check|verification|of +your)|session +(?:has +|is +)?(?:timed|ended|no +longer))"
+)
 _OTHER_CUES = (  # a pattern, compiled only if a page needs it
     "робот|человек|людина|браузер|момент|ессия|вториз|ойти|Вход|режде чем|ロボット|人間|ブラウザ|ログイン"
     "|セッション|お待ち|验证|驗證|器人|真人|人类|浏览器|瀏覽器|稍候|登录|登入|会话|로봇|사람인지|브라우저|로그인"
@@ -141,7 +150,11 @@ def _element(tag: bytes, content: bytes) -> bytes:
 
 
 def _has_cue(sample: bytes, cues: frozenset[bytes], answer: Answer) -> bool:
-    if not cues.isdisjoint(sample.translate(_LETTERS).split()):
+    letters = sample.translate(_LETTERS)
+    words = letters.split()
+    if not cues.isdisjoint(words):
+        return True
+    if not _WEAK_CUES.isdisjoint(words) and re.search(_CUE_PHRASES, b" %b " % letters):
         return True
     if sample.isascii():
         return False

@@ -6,11 +6,29 @@ The patterns are for lower-case text, with one space between words.
 # ruff: noqa: E501 (a line holds one phrase, or one language's)
 
 import re
+from functools import cached_property
 
 
-def _any(phrases: str, frame: str = "{}") -> re.Pattern[str]:
+class _Phrases:
+    """A pattern that is compiled when it is first used. Most pages are judged by few of them."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(self._source)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self._pattern.search(text)
+
+    def fullmatch(self, text: str) -> re.Match[str] | None:
+        return self._pattern.fullmatch(text)
+
+
+def _any(phrases: str, frame: str = "{}") -> _Phrases:
     """One pattern from lines of alternatives. `frame` says what stands around them."""
-    return re.compile(frame.format("(?:" + "|".join(map(str.strip, phrases.strip().splitlines())) + ")"))
+    return _Phrases(frame.format("(?:" + "|".join(map(str.strip, phrases.strip().splitlines())) + ")"))
 
 
 # A word of an alphabet with spaces must not be the inside of a longer one.
