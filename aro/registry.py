@@ -44,12 +44,47 @@ Use = Literal[
 ]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_NOUNS = {"verb": "verb", "qualifier": "Parse qualifier", "operation": "Compute operation"}
-_ELSEWHERE = {"float": "number", "int": "number", "strip": "trim", "len": "length"}  # other languages' words
+_TABLE_NAMES = {"verb": "verb", "qualifier": "Parse qualifier", "operation": "Compute operation"}
+_SYNONYMS = {"float": "number", "int": "number", "strip": "trim", "len": "length"}  # from other languages
+
+
+class Clauses(Struct, frozen=True):
+    """The clauses that may follow the second noun."""
+
+    takes: Shape | None = None  # what `with` may hold
+    needs: tuple[str, ...] = ()  # those that must be there: `with`, `to`, `where`, `by`
+    allows: tuple[
+        str, ...
+    ] = ()  # those that may be; also `unit`, `manner`, and `field` for a name after `by`
+
+
+class Nouns(Struct, frozen=True):
+    """How a verb reads `the <first: qualifier> from the <second>`."""
+
+    result: Role = "binds"
+    qualifiers: tuple[str, ...] | None = None  # those that the first noun may have, if the list is closed
+    routes: Table | None = None  # the table in which the first noun's qualifier is looked up
+    prepositions: tuple[str, ...] = ("from",)
+    # The second noun is a value, a repository, one of `places`, or a label unless a variable has that name.
+    target: Literal["value", "repository", "place", "label"] = "value"
+    places: tuple[str, ...] = ()  # second nouns that are no variables, such as `console`
+    wrappers: tuple[str, ...] = ()  # such as `file`, for `<file: variable>` and `<file: "text">`
+    follows: Callable[[Any, str], Any] | None = None  # reads a field of the second noun, if not as usual
+
+
+class Scope(Struct, frozen=True):
+    """The further names that a verb binds, and the feature sets that it runs."""
+
+    also_binds: tuple[str, ...] = ()
+    calls: Literal["Action", "Entry"] | None = None  # runs the set that its verb, or its second noun, names
+    supplies: tuple[str, ...] = ()  # names that the handlers of its kind are given
 
 
 class Entry(Struct, frozen=True, kw_only=True):
-    """`run(value, call)` gets the statement's object, and returns its result. It may be async."""
+    """`run(value, call)` gets the statement's object, and returns its result. It may be async.
+
+    The decorators of a `Registry` take these fields as keywords, and those of `Clauses`, `Nouns` and `Scope`.
+    """
 
     name: str
     run: Callable[..., Any]
@@ -58,25 +93,18 @@ class Entry(Struct, frozen=True, kw_only=True):
     aliases: tuple[str, ...] = ()
     spelling: str | None = None  # a pattern for names that hold a number, such as `+3d`
     by_name: bool = True  # whether a result that is named after this operation selects it
-    takes: Shape | None = None  # what `with` may hold
-    needs: tuple[str, ...] = ()  # clauses that must be there: `with`, `to`, `where`, `by`
-    allows: tuple[str, ...] = ()  # clauses that may be, `unit`, `manner`, and `field` for a name after `by`
     uses: tuple[Use, ...] = ()
     uses_of: Callable[[Action], tuple[Use, ...]] | None = None  # if they depend on the statement
+    clauses: Clauses = Clauses()
+    nouns: Nouns = Nouns()
+    scope: Scope = Scope()
 
-    # The rest concerns verbs.
-    prepositions: tuple[str, ...] = ("from",)
-    result: Role = "binds"
-    qualifiers: tuple[str, ...] | None = None  # those that the first noun may have, if the list is closed
-    routes: Table | None = None  # the table in which the first noun's qualifier is looked up
-    # The second noun is a value, a repository, one of `places`, or a label unless a variable has that name.
-    target: Literal["value", "repository", "place", "label"] = "value"
-    places: tuple[str, ...] = ()  # second nouns that are no variables, such as `console`
-    wrappers: tuple[str, ...] = ()  # such as `file`, for `<file: variable>` and `<file: "text">`
-    follows: Callable[[Any, str], Any] | None = None  # its own way to a field of the second noun
-    also_binds: tuple[str, ...] = ()
-    calls: Literal["Action", "Entry"] | None = None  # runs the set that its verb, or its second noun, names
-    supplies: tuple[str, ...] = ()  # names that the handlers of its kind are given
+
+def _entry(name: str, function: Callable[..., Any], traits: dict[str, Any]) -> Entry:
+    own = {"doc": " ".join((function.__doc__ or "").split()), **traits}
+    for field, group in (("clauses", Clauses), ("nouns", Nouns), ("scope", Scope)):
+        own[field] = group(**{key: own.pop(key) for key in group.__struct_fields__ if key in own})
+    return Entry(name=name, run=function, **own)
 
 
 class Registry:
@@ -101,8 +129,7 @@ class Registry:
 
     def _decorator(self, table: Table, name: str, traits: dict[str, Any]) -> Callable[[Function], Function]:
         def register(function: Function) -> Function:
-            traits.setdefault("doc", " ".join((function.__doc__ or "").split()))
-            self.add(table, Entry(name=name, run=function, **traits))
+            self.add(table, _entry(name, function, traits))
             return function
 
         return register
@@ -111,7 +138,9 @@ class Registry:
         for name in (entry.name, *entry.aliases):
             key = name.lower() if table == "verb" else name
             if key in self.tables[table]:
-                raise AroError(f"there is already a {_NOUNS[table]} named `{name}`", "Choose another name.")
+                raise AroError(
+                    f"there is already a {_TABLE_NAMES[table]} named `{name}`", "Choose another name."
+                )
             self.tables[table][key] = entry
 
     def include(self, other: "Registry") -> None:
@@ -130,34 +159,37 @@ class Registry:
         for entry in entries.values():
             if entry.spelling and re.fullmatch(entry.spelling, name):
                 return entry
-        if (meant := _ELSEWHERE.get(name)) and meant in entries:
-            raise AroError(f"unknown {_NOUNS[table]} `{name}`", f"Did you mean `{meant}`?")
+        if (meant := _SYNONYMS.get(name)) and meant in entries:
+            raise AroError(f"unknown {_TABLE_NAMES[table]} `{name}`", f"Did you mean `{meant}`?")
         names = [name for entry in entries.values() for name in (entry.name, *entry.aliases)]
         hint = suggest(name, names, "`{}`", most=40 if table == "qualifier" else 0)
         everything = ", ".join(sorted(entry.name for entry in self.entries(table)))
-        raise AroError(f"unknown {_NOUNS[table]} `{name}`", hint or f"Choose from: {everything}.")
+        raise AroError(f"unknown {_TABLE_NAMES[table]} `{name}`", hint or f"Choose from: {everything}.")
 
     def route(self, action: Action, verb: Entry) -> list[Entry]:
         """What a statement runs: its verb, or the entries that its qualifier names, from left to right."""
         result, operations = action.result, self.tables["operation"]
-        if not verb.routes or type(result) is not Reference:
+        if not verb.nouns.routes or type(result) is not Reference:
             return [verb]
-        computes = verb.routes == "operation"
+        computes = verb.nouns.routes == "operation"
         if not result.qualifier:
             named = operations.get(result.name) if computes else None
             selects = action.article and type(action.object) is Reference
             return [named if named and named.by_name and selects else verb]
         first, *rest = result.qualifier.text.split("|")
-        # `Length` is a slip for an operation; `Decimal` is a type.
+        # `Length` is a misspelling of an operation; `Decimal` is a type.
         if computes and not rest and first[:1].isupper() and first.lower() not in operations:
             return [verb]
-        return [self.find(verb.routes, name) for name in (first, *rest)]
+        return [self.find(verb.nouns.routes, name) for name in (first, *rest)]
 
     def shape(self, stages: list[Entry]) -> Shape | None:
         """What the `with` clause that these entries share may hold."""
-        if len(stages) > 1 and len(parts := [s.takes for s in stages if type(s.takes) is Options]) > 1:
+        if (
+            len(stages) > 1
+            and len(parts := [s.clauses.takes for s in stages if type(s.clauses.takes) is Options]) > 1
+        ):
             return Shared(parts)
         for stage in stages:
-            if stage.takes:
-                return stage.takes.knowing(self.tables["operation"])
+            if stage.clauses.takes:
+                return stage.clauses.takes.knowing(self.tables["operation"])
         return None

@@ -65,7 +65,7 @@ class _Spec(Shape):
                 raise AroError(
                     f"unknown Compute operation `{name}`", suggest(name, self._operations, "`{}`", most=0)
                 )
-            if self._operations[name].needs:
+            if self._operations[name].clauses.needs:
                 raise AroError(f"`{name}` needs a clause of its own", "Apply it afterwards, with Compute.")
         steps = [self._operations[name].run for name in names]
 

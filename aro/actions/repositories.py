@@ -55,15 +55,8 @@ def store(_: None, call: Call) -> Awaitable[None] | None:
     """Keeps a record, or each item of a list, and waits for the observers. One with an `id` replaces the
     record with the same `id`, scalars form a set, and null is skipped.
     """
-    frame, name = call.frame, call.site.target
-    if call.site.qualifier and not frame.knows(call.name):
-        value = frame.variables[call.name] = call.variable(call.site.qualifier)
-    elif call.site.qualifier and is_type_name(call.site.qualifier):
-        whole_value = frame.lookup(call.name)
-        value = call.subject if has_field(whole_value, call.site.qualifier) else whole_value
-    else:
-        value = call.subject
-    run = frame.run
+    site, frame, run, name = call.site, call.frame, call.run, call.site.target
+    value = _qualified(site.qualifier, call) if site.qualifier else site.subject(frame)
     # Handlers that read <new-entry> are exclusive.
     tells_new = frame.work.exclusive and "new-entry" in run.analysis.names
     if not (tells_new or name in run.limits or run.program.playing("Observer", name)):
@@ -77,6 +70,17 @@ def store(_: None, call: Call) -> Awaitable[None] | None:
     repository.held()  # a record's age counts from now
     frame.variables["new-entry"] = int(any(change["changeType"] == "created" for change in changes))
     return _notify([("Observer", name, change) for change in changes] + _evict(repository, call), call)
+
+
+def _qualified(qualifier: str, call: Call) -> Value:
+    """`<copy: value>` binds a new name, and `<book: Book>` only names a type."""
+    frame = call.frame
+    if not frame.knows(call.name):
+        value = frame.variables[call.name] = call.variable(qualifier)
+        return value
+    if is_type_name(qualifier) and not has_field(value := frame.lookup(call.name), qualifier):
+        return value
+    return call.subject
 
 
 def _put(repository: Repository, record: Value, call: Call) -> dict[str, Value] | None:

@@ -13,7 +13,7 @@ from aro.app.flags import RUNNER_FLAGS
 from aro.app.job import Job
 from aro.app.load import load
 from aro.app.outputs import short
-from aro.app.plugins import adopted
+from aro.app.plugins import as_value
 from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.console import Console
@@ -43,7 +43,7 @@ async def run_async(path: str | os.PathLike[str], /, **flags: Any) -> Result:
     parameters = {
         hyphened
         if (hyphened := name.replace("_", "-")) in read or hyphened in RUNNER_FLAGS
-        else name: adopted(value)
+        else name: as_value(value)
         for name, value in flags.items()
         if value is not None
     }

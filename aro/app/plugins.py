@@ -12,6 +12,7 @@ from types import CoroutineType, ModuleType
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from aro.actions import built_in
 from aro.errors import AroError, UsageError
@@ -29,13 +30,13 @@ def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
     registry = built_in()
     installed = list(_installed())
     registry.plugins = [*dict.fromkeys(plugins), *[None] * len(installed)]
-    for name, load in [*installed, *map(_given, dict.fromkeys(plugins))]:
+    for name, load in [*installed, *map(_loader, dict.fromkeys(plugins))]:
         try:
             for found in registries_of(load()):
                 registry.transports += found.transports
                 for table in found.tables:
                     for entry in found.entries(table):
-                        registry.add(table, _fenced(entry))
+                        registry.add(table, _isolated(entry))
         except AroError as error:
             raise UsageError(f"plugin {name}: {error.message}", error.hint) from None
         except Exception as error:
@@ -54,7 +55,7 @@ def _installed() -> Iterator[tuple[str, Callable[[], object]]]:
         yield from ((point.name, point.load) for point in entry_points(group=GROUP))
 
 
-def _given(plugin: str | Registry) -> tuple[str, Callable[[], object]]:
+def _loader(plugin: str | Registry) -> tuple[str, Callable[[], object]]:
     if isinstance(plugin, Registry):
         return "registry", lambda: plugin
     path = plugin
@@ -81,7 +82,7 @@ def registries_of(loaded: object) -> list[Registry]:
     raise AroError("it holds no Registry", "Add `registry = aro.Registry()`, and register functions on it.")
 
 
-def _fenced(entry: Entry) -> Entry:
+def _isolated(entry: Entry) -> Entry:
     """A plugin gets its own copy of the value, and what it gives back must be one that scripts can hold."""
     from inspect import signature
 
@@ -89,21 +90,22 @@ def _fenced(entry: Entry) -> Entry:
     wants_call = any(parameter.default is parameter.empty for parameter in second)
 
     async def later(pending: Awaitable[Any]) -> Value:
-        return adopted(await pending)
+        return as_value(await pending)
 
     def run(value: Value, call: Call) -> Value:
-        if wants_call and not entry.takes and type(call) is Call:
-            call = Piped(call, adopted(call.argument))
+        if wants_call and not entry.clauses.takes and type(call) is Call:
+            call = Piped(call, as_value(call.argument))
         try:
-            result = entry.run(adopted(value), call) if wants_call else entry.run(adopted(value))
+            result = entry.run(as_value(value), call) if wants_call else entry.run(as_value(value))
         except SystemExit:
             raise AroError(f"`{entry.name}` tried to end the process") from None
-        return later(result) if type(result) is CoroutineType else adopted(result)
+        return later(result) if type(result) is CoroutineType else as_value(result)
 
-    return msgspec.structs.replace(entry, run=run, takes=entry.takes or (ANY if wants_call else None))
+    takes = entry.clauses.takes or (ANY if wants_call else None)
+    return replace(entry, run=run, clauses=replace(entry.clauses, takes=takes))
 
 
-def adopted(value: Any) -> Value:
+def as_value(value: Any) -> Value:
     """A copy of a Python value, in the types that scripts have."""
     if value is None or type(value) in (str, int, bool, datetime) or isinstance(value, Fields):
         return value
@@ -112,12 +114,12 @@ def adopted(value: Any) -> Value:
             raise AroError(f"{value} is no number that a script can hold", "Give None instead.")
         return value
     if isinstance(value, Enum):
-        return adopted(value.value)
+        return as_value(value.value)
     if isinstance(value, dict):
-        return {str(key): adopted(item) for key, item in value.items()}
+        return {str(key): as_value(item) for key, item in value.items()}
     if isinstance(value, list | tuple | Iterator):
-        return [adopted(item) for item in value]
+        return [as_value(item) for item in value]
     try:
-        return adopted(msgspec.to_builtins(str(value) if isinstance(value, Path | str) else value))
+        return as_value(msgspec.to_builtins(str(value) if isinstance(value, Path | str) else value))
     except TypeError:
         raise AroError(f"a Python {type(value).__name__} is no value that a script can hold") from None

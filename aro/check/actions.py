@@ -35,7 +35,7 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
         _clauses(action, verb, names, registry)
     if len(problems) > earlier and (hint := common_mistakes.meant(action)):
         problems[earlier:] = [replace(problems[earlier], hint=hint)]
-    names_fields = verb is None or "field" in verb.allows
+    names_fields = verb is None or "field" in verb.clauses.allows
     if action.argument is not None:
         names.expression(action.argument, lenient=names_fields and getattr(action.argument, "bare", False))
     names.expression(action.to)
@@ -49,12 +49,12 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
 
 def _object(action: Action, verb: Entry, names: Names) -> None:
     node = action.object
-    if action.preposition.text not in verb.prepositions:
-        choices = " or ".join(f"`{word}`" for word in verb.prepositions)
+    if action.preposition.text not in verb.nouns.prepositions:
+        choices = " or ".join(f"`{word}`" for word in verb.nouns.prepositions)
         message = f"{verb.name} does not go with `{action.preposition.text}`"
         names.report(message, action.preposition, f"Write {choices}, as in: {_first_use(verb)}")
     name = node.name if type(node) is Reference else ""
-    if verb.target == "repository":
+    if verb.nouns.target == "repository":
         if not is_repository(name):
             hint = f"A repository's name ends in `-repository`, as in <{name or 'page'}-repository>."
             names.report(f"{verb.name} needs a repository here", node, hint)
@@ -63,12 +63,12 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
         if type(node) is Reference:
             names.analysis.names.add(name)
             names.positions(node)
-    elif name in verb.places:
+    elif name in verb.nouns.places:
         return
-    elif verb.target == "place":
-        message = f"{verb.name} knows no {node.span.text}, and will use <{verb.places[0]}>"
-        names.warn(message, node, suggest(name, verb.places, "<{}>"))
-    elif type(node) is Reference and name in verb.wrappers and node.qualifier:
+    elif verb.nouns.target == "place":
+        message = f"{verb.name} knows no {node.span.text}, and will use <{verb.nouns.places[0]}>"
+        names.warn(message, node, suggest(name, verb.nouns.places, "<{}>"))
+    elif type(node) is Reference and name in verb.nouns.wrappers and node.qualifier:
         if name == "url" and "follow" not in verb.uses:  # Follow only queues it
             names.use("network", action)
         if node.qualifier.quoted:
@@ -77,7 +77,7 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
             names.reference(Reference(node.qualifier.span, node.qualifier.text.partition(".")[0]))
     else:
         names.expression(
-            node, lenient=verb.target == "label" and bool(name) and action.preposition.text != "with"
+            node, lenient=verb.nouns.target == "label" and bool(name) and action.preposition.text != "with"
         )
 
 
@@ -91,8 +91,8 @@ def _clauses(action: Action, verb: Entry, names: Names, registry: Registry) -> N
     needs: tuple[str, ...] = ()
     allows: tuple[str, ...] = ()
     for stage in stages:
-        needs += stage.needs
-        allows += stage.allows
+        needs += stage.clauses.needs
+        allows += stage.clauses.allows
         _note_uses(action, stage, names)
     shape = registry.shape(stages)
     present = {
@@ -167,7 +167,7 @@ def _result(action: Action, verb: Entry | None, names: Names, again: bool) -> No
         if type(node) is Reference:
             names.bind(node.name, node, again=True)
         return
-    if verb.result == "mentions":
+    if verb.nouns.result == "mentions":
         names.expression(node, lenient=action.argument is not None)
         return
     guarded = action.when is not None
@@ -176,44 +176,44 @@ def _result(action: Action, verb: Entry | None, names: Names, again: bool) -> No
         names.report(left_out.refusal(feature), qualifier)
         names.bind(getattr(node, "name", ""), node, again=True)
         return
-    if type(node) is not Reference or (node.bare and verb.result not in ("reads", "keeps")):
-        if verb.result in ("reads", "keeps"):
+    if type(node) is not Reference or (node.bare and verb.nouns.result not in ("reads", "keeps")):
+        if verb.nouns.result in ("reads", "keeps"):
             names.expression(node)
         else:
             names.report(
                 f"{verb.name} needs a name in angle brackets here", node, f"As in: {_first_use(verb)}"
             )
     elif (
-        verb.result == "keeps"
+        verb.nouns.result == "keeps"
         and node.qualifier
         and node.name not in names.ever
         and node.qualifier.text in names.bound
     ):
         names.bind(node.name, node, again=again, guarded=guarded)
-    elif verb.result in ("reads", "keeps"):
+    elif verb.nouns.result in ("reads", "keeps"):
         names.reference(node)
-    elif verb.result in ("binds", "rebinds"):
+    elif verb.nouns.result in ("binds", "rebinds"):
         if node.qualifier:
             _qualifier(action, node, verb, names)
         if verb.name == "Update" and node.name not in names.bound:
             names.updated.append(node)
-        names.bind(node.name, node, again=again or verb.result == "rebinds", guarded=guarded)
-    elif verb.result in ("declares", "configures") and not is_repository(node.name):
+        names.bind(node.name, node, again=again or verb.nouns.result == "rebinds", guarded=guarded)
+    elif verb.nouns.result in ("declares", "configures") and not is_repository(node.name):
         names.bind(node.name, node, again=True)
-    for name in verb.also_binds:
+    for name in verb.scope.also_binds:
         names.bind(name, action, again=True)
 
 
 def _qualifier(action: Action, node: Reference, verb: Entry, names: Names) -> None:
     assert node.qualifier
-    if not verb.routes:
+    if not verb.nouns.routes:
         names.positions(node, action.object.span.text)
     if (
-        verb.qualifiers is not None
-        and node.qualifier.text.lower() not in verb.qualifiers
+        verb.nouns.qualifiers is not None
+        and node.qualifier.text.lower() not in verb.nouns.qualifiers
         and not is_type_name(node.qualifier.text)
     ):
-        hint = suggest(node.qualifier.text, verb.qualifiers, "`{}`") or f"Write just <{node.name}>."
+        hint = suggest(node.qualifier.text, verb.nouns.qualifiers, "`{}`") or f"Write just <{node.name}>."
         names.report(f"{verb.name} has no qualifier `{node.qualifier.text}`", node.qualifier, hint)
 
 
@@ -221,4 +221,4 @@ def _first_use(entry: Entry) -> str:
     """The line of an entry's example that shows the entry."""
     lines = [line.strip() for line in entry.example.splitlines()]
     shown = (line for line in lines if line.startswith(entry.name) or f": {entry.name}>" in line)
-    return next(shown, f"{entry.name} the <result> {entry.prepositions[0]} the <object>.")
+    return next(shown, f"{entry.name} the <result> {entry.nouns.prepositions[0]} the <object>.")

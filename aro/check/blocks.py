@@ -44,7 +44,7 @@ class Blocks:
         verb = check_action(action, self.names, self._registry, again=again)
         if verb is None:
             return
-        if verb.result in ("kind", "event") or verb.calls:
+        if verb.nouns.result in ("kind", "event") or verb.scope.calls:
             self.linked.append((action, verb, bool(self._loops)))
         if "parallel" not in self._loops:
             return
@@ -52,7 +52,7 @@ class Blocks:
             hint = "Give Crawl the whole list: it works on many pages at once by itself."
             self.names.report("Crawl cannot stand in a parallel loop", action.verb, hint)
         elif name in self._shared and (
-            verb.result in ("rebinds", "configures") or (again and verb.result == "binds")
+            verb.nouns.result in ("rebinds", "configures") or (again and verb.nouns.result == "binds")
         ):
             hint = "Store each pass's result in a repository, and Retrieve them after the loop."
             self.names.report(f"the passes of a parallel loop cannot change <{name}>", action.result, hint)

@@ -25,17 +25,17 @@ def lazy_names(program: Program, registry: Registry) -> tuple[set[str], set[str]
                 assign(node.items, looped)
             elif type(node) is Action:
                 verb = registry.find("verb", node.verb.text)
-                if verb.result == "binds":
+                if verb.nouns.result == "binds":
                     roles[id(node.result)] = bound
-                elif verb.result not in ("reads", "mentions", "keeps"):
+                elif verb.nouns.result not in ("reads", "mentions", "keeps"):
                     roles[id(node.result)] = whole
                 if measures_object(node, registry.route(node, verb)[0]):
                     assign(node.object, sized)
                 # A qualifier may name a variable, as in <url: list> and `Store <copy: list>`.
                 for noun in (node.object, node.result):
                     if type(noun) is Reference and noun.qualifier:
-                        in_result = noun is node.result and verb.result != "binds"
-                        if in_result or noun.name in verb.wrappers:
+                        in_result = noun is node.result and verb.nouns.result != "binds"
+                        if in_result or noun.name in verb.nouns.wrappers:
                             whole.add(noun.qualifier.text.partition(".")[0])
             elif type(node) is Reference:
                 role = roles.get(id(node), sized if measured(node) else whole)

@@ -60,14 +60,14 @@ def _check_links(checked: list[Blocks], program: Program) -> tuple[dict[str, set
     for blocks in checked:
         names = blocks.names
         for action, verb, in_loop in blocks.linked:
-            if verb.calls:
+            if verb.scope.calls:
                 _check_call(action, verb, names, program)
                 tested.add(getattr(action.object, "name", ""))
             elif type(action.result) is Reference:
                 _check_kind(action, action.result.name, verb, names, program)
                 given = supplied.setdefault(action.result.name, set())
-                given.update(verb.supplies)
-                if verb.result == "kind" and not verb.uses:  # its handlers run in place, as Visit's do
+                given.update(verb.scope.supplies)
+                if verb.nouns.result == "kind" and not verb.uses:  # its handlers run in place, as Visit's do
                     given.update(names.ever, ["response"])
             if "crawl" in verb.uses:
                 names.analysis.crawls += 2 if in_loop or role(names.feature_set)[0] != "Entry" else 1
@@ -75,7 +75,7 @@ def _check_links(checked: list[Blocks], program: Program) -> tuple[dict[str, set
 
 
 def _check_call(action: Action, verb: Entry, names: Names, program: Program) -> None:
-    if verb.calls == "Entry":
+    if verb.scope.calls == "Entry":
         name = getattr(action.object, "name", action.object.span.text)
         if not program.named(name) and not program.playing("Handler", name):
             hint = suggest(name, (spelled(found.name) for found in program.feature_sets), "<{}>", most=10)
@@ -94,7 +94,7 @@ def _check_call(action: Action, verb: Entry, names: Names, program: Program) -> 
 
 
 def _check_kind(action: Action, kind: str, verb: Entry, names: Names, program: Program) -> None:
-    if verb.result == "kind" and not program.playing("Handler", kind):
+    if verb.nouns.result == "kind" and not program.playing("Handler", kind):
         similar = nearest(kind, program.roles["Handler"])
         hint = f"Did you mean <{similar}>?" if similar else f"Add one: (Read it: {kind} Handler) {{ ... }}"
         if any(each.activity == kind for each in program.feature_sets):

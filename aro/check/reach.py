@@ -35,8 +35,8 @@ def _page_handlers(checked: list[Blocks], program: Program) -> Iterator[FeatureS
     crawled, run_in_place = {FAILURE}, set[str]()
     for blocks in checked:
         for action, verb, _ in blocks.linked:
-            if not verb.calls:
-                kinds = crawled if verb.result == "kind" and verb.uses else run_in_place
+            if not verb.scope.calls:
+                kinds = crawled if verb.nouns.result == "kind" and verb.uses else run_in_place
                 kinds.add(getattr(action.result, "name", ""))
     for kind, sets in program.roles["Handler"].items():
         if kind in crawled or not (kind in run_in_place or kind.endswith(" Evicted")):
@@ -55,12 +55,12 @@ def _reach(start: list[FeatureSet], by_id: dict[int, Blocks], program: Program, 
 
 def _run_by(blocks: Blocks, program: Program, *, events: bool) -> Iterator[FeatureSet]:
     for action, verb, _ in blocks.linked:
-        if verb.calls == "Action":
+        if verb.scope.calls == "Action":
             yield from program.playing("Action", action.verb.text.partition(".")[2])
-        elif verb.calls:
+        elif verb.scope.calls:
             name = getattr(action.object, "name", action.object.span.text)
             yield from filter(None, [program.named(name), *program.playing("Handler", name)])
-        elif events if verb.result == "event" else not verb.uses:
+        elif events if verb.nouns.result == "event" else not verb.uses:
             yield from program.playing("Handler", getattr(action.result, "name", ""))
     for name in blocks.names.changed if events else ():
         yield from program.playing("Observer", name)

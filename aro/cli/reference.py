@@ -28,14 +28,14 @@ def reference() -> str:
 def entry_blocks(entry: Entry, table: Table) -> Iterator[str]:
     sentences = [entry.doc]
     if table == "verb":
-        sentences.append(f"Goes with {', '.join(f'`{word}`' for word in entry.prepositions)}.")
+        sentences.append(f"Goes with {', '.join(f'`{word}`' for word in entry.nouns.prepositions)}.")
     if entry.aliases:
         sentences.append(f"Also written {', '.join(f'`{alias}`' for alias in entry.aliases)}.")
     yield " ".join(sentences)
     if entry.example:
         yield f"```aro\n{entry.example}\n```"
-    if isinstance(entry.takes, Options):
-        yield _table("Option", entry.takes.options)
+    if isinstance(entry.clauses.takes, Options):
+        yield _table("Option", entry.clauses.takes.options)
 
 
 def _table(heading: str, options: Mapping[str, Option]) -> str:

@@ -47,20 +47,22 @@ def _choices(cursor: Cursor, start: int, before: str) -> Iterable[Choice]:
     if tokens[0].kind is Name.Class and not any(token.text == ")" for token in tokens):
         kinds = [f"{noun.text} Handler" for _, _, noun in cursor.senders()]
         return _plain([*kinds, "CrawlFailure Handler", "Action"], Kind.Class) if previous.text == ":" else ()
-    if verb and verb.calls == "Action" and len(tokens) == 1 and before.endswith("."):
+    if verb and verb.scope.calls == "Action" and len(tokens) == 1 and before.endswith("."):
         return _plain((section.name.text for section in cursor.playing("Action")), Kind.Function)
     if previous.text.strip() == "<":
         return _nouns(cursor, is_first=len(tokens) <= 3)
     in_noun = statement.noun and statement.noun.start < start and not any(">" in each.text for each in tokens)
     if verb and in_noun:
         return (
-            _entries(cursor, verb.routes) if verb.routes else _plain(verb.qualifiers or (), Kind.EnumMember)
+            _entries(cursor, verb.nouns.routes)
+            if verb.nouns.routes
+            else _plain(verb.nouns.qualifiers or (), Kind.EnumMember)
         )
     if previous.text in ("{", ","):
         return [Choice(name, Kind.Property, option.doc) for name, option in cursor.options().items()]
     if verb and previous.text.strip() == ">":
-        has_object = any(token.text.lower() in verb.prepositions for token in tokens)
-        return _plain(_clauses(cursor) if has_object else verb.prepositions, Kind.Keyword)
+        has_object = any(token.text.lower() in verb.nouns.prepositions for token in tokens)
+        return _plain(_clauses(cursor) if has_object else verb.nouns.prepositions, Kind.Keyword)
     return ()
 
 
@@ -80,17 +82,21 @@ def _in_string(tokens: list[Token], start: int) -> bool:
 def _nouns(cursor: Cursor, *, is_first: bool) -> list[Choice]:
     verb = cursor.statement.verb
     kinds = _plain((section.role[1] for section in cursor.playing("Handler")), Kind.Class)
-    if verb and is_first and verb.result in ("kind", "event"):
+    if verb and is_first and verb.nouns.result in ("kind", "event"):
         return kinds
-    if verb and is_first and verb.result in ("binds", "names"):
+    if verb and is_first and verb.nouns.result in ("binds", "names"):
         return []  # the author makes this one up
-    places = verb.places + verb.wrappers if verb and not is_first else ()
+    places = verb.nouns.places + verb.nouns.wrappers if verb and not is_first else ()
     return [*_plain(places, Kind.Constant), *_plain(cursor.names(), Kind.Variable)]
 
 
 def _clauses(cursor: Cursor) -> list[str]:
     stages = cursor.stages()
-    usable = {"default", "when", *(clause for stage in stages for clause in stage.needs + stage.allows)}
+    usable = {
+        "default",
+        "when",
+        *(clause for stage in stages for clause in stage.clauses.needs + stage.clauses.allows),
+    }
     usable |= {"with"} if cursor.registry.shape(stages) else set()
     return [word for word, field in CLAUSES.items() if word in usable or field in usable]
 

@@ -49,8 +49,8 @@ class Cursor:
                 names.setdefault(binding.name.text, binding.name.span)
         given, callers = [*GIVEN.get(part, ())], []
         for section, verb, _ in self.senders(subject) if part == "Handler" else ():
-            given += verb.supplies
-            callers += [section] if verb.result == "kind" and not verb.uses else []
+            given += verb.scope.supplies
+            callers += [section] if verb.nouns.result == "kind" and not verb.uses else []
         names = dict.fromkeys(given) | names
         for section in self.sections:
             calls = section.role[0] in CALLERS.get(part, ()) or any(section is each for each in callers)
@@ -66,9 +66,11 @@ class Cursor:
     def stages(self) -> list[Entry]:
         """What the statement runs."""
         verb, qualifier = self.statement.verb, self.statement.qualifier
-        if verb and verb.routes and qualifier:
+        if verb and verb.nouns.routes and qualifier:
             with suppress(AroError):
-                return [self.registry.find(verb.routes, name.strip()) for name in qualifier.text.split("|")]
+                return [
+                    self.registry.find(verb.nouns.routes, name.strip()) for name in qualifier.text.split("|")
+                ]
         return [verb] if verb else []
 
     def options(self) -> Mapping[str, Option]:
@@ -91,7 +93,7 @@ class Cursor:
 
     def takes_fields(self) -> bool:
         """Whether a string here may be a selector with operations."""
-        shapes = [stage.takes for stage in self.stages() if stage.takes]
+        shapes = [stage.clauses.takes for stage in self.stages() if stage.clauses.takes]
         return any(shape.knowing({}) is not shape for shape in shapes)
 
     def subject(self) -> tuple[Entry, Table] | Option | None:
@@ -109,7 +111,7 @@ class Cursor:
             None,
         )
         piped = word and token.kind in String and token.text[: word.start()].rstrip().endswith("|")
-        table = verb.routes if token is self.statement.qualifier else None
+        table = verb.nouns.routes if token is self.statement.qualifier else None
         if piped and self.takes_fields():
             table = "operation"
         if word and table:
@@ -121,17 +123,17 @@ class Cursor:
         token, verb = self.outline.token_before(self.offset), self.statement.verb
         if not token or token.end < self.offset:
             return []
-        if token.kind is Name.Function and verb and verb.calls == "Action":
+        if token.kind is Name.Function and verb and verb.scope.calls == "Action":
             return self._headers("Action", token.text.partition(".")[2])
         if token.kind not in (Name.Variable, Name):
             return []
         if token is self.statement.kind:
             return self._headers("Handler", token.text)
-        if token is self.statement.noun and verb and verb.result == "binds":
+        if token is self.statement.noun and verb and verb.nouns.result == "binds":
             return [self.outline.word(token).span]
         if place := self.names().get(token.text):
             return [place]
-        if verb and verb.calls == "Entry":
+        if verb and verb.scope.calls == "Entry":
             named = [
                 found.name.span for found in self.sections if spelled(found.name.text) == spelled(token.text)
             ]

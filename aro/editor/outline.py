@@ -46,7 +46,7 @@ class Statement(Struct):
     @property
     def kind(self) -> Token | None:
         """The noun, if it names a kind of handler."""
-        return self.noun if self.verb and self.verb.result in ("kind", "event") else None
+        return self.noun if self.verb and self.verb.nouns.result in ("kind", "event") else None
 
 
 class Section(Struct):
@@ -170,7 +170,7 @@ class Outline:
         if first.kind is Name.Class:
             binds = not any(found.text == ")" for found in statement.tokens)
         elif statement.verb:
-            binds = statement.noun is token and statement.verb.result in _BINDING
+            binds = statement.noun is token and statement.verb.nouns.result in _BINDING
         else:
             binds = first.text.lower() in (*_LOOPS, "publish") and after in _BEFORE_A_NEW_NAME
         if binds:

@@ -40,8 +40,8 @@ class Completions(Completer):
         if found := _FIELD.search(before):
             first = re.fullmatch(r"\s*(\w+)\s+(?:\w+\s+)?", before[: found.start()])
             verb = workspace.registry.tables["verb"].get(first[1].lower()) if first else None
-            if verb and verb.routes:
-                return self._entries(verb.routes)
+            if verb and verb.nouns.routes:
+                return self._entries(verb.nouns.routes)
             value = workspace.variables.get(found[1])
             fields = value.names if isinstance(value, Fields) else value if type(value) is dict else ()
             return dict.fromkeys(fields, "")

@@ -199,7 +199,7 @@ def _result(statement: Statement, run: Run) -> str | None:
     last = statement.stages[-1] if type(statement) is Pipeline else statement
     if type(last) is not Action or type(last.result) is not Reference:
         return None
-    binds = run.registry.find("verb", last.verb.text).result in ("binds", "rebinds", "declares")
+    binds = run.registry.find("verb", last.verb.text).nouns.result in ("binds", "rebinds", "declares")
     return last.result.name if binds and last.result.name in run.root.variables else None
 
 

@@ -95,7 +95,9 @@ class Workspace:
     def _runs_feature_sets(self, block: Block, program: Program) -> bool:
         observed = bool(program.roles["Observer"])
         return any(
-            verb.calls or verb.result in ("kind", "event") or (observed and verb.target == "repository")
+            verb.scope.calls
+            or verb.nouns.result in ("kind", "event")
+            or (observed and verb.nouns.target == "repository")
             for verb in self._verbs(block)
         )
 

@@ -24,7 +24,7 @@ def compile_action(action: Action, registry: Registry, *, again: bool, trace: "T
     """If `again`, the statement may bind its name anew."""
     site = CallSite(action, registry)
     source, run = site.object, _chained(site.stages)
-    name = site.name if site.verb.result in ("binds", "rebinds") else None
+    name = site.name if site.verb.nouns.result in ("binds", "rebinds") else None
     default = compile_expression(action.default) if action.default else None
 
     def recover(error: Exception) -> Value:
@@ -55,7 +55,7 @@ def compile_action(action: Action, registry: Registry, *, again: bool, trace: "T
     if action.when is None:
         return unguarded
     guard = compile_expression(action.when)
-    once = site.verb.result == "binds" and not again and site.name[0] != "_"
+    once = site.verb.nouns.result == "binds" and not again and site.name[0] != "_"
 
     def guarded(frame: Frame) -> Awaitable[None] | None:
         if not guard(frame):

@@ -123,7 +123,7 @@ class Blocks:
             for node in nodes.walk(*body)
             if type(node) is nodes.Action
             and type(node.result) is nodes.Reference
-            and self._registry.find("verb", node.verb.text).result in ("rebinds", "configures")
+            and self._registry.find("verb", node.verb.text).nouns.result in ("rebinds", "configures")
         }
 
     def _while(self, node: nodes.While) -> Step:

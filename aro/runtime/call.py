@@ -16,9 +16,8 @@ from aro.values import Fields, Value
 
 if TYPE_CHECKING:
     from aro.html.document import Node
-    from aro.runtime.run import Run
 
-# Few, so that a crawl pays next to nothing for hints; spread, since its first pages may be unlike the rest.
+# The misses of a selector that get a search for a hint: few, to keep it cheap, and spread over the crawl.
 _MISSES_STUDIED = frozenset({1, 2, 4, 16, 64, 256})
 
 
@@ -29,7 +28,7 @@ class _Tally:
 
     def __init__(self, count: SelectorCount) -> None:
         self.count = count
-        self.last_hit: object = None  # the page's work
+        self.last_hit: object = None  # the unit of work of the last page that matched
         self.misses = 0
 
 
@@ -51,11 +50,11 @@ class CallSite:
         )
         # One of the verb's own qualifiers. Any other that passed the checker is a type, and changes nothing.
         lowered = (self.qualifier or "").lower()
-        self.choice = lowered if lowered in (verb.qualifiers or ()) else None
+        self.choice = lowered if lowered in (verb.nouns.qualifiers or ()) else None
         if self.choice and self.choice == self.qualifier:
             result = Reference(result.span, self.name)
         self.subject = (
-            compile_expression(result) if verb.result in ("reads", "mentions", "keeps") else _nothing
+            compile_expression(result) if verb.nouns.result in ("reads", "mentions", "keeps") else _nothing
         )
         in_part = measures_object(action, self.stages[0])
         self.object = (in_part and abridged(target)) or _compile_object(action, verb)
@@ -90,15 +89,12 @@ class CallSite:
 
 
 class Call:
-    __slots__ = ("frame", "site")
+    __slots__ = ("frame", "run", "site")
 
     def __init__(self, site: CallSite, frame: Frame) -> None:
         self.site = site
         self.frame = frame
-
-    @property
-    def run(self) -> "Run":
-        return self.frame.run
+        self.run = frame.run
 
     @property
     def name(self) -> str:
@@ -173,15 +169,12 @@ class Call:
 class Piped(Call):
     """A call of an operation from within another entry, which supplies the argument."""
 
-    __slots__ = ("_argument",)
+    __slots__ = ("argument",)
+    argument: Any
 
     def __init__(self, call: Call, argument: Value) -> None:
-        super().__init__(call.site, call.frame)
-        self._argument = argument
-
-    @property
-    def argument(self) -> Any:
-        return self._argument
+        self.site, self.frame, self.run = call.site, call.frame, call.run
+        self.argument = argument
 
 
 def _nothing(frame: Frame) -> None:
@@ -207,18 +200,18 @@ def _compile_object(action: Action, verb: Entry) -> Evaluate:
         return evaluate
     name, path = node.name, path_of(node)
     if (
-        name in verb.places
-        or verb.target in ("repository", "place")
+        name in verb.nouns.places
+        or verb.nouns.target in ("repository", "place")
         or ("delete" in verb.uses and is_repository(name))
     ):
         return _nothing
-    if verb.target == "label" and action.preposition.text != "with":
+    if verb.nouns.target == "label" and action.preposition.text != "with":
         return lambda frame: evaluate(frame) if frame.knows(name) else None
-    if (step := verb.follows) and path and name != "parameter":
+    if (step := verb.nouns.follows) and path and name != "parameter":
         bare = Reference(node.span, name)
         whole = (measured(node) and abridged(bare)) or compile_expression(bare)
         return lambda frame: reduce(step, path, whole(frame))
-    if name not in verb.wrappers or not node.qualifier:
+    if name not in verb.nouns.wrappers or not node.qualifier:
         return evaluate
     if node.qualifier.quoted:
         return lambda frame: path[0]

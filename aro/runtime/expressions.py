@@ -47,8 +47,7 @@ class Expressions:
                 items = [self.compile(item) for item in node.items]
                 return lambda frame: [item(frame) for item in items]
             case nodes.ObjectOf():
-                pairs = [(pair.key.text, self.compile(pair.value)) for pair in node.pairs]
-                return lambda frame: {key: value(frame) for key, value in pairs}
+                return _object([(pair.key.text, self.compile(pair.value)) for pair in node.pairs])
             case nodes.Member():
                 return _applied(field, self.operand(node.target, node), self.compile(node.key), node.span)
             case nodes.Unary(operator="not"):
@@ -78,10 +77,11 @@ class Expressions:
             return lambda frame: Repository(name, frame).count
 
         def variable(frame: Frame) -> Value:
-            try:
-                return frame.variables[name]
-            except KeyError:
-                pass
+            scope: Frame | None = frame  # as `Frame.owner`, but two calls cheaper
+            while scope:
+                if name in scope.variables:
+                    return scope.variables[name]
+                scope = scope.caller
             try:
                 return frame.lookup(name)
             except AroError as error:
@@ -115,6 +115,16 @@ def logical(operator: str, left: Evaluate, right: Evaluate) -> Evaluate:
     if operator == "and":
         return lambda frame: bool(left(frame) and right(frame))
     return lambda frame: bool(left(frame) or right(frame))
+
+
+def _object(pairs: list[tuple[str, Evaluate]]) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        built = {}
+        for key, value in pairs:  # a comprehension would cost a call
+            built[key] = value(frame)
+        return built
+
+    return evaluate
 
 
 def _applied(apply: Operator, left: Evaluate, right: Evaluate, span: Span) -> Evaluate:

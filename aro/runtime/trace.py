@@ -30,7 +30,7 @@ class Trace:
 
     def watching(self, site: CallSite, step: Step) -> Step:
         read = [node for node in walk(site.action) if type(node) is Reference]
-        heading, role = self._heading(site), site.verb.result
+        heading, role = self._heading(site), site.verb.nouns.result
         # A statement that runs handlers is shown before them.
         leads = role == "event" or (role == "kind" and "follow" not in site.verb.uses)
 

@@ -46,7 +46,7 @@ def field(value: Value, key: Value) -> Value:
             hint = suggest(name, value, "`{}`", most=12) or "Add `default` to an Extract if it may be absent."
             raise Missing(f"the object has no field `{shorten(name)}`", hint) from None
     if isinstance(value, Fields):
-        return value.field(text(key))
+        return value.field(key if type(key) is str else text(key))
     if type(value) is list:
         return _item(value, key)
     if date := as_date(value):

@@ -143,12 +143,16 @@ def statements(draw):
     verb = draw(
         st.sampled_from(VERBS + [REGISTRY.find("verb", "Compute"), REGISTRY.find("verb", "Parse")] * 12)
     )
-    qualifier = f": {draw(st.sampled_from(sorted(REGISTRY.tables[verb.routes])))}" if verb.routes else ""
+    qualifier = (
+        f": {draw(st.sampled_from(sorted(REGISTRY.tables[verb.nouns.routes])))}" if verb.nouns.routes else ""
+    )
     value = draw(VALUES) + draw(st.just("") | st.tuples(st.just(""), OPERATORS, VALUES).map(" ".join))
     clause = draw(
         st.just("") | st.tuples(st.sampled_from(["with", "by", "to", "where"]), VALUES).map(" ".join)
     )
-    return f"{verb.name} the <r{qualifier}> {draw(st.sampled_from(verb.prepositions))} {value} {clause}."
+    return (
+        f"{verb.name} the <r{qualifier}> {draw(st.sampled_from(verb.nouns.prepositions))} {value} {clause}."
+    )
 
 
 @settings(max_examples=1500)
