@@ -1,12 +1,15 @@
 """What must be the same in one process, in several, and on a Ray cluster (see test_cluster.py)."""
 
 import os
+import shutil
 import threading
 import time
+from importlib.util import find_spec
 
 import pytest
 
 from tests.support.command import Aro, crawler
+from tests.support.isolated import isolated
 from tests.support.server import Reply, links, redirect
 
 CLUSTER = os.environ.get("ARO_TEST_CLUSTER")
@@ -163,3 +166,102 @@ def test_guards_and_secrets_hold(aro, serve):
     assert "hush" not in said
     aro.crawl(site, script=script, env={"http_proxy": proxy.url}, code=3)
     assert aro.read("found.txt") == "through the proxy"
+
+
+def with_pids(aro, script):
+    """The script, which then also stores the process of each handler and logs the owner's."""
+    aro.write("mine.py", PLUGIN)
+    own = "{ Compute the <own: pid> from 1. Log <own> to the <console>. Crawl"
+    script = script.replace("{ Crawl", own).replace("Store { url:", "Store { pid: <pid>, url:")
+    return script.replace("Page Handler) {", "Page Handler) { Compute the <pid: pid> from 1.")
+
+
+def assert_ran_where_asked(aro, result):
+    in_owner = {record["pid"] for record in aro.records()} == {int(result.stdout.split()[0])}
+    assert in_owner == (aro.flags == ("--workers", 1)), result.stderr
+
+
+def test_requests_downloads_frames_and_the_cache_go_along(aro, serve):
+    big = bytes(range(256)) * 10_000
+    site = serve(
+        {
+            "/": fan(6),
+            "/frame": "<p>framed",
+            "/api": Reply('{"n": 7}', headers={"Content-Type": "application/json"}),
+            **{
+                f"/files/{n}/data.bin": Reply(big + bytes([n]), headers={"Content-Type": "x/y"})
+                for n in range(6)
+            },
+            "*": lambda request: f"<h1>{request.path[1:]}</h1><iframe src=/frame></iframe>",
+        }
+    )
+    handler = """
+        Parse the <found: record> from the <response> with { n: "h1", frame: "p" }.
+        Request the <api> from "${url}api".
+        Download the <file> from "/files/${<found: n>}/data.bin" to "files/" when <found: n>.
+        Store { n: <api: n>, frame: <found: frame> } into the <seen-repository> when <found: n>.
+    """
+    flags = [
+        "--plugin",
+        "mine.py",
+        "--iframes",
+        "--cache-ttl",
+        600,
+        "-o",
+        "page=out.jsonl",
+        "-o",
+        "seen=seen.jsonl",
+    ]
+    script = with_pids(aro, crawler(handler))
+    assert_ran_where_asked(aro, aro.run(script, "--url", site.url + "/", *flags))
+    assert aro.records("seen.jsonl") == [{"n": 7, "frame": "framed"}] * 6
+    saved = sorted(path.read_bytes() for path in (aro.folder / "files").iterdir())
+    assert saved == [big + bytes([n]) for n in range(6)]
+    assert len(site.asked("/robots.txt")) == 1
+    asked = len(site.requests)
+    aro.run(script, "--url", site.url + "/", *flags)
+    assert len(site.requests) == asked
+
+
+@pytest.mark.skipif(not (find_spec("playwright") and shutil.which("chromium")), reason="needs Chromium")
+@isolated
+def test_a_rendered_crawl(aro, serve):
+    def app(html):
+        return f"<body><script>document.body.innerHTML = {html!r}</script>"
+
+    site = serve({"/": app(fan(4)), "*": lambda request: app(f"<h1>{request.path}</h1>")})
+    handler = 'Parse the <f: record> from the <response> with { h: "h1" }. Log <f: h> to the <console>.'
+    result = aro.crawl(site, "--plugin", "mine.py", "--render", script=with_pids(aro, crawler(handler)))
+    assert sorted(result.stdout.split()[1:]) == ["/0", "/1", "/2", "/3", "null"]
+    assert_ran_where_asked(aro, result)
+
+
+def test_a_delay_and_a_retry_after_hold_for_every_worker(aro, serve):
+    def page(request):
+        return Reply("", 429, {"Retry-After": "1"}) if len(site.paths) == 4 else "leaf"
+
+    site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 0.2", "/": fan(7), "*": page})
+    assert len(aro.crawl(site).paths) == 8
+    times = [request.time for request in site.requests[1:]]
+    assert times[4] - times[3] > 0.9
+    assert times[-1] - times[0] > 1 + 6 * 0.2
+
+
+def test_many_redirects_to_one_page_handle_it_once(aro, serve):
+    site = serve({"/": fan(40) + links("/end"), "/end": "end", "*": redirect("/end")})
+    result = aro.crawl(site, script=crawler("Log <response: url> to the <console>."))
+    assert result.paths == ["/", "/end"]
+    assert result.stdout.count("/end") == 1
+
+
+def test_a_page_whose_file_cannot_be_written_hides_no_link(aro, serve):
+    def later(request):
+        time.sleep(0.5)
+        return "<h1>b</h1>" + links("/shared")
+
+    site = serve(
+        {"/": links("/a", "/b"), "/a": "<h1>taken</h1>" + links("/shared"), "/b": later, "*": "leaf"}
+    )
+    (aro.folder / "out/taken.txt").mkdir(parents=True)
+    handler = 'Parse the <f: record> from the <response> with { h: "h1" }. Write "x" to "out/${<f: h>}.txt".'
+    assert aro.crawl(site, script=crawler(handler), code=3).paths == ["/", "/b", "/shared"]

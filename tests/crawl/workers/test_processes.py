@@ -1,5 +1,6 @@
 """Workers that crash, hang, or lose their owner."""
 
+import os
 import socket
 import sys
 import time
@@ -91,6 +92,20 @@ def test_no_worker_is_added_to_a_crawl_that_waits(aro, serve):
     with aro.start("run", "script.aro", "--url", site.url) as owner:
         assert "201 pages" in owner.communicate()[1]
     assert children == []
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs a second core")
+def test_a_busy_crawl_adds_workers_unasked(aro, serve):
+    def page(request):
+        children.update(Path(f"/proc/{owner.pid}/task/{owner.pid}/children").read_text().split())
+        return "leaf" if children else "<p>costly</p>" * 30_000
+
+    children = set()
+    site = serve({"/": links(*map(str, range(600))), "*": page})
+    aro.write("script.aro", crawler("Parse the <all: content> from the <response>."))
+    with aro.start("run", "script.aro", "--url", site.url) as owner:
+        assert "601 pages" in owner.communicate()[1]
+    assert children
 
 
 def test_an_unreachable_cluster_is_a_clear_error(aro):
