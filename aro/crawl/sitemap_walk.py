@@ -21,8 +21,8 @@ MAX_DEPTH = 10
 MAX_SITEMAPS = 10_000
 
 
-class Stop:
-    """One sitemap on a walk. Once its `pages` have been taken, `fault` says whether those were all."""
+class SitemapFile:
+    """One sitemap on a walk. Once its `pages` have been taken, `error` says whether those were all."""
 
     def __init__(self, url: str, index: "Stop | None" = None) -> None:
         self.url = url
@@ -31,7 +31,7 @@ class Stop:
         self.sitemap: Sitemap | None = None
         self.is_index = False
         self.unusable = 0
-        self.fault: AroError | None = None
+        self.error: AroError | None = None
 
     def pages(self) -> Iterator[Listed]:
         sitemap, self.sitemap = self.sitemap, None
@@ -39,7 +39,7 @@ class Stop:
             try:
                 yield from sitemap
             except AroError as error:
-                self.fault = error
+                self.error = error
             self.unusable = sitemap.unusable
 
 
@@ -53,61 +53,61 @@ class Walk:
         self._settings = replace(settings.as_served(), max_size=size)
         self._seen: set[str] = set()
 
-    async def of_site(self, url: str) -> list[Stop]:
+    async def of_site(self, url: str) -> list[SitemapFile]:
         origin = urls.origin(url)
         named = await self._client.robots.sitemaps(origin, self._settings)
-        return [Stop(address) for address in named or [f"{origin}/sitemap.xml"]]
+        return [SitemapFile(address) for address in named or [f"{origin}/sitemap.xml"]]
 
-    async def at(self, url: str) -> list[Stop]:
+    async def at(self, url: str) -> list[SitemapFile]:
         """The sitemap at this address, or if it is a page, those of its site."""
         if url == f"{urls.origin(url)}/":
             return await self.of_site(url)
-        stop, response = Stop(url), None
+        file, response = SitemapFile(url), None
         try:
             response = await self._fetch(url)
-            stop.sitemap = Sitemap(response.content, response.url)
+            file.sitemap = Sitemap(response.content, response.url)
         except AroError as error:
             if response and response.is_html and isinstance(error, OtherKind):
                 return await self.of_site(response.url)
-            stop.fault = error
-        return [stop]
+            file.error = error
+        return [file]
 
-    async def stops(
-        self, first: list[Stop], done: Callable[[str], bool] = lambda url: False
-    ) -> AsyncGenerator[Stop, None]:
+    async def files(
+        self, first: list[SitemapFile], done: Callable[[str], bool] = lambda url: False
+    ) -> AsyncGenerator[SitemapFile, None]:
         """These sitemaps and all that they lead to, less those that an earlier process has `done`."""
-        waiting = deque(stop for stop in first if self._is_new(stop.url))
+        waiting = deque(file for file in first if self._is_new(file.url))
         count = 0
         while waiting:
-            stop, count = waiting.popleft(), count + 1
+            file, count = waiting.popleft(), count + 1
             if count > MAX_SITEMAPS:
-                stop.fault = AroError(f"the limit of {MAX_SITEMAPS:,} sitemaps was reached")
+                file.error = AroError(f"the limit of {MAX_SITEMAPS:,} sitemaps was reached")
                 waiting.clear()
-            elif done(stop.url):
+            elif done(file.url):
                 continue
-            elif not (stop.sitemap or stop.fault):
-                await self._open(stop)
-            if stop.sitemap and stop.sitemap.is_index:
-                stop.is_index = True
-                for listed in stop.pages():
-                    if stop.depth == MAX_DEPTH:
-                        stop.fault = AroError(f"the limit of {MAX_DEPTH} levels of sitemaps was reached")
+            elif not (file.sitemap or file.error):
+                await self._open(file)
+            if file.sitemap and file.sitemap.is_index:
+                file.is_index = True
+                for listed in file.pages():
+                    if file.depth == MAX_DEPTH:
+                        file.error = AroError(f"the limit of {MAX_DEPTH} levels of sitemaps was reached")
                     elif count + len(waiting) <= MAX_SITEMAPS and self._is_new(listed["url"]):
                         url = self._client.placeholders.conceal(urls.defragment(listed["url"]))
-                        waiting.append(Stop(url, stop))
-            yield stop
+                        waiting.append(SitemapFile(url, file))
+            yield file
 
     def _is_new(self, url: str) -> bool:
         known = len(self._seen)
         self._seen.add(urls.normalize(url))
         return len(self._seen) > known
 
-    async def _open(self, stop: Stop) -> None:
+    async def _open(self, file: SitemapFile) -> None:
         try:
-            response = await self._fetch(stop.url)
-            stop.sitemap = Sitemap(response.content, response.url)
+            response = await self._fetch(file.url)
+            file.sitemap = Sitemap(response.content, response.url)
         except AroError as error:
-            stop.fault = error.with_traceback(None)  # which would keep the body in memory
+            file.error = error.with_traceback(None)  # which would keep the body in memory
 
     async def _fetch(self, url: str) -> Response:
         response = await self._client.fetch(Request(url, refresh=False), self._settings)
@@ -121,25 +121,25 @@ async def walk(
 ) -> AsyncGenerator[Listed, None]:
     """Each page, once, in the sitemap at `url` or in those of its site. Raises if none can be read."""
     url = urls.redact(web_address(url))
-    route = Walk(client, settings)
-    first = await route.at(url)
-    is_fruitful = False
+    sitemaps = Walk(client, settings)
+    first = await sitemaps.at(url)
+    found_pages = False
     with closing(sqlite3.connect("")) as seen:  # a temporary file, so that memory stays flat
         seen.execute("CREATE TABLE seen (url TEXT PRIMARY KEY) WITHOUT ROWID")
-        async for stop in route.stops(first):
-            for page in stop.pages():
-                is_fruitful = True
+        async for file in sitemaps.files(first):
+            for page in file.pages():
+                found_pages = True
                 if seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (page["url"],)).rowcount:
                     yield page
-            if stop.unusable:
-                warn(f"entries of {shorten(stop.url, 200)} that are no web address: {stop.unusable:,}")
-            if not stop.fault:
-                is_fruitful = is_fruitful or not stop.is_index
+            if file.unusable:
+                warn(f"entries of {shorten(file.url, 200)} that are no web address: {file.unusable:,}")
+            if not file.error:
+                found_pages = found_pages or not file.is_index
                 continue
-            message = f"cannot read {shorten(stop.url, 200)}: {stop.fault.message}"
-            if first == [stop] and not (is_fruitful or stop.is_index):
-                hint = "If the site has a sitemap elsewhere, give its address." if stop.url != url else None
-                raise AroError(message, stop.fault.hint or hint)
+            message = f"cannot read {shorten(file.url, 200)}: {file.error.message}"
+            if first == [file] and not (found_pages or file.is_index):
+                hint = "If the site has a sitemap elsewhere, give its address." if file.url != url else None
+                raise AroError(message, file.error.hint or hint)
             warn(message)
-    if not is_fruitful:
+    if not found_pages:
         raise AroError(f"found no sitemap of pages at {shorten(url, 200)}")

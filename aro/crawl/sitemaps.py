@@ -6,7 +6,7 @@ from itertools import islice
 from aro import urls
 from aro.crawl.admission import Admission
 from aro.crawl.failures import cause_of
-from aro.crawl.sitemap_walk import Stop, Walk
+from aro.crawl.sitemap_walk import SitemapFile, Walk
 from aro.effects import HTML, Links
 from aro.errors import AroError
 from aro.extract.feeds.sitemap import Sitemap
@@ -26,7 +26,7 @@ class SitemapSeeder:
         self._state = state
         self._rows = SitemapRows(state.database)
         self._walk = Walk(client, settings)
-        self._in_hand: dict[str, Sitemap] = {}  # one start URL's, which need not be fetched again
+        self._fetched: dict[str, Sitemap] = {}  # one start URL's, which need not be fetched again
         # --retry-failed queues these rows too, but it is the walk that tries them again.
         self._rows.unqueue()
 
@@ -36,38 +36,38 @@ class SitemapSeeder:
             sitemap = Sitemap(response.content, response.url)
         except AroError:
             return None
-        self._in_hand = self._in_hand or {response.url: sitemap}
+        self._fetched = self._fetched or {response.url: sitemap}
         return Outcome("read")
 
     async def steps(self, starts: Links, admission: Admission) -> AsyncGenerator[None, None]:
         """Queues one sitemap's pages at each step. The start URLs must have been visited."""
         phase = self._state.phase
         for start, fate, url in self._rows.starts([*map(urls.key, starts.urls)], starts.kind, phase):
-            first = [Stop(url)] if fate == "read" else await self._walk.of_site(url)
-            first[0].sitemap = self._in_hand.pop(first[0].url, None)
-            rows: dict[Stop | None, int] = {None: start}
-            async for stop in self._walk.stops(first, self._is_done):
-                row = rows[stop] = self._rows.add(urls.key(stop.url), stop.url, rows[stop.index], phase)
-                listed = (urls.defragment(page["url"]) for page in stop.pages())
+            first = [SitemapFile(url)] if fate == "read" else await self._walk.of_site(url)
+            first[0].sitemap = self._fetched.pop(first[0].url, None)
+            rows: dict[SitemapFile | None, int] = {None: start}
+            async for file in self._walk.files(first, self._is_done):
+                row = rows[file] = self._rows.add(urls.key(file.url), file.url, rows[file.index], phase)
+                listed = (urls.defragment(page["url"]) for page in file.pages())
                 while batch := list(islice(listed, _BATCH)):
                     admission.add(Links(starts.kind, batch, HTML, carry=starts.carry), 1, row, listed=True)
                     admission.flush()
-                self._settle(stop, row)
+                self._set_status(file, row)
                 yield
 
     def _is_done(self, url: str) -> bool:
         return self._rows.is_whole(urls.key(url), self._state.phase)
 
-    def _settle(self, stop: Stop, row: int) -> None:
-        if stop.fault:
-            declined = isinstance(stop.fault, Skipped)
-            fault = stop.fault
+    def _set_status(self, file: SitemapFile, row: int) -> None:
+        if file.error:
+            skipped = isinstance(file.error, Skipped)
+            error = file.error
             cause: Cause | None = None
-            if isinstance(fault, FetchError) and not declined:  # or else the address holds no sitemap
-                cause = cause_of(fault.status) if isinstance(fault, StatusError) else "lost"
+            if isinstance(error, FetchError) and not skipped:  # or else the address holds no sitemap
+                cause = cause_of(error.status) if isinstance(error, StatusError) else "lost"
             self._rows.set_status(
-                row, "skipped" if declined else "failed", f"sitemap: {fault.message}", cause
+                row, "skipped" if skipped else "failed", f"sitemap: {error.message}", cause
             )
         else:
-            self._rows.set_status(row, "read", whole=not stop.is_index)
-            self._state.count_notes(["sitemap entries that are no web address"] * stop.unusable)
+            self._rows.set_status(row, "read", whole=not file.is_index)
+            self._state.count_notes(["sitemap entries that are no web address"] * file.unusable)

@@ -23,14 +23,14 @@ class Assets:
         self._size = 0
         self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
-    async def fetch(self, ask: Request, settings: Settings) -> Response:
-        headers = frozenset(item for item in ask.headers.items() if item[0] not in ("Referer", "Cookie"))
-        key = (ask.url, ask.initiator, headers, settings.robots, settings.user_agent)
+    async def fetch(self, request: Request, settings: Settings) -> Response:
+        headers = frozenset(item for item in request.headers.items() if item[0] not in ("Referer", "Cookie"))
+        key = (request.url, request.initiator, headers, settings.robots, settings.user_agent)
         async with self._locks.setdefault(key, asyncio.Lock()):
             if key in self._kept:
                 self._kept.move_to_end(key)
                 return self._kept[key]
-            response = await self._client.fetch(ask, settings)
+            response = await self._client.fetch(request, settings)
             if _is_shared(response):
                 self._keep(key, response)
             return response

@@ -62,13 +62,13 @@ class Browser:
     async def close(self) -> None:
         await self._chromium.close()
 
-    async def render(self, ask: Request, response: Response, settings: Settings) -> Response:
+    async def render(self, request: Request, response: Response, settings: Settings) -> Response:
         async with self._tabs:
             # A browser's crash takes every open page with it, so each gets a second try.
             for _ in range(2):
                 process = await self._chromium.running()
                 try:
-                    return await self._visit(process, ask, response, settings)
+                    return await self._visit(process, request, response, settings)
                 except AroError:
                     raise
                 except Exception as error:  # a dead driver raises no narrower type
@@ -77,7 +77,7 @@ class Browser:
             raise FetchError("browser crashed")
 
     async def _visit(
-        self, process: Process, ask: Request, response: Response, settings: Settings
+        self, process: Process, request: Request, response: Response, settings: Settings
     ) -> Response:
         # A context of its own: no page finds what another left in storage.
         async with asyncio.timeout(PATIENCE):
@@ -87,7 +87,7 @@ class Browser:
         try:
             tab = _Tab(self._client, settings)
             await asyncio.wait_for(tab.open(context, self._assets), PATIENCE)
-            return await tab.visit(ask, response)
+            return await tab.visit(request, response)
         finally:
             with suppress(Exception):
                 await asyncio.wait_for(context.close(), PATIENCE)
@@ -108,11 +108,11 @@ class _Tab:
         await self._session.send("Fetch.enable")
         await self._check_selector()
 
-    async def visit(self, ask: Request, response: Response) -> Response:
+    async def visit(self, request: Request, response: Response) -> Response:
         ended = asyncio.Event()
         self._page.once("crash", lambda _: ended.set())
         self._page.once("close", lambda _: ended.set())
-        work = asyncio.create_task(self._follow(ask, response))
+        work = asyncio.create_task(self._follow(request, response))
         try:
             return await self._supervise(work, ended)
         finally:
@@ -144,11 +144,11 @@ class _Tab:
                 left -= clock() - before
         raise self._overdue()
 
-    async def _follow(self, ask: Request, response: Response) -> Response:
+    async def _follow(self, request: Request, response: Response) -> Response:
         """Where a script navigates, the client goes as it would after a redirect."""
         fragment = ""
-        while is_page(ask, response):
-            self._relay.serve(ask, response)
+        while is_page(request, response):
+            self._relay.serve(request, response)
             shown = await self._show(response, fragment)
             if isinstance(shown, Response):
                 return shown
@@ -157,16 +157,16 @@ class _Tab:
             await self._relay.stop()
             await self._page.goto("about:blank")
             onward, fragment = shown
-            if ask.admit and onward.url != response.url:
-                ask.admit(onward.url)
+            if request.admit and onward.url != response.url:
+                request.admit(onward.url)
             # A form that is posted elsewhere must not act in the user's name there.
             initiator = None if onward.method == "GET" else onward.initiator
-            onward = replace(onward, accept=ask.accept, admit=ask.admit, follow=True, initiator=initiator)
+            onward = replace(onward, accept=request.accept, admit=request.admit, follow=True, initiator=initiator)
             self._relay.pending.append(onward.url)
             arrived = await self._client.fetch(onward, self._plain)
             self._relay.pending.remove(onward.url)
             if urls.origin(arrived.url) != urls.origin(response.url):
-                ask = replace(ask, headers={})
+                request = replace(request, headers={})
             arrived.redirects = trail + arrived.redirects
             response = arrived
         return response

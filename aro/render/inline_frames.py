@@ -30,17 +30,17 @@ _NOT_A_PAGE = re.compile(
 )
 
 
-async def complete(client: Client, ask: Request, page: Response, settings: Settings) -> None:
+async def complete(client: Client, request: Request, page: Response, settings: Settings) -> None:
     """Change `page` in place, and note in its `remarks` what was left out."""
     if _NOT_A_PAGE.match(page.text):  # JSON and feeds are often served as HTML
         return
-    completion = _Completion(client, ask, page, settings)
+    inliner = _Inliner(client, request, page, settings)
     html = page.text
     try:
         if not (settings.render or settings.wait_for):
-            html = await completion.scripted(html, page.url)
+            html = await inliner.scripted(html, page.url)
         if settings.iframes:
-            html = await completion.framed(html, page.url, _Parent(trail=(page.url,)))
+            html = await inliner.framed(html, page.url, _Parent(trail=(page.url,)))
     except TooCostly:
         page.remarks.append("pages too costly to search for scripts and frames")
     if html != page.text:
@@ -54,13 +54,13 @@ class _Parent(NamedTuple):
     scripting: bool = True
 
 
-class _Completion:
-    def __init__(self, client: Client, ask: Request, page: Response, settings: Settings) -> None:
+class _Inliner:
+    def __init__(self, client: Client, request: Request, page: Response, settings: Settings) -> None:
         self._client = client
         self._page = page
         self._settings = settings
         self._origin = urls.origin(page.url)
-        self._headers = ask.bodiless_headers()
+        self._headers = request.bodiless_headers()
         self._frames_left = MAX_FRAMES
         self._considered = 0
         self._room = min(MAX_SIZE, settings.max_size - len(page.content))
@@ -141,7 +141,7 @@ class _Completion:
     async def _fetch(self, url: str, parent: _Parent) -> Response:
         # A stranger's frame must not act in the user's name, even towards the page's own origin.
         initiator = self._origin if parent.at_home else "null"
-        ask = Request(
+        request = Request(
             url,
             headers=self._headers if urls.origin(url) == initiator else {},
             accept=HTML,
@@ -150,7 +150,7 @@ class _Completion:
         )
         settings = self._settings.as_served()
         settings = replace(settings, max_size=max(self._room, 1), retries=min(settings.retries, 1))
-        response = await self._client.fetch(ask, settings)
+        response = await self._client.fetch(request, settings)
         if not response.ok:
             raise FetchError(f"HTTP {response.status}")
         return response

@@ -42,7 +42,7 @@ class Miss(NamedTuple):
 
 
 class Navigation(NamedTuple):
-    ask: Request
+    request: Request
     fragment: str
 
 
@@ -66,11 +66,11 @@ class Relay:
         self.fault: Exception | None = None
         session.on("Fetch.requestPaused", self._paused)
 
-    def serve(self, ask: Request, document: Response) -> None:
+    def serve(self, request: Request, document: Response) -> None:
         """Answer the next navigation with `document`, and then its requests."""
         self._document = document
         self._origin = urls.origin(document.url)
-        self._headers = ask.bodiless_headers()
+        self._headers = request.bodiless_headers()
         self.misses, self.navigation, self.blocked = [], None, 0
 
     async def stop(self) -> None:
@@ -89,61 +89,61 @@ class Relay:
         except Exception as error:
             self.fault = self.fault or error
             return
-        request = {"requestId": event["requestId"]}
+        paused = {"requestId": event["requestId"]}
         with suppress(Exception):  # the page may have gone, or given the request up
             if reply:
                 with suppress(Exception):  # Chromium refuses a malformed status or header
-                    await self._session.send("Fetch.fulfillRequest", request | reply)
+                    await self._session.send("Fetch.fulfillRequest", paused | reply)
                     return
-            await self._session.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+            await self._session.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
 
     async def _reply(self, event: Event) -> Event | None:
-        request, kind = event["request"], event["resourceType"]
-        if not self._origin or not urls.is_web(request["url"]):
+        paused, kind = event["request"], event["resourceType"]
+        if not self._origin or not urls.is_web(paused["url"]):
             return None
         if kind == "Document" and event["frameId"] == self._frame:
             document, self._document = self._document, None
             if document:
                 return _as_page(document)
-            self.navigation = Navigation(self._ask(request), request.get("urlFragment", ""))
+            self.navigation = Navigation(self._request_for(paused), paused.get("urlFragment", ""))
             return None
-        own_frame = kind == "Document" and urls.origin(request["url"]) == self._origin
-        if not (kind in _RELAYED or own_frame) or _is_optional(request):
+        own_frame = kind == "Document" and urls.origin(paused["url"]) == self._origin
+        if not (kind in _RELAYED or own_frame) or _is_optional(paused):
             return None
         try:
-            blocklist(self._settings.blacklist_file).admit(request["url"], self._origin)
+            blocklist(self._settings.blacklist_file).admit(paused["url"], self._origin)
         except Blocked:
             self.blocked += 1
             return None
         self.requests += 1
         if self.requests > MAX_REQUESTS:
             raise FetchError("page makes too many requests", f"over {MAX_REQUESTS}")
-        response = await self._fetch(self._ask(request), kind)
+        response = await self._fetch(self._request_for(paused), kind)
         return _fulfilment(response, response.fields) if response else None
 
-    async def _fetch(self, ask: Request, kind: str) -> Response | None:
+    async def _fetch(self, request: Request, kind: str) -> Response | None:
         source = self._assets if kind in _SHARED else self._client
-        self.pending.append(ask.url)
+        self.pending.append(request.url)
         try:
-            response = await source.fetch(ask, self._settings)
+            response = await source.fetch(request, self._settings)
         except FetchError as error:
-            self._missed(ask, kind, error.reason, withheld=True)
+            self._missed(request, kind, error.reason, withheld=True)
             return None
         finally:
-            self.pending.remove(ask.url)
+            self.pending.remove(request.url)
         if (status := response.status) >= 400:
             # Sound pages meet 401 and 404 all the time.
-            self._missed(ask, kind, f"HTTP {status}", withheld=status >= 500 or status == 429)
+            self._missed(request, kind, f"HTTP {status}", withheld=status >= 500 or status == 429)
         return response
 
-    def _missed(self, ask: Request, kind: str, reason: str, *, withheld: bool) -> None:
+    def _missed(self, request: Request, kind: str, reason: str, *, withheld: bool) -> None:
         if kind in _DATA:
-            sites = {urls.registrable_domain(urls.hostname(url)) for url in (ask.url, ask.initiator or "")}
-            self.misses.append(Miss(ask.url, reason, withheld and len(sites) == 1))
+            sites = {urls.registrable_domain(urls.hostname(url)) for url in (request.url, request.initiator or "")}
+            self.misses.append(Miss(request.url, reason, withheld and len(sites) == 1))
 
-    def _ask(self, request: Event) -> Request:
-        url = urls.redact(request["url"])
-        sent = {name.title(): value for name, value in request["headers"].items()}
+    def _request_for(self, paused: Event) -> Request:
+        url = urls.redact(paused["url"])
+        sent = {name.title(): value for name, value in paused["headers"].items()}
         headers = {name: value for name, value in sent.items() if not name.startswith(_CLIENT_HEADERS)}
         # Origin differs after a redirect from elsewhere, in a sandboxed frame, and in a former page's
         # last words.
@@ -153,13 +153,13 @@ class Relay:
             if "Cookie" in sent:  # the page's scripts may have set some
                 known = self._client.credentials.headers(url, urls.origin(url), self._headers).get("Cookie")
                 headers["Cookie"] = f"{known}; {sent['Cookie']}" if known else sent["Cookie"]
-        body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
-        return Request(url, request["method"], headers, body or None, follow=False, initiator=initiator)
+        body = b"".join(b64decode(part.get("bytes", "")) for part in paused.get("postDataEntries", ()))
+        return Request(url, paused["method"], headers, body or None, follow=False, initiator=initiator)
 
 
-def _is_optional(request: Event) -> bool:
+def _is_optional(paused: Event) -> bool:
     """Icons, prefetches and event streams go by the same kinds as workers and data."""
-    headers = {name.lower(): value for name, value in request["headers"].items()}
+    headers = {name.lower(): value for name, value in paused["headers"].items()}
     return "sec-purpose" in headers or headers.get("accept", "").startswith(("image/", "text/event-stream"))
 
 
