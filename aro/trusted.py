@@ -1,5 +1,5 @@
-"""What the user wrote, as opposed to what a page said. Only the user may name a private host or a far
-folder.
+"""What the user wrote, as opposed to what a page said. Only the user may name a private host or a folder outside
+the working one.
 """
 
 import os

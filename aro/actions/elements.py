@@ -70,7 +70,7 @@ def elements(value: Value, call: Call) -> list[Element]:
 @registry.verb("Visit", result="kind", supplies=("element",), takes=_NODES, needs=("with",), example=_VISIT)
 async def visit(value: Value, call: Call) -> None:
     """Runs the handlers of a kind once for each match, in document order, with the match as `<element>`."""
-    dispatch, kind, frame = call.run.dispatch, call.name, call.frame
+    dispatch, kind, frame = call.run.interpreter.dispatch, call.name, call.frame
     for element in elements(value, call):
         await dispatch("Handler", kind, frame.below({"element": element}))
 

@@ -32,7 +32,7 @@ async def emit(value: Value, call: Call) -> None:
         value = {written.name: value}
     elif type(value) is not dict:
         value = {"data": value}
-    await call.run.announce("Handler", call.name, value, call.frame)
+    await call.run.interpreter.announce("Handler", call.name, value, call.frame)
 
 
 @registry.verb(
@@ -61,7 +61,7 @@ async def call_action(value: Value, call: Call) -> dict[str, Value]:
     if type(given) is not dict:
         raise AroError(f"`with` needs an object here, not {describe(value)}", "Pass one value with `from`.")
     taken = {name.name: given[name.name] for name in called.takes if name.name in given}
-    returned = await call.run.invoke(called, call.frame.below(taken | {"input": given}).below({}))
+    returned = await call.run.interpreter.invoke(called, call.frame.below(taken | {"input": given}).below({}))
     returned = returned or Returned("OK", "", None, has_data=False)
     return {"status": returned.status, "reason": returned.reason or "success", **returned.fields()}
 

@@ -80,7 +80,7 @@ async def _outcome(
     )
     try:
         for handler in handlers:
-            await call.run.invoke(handler, given.below({}))
+            await call.run.interpreter.invoke(handler, given.below({}))
     except AroError:
         work.discard()
         raise

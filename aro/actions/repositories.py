@@ -115,7 +115,7 @@ def _change(name: str, kind: str, **values: Value) -> dict[str, Value]:
 
 async def _notify(notices: list[Notice], call: Call, result: Value = None) -> Value:
     for part, subject, event in notices:
-        await call.run.announce(part, subject, event, call.frame)
+        await call.run.interpreter.announce(part, subject, event, call.frame)
     return result
 
 

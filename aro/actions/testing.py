@@ -53,7 +53,7 @@ async def when(_: Value, call: Call) -> Value:
 
         handlers = program.playing("Handler", call.site.target) or listed(called)
         return await rehearse(handlers, call.argument, call)
-    returned = await call.run.invoke(called, call.frame.below({}))
+    returned = await call.run.interpreter.invoke(called, call.frame.below({}))
     fields = returned.fields() if returned else {}
     return fields.get(call.name, next(iter(fields.values()), None))
 

@@ -222,7 +222,7 @@ class Job:
                 script=str(self._loaded.path),
                 why=self._command("why", "URL"),
                 handler_errors=_handler_errors(state),
-                excerpts=tuple(self._run.reported.values()),
+                excerpts=tuple(self._run.errors.shown.values()),
                 error=str(error) if error else None,
             )
             write_report(self._report, state, story, self._console.secrets)
@@ -232,7 +232,7 @@ class Job:
         taken = {name.name: self._parameters.get(name.name) for name in self._entry.takes}
         run.root.caller = run.frame(taken)
         try:
-            self.returned = await run.invoke(self._entry, run.root)
+            self.returned = await run.interpreter.invoke(self._entry, run.root)
         except AroError as error:
             if isinstance(error, FatalError) and not (
                 isinstance(error, SiteFailure) and not run.state.frontier.counts()["handled"]
@@ -255,7 +255,7 @@ class Job:
 
     async def _end(self, run: Run, outcome: str, shutdown: dict[str, Value]) -> None:
         try:
-            await run.dispatch(END, outcome, run.frame({"shutdown": shutdown}))
+            await run.interpreter.dispatch(END, outcome, run.frame({"shutdown": shutdown}))
         except AroError as error:
             if outcome == "Success":
                 raise

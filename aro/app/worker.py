@@ -26,6 +26,7 @@ from aro.http.client import Client
 from aro.http.robots import Robots
 from aro.registry import Registry
 from aro.runtime.console import Console
+from aro.runtime.error_log import ErrorLog
 from aro.runtime.handlers import ScriptHandlers
 from aro.runtime.run import Run
 from aro.runtime.workers import Plugin, WorkerConfig
@@ -77,19 +78,19 @@ class _OwnersDownloads:
         return self._spools[spool].read(PIECE)
 
 
-class _WorkerRun(Run):
-    channel: Channel
+class _OwnersErrorLog(ErrorLog):
+    def __init__(self, console: Console, channel: Channel) -> None:
+        super().__init__(console)
+        self._channel = channel
 
-    def report(self, error: AroError, context: str) -> None:
-        if (place := str(error.span)) not in self.reported:
-            self.reported[place] = context
-            self.channel.notify("report", error, context)
+    def _show(self, error: AroError, context: str, text: str) -> None:
+        self._channel.notify("report", error, context)
 
 
 class WorkerServer:
     """Answers the owner's calls, and is the owner as the pipeline sees it."""
 
-    _run: _WorkerRun | None = None
+    _run: Run | None = None
     _pipeline: Pipeline
 
     def __init__(self, send: Callable[[bytes], object]) -> None:
@@ -139,7 +140,7 @@ class WorkerServer:
         registry, console, earlier = self._registries[plugins], _OwnersConsole(self.channel), self._run
         console.secrets = config.secrets
         self._client = client = self._connect(config, registry)
-        self._run = run = _WorkerRun(
+        self._run = run = Run(
             config.program,
             config.analysis,
             registry,
@@ -150,7 +151,7 @@ class WorkerServer:
             config.flags,
             lambda: client,
         )
-        run.channel = self.channel
+        run.errors = _OwnersErrorLog(console, self.channel)
         run.downloads = self._downloads  # type: ignore[assignment]
         self._downloads.folder = folder if os.access(folder := state_folder(config.flags), os.W_OK) else None
         run.root.variables.update(config.variables)

@@ -56,9 +56,9 @@ async def _attempt(
     with closing(State(None)) as state:
         run = build_run(loaded, parameters, runner_options(parameters), state, console)
         try:
-            await run.invoke(test, run.root)
+            await run.interpreter.invoke(test, run.root)
         except AroError as error:
             return error
         finally:
             await run.close()
-    return run.first_error
+    return run.errors.first

@@ -65,9 +65,7 @@ class SitemapSeeder:
             cause: Cause | None = None
             if isinstance(error, FetchError) and not skipped:  # or else the address holds no sitemap
                 cause = cause_of(error.status) if isinstance(error, StatusError) else "lost"
-            self._rows.set_status(
-                row, "skipped" if skipped else "failed", f"sitemap: {error.message}", cause
-            )
+            self._rows.set_status(row, "skipped" if skipped else "failed", f"sitemap: {error.message}", cause)
         else:
             self._rows.set_status(row, "read", whole=not file.is_index)
             self._state.count_notes(["sitemap entries that are no web address"] * file.unusable)

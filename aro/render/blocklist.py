@@ -80,13 +80,13 @@ class Blocklist:
 
 
 def _same_site(url: str, page: str) -> bool:
-    """Whoever asks for a page of a listed site wants that page whole."""
+    """A page of a listed site may still load that site's own resources."""
     return urls.registrable_domain(urls.hostname(url)) == urls.registrable_domain(urls.hostname(page))
 
 
 @cache
 def blocklist(named: str | None) -> Blocklist:
-    """The built-in list, the user's standing one and the named one. A bad file stops the run."""
+    """The built-in list, the one in the user's configuration folder, and the named one. A bad file stops the run."""
     standing = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "aro", "blacklist.txt")
     standing = Path(os.path.expanduser(standing))  # noqa: PTH111 (Path.expanduser raises with no home)
     files = [standing] if os.access(standing, os.F_OK) else []

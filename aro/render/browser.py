@@ -79,7 +79,7 @@ class Browser:
     async def _visit(
         self, process: Process, request: Request, response: Response, settings: Settings
     ) -> Response:
-        # A context of its own: no page finds what another left in storage.
+        # A new context for each page, so that pages share no storage.
         async with asyncio.timeout(PATIENCE):
             context = await process.new_context(
                 user_agent=settings.user_agent, service_workers="block", accept_downloads=False
@@ -139,7 +139,7 @@ class _Tab:
                 raise Error("the tab crashed")
             if work.done():
                 return work.result()
-            # Politeness is not the page's fault.
+            # Time spent waiting for a host's delay does not count toward the timeout.
             if not any(self._client.is_paced(url, self._settings) for url in self._relay.pending):
                 left -= clock() - before
         raise self._overdue()
@@ -161,7 +161,9 @@ class _Tab:
                 request.admit(onward.url)
             # A form that is posted elsewhere must not act in the user's name there.
             initiator = None if onward.method == "GET" else onward.initiator
-            onward = replace(onward, accept=request.accept, admit=request.admit, follow=True, initiator=initiator)
+            onward = replace(
+                onward, accept=request.accept, admit=request.admit, follow=True, initiator=initiator
+            )
             self._relay.pending.append(onward.url)
             arrived = await self._client.fetch(onward, self._plain)
             self._relay.pending.remove(onward.url)
@@ -218,7 +220,7 @@ class _Tab:
         return FetchError("page never settled", "; ".join(causes), hint)
 
     async def _enter_world(self) -> None:
-        """A world shares the page's DOM, but not what its scripts have redefined."""
+        """An isolated world shares the page's DOM, but not the globals that its scripts have redefined."""
         world = await self._session.send("Page.createIsolatedWorld", {"frameId": self._frame})
         self._world = world["executionContextId"]
 

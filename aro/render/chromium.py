@@ -12,7 +12,7 @@ from aro.errors import FatalError, shorten
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _FLAGS = (
-    # Whatever a tab does not answer itself goes to a proxy that cannot be found, as no name or address can.
+    # A request that aro does not relay goes to a proxy that does not resolve, so it reaches no server.
     "--proxy-server=http://nowhere.invalid",
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -24,7 +24,7 @@ _FLAGS = (
     "--blink-settings=imagesEnabled=false",
     "--disable-gpu",
 )
-PATIENCE = 30  # seconds for what a sound browser does at once
+PATIENCE = 30  # seconds allowed for a call that should return at once
 
 
 def installed() -> str | None:

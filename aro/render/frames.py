@@ -13,7 +13,7 @@ _STYLED_SIZE = re.compile(r"(?:^|;)\s*+(width|height)\s*+:([^;!]*)", re.I)
 _NO_SIZE = re.compile(r"0+(?:\.0+)?(?:[a-z]+|%)?|1(?:px)?", re.I)  # trackers use a single pixel too
 _ADDRESSES = ("href", "src", "action", "formaction", "poster", "cite", "data")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(,(?=\s|$)|\s[^,]*|$)")
-# These would speak for the whole page, or swallow the rest of it.
+# These would apply to the whole page, or turn the rest of it into text.
 _PAGE_WIDE = "base, link:not([itemprop]), meta:not([itemprop]), plaintext, script, style, title:not(svg *)"
 
 

@@ -115,7 +115,7 @@ class _Inliner:
         inner = parent._replace(depth=parent.depth + 1, scripting=parent.scripting and may_run_scripts(frame))
         html = frame.attributes.get("srcdoc")
         try:
-            # Politeness is not the frame's fault.
+            # Time spent waiting for a host's delay does not count toward the deadline.
             paced = self._client.is_paced(url, self._settings)
             async with asyncio.timeout_at(None if paced else self._deadline):
                 if html is None:
@@ -139,7 +139,7 @@ class _Inliner:
         return None
 
     async def _fetch(self, url: str, parent: _Parent) -> Response:
-        # A stranger's frame must not act in the user's name, even towards the page's own origin.
+        # A cross-origin frame gets no credentials, even for a request to the page's own origin.
         initiator = self._origin if parent.at_home else "null"
         request = Request(
             url,

@@ -132,21 +132,23 @@ class Relay:
         finally:
             self.pending.remove(request.url)
         if (status := response.status) >= 400:
-            # Sound pages meet 401 and 404 all the time.
+            # Working pages often get 401 and 404 too.
             self._missed(request, kind, f"HTTP {status}", withheld=status >= 500 or status == 429)
         return response
 
     def _missed(self, request: Request, kind: str, reason: str, *, withheld: bool) -> None:
         if kind in _DATA:
-            sites = {urls.registrable_domain(urls.hostname(url)) for url in (request.url, request.initiator or "")}
+            sites = {
+                urls.registrable_domain(urls.hostname(url)) for url in (request.url, request.initiator or "")
+            }
             self.misses.append(Miss(request.url, reason, withheld and len(sites) == 1))
 
     def _request_for(self, paused: Event) -> Request:
         url = urls.redact(paused["url"])
         sent = {name.title(): value for name, value in paused["headers"].items()}
         headers = {name: value for name, value in sent.items() if not name.startswith(_CLIENT_HEADERS)}
-        # Origin differs after a redirect from elsewhere, in a sandboxed frame, and in a former page's
-        # last words.
+        # Origin differs after a redirect from elsewhere, in a sandboxed frame, and in a request that the
+        # previous page sends as it unloads.
         initiator = self._origin if sent.get("Origin", self._origin) == self._origin else "null"
         if urls.origin(url) == initiator:
             headers |= self._headers

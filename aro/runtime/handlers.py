@@ -74,7 +74,7 @@ class ScriptHandlers:
     def blame(self, page: Page, outcome: Outcome, error: AroError) -> Outcome:
         """Report a handler's error, and give the outcome of its page."""
         error.message = self._run.console.secrets.hide(error.message)  # the state keeps it too
-        self._run.report(error, f"page: {page.url}")
+        self._run.errors.report(error, f"page: {page.url}")
         place = f"{error.span.source.name}:{error.span.line}" if error.span else "writing a file"
         after = f", after {outcome.reason}" if outcome.reason else ""
         return Outcome("raised", f"error at {place}{after}", error.message, outcome.status, cause="lost")
@@ -93,7 +93,9 @@ class ScriptHandlers:
         return Result(page.id, outcome, work.finished())
 
     def _dispatch(self, kind: str, given: dict[str, Value], work: UnitOfWork) -> Awaitable[None]:
-        return self._run.dispatch("Handler", kind, Frame(self._run, given, self._frame, work, self._settings))
+        return self._run.interpreter.dispatch(
+            "Handler", kind, Frame(self._run, given, self._frame, work, self._settings)
+        )
 
 
 def _event(page: Page) -> dict[str, Value]:

@@ -133,7 +133,7 @@ def services(run: Run, call_worker: Callable[..., Awaitable[Any]]) -> dict[str, 
     return {
         "log": lambda text, to_stderr: run.console.log(text, to_stderr=to_stderr),
         "say": run.console.say,
-        "report": run.report,
+        "report": run.errors.report,
         "selectors": count_selectors,
         "save_download": partial(save_from_worker, run, call_worker),
     }

@@ -1,4 +1,4 @@
-"""The row that each sitemap has among the pages: for the summary, for `aro why` and for carrying on."""
+"""The row that each sitemap has among the pages: for the summary, for `aro why` and for resuming."""
 
 import sqlite3
 

@@ -168,7 +168,7 @@ def test_any_statement_runs_or_gets_a_diagnostic_of_our_own(statement):
             console = Console(io.StringIO(), io.StringIO())
             run = build_run(Loaded(None, program, REGISTRY, analysis, {}), {}, {}, state, console)
             try:
-                asyncio.run(run.invoke(program.entry(None), run.root))
+                asyncio.run(run.interpreter.invoke(program.entry(None), run.root))
             except AroError as error:
                 assert error.span
                 assert error.__cause__ is None, "a Python exception got through"
