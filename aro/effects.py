@@ -12,7 +12,11 @@ REPOSITORY_SUFFIX = "-repository"
 # The notes that bear on a run's verdict.
 HANDLER_ERRORS = "errors in event handlers and observers"
 WALLED_REQUESTS = "requests that got a login or consent page in place of theirs"
-SERVER_ERRORS = "requests that were answered with a server error"
+FAILED_REQUESTS = "requests that were refused or answered with an error"
+SUBJECT = "\t"  # in a note, what follows this says which request is meant, and is not shown
+
+EVERY_LINK = "(every link)"  # stands for the selector of a Follow that has none
+NEXT_PAGE = ""  # stands for the kind of an unfollowed link that looks like a pager's
 
 
 class Links(Struct, frozen=True, array_like=True):

@@ -154,7 +154,9 @@ def suggest(name: str, choices: Iterable[str], form: str = "{}", *, most: int = 
 
 
 def sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:].removesuffix('.')}."
+    """A clause that starts with a URL, a path or other such text keeps its case."""
+    is_word = clause.partition(" ")[0].rstrip(":,;").replace("-", "").isalpha()
+    return f"{clause[:1].upper() if is_word else clause[:1]}{clause[1:].removesuffix('.')}."
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,7 +6,7 @@ from aro import urls
 from aro.actions.compute import UNPARSABLE, base_of
 from aro.actions.markup import SELECTOR, link_source, markup, page_of
 from aro.actions.request import FETCH_OPTIONS
-from aro.effects import HTML, Links, Unfollowed
+from aro.effects import EVERY_LINK, HTML, NEXT_PAGE, Links, Unfollowed
 from aro.errors import AroError
 from aro.html.element import Element
 from aro.html.resolving import absolute, with_query_in
@@ -148,7 +148,8 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
         return [], []
     if isinstance(source, Response) and not chosen and not call.frame.settings.nofollow:
         tree = link_source(source, call)
-        return _absolute(_spelled(tree.hrefs, source), tree.base, call), []
+        call.tried(EVERY_LINK, bool(hrefs := tree.hrefs))
+        return _absolute(_spelled(hrefs, source), tree.base, call), []
     from aro.html import links
 
     document, scope = markup(source, call)
@@ -165,8 +166,16 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
             targets, _ = absolute(links.link_targets(document.root, None), _base(document.base, call))
             miss = Unfollowed(call.site.place_of(written), written, call.name, list(map(urls.key, targets)))
             call.frame.work.effects.unfollowed.append(miss)
+            if count.is_pager and not count.hits:
+                from aro.html.pagers import next_page_targets
+
+                targets, _ = absolute(next_page_targets(scope, written), _base(document.base, call))
+                keys = [urls.key(target) for target in targets if urls.is_web(target)]
+                call.frame.work.effects.unfollowed.append(Unfollowed(miss.place, written, NEXT_PAGE, keys))
         if matched and not hrefs:
             call.note(f'pages on which "{written}" matched, but no link (select the `a` element itself)')
+    else:
+        call.tried(EVERY_LINK, bool(hrefs))
     found = _absolute(_spelled(hrefs, source), document.base, call)
     if not call.frame.settings.nofollow:
         return found, []

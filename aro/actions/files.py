@@ -197,6 +197,7 @@ def append(location: Value, call: Call) -> None:
 def located(path: Path, call: Call) -> Path:
     """A phase that is replayed finds its files, even those that the run has moved since."""
     state = call.run.state
+    path = state.current_path(path)
     return (
         state.disk.moved_since(path, state.phase) if state.replaying and not os.path.lexists(path) else path
     )

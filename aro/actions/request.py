@@ -1,12 +1,10 @@
 """Single requests."""
 
-import re
 import time
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
-from aro.effects import SERVER_ERRORS
 from aro.errors import AroError, shorten
 from aro.http.binary import Binary
 from aro.registry import Registry
@@ -20,14 +18,6 @@ if TYPE_CHECKING:
     from aro.http.response import Response
 
 registry = Registry()
-
-_LOGIN_FIELD = re.compile(
-    rb'(?:passwor[dt]|passwd|pwd|client_secret|grant_type|(?<![a-z])pass)(?:%5D)?"?\s*[=:]',
-    re.I,
-)
-_TOKEN_PATH = re.compile(
-    r"/(?:auth|authenticate|csrf|sessions?|(?:access|csrf)?[-_]?tokens?)/?(?:\?|$)", re.I
-)
 
 FETCH_OPTIONS = {
     "headers": Option(HEADERS, "Extra headers, sent to this origin alone."),
@@ -76,16 +66,13 @@ async def request(url: Value, call: Call) -> "Response":
         options["headers"] = {"Content-Type": content_type, **options.get("headers", {})}
     posts = body is not None or call.site.action.preposition.text == "to"
     method = options.get("method", "POST" if posts else "GET")
-    return await fetch(url, call, options, method=method, body=body, login=_is_login(url, body))
+    return await fetch(url, call, options, method=method, body=body, login=_is_login(method, url, body))
 
 
-def _is_login(url: Value, body: bytes | None) -> bool:
-    """Whether a request sends a password, or goes where sessions and tokens are given out."""
-    from aro.html.addresses import is_login_address
+def _is_login(method: str, url: Value, body: bytes | None) -> bool:
+    from aro.http.logins import is_login
 
-    if type(url) is not str:
-        return False
-    return bool(body and _LOGIN_FIELD.search(body)) or is_login_address(url) or bool(_TOKEN_PATH.search(url))
+    return type(url) is str and is_login(method, url, body or b"")
 
 
 @registry.verb(
@@ -136,6 +123,8 @@ async def fetch(
     """One request on behalf of a statement."""
     from aro.html.walls import Wall
     from aro.http.errors import FetchError
+    from aro.http.logins import opens_session
+    from aro.runtime.failed_requests import failure_notes
 
     run, work, url = call.run, call.frame.work, _address(address, call, options)
     ask, settings = _ask(url, options, **details), run.settings(call.frame.settings, options)
@@ -158,9 +147,9 @@ async def fetch(
     if response.wall is Wall.BOT_CHECK and response.ok:
         raise AroError(f"cannot read {_shown(url)}: the site shows a bot check in its place")
     work.walled += bool(response.wall and response.ok and ask.method == "GET" and not login)
-    if response.status >= 500 or response.status == 429:
-        call.note(SERVER_ERRORS)
-    for remark in response.remarks:
+    if not login and opens_session(url, response):
+        run.client.credentials.note_login()
+    for remark in (*failure_notes(response, ask.body), *response.remarks):
         call.note(remark)
     return response
 

@@ -5,14 +5,14 @@ import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, closing, contextmanager
-from itertools import islice
 from pathlib import Path
 
 from aro.app.flags import refuse_unread, require_parameters, runner_options, state_folder
 from aro.app.load import Loaded
 from aro.app.outputs import Outputs, require_writable
 from aro.app.services import build_run
-from aro.app.summary import Progress, summary
+from aro.app.summary import Progress, headline, summary
+from aro.app.write_guard import WriteGuard, finish_writes
 from aro.effects import HANDLER_ERRORS
 from aro.errors import AroError, FatalError, SiteFailure, UsageError, sentence
 from aro.program import END
@@ -24,7 +24,7 @@ from aro.store.history import History
 from aro.store.info import Verdict
 from aro.store.runs import open_run
 from aro.store.state import State
-from aro.store.verdict import harmless_denials, judge
+from aro.store.verdict import harmless_denials, judge, remember_dead_selectors
 from aro.values import Value
 
 _ANSWER_SECONDS = 5
@@ -62,6 +62,7 @@ class Job:
         self._report = self._report_path()
         self.returned: Returned | None = None
         self.handler_errors = 0
+        self._has_unfollowed = False
         if self.outputs.streamed:
             console.logs = console.err
 
@@ -100,7 +101,7 @@ class Job:
         # Only a script that makes requests is resumed, and a Write alone can simply be done again.
         state.disk.undoable = {"network", "append"} <= run.analysis.uses.keys()
         try:
-            await self._complete(run)
+            await self._complete_or_restart(run)
         except AroError as error:
             try:
                 self._write_report(state, error)
@@ -133,6 +134,19 @@ class Job:
             loop.call_soon_threadsafe(loop.call_later, _ANSWER_SECONDS, finish)
         else:
             finish()
+
+    async def _complete_or_restart(self, run: Run) -> None:
+        try:
+            await self._complete(run)
+        except UsageError as error:
+            from aro.runtime.crawling import ChangedStarts
+
+            if not (isinstance(error, ChangedStarts) and run.state.is_untouched()):
+                raise
+            self._console.say("Starting anew, since the start URLs have changed and that run read no page.")
+            run.state.restart()
+            self._run = self._build(run.state)
+            await self._complete(self._run)
 
     async def _complete(self, run: Run) -> None:
         state = run.state
@@ -168,7 +182,12 @@ class Job:
         accept = self._options.get("accept", False)
         judged = judge(state, accept=accept, has_old_output=self.outputs.hold_records())
         info.verdict, info.evidence, info.exhaustive = judged.verdict, judged.evidence, judged.exhaustive
+        self._has_unfollowed = judged.has_unfollowed
         state.frontier.skip(harmless_denials(state))
+        remember_dead_selectors(state)
+        if accept:
+            state.selectors.accept_unfollowed()
+        finish_writes(state)
         if info.verdict is Verdict.SUSPECT:
             self.outputs.divert()
 
@@ -178,6 +197,8 @@ class Job:
         if state.info.verdict is Verdict.SUSPECT:
             look = f"`{self._command('diff')}` shows what differs. " if state.last_good else ""
             return f"Earlier output is kept. {look}If this result is right, {self._again('--accept')}"
+        if self._has_unfollowed:
+            return f"Mend the selector. Or, if such links no longer count, {self._again('--accept')}"
         if state.info.verdict is Verdict.INCOMPLETE and next(state.frontier.failures(), None):
             return f"To try the failed pages again, {self._again('--retry-failed')}"
         return f"Once that is mended, {self._again()}"
@@ -206,9 +227,17 @@ class Job:
         step = f"To resume, {self._again()}" if self._lasting else ""
         if is_midway or self._lasting:
             self._console.status("")
-            lines = summary(state, time.monotonic() - self._started, step)
-            self._say(lines if is_midway else islice(lines, 1))
+            if is_midway:
+                self._say(summary(state, time.monotonic() - self._started, step))
+            else:
+                self._say_stopped(state, step)
         return is_midway
+
+    def _say_stopped(self, state: State, step: str) -> None:
+        """The error that follows gives the cause."""
+        is_unread = state.reached and not state.frontier.counts()["handled"]
+        evidence = "No page could be read." if is_unread else "The script could not go on."
+        self._console.say(headline(state, time.monotonic() - self._started, evidence, step))
 
     def _write_report(self, state: State, error: AroError | None) -> None:
         if not self._report or not self._run:
@@ -233,15 +262,23 @@ class Job:
         run.root.caller = run.frame(taken)
         try:
             self.returned = await run.interpreter.invoke(self._entry, run.root)
+            if "requests" in vars(run):
+                await run.requests.require_login()
         except AroError as error:
             if isinstance(error, FatalError) and not (
                 isinstance(error, SiteFailure) and not run.state.frontier.counts()["handled"]
             ):
                 raise
             await self._end(run, "Error", {"reason": "error", "error": error.message, "code": 1})
-            if "requests" in vars(run) and run.requests.site_failed and run.state.phase % 2 == 0:
+            requests = vars(run).get("requests")
+            if (
+                requests
+                and not isinstance(error, SiteFailure)
+                and (requests.site_failed or requests.lost_login)
+            ):
                 hide = self._console.secrets.hide
-                raise SiteFailure(hide(error.message), error.hint and hide(error.hint), error.span) from None
+                message = "; ".join(filter(None, [requests.lost_login, error.message]))
+                raise SiteFailure(hide(message), error.hint and hide(error.hint), error.span) from None
             raise
         await self._end(run, "Success", {"reason": "graceful shutdown", "code": 0, "signal": "SIGTERM"})
         if run.state.replaying:
@@ -267,10 +304,8 @@ class Job:
         if not run.state.replaying:
             run.root.work.keep()
             run.commit("failed")
-        if run.state.last_good or run.state.frontier.counts()["handled"]:
-            self._say(
-                islice(summary(run.state, time.monotonic() - self._started, self._next_step(run.state)), 1)
-            )
+        if run.state.last_good or run.state.reached or (self._lasting and "requests" in vars(run)):
+            self._say_stopped(run.state, self._next_step(run.state))
         if self._lasting and any(run.state.repositories.sizes().values()):
             self._console.say(f"The records so far are kept. To save them: {self.export_command} -o FILE")
         if self._lasting and run.state.frontier.counts()["handled"]:
@@ -292,6 +327,7 @@ class Job:
         run = build_run(
             loaded, self._parameters, self._options, state, self._console, trusting=self._trusting
         )
+        state.guard = WriteGuard(run) if state.last_good else None
         if self._console.err.isatty() and "crawl" in loaded.analysis.uses:
             run.on_commit.append(Progress(state, self._console))
         if not loaded.analysis.uses.keys() & {

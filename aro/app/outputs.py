@@ -10,7 +10,7 @@ from aro.errors import UsageError, suggest
 from aro.runtime.console import Console
 from aro.store.export import FORMATS, export, holds_records
 from aro.store.repositories import Repositories
-from aro.store.work import beside
+from aro.store.state import beside
 
 
 class Outputs:

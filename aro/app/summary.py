@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -43,18 +44,24 @@ class Progress:
         self._due = now + 50 * (time.monotonic() - now)
 
 
+def headline(state: State, seconds: float, evidence: str, next_step: str) -> str:
+    fates, verdict = state.frontier.counts(), state.info.verdict
+    figures = [counted(fates["handled"], "page")] if fates else []
+    figures.append(counted(sum(state.repositories.sizes().values()), "record"))
+    figures += [f"{fates['queued']:,} still queued"] if fates["queued"] else []
+    when = "after" if verdict is Verdict.STOPPED else "in"
+    head = f"{verdict.title()} {when} {seconds:.1f} s: {', '.join(figures)}."
+    return " ".join(filter(None, [head, evidence, next_step]))
+
+
 def summary(state: State, seconds: float, next_step: str) -> Iterator[str]:
     counts_by_reason = state.frontier.counts_by_reason()
-    fates = state.frontier.counts()
+    fates: Counter[PageStatus] = Counter()
+    for fate, _, count, _ in counts_by_reason:
+        fates[fate] += count
     sizes = state.repositories.sizes()
-    verdict = state.info.verdict
-    if counts_by_reason or sizes or verdict is not Verdict.COMPLETE:
-        figures = [counted(fates["handled"], "page")] if counts_by_reason else []
-        figures.append(counted(sum(sizes.values()), "record"))
-        figures += [f"{fates['queued']:,} still queued"] if fates["queued"] else []
-        when = "after" if verdict is Verdict.STOPPED else "in"
-        head = f"{verdict.title()} {when} {seconds:.1f} s: {', '.join(figures)}."
-        yield " ".join(filter(None, [head, state.info.evidence, next_step]))
+    if counts_by_reason or sizes or state.info.verdict is not Verdict.COMPLETE:
+        yield headline(state, seconds, state.info.evidence, next_step)
     for fate, heading in _HEADINGS.items():
         if rows := [row for row in counts_by_reason if row[0] == fate]:
             yield f"{heading}: {fates[fate]:,}"

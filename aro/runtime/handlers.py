@@ -13,6 +13,7 @@ from aro.html.limits import TooCostly
 from aro.html.shell import looks_like_shell
 from aro.http.response import Response
 from aro.program import FAILURE
+from aro.runtime.failed_requests import failure_notes
 from aro.runtime.frame import Frame
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
@@ -52,7 +53,7 @@ class ScriptHandlers:
         except AroError as error:
             return self._raised(page, Outcome("handled", status=response.status), error)
         assert result.effects
-        result.effects.notes += response.remarks
+        result.effects.notes += [*response.remarks, *failure_notes(response)]
         if not self._is_rendered and response.is_html and looks_like_shell(response.text):
             result.effects.notes.append(_SHELLS)
         return result

@@ -10,14 +10,16 @@ from typing import Literal
 
 from aro.files import translate_os_errors
 
-# `sent` has no response yet. A `login` is sent again on resuming, so its response is not kept.
-Status = Literal["sent", "answered", "login"]
+# `sent` has no response yet. The response of a `login` or of a request that `failed` is not kept, since
+# these are sent again on resuming.
+Status = Literal["sent", "answered", "login", "failed"]
 _SCHEMA = """PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS answers (
     id INTEGER PRIMARY KEY, phase INT, target TEXT, request BLOB, status TEXT, response BLOB
 );
 CREATE TEMP TABLE untaken (id INTEGER PRIMARY KEY, phase INT, target TEXT, request BLOB);
-INSERT INTO untaken SELECT id, phase, target, request FROM answers;
+INSERT INTO untaken
+    SELECT id, phase, iif(count(*) OVER (PARTITION BY phase, target) = 1, target, NULL), request FROM answers;
 CREATE INDEX temp.by_request ON untaken (phase, request);
 CREATE INDEX temp.by_target ON untaken (phase, target);"""
 
@@ -30,8 +32,8 @@ class Answers:
     def take(self, phase: int, request: bytes, target: str | None) -> tuple[int, Status, bytes] | None:
         """What an earlier process noted for this request: its id, status and response. Each is given once.
 
-        A request with a `target` also matches another to that target, since a token or a time in its body
-        may have changed.
+        A request with a `target` also matches the only one that went to that target, since a token or a
+        time in its body may have changed.
         """
         database = self._open()
         for column, value in (("request", request), ("target", target)):
@@ -52,6 +54,11 @@ class Answers:
 
     def remove(self, answer: int) -> None:
         self._open().execute("DELETE FROM answers WHERE id = ?", (answer,))
+
+    def has_unsafe(self) -> bool:
+        """Whether a request other than a login was sent that may have changed something."""
+        query = "SELECT 1 FROM answers WHERE target NOT NULL AND status != 'login'"
+        return self.path.exists() and self._open().execute(query).fetchone() is not None
 
     def copy_to(self, other: "Answers") -> None:
         if self.path.exists():

@@ -131,7 +131,7 @@ def translate_sqlite_errors(place: Path | str) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if is_damage(error):
             raise UsageError(f"the state in {place} is damaged", "Start anew with --fresh.") from None
-        hint = "If the disk is full, free some space; then run the same command to carry on."
+        hint = "If the disk is full, free some space; then run the same command to resume."
         raise FatalError(f"cannot write to {place}: {error}", hint) from None
 
 

@@ -39,6 +39,10 @@ class RunInfo(Struct):
     starts: dict[int, Starts] = {}  # by phase
     retry_of: int | None = None  # the run that this one is a copy of, for --retry-failed
     plan: list[str] = []  # the decisions that cost speed
+    diverted: dict[str, int] = {}  # files whose new content went beside them, each with the phase
+    is_fresh: bool = False  # begun with --fresh
+    # Selectors that were dead when some of the records were read, with the pages that they matched before.
+    dead_selectors: dict[str, int] = {}
     has_diff_base: bool = False
     reached_max_pages: bool = False
     has_broken_section: bool = False  # very many pages in a row failed while the rest of the site answered

@@ -4,6 +4,7 @@ from aro import urls
 from aro.store.state import State
 
 REASON = "handled by an earlier run"
+_TRUSTED_PAGES = 10  # a selector that matched on fewer may only be rare
 
 # Skipping a page also skips those that only it leads to.
 _TO_CARRY = """
@@ -24,19 +25,36 @@ WITH RECURSIVE above(id) AS (
 ) SELECT id FROM above"""
 
 
+def _is_outdated(earlier: State, state: State) -> bool:
+    """Whether the earlier records lack something that reading their pages again would give."""
+    if state.repositories.sizes().keys() - earlier.repositories.sizes().keys():
+        return True
+    dead, totals = earlier.info.dead_selectors, earlier.selectors.totals()
+    if dead and earlier.info.script != state.info.script:
+        return True
+    return any(
+        pages >= _TRUSTED_PAGES and name in totals and totals[name].hits for name, pages in dead.items()
+    )
+
+
 class Once:
     def __init__(self, state: State, earlier: State) -> None:
         self._state = state
         self._earlier = earlier.database
         # These are handled again, or the lost pages that they lead to would never be retried.
         self._unfinished = {page for (page,) in self._earlier.execute(_ABOVE_LOSSES)}
+        self._reads_all = state.info.is_fresh or _is_outdated(earlier, state)
+        if not self._reads_all:
+            state.info.dead_selectors |= earlier.info.dead_selectors
 
     def was_handled(self, key: str, kind: str) -> bool:
-        page = self._find(key, kind)
+        page = None if self._reads_all else self._find(key, kind)
         return page is not None and page not in self._unfinished
 
     def carry_over(self) -> None:
         """Copy the pages and records that this crawl left to earlier runs, so the run stands by itself."""
+        if self._reads_all:
+            return
         state, earlier = self._state, self._earlier
         for table in ("links", "skipped", "carried"):
             earlier.execute(f"DROP TABLE IF EXISTS temp.{table}")

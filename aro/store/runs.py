@@ -11,6 +11,7 @@ from aro.errors import AroError, UsageError, counted
 from aro.files import translate_os_errors
 from aro.store.answers import Answers
 from aro.store.history import KEPT_JOBS, History, KeptRun, diff_base, last_good, outdated
+from aro.store.info import RunInfo, Verdict
 from aro.store.state import State
 
 _NUMBERING_SECONDS = 60
@@ -46,9 +47,14 @@ def open_run(history: History, command: Command) -> Iterator[tuple[State, str | 
             runs = history.runs(command.job)
             run, news = _choose(history, runs, command)
             state = stack.enter_context(closing(State(run.path)))
-        if state.is_under_way():
-            state.resume()
         info = state.info
+        if state.is_under_way():
+            if not command.resume and _changed_variable(info, command):
+                state.restart()
+                news = "Starting anew, since a variable has changed and the unfinished run read no page."
+            else:
+                state.resume()
+        info.is_fresh |= command.fresh
         info.script, info.parameters, info.environment = (
             command.script,
             command.parameters,
@@ -88,7 +94,22 @@ def _choose(history: History, runs: list[KeptRun], command: Command) -> tuple[Ke
             "The script was edited, so this run starts anew. "
             f"The unfinished run {runs[0].number} is kept; --resume would have gone on with it."
         )
-    return new, "There is no unfinished run to resume, so this one starts anew." if command.resume else None
+    if command.resume:
+        return new, "There is no unfinished run to resume, so this one starts anew."
+    latest = history.files()[-1:]
+    if not runs and latest and latest[0].info.verdict is Verdict.STOPPED and _is_resumable(latest[0]):
+        return new, (
+            "The parameters differ, so this run starts anew. "
+            f"The unfinished run {latest[0].number} is kept; its own command resumes it."
+        )
+    return new, None
+
+
+def _is_resumable(run: KeptRun) -> bool:
+    """For another job's run, whose damage is not this job's concern."""
+    with suppress(AroError, sqlite3.DatabaseError):
+        return _is_under_way(run)
+    return False
 
 
 def _is_under_way(run: KeptRun) -> bool:
@@ -96,11 +117,19 @@ def _is_under_way(run: KeptRun) -> bool:
         return state.is_under_way()
 
 
+def _changed_variable(info: RunInfo, command: Command) -> str | None:
+    return next(
+        (name for name, was in info.environment.items() if command.environment.get(name, was) != was), None
+    )
+
+
 def _require_same_environment(run: KeptRun, command: Command) -> None:
-    for name, digest in run.info.environment.items():
-        if command.environment.get(name, digest) != digest:
-            hint = "Set it back or add --resume to go on with that run, or add --fresh to start anew."
-            raise UsageError(f"<env: {name}> has changed since the unfinished run {run.number} began", hint)
+    if name := _changed_variable(run.info, command):
+        with run.read() as state:
+            if state.is_untouched():
+                return
+        hint = "Set it back or add --resume to go on with that run, or add --fresh to start anew."
+        raise UsageError(f"<env: {name}> has changed since the unfinished run {run.number} began", hint)
 
 
 def _nothing_to_retry() -> UsageError:

@@ -6,7 +6,7 @@ from copy import copy
 
 from msgspec import Struct
 
-from aro.effects import Unfollowed
+from aro.effects import EVERY_LINK, NEXT_PAGE, Unfollowed
 
 
 class SelectorCount(Struct, gc=False):
@@ -48,9 +48,9 @@ class Selectors:
 
     def unmatched(self) -> list[tuple[str, str, str]]:
         """The place, text and hint of each selector that never matched."""
-        query = """SELECT place, selector, max(hint) FROM selectors
+        query = """SELECT place, selector, max(hint) FROM selectors WHERE selector != ?
             GROUP BY 1, 2 HAVING NOT sum(hits) ORDER BY min(rowid)"""
-        return self._database.execute(query).fetchall()
+        return self._database.execute(query, (EVERY_LINK,)).fetchall()
 
     def missed(self) -> list[tuple[str, str, int]]:
         """The place, text and tries of each selector but a pager that had no match in some sitting.
@@ -58,8 +58,8 @@ class Selectors:
         A site can be redesigned while a run is stopped, so a match in another sitting proves nothing.
         """
         query = """SELECT place, selector, max(tries) FROM selectors
-            WHERE NOT hits AND tries AND NOT is_pager GROUP BY 1, 2 ORDER BY min(rowid)"""
-        return self._database.execute(query).fetchall()
+            WHERE NOT hits AND tries AND NOT is_pager AND selector != ? GROUP BY 1, 2 ORDER BY min(rowid)"""
+        return self._database.execute(query, (EVERY_LINK,)).fetchall()
 
     def totals(self) -> dict[str, SelectorCount]:
         """By the selector alone, since an edit may move it or change its operations."""
@@ -78,8 +78,16 @@ class Selectors:
         return self._database.execute(
             """SELECT place, selector, page.key, link.key, link.kind
             FROM unfollowed link JOIN pages page ON page.id = link.page
-            WHERE NOT EXISTS (SELECT 1 FROM pages WHERE key = link.key AND kind = link.kind
-                AND fate != 'earlier')"""
+            WHERE NOT EXISTS (SELECT 1 FROM pages WHERE key = link.key AND link.kind IN (kind, ?)
+                AND fate != 'earlier')""",
+            (NEXT_PAGE,),
+        )
+
+    def accept_unfollowed(self) -> None:
+        """Detach the pages that `once` carried over from the pages on which no Follow takes them now."""
+        self._database.execute(
+            """UPDATE pages SET referrer = NULL, once = 1
+            WHERE fate = 'earlier' AND (referrer, key, kind) IN (SELECT page, key, kind FROM unfollowed)"""
         )
 
 

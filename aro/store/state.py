@@ -1,12 +1,14 @@
 """The one owner of a run's state."""
 
 import time
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from aro.effects import Effects
+from aro.effects import SUBJECT, Change, Effects
 from aro.files.disk import Disk
 from aro.files.journal import Journal
 from aro.store.answers import Answers
@@ -19,6 +21,11 @@ from aro.store.timeline import Timeline
 from aro.values import Value, from_json, to_json
 
 Ending = Literal["done", "failed"]
+
+
+def beside(path: Path) -> Path:
+    """Where a suspect run puts what would have replaced a file."""
+    return path.with_suffix(f".suspect{path.suffix}")
 
 
 class State:
@@ -49,6 +56,7 @@ class State:
         self.diff_base: State | None = None
         self.is_reserved = False  # a handler has a savepoint open
         self.is_suspect = False  # as of the last crawl
+        self.guard: Callable[[Change], Change] | None = None  # may redirect the entry set's changes to files
         (self._earlier_downloads,) = self.database.execute("SELECT max(rowid) FROM downloads").fetchone()
         self._written: set[int] = set()  # a hash of each path that a page wrote
         self.database.execute("BEGIN")
@@ -74,6 +82,18 @@ class State:
         """Whether there is anything to carry on from."""
         return not self.finished and (self.reached > 0 or self._interrupted)
 
+    def is_untouched(self) -> bool:
+        """Whether starting anew would lose no page and no API loop's records, and repeat no POST."""
+        counts = self.frontier.counts()
+        has_work = (
+            counts["handled"] or counts["raised"] if self.reached else any(self.repositories.sizes().values())
+        )
+        return not has_work and not (self.answers and self.answers.has_unsafe())
+
+    def current_path(self, path: Path) -> Path:
+        """Where this run's version of a file is."""
+        return beside(path) if self.info.diverted and str(path.absolute()) in self.info.diverted else path
+
     def advance(self) -> None:
         self.repositories.phase += 1
         if self.phase > self.reached:
@@ -93,7 +113,8 @@ class State:
         self._commit()
         self.disk.after_commit()
         # Only --retry-failed could need them now.
-        if ending and self.answers and self.info.verdict is Verdict.COMPLETE:
+        is_complete = ending and self.info.verdict is Verdict.COMPLETE
+        if self.answers and is_complete and not self.frontier.counts()["failed"]:
             self.answers.delete()
 
     def _commit(self) -> None:
@@ -108,6 +129,18 @@ class State:
         self.frontier.requeue("held")
         if self.reached % 2 == 0:
             self._rewind(self.reached - 1)
+
+    def restart(self) -> None:
+        """Take back all that the run has done."""
+        self.reached = self.repositories.phase = 0
+        self.database.execute("UPDATE run SET phase = 0")
+        for table in ("selectors", "downloads", "cookies"):
+            self.database.execute(f"DELETE FROM {table}")
+        self.info.evidence = ""
+        self._rewind(-1)
+        if self.answers:
+            self.answers.delete()
+        self.commit()
 
     def reopen(self) -> int:
         """Go back to the first crawl with failed pages, and queue them. What came after is done again."""
@@ -129,6 +162,7 @@ class State:
         for table in ("pages", "notes"):
             self.database.execute(f"DELETE FROM {table} WHERE phase > ?", (phase,))
         self.info.starts = {at: starts for at, starts in self.info.starts.items() if at <= phase}
+        self.info.diverted = {path: at for path, at in self.info.diverted.items() if at <= phase}
         self._commit()
         self.disk.recover()
 
@@ -160,7 +194,14 @@ class State:
         self.database.executemany(query, [(note, self.phase) for note in notes])
 
     def notes(self) -> dict[str, int]:
-        return dict(self.database.execute("SELECT note, sum(count) FROM notes GROUP BY 1"))
+        totals: Counter[str] = Counter()
+        for note, count in self.database.execute("SELECT note, count FROM notes ORDER BY note"):
+            totals[note.partition(SUBJECT)[0]] += count
+        return dict(totals)
+
+    def subjects(self, note: str) -> set[str]:
+        query = "SELECT note FROM notes WHERE note GLOB ?"
+        return {row[0].partition(SUBJECT)[2] for row in self.database.execute(query, (f"{note}{SUBJECT}*",))}
 
     def save_download(self, url: str, place: str, result: Value) -> None:
         row = (self.phase, url, place, to_json(result))

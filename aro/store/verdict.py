@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from aro.effects import HANDLER_ERRORS, SERVER_ERRORS, WALLED_REQUESTS
+from aro.effects import EVERY_LINK, FAILED_REQUESTS, HANDLER_ERRORS, NEXT_PAGE, WALLED_REQUESTS
 from aro.errors import counted, sentence, shorten
 from aro.store.info import Verdict
 from aro.store.selectors import without_operations
@@ -15,34 +15,49 @@ from aro.values import Value, from_json
 
 _NEARLY_ALWAYS = 0.9
 _CHANCE = 0.01  # a selector is dead if it is this unlikely to have missed so often by chance
+_FEW_PAGES = 4  # so few can all be gone by chance
 
 
 class Judgement(Struct, frozen=True):
     verdict: Verdict
     evidence: str
     exhaustive: bool  # a record that the run lacks is really gone from the site
+    has_unfollowed: bool = False  # links were lost, unless the user accepts that they no longer count
 
 
-def judge(state: State, *, accept: bool, midway: bool = False, has_old_output: bool = False) -> Judgement:
-    """With `accept`, a run is never suspect. One that is `midway` is compared with the same point of the
-    earlier run.
+def judge(
+    state: State,
+    *,
+    accept: bool,
+    midway: bool = False,
+    until: int | None = None,
+    has_old_output: bool = False,
+) -> Judgement:
+    """With `accept`, a run is never suspect. It is compared with the earlier run as that stood when the phase
+    `until` began: the present phase if it is `midway`, and by default the end.
     """
     earlier, base = state.last_good, state.diff_base
     lost = list(_lost_pages(state, earlier))
-    losses = lost + (list(_unfollowed(state, earlier)) or list(_unfollowed(state, base)))
-    signs = [*_dead_selectors(state, earlier), *(() if lost else _newly_unread(state, earlier))]
+    unfollowed = [] if accept else list(_unfollowed(state, earlier)) or list(_unfollowed(state, base))
+    losses = lost + unfollowed
+    signs = [
+        *dead_selectors(state, earlier).values(),
+        *(() if lost else _newly_unread(state, earlier)),
+        *_no_links(state, earlier),
+        *_mostly_gone(state, earlier),
+    ]
     if (losses or signs) and not accept:
         if earlier:
-            damage = next(_damage(state, earlier, state.phase if midway else None), None)
+            damage = next(_damage(state, earlier, state.phase if midway else until), None)
         else:
             is_empty = has_old_output and not any(state.repositories.sizes().values())
             damage = "there are no records, and the output file has some" if is_empty else None
         if damage:
             return Judgement(Verdict.SUSPECT, sentence("; ".join([*signs[:1], *losses[:1], damage])), False)
     if losses:
-        return Judgement(Verdict.INCOMPLETE, sentence("; ".join(losses[:2])), False)
-    has_gaps = state.info.reached_max_pages or any(_unread(state, base))
-    has_gaps |= not accept and (bool(signs) or any(_dead_selectors(state, base)))
+        return Judgement(Verdict.INCOMPLETE, sentence("; ".join(losses[:2])), False, bool(unfollowed))
+    has_gaps = state.info.reached_max_pages or any(_unread(state, base)) or FAILED_REQUESTS in state.notes()
+    has_gaps |= not accept and bool(signs or dead_selectors(state, base))
     return Judgement(Verdict.COMPLETE, "", not has_gaps)
 
 
@@ -87,23 +102,66 @@ def _unfollowed(state: State, earlier: State | None) -> Iterator[str]:
     """A list that got shorter has no next page. After a redesign, the link is still there."""
     if not earlier:
         return
-    before = earlier.selectors.totals()
+    before, now = earlier.selectors.totals(), state.selectors.totals()
     for place, selector, page, link, kind in state.selectors.unfollowed():
-        if selector in before and earlier.frontier.led_to(page, link, kind):
+        if not (then := before.get(selector)):
+            continue
+        if kind == NEXT_PAGE:
+            is_lost = bool(then.hits and selector in now and not now[selector].hits)
+        else:
+            is_lost = earlier.frontier.led_to(page, link, kind)
+        if is_lost:
             yield f"`{selector}` no longer matches the link to {shorten(link, 100)} ({place})"
             return
 
 
-def _dead_selectors(state: State, earlier: State | None) -> Iterator[str]:
+def dead_selectors(state: State, earlier: State | None) -> dict[str, str]:
+    """The selectors that should have matched and did not, each with the evidence."""
     before = earlier.selectors.totals() if earlier else {}
+    dead: dict[str, str] = {}
     for place, written, tries in state.selectors.missed():
         selector = without_operations(written)
         if not (then := before.get(selector)):
             if not state.selectors.totals()[selector].hits:
-                yield f"`{selector}` never matched ({place})"
+                dead.setdefault(selector, f"`{selector}` never matched ({place})")
         elif (1 - then.hits / then.tries) ** tries < _CHANCE:
             pages = f" on {counted(then.pages, 'page')}" if then.pages else ""
-            yield f"`{selector}` matched{pages} last time and on none now ({place})"
+            dead.setdefault(selector, f"`{selector}` matched{pages} last time and on none now ({place})")
+    return dead
+
+
+def remember_dead_selectors(state: State) -> None:
+    """`once` reads the pages again when one of these is mended."""
+    before = state.last_good.selectors.totals() if state.last_good else {}
+    for selector in dead_selectors(state, state.last_good):
+        state.info.dead_selectors.setdefault(selector, before[selector].pages if selector in before else 0)
+
+
+def _no_links(state: State, earlier: State | None) -> Iterator[str]:
+    """A crawl that follows every link got no further than its start, as on a maintenance page."""
+    if not earlier or not (links := state.selectors.totals().get(EVERY_LINK)):
+        return
+    if links.hits and earlier.info.script != state.info.script:  # the edit may rule those links out
+        return
+    query = "SELECT 1 FROM pages WHERE depth AND (fate != 'skipped' OR once) LIMIT 1"
+    if earlier.database.execute(query).fetchone() and not state.database.execute(query).fetchone():
+        yield "the start page had links to follow last time and has none now"
+
+
+def _mostly_gone(state: State, earlier: State | None) -> Iterator[str]:
+    """A site unlinks the pages that it removes, so one whose links mostly lead nowhere may be broken."""
+    if not earlier:
+        return
+    rows = state.database.execute("SELECT key, kind FROM pages WHERE cause = 'gone' AND depth")
+    for kind, count in Counter(kind for key, kind in rows if earlier.frontier.was_read(key, kind)).items():
+        if count > max(_FEW_PAGES, state.frontier.answered(kind)):
+            yield f"{counted(count, 'page')} of the last good run are still linked and now not found"
+
+
+def has_new_failures(state: State) -> bool:
+    """Whether a request of the script failed that did not fail in the last good run."""
+    failed = state.subjects(FAILED_REQUESTS)
+    return bool(failed and failed - (state.last_good.subjects(FAILED_REQUESTS) if state.last_good else set()))
 
 
 def _newly_unread(state: State, earlier: State | None) -> Iterator[str]:
@@ -111,9 +169,8 @@ def _newly_unread(state: State, earlier: State | None) -> Iterator[str]:
     if reasons := Counter(_unread(state, earlier)):
         reason = reasons.most_common(1)[0][0]
         yield f"{counted(reasons.total(), 'page')} of the last good run could not be read now ({reason})"
-    errors = state.notes().get(SERVER_ERRORS, 0)
-    if errors > (earlier.notes().get(SERVER_ERRORS, 0) if earlier else 0):
-        yield f"{SERVER_ERRORS}: {errors:,}"
+    if has_new_failures(state):
+        yield f"{FAILED_REQUESTS}: {state.notes()[FAILED_REQUESTS]:,}"
 
 
 def _unread(state: State, earlier: State | None) -> Iterator[str]:

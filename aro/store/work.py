@@ -14,11 +14,6 @@ T = TypeVar("T")
 _BATCH = 2000
 
 
-def beside(path: Path) -> Path:
-    """Where a suspect run puts what would have replaced a file."""
-    return path.with_suffix(f".suspect{path.suffix}")
-
-
 class UnitOfWork:
     """The effects of one page's handlers, or of the entry set between two crawls.
 
@@ -74,12 +69,11 @@ class UnitOfWork:
         return path
 
     def write(self, path: Path, content: bytes) -> None:
-        if self._state.is_suspect and not self.in_page and path.is_file():
-            self.effects.notes.append(f"files kept as they were, with the new content in {beside(path)}")
-            path = beside(path)
         self.change(Change("write", str(path), content))
 
     def change(self, change: Change) -> None:
+        if self._state.guard and not self.in_page:
+            change = self._state.guard(change)
         if not self._state.replaying:
             self.effects.files.append(change)
         if not self.in_page:

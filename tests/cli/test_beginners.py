@@ -22,7 +22,7 @@ def answer(aro, mistake):
     aro.write("demo.aro", "\n".join(script) + "\n")
     result = aro(*shlex.split(command.removeprefix("$ aro")), code=None)
     return (
-        re.sub(r"Done in [\d.]+ s", "Done in * s", result.stdout + result.stderr)
+        re.sub(r"\b(in|after) [\d.]+ s:", r"\1 * s:", result.stdout + result.stderr)
         + f"[exit {result.returncode}]"
     )
 

@@ -25,6 +25,8 @@ PRINTING = {
     "repl": (["repl", f"{SITE}/books/"], "h1\n"),
     "export": (["export", EXAMPLES / "book-details.aro", "-o", "-"], ""),
     "why": (["why", EXAMPLES / "book-details.aro", f"{SITE}/books/"], ""),
+    "runs": (["runs", EXAMPLES / "book-details.aro"], ""),
+    "diff": (["diff", EXAMPLES / "book-details.aro"], ""),
     "fetch": (["fetch", f"{SITE}/docs/"], ""),
     "batch": (["batch", "urls.txt"], ""),
     "feed": (["feed", f"{SITE}/feed.xml"], ""),
@@ -36,7 +38,7 @@ SERVERS = {"practice", "lsp", "mcp"}
 
 def prepared(aro, name):
     aro.write("urls.txt", f"{SITE}/docs/\n")
-    if name in ("export", "why"):
+    if name in ("export", "why", "runs", "diff"):
         aro("run", EXAMPLES / "book-details.aro")
     return PRINTING[name]
 
@@ -109,4 +111,4 @@ def test_a_closed_pipe_ends_it_quietly(aro, name):
                 _, complaints = process.communicate(timeout=60)
             finally:
                 process.kill()
-    assert (process.returncode, re.sub(r"Done in .*\n", "", complaints)) == (141, "")
+    assert (process.returncode, re.sub(r"Complete in .*\n", "", complaints)) == (141, "")

@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import socket
 import threading
 import time
@@ -123,7 +124,8 @@ def test_a_run_that_gets_nowhere_costs_no_records(aro, serve):
     aro("export", "script.aro", "-o", "kept.jsonl")
     assert aro.records("kept.jsonl") == [{"url": f"{site.url}/"}]
     aro.crawl(site, "--ignore-robots")
-    assert len(list((aro.folder / ".aro").glob("*.sqlite"))) == 1
+    verdicts = re.findall(r"complete|stopped", aro("runs", "script.aro").stdout)
+    assert verdicts == ["complete", "stopped", "stopped", "complete"]
 
 
 def test_a_handler_that_nothing_runs_is_pointed_out(aro):

@@ -95,7 +95,7 @@ def test_a_hundred_random_kills(tmp_path, serve, seed):
                     killer.start()
                 said = process.communicate()[1]
                 killer.cancel()
-            resumed += "Carrying on" in said
+            resumed += "Resuming" in said
             # The machine's speed changes, so the kills follow it: a few for each run that ends.
             if process.returncode != -signal.SIGKILL:
                 seconds *= 0.7
@@ -133,9 +133,9 @@ class Paused:
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_the_run_and_says_how_to_carry_on(aro, serve, number):
+def test_a_signal_stops_the_run_and_says_how_to_resume(aro, serve, number):
     paused = Paused(aro, serve)
-    assert "Run the same command to carry on" in paused.stop(number)
+    assert "Run the same command to resume" in paused.stop(number)
     assert paused.process.returncode == 130
     assert aro.crawl(paused.site, "--delay", 0.01).paths == ["/", "/a", "/stall"]
     assert len(paused.site.asked("/a")) == 1
@@ -154,9 +154,9 @@ def test_while_a_run_goes_a_second_is_refused_but_its_records_can_be_read(aro, s
 def test_only_fresh_discards_an_unfinished_run(aro, serve):
     paused = Paused(aro, serve)
     paused.stop()
-    assert "An unfinished run is kept" in aro.crawl(paused.site, "--depth", 0).stderr
-    assert "Carrying on" in aro.crawl(paused.site).stderr
-    assert "The last run finished" in aro.crawl(paused.site).stderr
+    assert "The unfinished run 1 is kept" in aro.crawl(paused.site, "--depth", 0).stderr
+    assert "Resuming" in aro.crawl(paused.site).stderr
+    assert "Resuming" not in aro.crawl(paused.site).stderr
     assert "as --fresh asks" in aro.crawl(paused.site, "--fresh").stderr
 
 
@@ -167,7 +167,7 @@ def test_a_run_that_stopped_before_its_crawl_is_not_called_finished(aro, serve):
     process = aro.start("run", "script.aro", "--url", site.url + "/")
     process.communicate()
     site.pages["/first"] = "fine"
-    assert "stopped before its Crawl" in aro.crawl(site, script=script).stderr
+    assert "Resuming the unfinished run" in aro.crawl(site, script=script).stderr
 
 
 def test_cookies_outlive_a_crash(aro, serve):
@@ -177,7 +177,7 @@ def test_cookies_outlive_a_crash(aro, serve):
     assert [request.headers["Cookie"] for request in paused.site.asked("/stall")] == ["s=1", "s=1"]
 
 
-def test_a_resumed_entry_set_downloads_nothing_again_and_names_the_posts_that_it_repeats(aro, serve):
+def test_a_resumed_entry_set_downloads_and_posts_nothing_again(aro, serve):
     site = serve({"/": links("/gone"), "*": "text", "/gone": Reply("", 404)})
     script = """
         (Start: Crawler takes <url>) {
@@ -192,12 +192,13 @@ def test_a_resumed_entry_set_downloads_nothing_again_and_names_the_posts_that_it
     assert "sent again" not in aro.crawl(site, script=script).stderr
     first = outcome(aro)
     said = aro.crawl(site, "--retry-failed", script=script).stderr
-    assert said.count(f"sent again: POST {site.url}/order?… (script.aro:3)") == 1
+    assert "sent again" not in said
+    assert len(site.asked("/order?key=k")) == 2
     assert outcome(aro) == first
     assert len(site.asked("/log.txt")) == 1
 
 
-def test_a_full_disk_stops_cleanly_and_the_run_carries_on(aro, serve):
+def test_a_full_disk_stops_cleanly_and_the_run_resumes(aro, serve):
     site = serve({"/": links(*map(str, range(60))), "*": lambda request: time.sleep(0.03) or "x" * 20_000})
     script = crawler(follow="Follow the <Page> from <response>. Store <response> into the <body-repository>.")
     command = (script, "--url", site.url, "-o", "page=out.jsonl")
@@ -205,8 +206,8 @@ def test_a_full_disk_stops_cleanly_and_the_run_carries_on(aro, serve):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (900_000, 900_000))
 
-    assert "the same command to carry on" in aro.run(*command, code=1, preexec_fn=small_disk).stderr
-    assert "Carrying on" in aro.run(*command).stderr
+    assert "the same command to resume" in aro.run(*command, code=1, preexec_fn=small_disk).stderr
+    assert "Resuming" in aro.run(*command).stderr
     assert len({record["url"] for record in aro.records()}) == len(aro.records()) == 61
 
 

@@ -90,7 +90,7 @@ def test_the_path_is_checked_first(aro, serve, path, complaint):
 def test_a_failed_run_has_one(aro, serve):
     aro.run(crawler(), "--url", serve({"/": Reply("", 403)}).url, *REPORT, code=1)
     page = read(aro)
-    assert texts(page, "h1") == ["script.aro Stopped by an error"]
+    assert texts(page, "h1") == ["script.aro Stopped"]
     assert "403" in texts(page, "main > pre")[0]
     assert texts(page, ".group li p") == ["a start URL"]
 

@@ -245,9 +245,9 @@ def test_a_search_with_fewer_hits_is_another_job(aro, serve):
 @pytest.mark.parametrize("status", [404, 410])
 def test_pages_that_are_gone_are_no_loss(watch, status):
     watch.run()
-    watch.shop.break_items(Reply("", status), range(1, 31))
+    watch.shop.break_items(Reply("", status), range(1, 26))
     watch.verdict()
-    assert watch.changes() == {"removed": list(range(1, 31))}
+    assert watch.changes() == {"removed": list(range(1, 26))}
 
 
 @pytest.mark.parametrize(

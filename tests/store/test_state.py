@@ -1,11 +1,17 @@
 from contextlib import closing
 
+from aro.store.selectors import SelectorCount
 from aro.store.state import State
 
 
 def test_a_selectors_hint_is_kept_until_it_matches():
     with closing(State(None)) as state:
-        state.note_selectors({("s:1", "a"): "Try b.", ("s:2", "c"): "Try d.", ("s:3", "e"): False})
-        state.note_selectors({("s:1", "a"): "", ("s:2", "c"): True})
-        state.note_selectors({("s:2", "c"): "Try d."})
-        assert state.unmatched_selectors() == [("s:1", "a", "Try b."), ("s:3", "e", "")]
+        a, c, e = ("s:1", "a"), ("s:2", "c"), ("s:3", "e")
+        sittings = [
+            {a: SelectorCount(1, hint="Try b."), c: SelectorCount(1, hint="Try d."), e: SelectorCount(1)},
+            {a: SelectorCount(1), c: SelectorCount(1, hits=1)},
+            {c: SelectorCount(1, hint="Try d.")},
+        ]
+        for number, counts in enumerate(sittings):
+            state.selectors.save(counts, number)
+        assert state.selectors.unmatched() == [("s:1", "a", "Try b."), ("s:3", "e", "")]
