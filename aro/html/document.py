@@ -17,6 +17,7 @@ BASE = "base[href]"
 TITLE = "title:not(svg *, math *)"
 # Mutation events only fill <selectedcontent>, and take quadratic time in the number of options.
 _OPTIONS = LexborDocumentOptions.WO_EVENTS.value
+_ABSENT = "\0"  # The parser puts this character in no attribute.
 _HARMLESS_SIZE = 2048
 _MANY_ELEMENTS = 200_000
 _DEPTH_SAMPLE = 500
@@ -62,7 +63,9 @@ class Document:
 
     @property
     def hrefs(self) -> list[str]:
-        return hrefs_in(self.root)
+        """`hrefs_in(root)`, without the cost of a selector."""
+        hrefs = [link.attrs.sget("href", _ABSENT) for link in self._parser.tags("a")]
+        return [href for href in hrefs if href != _ABSENT] if _ABSENT in hrefs else hrefs
 
     @cached_property
     def base(self) -> str | None:
@@ -90,7 +93,7 @@ def _parse(html: bytes, scripting: bool) -> LexborHTMLParser:
     with timed as source:
         parser = LexborHTMLParser(source, options=_OPTIONS, scripting=scripting)
     has_many_tags = len(html) > MAX_DEPTH * len("<p>") and html.count(b"<") > MAX_DEPTH
-    if has_many_tags or timed.deadline is not None:  # Only a slow parse is sure to have been given one.
+    if has_many_tags or timed.was_noticed:
         _check_tree(parser.css("*"), len(html))
     return parser
 

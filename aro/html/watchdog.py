@@ -17,12 +17,12 @@ _POLL_SECONDS = 0.05
 class TimedInput:
     """A context manager that gives the bytes to parse, and raises `TooCostly` if parsing took too long."""
 
-    __slots__ = ("_copy", "_expired", "deadline")
+    __slots__ = ("_copy", "_deadline", "_expired")
 
     def __init__(self, html: bytes) -> None:
         self._copy = bytes(memoryview(html))
         self._expired = False
-        self.deadline: float | None = None  # set by the watchdog, so that a quick parse reads no clock
+        self._deadline: float | None = None  # set by the watchdog, so that a quick parse reads no clock
 
     def __enter__(self) -> bytes:
         _watchdog.watch(self)
@@ -33,10 +33,15 @@ class TimedInput:
         if self._expired:
             raise refusal()
 
+    @property
+    def was_noticed(self) -> bool:
+        """True of every parse that outlasts a poll, and of few others."""
+        return self._deadline is not None
+
     def check(self) -> None:
-        if self.deadline is None:
-            self.deadline = time.process_time() + time_budget(len(self._copy))
-        elif time.process_time() > self.deadline:
+        if self._deadline is None:
+            self._deadline = time.process_time() + time_budget(len(self._copy))
+        elif time.process_time() > self._deadline:
             import ctypes
 
             self._expired = True
@@ -49,6 +54,7 @@ class _Watchdog:
 
     def reset(self) -> None:
         self.running: set[TimedInput] = set()
+        self._used = False
         self._alive = threading.Lock()  # held while there is a thread
 
     def watch(self, parse: TimedInput) -> None:

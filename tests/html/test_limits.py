@@ -17,9 +17,9 @@ HOSTILE = {
     "formatting that is never alike": numbered("<b a={}>", 100_000),
     "attributes merged into the root": numbered("<html a{0} b{0} c{0} d{0}>", 30_000),
     "tag names": numbered("<x{0}></x{0}>", 300_000),
+    "formatting reopened in every block": "<p>" + numbered("<b a={}>", 2000) + "<p>x" * 2000,
     # These are refused whatever the clock says.
     "depth that is quick to parse": "<span>" * 11_000,
-    "formatting reopened in every block": "<p>" + numbered("<b a={}>", 700) + "<p>x" * 700,
     "attributes on one tag": "<p " + numbered("a{} ", 20_000) + ">",
     "attributes with brackets in them": "<p " + numbered("""a{0}='<">' b{0}=">'" """, 9000) + ">",
 }

@@ -34,7 +34,7 @@ _LANGUAGE_ATTRIBUTES = ("data-lang", "data-language", "lang")
 # `lang` is meant for human languages, and the commonest of those name no programming language.
 _CODE_NAME = re.compile(r"(?!(?:ar|de|en|es|fr|it|ja|ko|nl|pt|ru|zh)\b|..-)[\w+#.-]+")
 _PERMALINK_SIGNS = frozenset("¶§#🔗\u200b")
-_ADMONITIONS = ("admonition", "note", "tip", "important", "caution", "warning")
+_ADMONITION = "div:is(.admonition, .note, .tip, .important, .caution, .warning)"
 # Outside a table, the parser would ignore these tags.
 _TABLE_TAGS = TABLE_PARTS - {"td", "th", "caption"}
 
@@ -156,6 +156,7 @@ def _drop_navigation(body: Element, tags: frozenset[str]) -> None:
 
 def _tidy_links(copy: Element, base: str | None, *, has_images: bool) -> None:
     resolver = Resolver(base) if base else None
+    targets: dict[str, str] = {}
     for link in copy.select("a[href]"):
         href, text = link.attr("href") or "", link.text
         if text in _PERMALINK_SIGNS and "#" in href:
@@ -163,7 +164,9 @@ def _tidy_links(copy: Element, base: str | None, *, has_images: bool) -> None:
         elif (":" in href and href[:11].lower() == "javascript:") or (not text.strip() and _is_icon(link)):
             del link.attrs["href"]
         elif resolver:
-            link.attrs["href"] = resolver.target(href) or href
+            if href not in targets:
+                targets[href] = resolver.target(href) or href
+            link.attrs["href"] = targets[href]
     if resolver and has_images:
         for image in copy.select("img"):
             source = image.attr("src") or ""
@@ -225,9 +228,9 @@ def _join_code_spans(copy: Element) -> None:
 
 def _mark_admonitions(copy: Element) -> None:
     """A titled note or warning becomes a quotation, which shows where it ends."""
-    for title in copy.select("div > :is(.admonition-title, .title):first-child"):
-        box = title.parent
-        if isinstance(box, Element) and any(map(box.has_class, _ADMONITIONS)):
+    for box in copy.select(_ADMONITION):
+        title = next((child for child in box if isinstance(child, Element)), None)
+        if title is not None and title.matches(".admonition-title, .title"):
             box.tag, title.tag = "blockquote", "p"
             _embolden(title)
 

@@ -20,14 +20,14 @@ _TOKEN = re.compile(
 )
 _MARKS = {"<em>": "*", "<strong>": "**", "<del>": "~~", "<s>": "~~", "<strike>": "~~"}
 _CLOSERS = tuple(tag.replace("<", "</") for tag in _MARKS)
-_SIGNS = (*_MARKS, "&#160;", "\n\n\n")
+_OPENER = re.compile("|".join(_MARKS))
 # Punctuation that means nothing to Markdown.
 _PUNCTUATION = re.compile(r"[^\w\s\\`*~\[\]()<>&;#|+=-]{0,4}")
 _REPLACEMENTS = {"blank": "", "surplus": "", "space": "\xa0"}
 
 
 def polish(markdown: str) -> str:
-    if not any(sign in markdown for sign in _SIGNS):
+    if not (_OPENER.search(markdown) or "&#160;" in markdown or "\n\n\n" in markdown):
         return markdown
     pieces: list[str] = []
     opened: list[tuple[int, re.Match[str]]] = []

@@ -111,15 +111,17 @@ def _may_be_wall(answer: Answer) -> bool:
     if answer.status in REFUSALS or (answer.redirects and _leads_to_wall(answer.url)):
         return True
     content = answer.content
-    names = _element(b"<title", content)
+    if _has_cue(_element(b"<title", content), _TITLE_CUES, answer):
+        return True
     # A page with many paragraphs or a great many links has content, unless its title says otherwise.
-    if len(content) < _SMALL and not (_has(b"<p", 10, content) or _has(b"<a ", 100, content)):
-        if b"assword" in content and holds_password_field(content):
-            return True
-        if b"aptcha" in content or _has_cue(_sample(content), _CUES, answer):
-            return True
-        names += _element(b"<h1", content)
-    return _has_cue(names, _TITLE_CUES, answer)
+    if len(content) >= _SMALL or _has(b"<p", 10, content):
+        return False
+    return (
+        (b"assword" in content and holds_password_field(content))
+        or b"aptcha" in content
+        or _has_cue(_sample(content), _CUES, answer)
+        or _has_cue(_element(b"<h1", content), _TITLE_CUES, answer)
+    ) and not _has(b"<a ", 100, content)
 
 
 def _sample(content: bytes) -> bytes:
