@@ -1,4 +1,4 @@
-"""Converting, updating, merging, judging and comparing single values."""
+"""Converting, updating, merging, validating and comparing single values."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Files and folders as things: List, Stat, Exists, Make, Copy and Move."""
+"""Operations on files and folders: List, Stat, Exists, Make, Copy and Move."""
 
 import os
 import stat
@@ -50,7 +50,7 @@ def list_folder(location: Value, call: Call) -> list[dict[str, Value]]:
         folder = located(Path(written), call).resolve()
         found = _walk(folder) if "recursively" in words else entries(folder)
         records = [_record(path) for path in found if all(fnmatchcase(path.name, glob) for glob in globs)]
-    with suppress(AroError):  # the entries of a folder that may be written to may be too
+    with suppress(AroError):  # if the folder is writable, so are its entries
         call.run.given.writable(written)
         call.run.given.add(f"{folder}{os.sep}")
     return records

@@ -59,7 +59,7 @@ def _has(rows: list[Value], name: str) -> bool:
 
 
 def _known(rows: list[Value], name: str) -> str:
-    """A field that no record has is a slip."""
+    """A field that no record has is an error: it is probably a typo."""
     if rows and not _has(rows, name):
         fields = rows[0] if type(rows[0]) is dict else ()
         raise Missing(f"no record has a field `{shorten(name)}`", suggest(name, fields, "`{}`", most=12))

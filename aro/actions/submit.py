@@ -80,7 +80,7 @@ def _guard_password(form: Form, url: str, call: Call) -> None:
     if url.startswith("http:") and any(step.startswith("https:") for step in form.trail):
         message = f"refused to send a password from an https page to {origin}, which is not encrypted"
         raise AroError(message, "Name an https address with `to URL`.")
-    # Hosts are named without their port, so the page's own origin has to vouch for that.
+    # Trusted hosts carry no port, so the port must match the page's own origin.
     neighbours = [urls.origin(step) for step in form.trail if urls.hostname(step) == hostname]
     named = call.run.given.names_host(hostname) and (not neighbours or may_share(neighbours[0], origin))
     if not named and not call.site.action.to:

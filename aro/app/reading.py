@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from aro.extract.feeds.fields import Feed
 
 
-class Reader:
+class Fetcher:
     def __init__(self, options: Mapping[str, Any], named: Iterable[str] = ()) -> None:
         """`options` are converted flags. The URLs in `named` are the user's own, so they may be private."""
         from aro.app.network import connect

@@ -133,7 +133,7 @@ def _note_uses(action: Action, entry: Entry, names: Names) -> None:
 
 
 def check_shape(shape: Shape, node: Expression, names: Names) -> None:
-    """Judge the literal parts of a value, each at its own place."""
+    """Validate the literal parts of a value, and report each error at its own span."""
     problems = len(names.analysis.problems)
     if type(node) is ObjectOf:
         keys = {pair.key.text for pair in node.pairs}

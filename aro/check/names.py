@@ -39,11 +39,11 @@ class Names:
         self.feature_set = feature_set
         self.parameters = analysis.parameters.setdefault(id(feature_set), {})
         self.bound = given  # each with the place that bound it
-        self.taken = set(given)  # which may be bound once more, as by Extract
+        self.taken = set(given)  # parameters, which may be bound once more, as by Extract
         self.perhaps: set[str] = set()  # those bound under a `when`
         self.ever: dict[str, Span] = dict(given)
         self.unknown: list[Reference] = []  # another set may yet supply these
-        self.updated: list[Reference] = []  # before the set had bound them
+        self.updated: list[Reference] = []  # names that an Update changes before the set has bound them
         self.uses: Uses = {}
         self.changed: dict[str, Span] = {}  # the repositories that it stores into or deletes from
         self.statement: Node | None = None  # the one being checked, if it has a verb
@@ -101,7 +101,7 @@ class Names:
                 self.expression(child, lenient=lenient or type(node) in (Exists, Aggregate))
 
     def _operands(self, parts: tuple[Expression, ...], *, joined: bool, lenient: bool) -> None:
-        """Only text that starts a value names a folder: not "/a" in "${name}/a", nor in `contains "/a"`."""
+        """A literal is a trusted path only at the start of a value: not "/a" in "${name}/a"."""
         for index, part in enumerate(parts):
             if type(part) is not Literal or (joined and not index) or "://" in str(part.value):
                 self.expression(part, lenient=lenient)

@@ -36,7 +36,7 @@ COMMANDS = {
 def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread for each core
     sys.modules["httpx._main"] = None  # type: ignore[assignment]  # its own command would import click and rich
-    gc.disable()  # all that start-up makes is here to stay
+    gc.disable()  # start-up creates no garbage worth collecting
     stop_on_signals(resumable=False)
     _open_streams()
 
@@ -61,7 +61,7 @@ def main() -> int:
         print(error, file=sys.stderr)
         return error.exit_code
     finally:
-        gc.freeze()  # spares a last collection
+        gc.freeze()  # skips the collection at exit
 
 
 def _open_streams() -> None:
@@ -79,7 +79,7 @@ def _open_streams() -> None:
 
 
 def _end(message: str, code: int) -> NoReturn:
-    """At once, and with no last flush to fail."""
+    """Exit at once, without flushing streams, which could fail."""
     with suppress(OSError):
         os.write(2, f"{message}\n".encode())
     os._exit(code)

@@ -1,6 +1,6 @@
 """usage: aro batch FILE|- [--format FORMAT] [--main-content] [-o FOLDER]
 
-Fetches the URLs in a file: one on each line, with `#` for comments. A failure spoils no other page.
+Fetches the URLs in a file: one on each line, with `#` for comments. One failure does not stop the rest.
 Example: aro batch urls.txt --main-content -o pages
 """
 

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 from aro.app.flags import NETWORK_FLAGS
-from aro.app.reading import Reader
+from aro.app.reading import Fetcher
 from aro.cli.arguments import parsed
 from aro.cli.loop import runner
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation
@@ -24,19 +24,19 @@ FLAGS = {
 
 def main(arguments: list[str]) -> int:
     (start,), options = parsed(arguments, __doc__, FLAGS, "the URL")
-    reader = Reader(READING_DEFAULTS | options, [start])
+    fetcher = Fetcher(READING_DEFAULTS | options, [start])
     with runner() as loop:
 
         def get(url: str) -> Response:
-            return loop.run(reader.get(url, accept=READABLE))
+            return loop.run(fetcher.get(url, accept=READABLE))
 
         try:
-            browser = Browser(get, reader.given.add_urls, presentation(options))
+            browser = Browser(get, fetcher.given.add_urls, presentation(options))
             browser.open(start)
             with suppress(EOFError):
                 _converse(browser)
         finally:
-            loop.run(reader.close())
+            loop.run(fetcher.close())
     return 0
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from aro.app.flags import NETWORK_FLAGS
-from aro.app.reading import Reader
+from aro.app.reading import Fetcher
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
 from aro.cli.streams import is_file, local_response, output_path, save
@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> int:
 
 
 async def _read(source: str, options: Mapping[str, Any]) -> Feed:
-    async with Reader(options, [source]) as reader:
+    async with Fetcher(options, [source]) as fetcher:
         if not is_file(source):
-            return await reader.feed(source)
-        return await find_feed(local_response(source, reader.settings.max_size), reader.get)
+            return await fetcher.feed(source)
+        return await find_feed(local_response(source, fetcher.settings.max_size), fetcher.get)

@@ -13,7 +13,7 @@ from typing import Any
 
 from aro import urls
 from aro.app.flags import runner_flags, runner_options
-from aro.app.reading import Reader
+from aro.app.reading import Fetcher
 from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many
@@ -66,10 +66,10 @@ def main(arguments: list[str]) -> int:
 
 
 async def _from_web(url: str, options: Mapping[str, Any]) -> Response:
-    async with Reader(READING_DEFAULTS | dict(options), [url]) as reader:
+    async with Fetcher(READING_DEFAULTS | dict(options), [url]) as fetcher:
         if presentation(options).main:  # the article model needs numpy, which can load while we wait
             Thread(target=import_module, args=["numpy"]).start()
-        return await reader.get(url, accept=READABLE)
+        return await fetcher.get(url, accept=READABLE)
 
 
 def _from_file(source: str, options: Mapping[str, Any]) -> Response:

@@ -16,7 +16,7 @@ def complete(work: Coroutine[Any, Any, T], *, networked: bool = True) -> T:
 
 
 def runner(*, networked: bool = True) -> asyncio.Runner:
-    # Start-up's objects are here to stay, and a script's own rarely form cycles.
+    # Start-up's objects live until exit, and a script's values rarely form cycles.
     gc.freeze()
     gc.set_threshold(20_000, 20, 50)
     gc.enable()

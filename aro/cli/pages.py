@@ -70,7 +70,7 @@ def read_many(
             raise
         finally:
             if not follow:
-                _name_the_unread(state, console)
+                _list_unread_urls(state, console)
         kept = sum(state.repositories.sizes().values())
         if folder:
             console.say(f"Wrote {counted(kept, 'file')} to {folder}.")
@@ -80,14 +80,14 @@ def read_many(
     return state.info.verdict.exit_code if kept else 1
 
 
-def _name_the_unread(state: "State", console: Console) -> None:
+def _list_unread_urls(state: "State", console: Console) -> None:
     """The summary gives one URL for each reason, but the user asked for every one of these."""
     from aro.store.report_queries import ReportQueries
 
-    for fate, reason, _, _ in state.frontier.counts_by_reason():
-        if fate in ("failed", "raised", "skipped"):
-            for url, _, _ in ReportQueries(state.database).cases(fate, reason):
-                console.say(f"{'skipped' if fate == 'skipped' else 'failed'} {url}: {reason}")
+    for status, reason, _, _ in state.frontier.counts_by_reason():
+        if status in ("failed", "raised", "skipped"):
+            for url, _, _ in ReportQueries(state.database).cases(status, reason):
+                console.say(f"{'skipped' if status == 'skipped' else 'failed'} {url}: {reason}")
 
 
 def print_part(part: str, shown: Presentation, console: Console) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from aro import urls
 from aro.app.flags import NETWORK_FLAGS
-from aro.app.reading import Reader, typed_address
+from aro.app.reading import Fetcher, typed_address
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
 from aro.cli.streams import is_file
@@ -37,15 +37,15 @@ async def _list(url: str, options: Mapping[str, Any], console: Console) -> int:
     def warn(message: str) -> None:
         console.say(f"Warning: {message}")
 
-    async with Reader(options, [url]) as reader:
+    async with Fetcher(options, [url]) as fetcher:
         feeds = []
         if options.get("feeds"):
             try:
-                feeds = await _feeds(reader, url)
+                feeds = await _feeds(fetcher, url)
             except AroError as error:
                 warn(error.message)
         try:
-            async for page in walk(reader.client, reader.settings, url, warn):
+            async for page in walk(fetcher.client, fetcher.settings, url, warn):
                 console.log(page["url"])
         except AroError as error:
             if not feeds or isinstance(error, FatalError):
@@ -56,10 +56,10 @@ async def _list(url: str, options: Mapping[str, Any], console: Console) -> int:
     return 0
 
 
-async def _feeds(reader: Reader, url: str) -> list[str]:
+async def _feeds(fetcher: Fetcher, url: str) -> list[str]:
     """A sitemap advertises none, so the home page stands in for it."""
     try:
-        page = await reader.get(url, accept=HTML)
+        page = await fetcher.get(url, accept=HTML)
     except AroError:
-        page = await reader.get(f"{urls.origin(url)}/", accept=HTML)
+        page = await fetcher.get(f"{urls.origin(url)}/", accept=HTML)
     return advertised_feeds(page.document)

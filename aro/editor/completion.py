@@ -85,7 +85,7 @@ def _nouns(cursor: Cursor, *, is_first: bool) -> list[Choice]:
     if verb and is_first and verb.nouns.result in ("kind", "event"):
         return kinds
     if verb and is_first and verb.nouns.result in ("binds", "names"):
-        return []  # the author makes this one up
+        return []  # a new name, so there is nothing to suggest
     places = verb.nouns.places + verb.nouns.wrappers if verb and not is_first else ()
     return [*_plain(places, Kind.Constant), *_plain(cursor.names(), Kind.Variable)]
 

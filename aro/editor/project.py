@@ -17,7 +17,7 @@ from aro.syntax.nodes import Script
 
 
 class Project:
-    """The program that one file is part of. Text in the editor counts for more than text on disk."""
+    """The program that one file is part of. Unsaved text takes precedence over the disk."""
 
     def __init__(
         self, file: Path, unsaved: Mapping[Path, str], roots: list[Path], registry: Registry
@@ -95,7 +95,7 @@ def _obstacle(problem: Diagnostic) -> Diagnostic:
     return Diagnostic(f"not checked until this is mended: {place}{problem.message}", level="warning")
 
 
-# For each file, what was made of its latest text is kept.
+# Caches the result for each file's latest text.
 
 
 @lru_cache(maxsize=1024)

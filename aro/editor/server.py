@@ -1,4 +1,4 @@
-"""The Language Server Protocol's side of things."""
+"""The language server: handlers for the protocol's requests."""
 
 import asyncio
 import re
@@ -28,7 +28,7 @@ Describe = Callable[[Entry, Table], Iterable[str]]  # blocks of Markdown
 
 
 def serve(registry: Registry, describe: Describe, wire: BinaryIO) -> int:
-    """The exit code is 1 unless the editor asked for the end, as the protocol has it."""
+    """The exit code is 1 unless the editor sent `shutdown`, as the protocol requires."""
     # pygls also ends lines at U+2028 and form feeds, so it gets whole texts, and lines are counted here.
     server = LanguageServer("aro", __version__, lsp.TextDocumentSyncKind.Full)
     session = _Session(server, registry, describe)

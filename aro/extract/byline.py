@@ -1,11 +1,11 @@
-"""Who wrote a page and when, from its claims or else from the line that its readers see."""
+"""Who wrote a page and when, from its meta tags or else from the line that its readers see."""
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice, pairwise
 
-from aro.extract.meta_tags import Claims
+from aro.extract.meta_tags import MetaTags
 from aro.extract.written_dates import date_in
 from aro.html.content import main_element
 from aro.html.document import Node
@@ -60,8 +60,8 @@ _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)\b")
 
 
 class Byline:
-    def __init__(self, claims: Claims, root: Node, heading: Node | None) -> None:
-        self._claims = claims
+    def __init__(self, meta_tags: MetaTags, root: Node, heading: Node | None) -> None:
+        self._meta_tags = meta_tags
         self._root = root
         self._heading = heading
 
@@ -78,9 +78,9 @@ class Byline:
         return next(filter(None, map(date_in, self._date_texts(url))), None)
 
     def _authors(self) -> Iterator[str | None]:
-        yield _names(self._claims.of_work("author"))
-        yield from (_names(self._claims.meta(tag)) for tag in _AUTHOR_TAGS)
-        yield _names(self._claims.of_type("Page", "author"))
+        yield _names(self._meta_tags.of_work("author"))
+        yield from (_names(self._meta_tags.meta(tag)) for tag in _AUTHOR_TAGS)
+        yield _names(self._meta_tags.of_type("Page", "author"))
         if self._is_product:
             return
         for line, following in pairwise([*self._lines_by_heading, ""]):
@@ -91,9 +91,9 @@ class Byline:
             yield _name_in(_LABEL.sub("", node.attrs.sget("content") or text_of(node)))
 
     def _date_texts(self, url: str | None) -> Iterator[str]:
-        yield from self._claims.of_work("datePublished", "dateCreated")
-        yield from self._claims.meta(*_DATE_TAGS)
-        yield from self._claims.of_type("Page", "datePublished")
+        yield from self._meta_tags.of_work("datePublished", "dateCreated")
+        yield from self._meta_tags.meta(*_DATE_TAGS)
+        yield from self._meta_tags.of_type("Page", "datePublished")
         yield from _DATE_IN_PATH.findall(url or "")
         if self._is_product:
             return
@@ -108,15 +108,15 @@ class Byline:
         text = main_element(self._root).text(separator=" ")
         yield from _after_labels(_PUBLISHED, text)
         # A page that gives only the date of its last change was published then in its present form.
-        yield from self._claims.of_work("dateModified")
+        yield from self._meta_tags.of_work("dateModified")
         yield from _after_labels(_UPDATED, text)
-        if "article" in self._claims.meta("og:type"):
-            yield from self._claims.meta("article:modified_time")
+        if "article" in self._meta_tags.meta("og:type"):
+            yield from self._meta_tags.meta("article:modified_time")
 
     @property
     def _is_product(self) -> bool:
         """Then the names and dates that it shows are those of reviews."""
-        return any(self._claims.of_type("Product", "name"))
+        return any(self._meta_tags.of_type("Product", "name"))
 
     @cached_property
     def _lines_by_heading(self) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from aro.extract.meta_tags import Claims
+from aro.extract.meta_tags import MetaTags
 from aro.html.document import Document, Node
 from aro.html.text import text_of
 
@@ -19,9 +19,9 @@ class Headline(NamedTuple):
     heading: Node | None  # The `<h1>` that is most like it.
 
 
-def headline(document: Document, claims: Claims, site_name: str | None) -> Headline:
-    """The top heading, if the titles for tabs and link previews bear it out; else the best of those."""
-    declared = [*claims.meta("og:title", "twitter:title"), *claims.of_work("headline"), document.title]
+def headline(document: Document, meta_tags: MetaTags, site_name: str | None) -> Headline:
+    """The top heading, if the titles for tabs and link previews agree with it; else the best of those."""
+    declared = [*meta_tags.meta("og:title", "twitter:title"), *meta_tags.of_work("headline"), document.title]
     site = _key(site_name or "")
     titles = [_without_site(title[:_LONGEST], site) for title in declared if title][:_HEADINGS_TRIED]
     text = next((title for title in titles if _key(title) != site), titles[0] if titles else None)

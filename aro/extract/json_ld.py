@@ -10,7 +10,7 @@ import msgspec
 from aro.html.document import Document
 from aro.values import Value, from_json
 
-# Strings are matched so that nothing inside one is taken for a slip.
+# Strings are matched so that nothing inside one is mistaken for an error.
 _SLIP = re.compile(
     r"""
       (?P<string> " (?: [^"\\]++ | \\. )*+ "? )
@@ -68,7 +68,7 @@ def _parsed(source: str) -> Value:
         return from_json(source)
     except msgspec.DecodeError:
         mended = _SLIP.sub(lambda slip: _mended(slip["string"] or ""), source)
-    # Unlike ours, this parser takes raw line breaks in strings. What it read still has to pass ours.
+    # `json` accepts raw line breaks in strings, and msgspec does not. msgspec then checks the result.
     lenient = json.loads(f"[{mended}]", strict=False)
     return from_json(_SURROGATE.sub("\ufffd", json.dumps(lenient, ensure_ascii=False)))
 

@@ -16,7 +16,7 @@ _MOST_HEADLINES = 3
 _TAG = re.compile(r"</?(?:a|b|br|div|em|i|p|span|strong)(?:\s[^<>]*)?/?>")
 
 
-class Claims:
+class MetaTags:
     """Each method gives tidy, non-empty texts, in the order of the names that it is asked for."""
 
     def __init__(self, document: Document) -> None:

@@ -8,7 +8,7 @@ from itertools import chain
 from aro import urls
 from aro.extract.byline import Byline
 from aro.extract.headline import Headline, headline
-from aro.extract.meta_tags import Claims
+from aro.extract.meta_tags import MetaTags
 from aro.html.content import main_element
 from aro.html.document import Document
 from aro.html.text import text_of
@@ -30,7 +30,7 @@ class Metadata(Fields):
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._claims = Claims(document)
+        self._meta_tags = MetaTags(document)
 
     @cached_property
     def url(self) -> str | None:
@@ -42,8 +42,8 @@ class Metadata(Fields):
 
     @cached_property
     def description(self) -> str | None:
-        tags = self._claims.meta("description", "og:description", "twitter:description", "dc.description")
-        return _first(tags, self._claims.of_work("description"))
+        tags = self._meta_tags.meta("description", "og:description", "twitter:description", "dc.description")
+        return _first(tags, self._meta_tags.of_work("description"))
 
     @cached_property
     def author(self) -> str | None:
@@ -55,53 +55,57 @@ class Metadata(Fields):
 
     @cached_property
     def image(self) -> str | None:
-        tags = self._claims.meta("og:image", "og:image:url", "twitter:image", "twitter:image:src")
-        return self._address(chain(tags, self._claims.of_work("image")))
+        tags = self._meta_tags.meta("og:image", "og:image:url", "twitter:image", "twitter:image:src")
+        return self._address(chain(tags, self._meta_tags.of_work("image")))
 
     @cached_property
     def site_name(self) -> str | None:
-        claims = self._claims
+        meta_tags = self._meta_tags
         return _first(
-            claims.meta("og:site_name"),
-            claims.of_type("WebSite", "name"),
-            claims.of_work("publisher"),
-            claims.meta("application-name"),
+            meta_tags.meta("og:site_name"),
+            meta_tags.of_type("WebSite", "name"),
+            meta_tags.of_work("publisher"),
+            meta_tags.meta("application-name"),
         )
 
     @cached_property
     def keywords(self) -> list[str]:
-        tags = self._claims.meta("article:tag", "keywords", "news_keywords")
-        lines = chain(tags, self._claims.of_work("keywords"))
+        tags = self._meta_tags.meta("article:tag", "keywords", "news_keywords")
+        lines = chain(tags, self._meta_tags.of_work("keywords"))
         return _distinct(word.strip() for line in lines for word in re.split("[,;，、]", line))
 
     @cached_property
     def categories(self) -> list[str]:
-        claims = self._claims
-        return _distinct(chain(claims.meta("article:section"), claims.of_work("articleSection", "category")))
+        meta_tags = self._meta_tags
+        return _distinct(
+            chain(meta_tags.meta("article:section"), meta_tags.of_work("articleSection", "category"))
+        )
 
     @cached_property
     def canonical_url(self) -> str | None:
         links = self._document.root.css("link[rel~=canonical i]")
-        return self._address(chain((link.attrs.sget("href") for link in links), self._claims.meta("og:url")))
+        return self._address(
+            chain((link.attrs.sget("href") for link in links), self._meta_tags.meta("og:url"))
+        )
 
     @cached_property
     def language(self) -> str | None:
-        claims = self._claims
+        meta_tags = self._meta_tags
         declared = chain(
             [self._document.language or ""],
-            claims.meta("content-language", "og:locale", "dc.language"),
-            claims.of_work("inLanguage"),
+            meta_tags.meta("content-language", "og:locale", "dc.language"),
+            meta_tags.of_work("inLanguage"),
         )
         tag = _first(found[0].replace("_", "-") for found in map(_LANGUAGE_TAG.match, declared) if found)
         return tag or _detected_language(text_of(main_element(self._document.root))[:_SAMPLE])
 
     @cached_property
     def _headline(self) -> Headline:
-        return headline(self._document, self._claims, self.site_name)
+        return headline(self._document, self._meta_tags, self.site_name)
 
     @cached_property
     def _byline(self) -> Byline:
-        return Byline(self._claims, self._document.root, self._headline.heading)
+        return Byline(self._meta_tags, self._document.root, self._headline.heading)
 
     def _address(self, hrefs: Iterable[str]) -> str | None:
         """The first web address. With no base to resolve against, a relative one stays as it is written."""

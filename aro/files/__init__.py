@@ -14,7 +14,7 @@ from aro.errors import AroError, FatalError, shorten, suggest
 
 @contextmanager
 def translate_os_errors(doing: str, path: Path | str) -> Iterator[None]:
-    """Put the operating system's complaints in plain words."""
+    """Turn an OSError into an AroError that names the file."""
     try:
         yield
     except OSError as error:
@@ -66,7 +66,7 @@ def draft_for(path: Path) -> Path:
 
 @contextmanager
 def atomic_write(path: Path, *, sync: bool = True) -> Iterator[Path]:
-    """Give a draft to write to, which takes the place of `path` only if all goes well.
+    """Yield a temporary path to write to, which replaces `path` only on success.
 
     With `sync`, a power cut leaves the old file or the new one, and the new one once this has returned.
     """

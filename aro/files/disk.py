@@ -18,7 +18,7 @@ _SYNCED_REPLACEMENTS = 32  # in each phase: before, during and after a crawl
 
 
 class Disk:
-    """While it is `undoable`, a change that no commit has followed is taken back when the run carries on."""
+    """While it is `undoable`, changes made after the last commit are undone when the run resumes."""
 
     def __init__(self, database: sqlite3.Connection, journal: Journal | None) -> None:
         self._database = database
@@ -96,7 +96,7 @@ class Disk:
         return path if now == then else now
 
     def apply(self, changes: list[Change], phase: int, *, together: bool) -> None:
-        """If `together`, a change that fails takes the others with it."""
+        """If `together`, one failure undoes all the changes."""
         self._phase = phase
         if not (self.undoable and self._journal):
             if all(change.kind == "write" for change in changes):
@@ -182,7 +182,7 @@ class Disk:
 
 
 def entries(folder: Path) -> list[Path]:
-    """What a folder holds, by name, less the drafts and spare copies of a run."""
+    """What a folder holds, by name, without a run's temporary files and backups."""
     own = (".part", ".old")
     return sorted(
         path for path in folder.iterdir() if not (path.name.startswith(".aro-") and path.suffix in own)

@@ -1,4 +1,4 @@
-"""Changes to files that can be taken back. Each is noted before it is made, in a file beside the state,
+"""Changes to files that can be undone. Each is noted before it is made, in a file beside the state,
 because the open transaction would not survive a crash.
 """
 
@@ -18,7 +18,7 @@ ABSENT = -1
 Kind = Literal["append", "write", "move", "make"]
 
 
-class Step(msgspec.Struct, array_like=True, frozen=True):
+class JournalEntry(msgspec.Struct, array_like=True, frozen=True):
     """Paths are relative to the state, which may move together with the files."""
 
     number: int
@@ -27,13 +27,13 @@ class Step(msgspec.Struct, array_like=True, frozen=True):
     path: bytes
     size: int  # before the step
     source: bytes = b""  # of a move
-    length: int = 0  # the rest tells appended bytes from anyone else's
+    length: int = 0  # the remaining fields identify the appended bytes
     checksum: int = 0
     head: bytes = b""
 
 
 encode = msgspec.json.encode
-decode = msgspec.json.Decoder(Step).decode
+decode = msgspec.json.Decoder(JournalEntry).decode
 
 
 class Journal:
@@ -45,7 +45,7 @@ class Journal:
     def exists(self) -> bool:
         return self._file.exists()
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[JournalEntry]:
         return [decode(line) for line in self._lines() if line.endswith(b"\n")]
 
     def note(
@@ -55,7 +55,7 @@ class Journal:
         size = path.stat().st_size if path.exists() else ABSENT
         origin = self.name_of(source) if source else b""
         place = self.name_of(path if kind == "move" else path.resolve())
-        step = Step(
+        step = JournalEntry(
             self.count + 1, phase, kind, place, size, origin, len(added), zlib.crc32(added), added[:32]
         )
         self.add([step])
@@ -66,12 +66,12 @@ class Journal:
             except OSError:  # not every file system has links
                 copy(path, self._spare(step), sync=False)
 
-    def add(self, steps: Iterable[Step]) -> None:
+    def add(self, steps: Iterable[JournalEntry]) -> None:
         with translate_os_errors("write", self._file), open(self._file, "ab", opener=_private) as file:
             file.writelines(encode(step) + b"\n" for step in steps)
 
     def undo(self, kept: int) -> int:
-        """Take back the steps after number `kept`, last first. Gives the number that had to stay."""
+        """Undo the steps after number `kept`, last first. Gives the number that had to stay."""
         lines = self._lines()
         end, stayed = sum(map(len, lines)), 0
         for line in reversed(lines):
@@ -100,11 +100,11 @@ class Journal:
     def _lines(self) -> list[bytes]:
         return self._file.read_bytes().splitlines(keepends=True) if self.exists() else []
 
-    def _spare(self, step: Step) -> Path:
+    def _spare(self, step: JournalEntry) -> Path:
         tag = zlib.crc32(os.fsencode(self._file.name))
         return self.path_of(step.path).with_name(f".aro-{tag:08x}-{step.number}.old")
 
-    def _undo(self, step: Step, path: Path) -> bool:
+    def _undo(self, step: JournalEntry, path: Path) -> bool:
         spare = self._spare(step)
         if step.kind == "append":
             return _cut(step, path)
@@ -125,7 +125,7 @@ class Journal:
         return True
 
 
-def _cut(step: Step, path: Path) -> bool:
+def _cut(step: JournalEntry, path: Path) -> bool:
     """Cut off appended bytes, if the file still ends with them or with as much as was written."""
     if not path.is_file():
         return True

@@ -1,4 +1,4 @@
-"""Names for files that come from the web: safe on any disk, and never in another file's way."""
+"""Names for files that come from the web: valid on any file system, and never overwriting another file."""
 
 import filecmp
 import mimetypes
@@ -46,7 +46,7 @@ def land(draft: Path, name: str, url: str, before_rename: Callable[[Path, Path],
             return path
         stem, extension = _split(name)
         path = draft.with_name(f"{stem}-{url_tag(url)}{extension}")
-    # The mark tells a newer version of a file from its namesake. Not every system can keep one.
+    # The mark tells a new version of this URL from another file of that name. Some systems lack it.
     with suppress(OSError, AttributeError):
         os.setxattr(draft, _MARK, _mark(draft, url))
     if before_rename:
@@ -55,7 +55,7 @@ def land(draft: Path, name: str, url: str, before_rename: Callable[[Path, Path],
 
 
 def _mark(path: Path, url: str) -> bytes:
-    """It no longer fits once someone has edited the file."""
+    """The mark stops matching once someone has edited the file."""
     status = path.stat()
     return f"{url_tag(url)} {status.st_size} {status.st_mtime_ns}".encode()
 

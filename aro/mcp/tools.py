@@ -1,6 +1,5 @@
 """The tools of the MCP server. Their docstrings are what an assistant reads."""
 
-import re
 from collections.abc import Mapping
 from functools import wraps
 from io import StringIO
@@ -16,7 +15,7 @@ from aro import __version__
 from aro.app.flags import runner_options
 from aro.app.job import Job
 from aro.app.load import MAX_SCRIPT_BYTES, load_text
-from aro.app.reading import Reader
+from aro.app.reading import Fetcher
 from aro.crawl.sitemap_walk import walk
 from aro.errors import AroError, LoadError
 from aro.extract.feeds import feed_markdown
@@ -43,20 +42,20 @@ class Tools:
 
     def __init__(self, flags: Mapping[str, Value]) -> None:
         self._flags = flags
-        self._reader = Reader(runner_options(flags))
+        self._fetcher = Fetcher(runner_options(flags))
 
     async def serve(self) -> None:
         server = MCPServer("aro", version=__version__, log_level="WARNING")
         pager, hints = Pager(), ToolAnnotations(read_only_hint=True)
         for tool in (self.fetch, self.extract, self.crawl, self.feed, self.sitemap, self.check):
             server.tool(annotations=hints, structured_output=False)(_explained(pager.paged(tool)))
-        async with self._reader:
+        async with self._fetcher:
             await server.run_stdio_async()
 
     async def fetch(self, url: str, format: Format = "markdown", main_content: bool = True) -> str:
         """Read a web page. `json` adds its title, author, date and other metadata."""
         shown = Presentation(format, main_content)
-        return shown.piece(shown.article(await self._reader.get(url, accept=READABLE)))
+        return shown.piece(shown.article(await self._fetcher.get(url, accept=READABLE)))
 
     async def extract(self, url: str, fields: dict[str, Any], each: str | None = None) -> str:
         """Pick records from a page by CSS selectors, as JSON Lines: one for each match of `each`, or one.
@@ -98,13 +97,13 @@ class Tools:
 
     async def feed(self, url: str, format: Literal["markdown", "json"] = "markdown") -> str:
         """Read an RSS, Atom or JSON feed, or the one that a page advertises."""
-        feed = await self._reader.feed(url)
+        feed = await self._fetcher.feed(url)
         return json_text(feed) if format == "json" else feed_markdown(feed)
 
     async def sitemap(self, url: str) -> str:
         """List the URLs in a sitemap, or in all of a site's sitemaps, each with its last change if known."""
         lines: list[str] = []
-        async for entry in walk(self._reader.client, self._reader.settings, url, lines.append):
+        async for entry in walk(self._fetcher.client, self._fetcher.settings, url, lines.append):
             lines.append(f"{entry['url']} {entry['lastmod'] or ''}".rstrip())
             if len(lines) >= MAX_SITEMAP_URLS:
                 return "\n".join([*lines, f"Only the first {MAX_SITEMAP_URLS:,} are listed."])
@@ -120,15 +119,13 @@ class Tools:
 
 
 def _explained(tool: Tool) -> Tool:
-    """The SDK passes on the words of a ToolError only."""
+    """The SDK shows the assistant the message of a ToolError, and of no other exception."""
 
     @wraps(tool)
     async def call(**arguments: Any) -> str:
         try:
             return await tool(**arguments)
         except AroError as error:
-            # A hint about flags or scripts is no use to an assistant.
-            hint = error.hint if error.hint and not re.search("--|<|script", error.hint) else ""
-            raise ToolError(f"{error.message}. {hint}".strip()) from None
+            raise ToolError(f"{error.message}. {error.hint or ''}".strip()) from None
 
     return call

@@ -1,4 +1,4 @@
-"""Many pages at once. It is a script like any other, so it has all that a crawl has."""
+"""Many pages at once. It runs as a built-in script, so it has retries, resume and workers."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -56,7 +56,7 @@ def present(response: Response, call: Call) -> dict[str, str] | None:
 
 
 def file_stem(url: str) -> str:
-    """Readable, and set apart by a tag, since `/a`, `/a/` and `/A` would share any readable name."""
+    """A readable name plus a hash, since `/a`, `/a/` and `/A` would otherwise collide."""
     readable = re.sub(r"\.(?:x?html?|php|aspx?)(?=\?|$)", "", unquote(url.partition("://")[2]))
     words = re.sub(r"[^\w.]+", "-", readable).encode()[:120].decode(errors="ignore")
     return f"{words.strip('-.')}-{url_tag(url)[:8]}"

@@ -1,4 +1,4 @@
-"""The terminal reader: pages with numbered links, and the way back."""
+"""The terminal reader: pages with numbered links, and a history."""
 
 import shutil
 import sys

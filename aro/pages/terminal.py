@@ -28,10 +28,10 @@ def styled(markdown: str, links: list[str] | None = None) -> Iterator[Stretch]:
         for block in page.parsed:
             block.children = block.children and list(_numbered(block.children, numbers))
         links += numbers
-    return _stretches(page)
+    return _chunks(page)
 
 
-def _stretches(page: Markdown) -> Iterator[Stretch]:
+def _chunks(page: Markdown) -> Iterator[Stretch]:
     """Styling is slow, so a reader should wait only for what is in sight."""
     console, tokens, cuts = Console(), page.parsed, [0]
     for index, token in enumerate(tokens):

@@ -1,4 +1,4 @@
-"""Ctrl-C stops one entry, and leaves the session whole."""
+"""Ctrl-C stops one entry, and the session continues."""
 
 import asyncio
 import signal
@@ -8,7 +8,7 @@ from collections.abc import Coroutine
 from threading import Event, Thread
 from typing import Any
 
-# Of the processor, not of the clock: on a busy machine, work that is winding down must not look stuck.
+# CPU time, not wall time, so that work that is being cancelled on a busy machine does not look stuck.
 _GRACE_SECONDS = 0.2
 
 

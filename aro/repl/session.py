@@ -1,4 +1,4 @@
-"""Does what an entry asks, and shows what came of it."""
+"""Runs what was typed, and shows the result."""
 
 import os
 import re
@@ -70,13 +70,13 @@ class Session:
         """A URL, a file, or a path on the present page's site."""
         workspace = self.workspace
         page = workspace.variables.get("response")
-        workspace.reader.given.add_urls(place)
+        workspace.fetcher.given.add_urls(place)
         if isinstance(page, Response) and place[0] in "/?" and not os.path.isfile(place):  # noqa: PTH113
             place = (urls.is_web(page.url) and urls.resolve(place, page.url)) or place
         if "://" in place:
-            page = await workspace.reader.get(place)
+            page = await workspace.fetcher.get(place)
         else:
-            page = _saved_page(Path(os.path.expanduser(place)), workspace.reader.settings.max_size)  # noqa: PTH111
+            page = _saved_page(Path(os.path.expanduser(place)), workspace.fetcher.settings.max_size)  # noqa: PTH111
         workspace.variables["response"] = page
         self._show(page, "response")
 

@@ -41,7 +41,7 @@ def typed_entries(loop: asyncio.AbstractEventLoop, workspace: Workspace) -> Iter
     )
     while True:
         try:
-            # On the session's own loop, which so learns of connections that close in the meantime.
+            # Uses the session's event loop, so that connections that close meanwhile are noticed.
             yield loop.run_until_complete(prompt.prompt_async(handle_sigint=False))
         except _Dropped:
             continue

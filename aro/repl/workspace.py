@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from aro.app.plugins import vocabulary
-from aro.app.reading import Reader
+from aro.app.reading import Fetcher
 from aro.check import Analysis, check
 from aro.errors import AroError, Diagnostic, LoadError, Source, Span
 from aro.program import Program
@@ -24,7 +24,7 @@ _NOWHERE = Span(Source("the prompt", ""), 0, 0)
 class Workspace:
     def __init__(self, options: Mapping[str, Any], named: list[str], console: Console) -> None:
         self.registry = vocabulary(options.get("plugin", ()))
-        self.reader = Reader(options, named)
+        self.fetcher = Fetcher(options, named)
         self.console = console
         self.variables: dict[str, Value] = {}
         self.feature_sets: dict[str, FeatureSet] = {}
@@ -51,17 +51,17 @@ class Workspace:
         ]:
             raise LoadError(problems)
         for text in analysis.texts:
-            self.reader.given.add(text)
+            self.fetcher.given.add(text)
         self.state.repositories.declare(list(analysis.repositories))
         if self.crawls(block):
             self.renew(keep_records=True)
-        reader = self.reader
+        fetcher = self.fetcher
         run = Run(
-            program, analysis, self.registry, self.state, self.console, reader.given, {}, self._options,
-            lambda: reader.client,
+            program, analysis, self.registry, self.state, self.console, fetcher.given, {}, self._options,
+            lambda: fetcher.client,
         )  # fmt: skip
         run.root.variables, run.published, run.limits = self.variables, self._published, self._limits
-        run.renderer = reader.renderer
+        run.renderer = fetcher.renderer
         return run
 
     def crawls(self, block: Block) -> bool:
@@ -80,7 +80,7 @@ class Workspace:
         old.close()
 
     async def close(self) -> None:
-        await self.reader.close()
+        await self.fetcher.close()
         self.state.close()
 
     def _checked(self, block: Block) -> tuple[Program, Analysis]:

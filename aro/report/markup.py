@@ -56,19 +56,19 @@ def bars(rows: Iterable[tuple[str, int, str]], total: int) -> Html:
 
 
 def percent(count: int, total: int) -> str:
-    """0% is none at all, and 100% is every one."""
+    """Never rounds to 0% or 100%."""
     written = f"{count / total:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(written, written) if 0 < count < total else written
 
 
 class Quoter:
-    """Whatever comes from a page, a script or the command goes through here."""
+    """Hides secrets in, and shortens, all text from pages, scripts and the command line."""
 
     def __init__(self, secrets: Secrets) -> None:
         self.secrets = secrets
 
     def text(self, text: str, width: int = 300) -> str:
-        """Secrets go first: half of one would not be recognised."""
+        """Secrets are hidden before the text is cut, since half of one would not be recognised."""
         return shorten(self.secrets.hide(text[:_SEARCHED]), width)
 
     def link(self, url: str, label: str | None = None) -> Content:

@@ -1,4 +1,4 @@
-"""The report's sections, and the document round them."""
+"""The report's sections, and the document around them."""
 
 from base64 import b64encode
 from collections import Counter
@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from aro import __version__
+from aro.errors import counted
 from aro.files import atomic_write
 from aro.report.markup import Content, Html, Quoter, bars, note, rendered, tag
 from aro.report.problems import problems
@@ -30,7 +31,7 @@ _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 class ReportData(Struct, frozen=True):
-    """What the state does not know of its run."""
+    """The facts of a run that are not in its state file."""
 
     script: str
     why: str  # the command that explains a URL
@@ -39,7 +40,7 @@ class ReportData(Struct, frozen=True):
     error: str | None = None  # the one that ended the run
 
 
-def write_report(path: Path, state: State, story: ReportData, secrets: Secrets) -> None:
+def write_report(path: Path, state: State, report: ReportData, secrets: Secrets) -> None:
     quoter = Quoter(secrets)
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "filter.js"))
     policy = (
@@ -53,8 +54,8 @@ def write_report(path: Path, state: State, story: ReportData, secrets: Secrets) 
     )
     document = tag(
         "html",
-        tag("head", head, tag("title", quoter.text(story.script), " · aro"), tag("style", Html(style))),
-        tag("body", _body(state, story, quoter), tag("script", Html(script))),
+        tag("head", head, tag("title", quoter.text(report.script), " · aro"), tag("style", Html(style))),
+        tag("body", _body(state, report, quoter), tag("script", Html(script))),
         lang="en",
     )
     with atomic_write(path) as draft:
@@ -65,63 +66,63 @@ def _hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
-def _body(state: State, story: ReportData, quoter: Quoter) -> Content:
-    fates, moments = state.frontier.counts(), state.timeline.moments()
+def _body(state: State, report: ReportData, quoter: Quoter) -> Content:
+    counts, moments = state.frontier.counts(), state.timeline.moments()
     sections = {
-        title: Html(rendered(body)) for title, body in _sections(state, story, fates, moments, quoter)
+        title: Html(rendered(body)) for title, body in _sections(state, report, counts, moments, quoter)
     }
     anchors = {title: title.split()[0].lower() for title in sections}
     verdict = tag(f"small.{_TONES.get(state.info.verdict, 'bad')}", state.info.verdict.title())
-    evidence = story.error or state.info.evidence
+    evidence = report.error or state.info.evidence
     written = f"Report by aro {__version__}, {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}"
     return [
-        tag("header", tag("h1", quoter.text(story.script), verdict), note(written)),
+        tag("header", tag("h1", quoter.text(report.script), verdict), note(written)),
         tag("nav", (tag("a", title, href=f"#{anchor}") for title, anchor in anchors.items())),
         tag(
             "main",
             tag("pre.error", quoter.text(evidence, 4000)) if evidence else None,
-            _figures(story, fates, moments[-1]),
+            _figures(report, counts, moments[-1]),
             (tag("section", tag("h2", title), body, id=anchors[title]) for title, body in sections.items()),
         ),
     ]
 
 
-def _figures(story: ReportData, fates: Counter[PageStatus], end: Moment) -> Html:
+def _figures(report: ReportData, counts: Counter[PageStatus], end: Moment) -> Html:
     def figure(label: str, count: int, tone: str = "dd") -> Html:
         return tag("div", tag("dt", label), tag(tone if count else "dd", f"{count:,}"))
 
-    lost = [figure("Failed", fates["failed"], "dd.bad"), figure("Skipped", fates["skipped"])]
+    lost = [figure("Failed", counts["failed"], "dd.bad"), figure("Skipped", counts["skipped"])]
     return tag(
         "dl",
-        figure("Pages", fates["handled"]) if fates else None,
+        figure("Pages", counts["handled"]) if counts else None,
         figure("Records", end.records),
-        figure("Still queued", fates["queued"], "dd.warn") if fates["queued"] else None,
-        lost if fates else None,
-        figure("Handler errors", story.handler_errors, "dd.bad"),
+        figure("Still queued", counts["queued"], "dd.warn") if counts["queued"] else None,
+        lost if counts else None,
+        figure("Handler errors", report.handler_errors, "dd.bad"),
         tag("div", tag("dt", "Time"), tag("dd", duration(end.seconds))),
     )
 
 
 def _sections(
-    state: State, story: ReportData, fates: Counter[PageStatus], moments: list[Moment], quoter: Quoter
+    state: State, report: ReportData, counts: Counter[PageStatus], moments: list[Moment], quoter: Quoter
 ) -> Iterator[tuple[str, Content]]:
-    survey = ReportQueries(state.database)
-    if warnings := _warnings(state, story, quoter):
+    queries = ReportQueries(state.database)
+    if warnings := _warnings(state, report, quoter):
         yield "Warnings", warnings
-    if fates:
-        sittings = state.timeline.sittings
-        pauses = note(f"The run took {sittings} sittings. The time between them is left out.")
-        yield "Progress", [charts(moments), pauses if sittings > 1 else None]
-        yield "Statuses", _statuses(survey, fates)
-        yield "Failures and skips", problems(state.frontier.counts_by_reason(), survey, quoter, story.why)
-        if fates.total() > fates["skipped"]:
-            yield "Site", [note("Skipped URLs are left out."), Tree(survey.site(), quoter).html()]
+    if counts:
+        resumes = state.timeline.sittings - 1
+        pauses = note(f"The run was resumed {counted(resumes, 'time')}. The pauses are left out.")
+        yield "Progress", [charts(moments), pauses if resumes else None]
+        yield "Statuses", _statuses(queries, counts)
+        yield "Failures and skips", problems(state.frontier.counts_by_reason(), queries, quoter, report.why)
+        if counts.total() > counts["skipped"]:
+            yield "Site", [note("Skipped URLs are left out."), Tree(queries.site(), quoter).html()]
     held = state.repositories
     stored = [repository(name, size, held.encoded(name), quoter) for name, size in held.sizes().items()]
     yield "Records", stored or note("The script stores no records.")
 
 
-def _warnings(state: State, story: ReportData, quoter: Quoter) -> list[Html]:
+def _warnings(state: State, report: ReportData, quoter: Quoter) -> list[Html]:
     items: list[Content] = [
         [
             ["The selector ", tag("code", quoter.text(selector)), f" never matched ({quoter.text(place)})."],
@@ -132,18 +133,18 @@ def _warnings(state: State, story: ReportData, quoter: Quoter) -> list[Html]:
     items += [f"Note: {quoter.text(remark)}: {count:,}" for remark, count in state.notes().items()]
     if (rest := len(items) - _MAX_WARNINGS) > 0:
         items[_MAX_WARNINGS:] = [f"… and {rest:,} more, which the closing summary lists."]
-    excerpts = [tag("pre.error", quoter.text(excerpt, 4000)) for excerpt in story.excerpts]
+    excerpts = [tag("pre.error", quoter.text(excerpt, 4000)) for excerpt in report.excerpts]
     return [tag("ul.warnings", (tag("li", item) for item in items)), *excerpts] if items else excerpts
 
 
-def _statuses(survey: ReportQueries, fates: Counter[PageStatus]) -> Content:
+def _statuses(queries: ReportQueries, counts: Counter[PageStatus]) -> Content:
     rows = [
         (f"{status} {_PHRASES.get(status, '')}", count, "good" if status < 300 else "bad")
-        for status, count in survey.statuses()
+        for status, count in queries.statuses()
     ]
     rows += [
-        ("Redirected", fates["redirected"], "quiet"),
-        ("Failed with no status", survey.failed_without_status(), "bad"),
+        ("Redirected", counts["redirected"], "quiet"),
+        ("Failed with no status", queries.failed_without_status(), "bad"),
     ]
     total = sum(count for _, count, _ in rows)
     return bars([row for row in rows if row[1]], total) if total else note("No page was read.")

@@ -18,12 +18,12 @@ _KINDS: dict[PageStatus, tuple[str, int]] = {  # a heading, and the bytes that i
 
 def problems(
     counts_by_reason: list[tuple[PageStatus, str | None, int, str]],
-    survey: ReportQueries,
+    queries: ReportQueries,
     quoter: Quoter,
     why: str,
 ) -> Content:
     groups = {
-        kind: [(reason, count) for fate, reason, count, _ in counts_by_reason if fate == kind]
+        kind: [(reason, count) for status, reason, count, _ in counts_by_reason if status == kind]
         for kind in _KINDS
     }
     if not any(groups.values()):
@@ -36,29 +36,29 @@ def problems(
             tag("output"),
             hidden=True,  # until the script runs
         ),
-        (_kind(fate, reasons, survey, quoter) for fate, reasons in groups.items() if reasons),
+        (_kind(status, reasons, queries, quoter) for status, reasons in groups.items() if reasons),
         note("To learn what became of any URL, listed here or not: ", tag("code", quoter.text(why, 1000))),
     ]
 
 
 def _kind(
-    fate: PageStatus, reasons: list[tuple[str | None, int]], survey: ReportQueries, quoter: Quoter
+    status: PageStatus, reasons: list[tuple[str | None, int]], queries: ReportQueries, quoter: Quoter
 ) -> Content:
-    """Rare reasons are served first, and leave what they do not need to the common ones."""
-    heading, room = _KINDS[fate]
+    """Rare reasons get their share of the space first, and common ones get the rest."""
+    heading, room = _KINDS[status]
     shown, rest = reasons[:_MAX_REASONS], reasons[_MAX_REASONS:]
     groups: list[Html] = []
     for reason, count in reversed(shown):
         share = room // (len(shown) - len(groups))
-        rows = list(_rows(survey.cases(fate, reason), quoter, share))
+        rows = list(_rows(queries.cases(status, reason), quoter, share))
         room -= sum(len(row.encode()) for row in rows)
         cut = f"the first {len(rows):,} are listed" if len(rows) < count else None
-        title = tag("span.reason", quoter.text(reason or fate))
+        title = tag("span.reason", quoter.text(reason or status))
         summary = tag("summary", title, tag("small", f"{count:,}"), cut and tag("small.cut", cut))
-        unfold = fate != "skipped" and count <= _OPEN_UP_TO
+        unfold = status != "skipped" and count <= _OPEN_UP_TO
         groups.append(tag("details.group", summary, tag("ul", rows), open=unfold))
     left = f"Not listed: {counted(sum(count for _, count in rest), 'URL')} with rarer reasons."
-    total = tag("small" if fate == "skipped" else "small.bad", f"{sum(count for _, count in reasons):,}")
+    total = tag("small" if status == "skipped" else "small.bad", f"{sum(count for _, count in reasons):,}")
     return [tag("h3", heading, total), reversed(groups), note(left) if rest else None]
 
 

@@ -29,7 +29,7 @@ def repository(name: str, size: int, records: Iterable[bytes], quoter: Quoter) -
             else:
                 overflow = True
         if index in wanted:
-            # Masked before any value is made JSON, which would respell a secret.
+            # Masked before any value is made JSON, since escaping would keep a secret from being recognised.
             shown = {field: row.get(field) for field in list(filled)[:_SAMPLE_FIELDS]}
             masked = as_row(quoter.secrets.masked(shown))
             samples.append({field: _cell(masked[quoter.secrets.hide(field)], quoter) for field in shown})

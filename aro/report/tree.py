@@ -27,7 +27,7 @@ class Branch:
     size: int = 0
     broken: int = 0
     url: str = ""  # of the page at just this place, if there is one
-    fate: PageStatus | None = None
+    status: PageStatus | None = None
     own: int = 0  # that page counts once for each kind
     parent: "Branch | None" = None
     children: list["Branch"] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Tree:
         self._quoter = quoter
         self._kept: list[tuple[int, int, int, int, Branch]] = []
         self._offered = 0
-        rows = ((_steps(quoter.secrets.hide(url)), url, fate) for url, fate in pages)
+        rows = ((_steps(quoter.secrets.hide(url)), url, status) for url, status in pages)
         self.root = self._grow("", rows, 0)
         # A folder is larger than any of its branches, so it is kept if one of them is.
         for *_, branch in sorted(self._kept, reverse=True):
@@ -51,11 +51,11 @@ class Tree:
         count = 0
         for step, below in groupby(rows, lambda row: row[0][level] if level < len(row[0]) else None):
             if step is None:
-                for _, url, fate in below:
-                    branch.url, branch.fate = url, branch.fate if branch.fate in _BROKEN else fate
+                for _, url, status in below:
+                    branch.url, branch.status = url, branch.status if branch.status in _BROKEN else status
                     branch.own += 1
                     branch.size += 1
-                    branch.broken += fate in _BROKEN
+                    branch.broken += status in _BROKEN
                 continue
             if last:
                 self._offer(last, branch, count)
@@ -100,9 +100,9 @@ class Tree:
         return tag("details", heading, self._list(branch, level + 1), open=unfold)
 
     def _page(self, branch: Branch, name: str) -> Content:
-        fate = "handler error" if branch.fate == "raised" else branch.fate
-        badge = tag("small.bad" if branch.fate in _BROKEN else "small", fate)
-        return [self._quoter.link(branch.url, name), None if fate == "handled" else badge]
+        status = "handler error" if branch.status == "raised" else branch.status
+        badge = tag("small.bad" if branch.status in _BROKEN else "small", status)
+        return [self._quoter.link(branch.url, name), None if status == "handled" else badge]
 
 
 def _steps(url: str) -> list[str]:

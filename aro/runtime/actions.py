@@ -71,7 +71,7 @@ def compile_action(action: Action, registry: Registry, *, again: bool, trace: "T
 
 
 def blamed(error: Exception, span: Span) -> Exception:
-    """Whatever went wrong in a statement, as an error at its line."""
+    """Convert any exception to an error at the statement's span."""
     match error:
         case AroError():
             return placed(error, span)

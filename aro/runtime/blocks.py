@@ -16,7 +16,7 @@ from aro.syntax import nodes
 from aro.values import Value, describe, listed
 
 PARALLEL_PASSES = 16
-_PAUSE_MASK = 4095  # a long loop lets other tasks, and a cancellation, in this often
+_PAUSE_MASK = 4095  # a long loop yields to the event loop this often
 
 
 async def perform(steps: Iterable[Step], frame: Frame) -> None:

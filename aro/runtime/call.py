@@ -1,4 +1,4 @@
-"""A statement as its verb sees it."""
+"""What an action's function receives: the compiled statement and the current frame."""
 
 from functools import reduce
 from typing import TYPE_CHECKING, Any
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MISSES_STUDIED = frozenset({1, 2, 4, 16, 64, 256})
 
 
-class _Tally:
+class _SelectorUse:
     """One selector of one statement."""
 
     __slots__ = ("count", "last_hit", "misses")
@@ -33,7 +33,7 @@ class _Tally:
 
 
 class CallSite:
-    """All that is the same each time a statement runs."""
+    """A compiled statement: everything that is the same each time it runs."""
 
     def __init__(self, action: Action, registry: Registry) -> None:
         self.action = action
@@ -65,7 +65,7 @@ class CallSite:
         self.where = compile_condition(action.where) if action.where else None
         self.lookup = Lookup(action.where) if action.where else None
         self.wanted_id = _wanted_id(action.where)
-        self.selectors: dict[str, _Tally] = {}
+        self.selectors: dict[str, _SelectorUse] = {}
 
     def _compile_argument(self) -> Evaluate:
         shape, node, written = self.shape, self.action.argument, self.written_argument
@@ -148,7 +148,7 @@ class Call:
         site = self.site
         if not (tally := site.selectors.get(selector)):
             count = self.run.selectors.setdefault((site.place_of(selector), selector), SelectorCount())
-            tally = site.selectors[selector] = _Tally(count)
+            tally = site.selectors[selector] = _SelectorUse(count)
         count = tally.count
         count.tries += 1
         if matched:

@@ -1,4 +1,4 @@
-"""Header guards, and `where` clauses, in which a name may be a field of the record being judged."""
+"""Header guards, and `where` clauses, in which a name may be a field of the record being tested."""
 
 from aro.errors import AroError
 from aro.program import BUILT_IN, is_repository, role
@@ -88,7 +88,7 @@ class _Conditions(Expressions):
         on_right = [found.name for found in walk(node.right) if type(found) is Reference]
 
         def evaluate(frame: Frame) -> Value:
-            # With no field on the right, a lone name on the left is one, even if a variable shares it.
+            # If the right side names no field, a lone name on the left is always a field.
             left = subject if all(is_variable(name, frame) for name in on_right) else either
             try:
                 return compare(left(frame), right(frame))
@@ -99,7 +99,7 @@ class _Conditions(Expressions):
 
 
 class _Criteria(Expressions):
-    """The right of a comparison. A value that is missing here is a mistake, not a record that differs."""
+    """The right of a comparison. A missing value here is an error, not a failed test."""
 
     def reference(self, node: Reference) -> Evaluate:
         variable, of_row = super().reference(node), _of_row(node)
@@ -136,7 +136,7 @@ def is_variable(name: str, frame: Frame) -> bool:
 
 
 def _comparison(operator: str) -> Operator:
-    """Records are untidy, so a blank among numbers does not pass, and words have an order."""
+    """Lenient for scraped data: a blank compared with a number is false, and texts sort."""
     compare, order = COMPARISONS[operator], ORDERINGS.get(operator)
     if operator == "contains":
         return lambda whole, part: compare(text(whole) if is_number(whole) else whole, part)

@@ -15,7 +15,7 @@ Evaluate = Callable[[Frame], Value]
 
 
 def placed(error: AroError, span: Span) -> AroError:
-    """The innermost place that is known for an error is kept."""
+    """Give an error this span, unless it already has a more precise one."""
     error.span = error.span or span
     return error
 

@@ -86,7 +86,7 @@ def _join(left: Value, right: Value) -> str:
 
 def equal(left: Value, right: Value) -> bool:
     if type(left) is type(right):
-        if left == right:  # which in Python holds of [1] and [true] too
+        if left == right:  # Python also holds [1] equal to [True]
             return type(left) not in (list, dict) or _same_booleans(left, right)
         if type(left) is not str:
             return False

@@ -61,7 +61,7 @@ def numbers_in(values: list[Value]) -> list[Value]:
 
 
 def _are_amounts(texts: set[str]) -> bool:
-    """Titles are not, though one is `1984`; nor are versions such as `1.9` beside `1.2.3`."""
+    """False for titles, even if one is `1984`, and for versions such as `1.9` beside `1.2.3`."""
     units = list(map(_unit, texts))
     others = [text for text, unit in zip(texts, units, strict=True) if unit is None]
     return 2 * len(others) <= len(texts) and (any(units) or not any(map(has_digit, others)))

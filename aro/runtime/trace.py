@@ -73,7 +73,7 @@ class Trace:
         self._console.say("  " * min(frame.depth - 1, 10) + line)
 
     def _shown(self, value: Value, site: CallSite, read: list[Reference], frame: Frame) -> str:
-        """Whatever is computed from a secret is one too. A page that was fetched with one is not."""
+        """A value computed from a secret is hidden too, except for a response."""
         secret = any(self._is_secret(node, frame) for node in read)
         if secret and not isinstance(value, Response):
             self._remember(value)
@@ -82,7 +82,7 @@ class Trace:
         return self._brief(value)
 
     def _remember(self, value: Value) -> None:
-        """A secret stays one under any other name. An object is mostly its other fields, so it is left."""
+        """Hide the same text under other names too. Objects are skipped: few of their fields are secret."""
         for item in listed(value)[:_ITEMS_SHOWN]:
             if type(item) is str:
                 self._console.secrets.add(item)

@@ -1,4 +1,4 @@
-"""Recognises typing slips, and habits brought from other languages."""
+"""Recognises typos, and syntax borrowed from other languages."""
 
 import re
 from itertools import pairwise
@@ -24,7 +24,7 @@ _SIGNS = {
     "!(?!=)": ("ARO spells this operator as a word.", "Write `not`."),
 }
 
-# Words that start a statement in Python or Scrapy, with what does their job.
+# Words that start a statement in Python or Scrapy, each with its equivalent here.
 _FEATURE_SETS = "A script is made of feature sets, like: (Application-Start: Demo) { ... }"
 _KEYWORDS = {
     "def": _FEATURE_SETS,
@@ -34,56 +34,58 @@ _KEYWORDS = {
 }
 
 
-def unclosed_comment(scene: ErrorContext) -> LoadError | None:
-    text = scene.region.source.text
-    for token in (*scene.taken, scene.found):
+def unclosed_comment(context: ErrorContext) -> LoadError | None:
+    text = context.region.source.text
+    for token in (*context.taken, context.found):
         if text.startswith("(*", token.span.start):
-            opener = scene.span(token.span.start, token.span.start + 2)
+            opener = context.span(token.span.start, token.span.start + 2)
             return mistake("This comment is never closed.", opener, "End it with `*)`.")
     return None
 
 
-def unclosed_string(scene: ErrorContext) -> LoadError | None:
-    if scene.previous.type == "STRING":
+def unclosed_string(context: ErrorContext) -> LoadError | None:
+    if context.previous.type == "STRING":
         # A double quote inside ${...} ends the string early, which building it reports.
-        literals.string(scene.previous.span, scene.previous.value)
-    if scene.found.type != UNKNOWN or scene.text not in ('"', "'"):
+        literals.string(context.previous.span, context.previous.value)
+    if context.found.type != UNKNOWN or context.text not in ('"', "'"):
         return None
-    if re.match(r'"""[ \t]*\n', scene.rest):
-        return mistake("This text is never closed.", scene.ahead(3), 'End it with """ on a line of its own.')
-    if scene.rest.startswith('"""'):
-        return mistake('A new line must follow """.', scene.ahead(3), "Start the text on the next line.")
+    if re.match(r'"""[ \t]*\n', context.rest):
+        return mistake(
+            "This text is never closed.", context.ahead(3), 'End it with """ on a line of its own.'
+        )
+    if context.rest.startswith('"""'):
+        return mistake('A new line must follow """.', context.ahead(3), "Start the text on the next line.")
     return mistake(
         "This string is not closed on its line.",
-        scene.ahead(len(scene.rest.partition("\n")[0])),
-        f'End it with a straight {scene.text}. Text of several lines goes between """ and """.',
+        context.ahead(len(context.rest.partition("\n")[0])),
+        f'End it with a straight {context.text}. Text of several lines goes between """ and """.',
     )
 
 
-def foreign_sign(scene: ErrorContext) -> LoadError | None:
+def foreign_sign(context: ErrorContext) -> LoadError | None:
     for pattern, (message, hint) in _SIGNS.items():
-        if found := re.match(pattern, scene.rest):
-            return mistake(message, scene.ahead(found.end()), hint)
-    arrow = scene.span(scene.previous.span.start, scene.found.span.end)
-    for span in (arrow, scene.ahead(2)):
+        if found := re.match(pattern, context.rest):
+            return mistake(message, context.ahead(found.end()), hint)
+    arrow = context.span(context.previous.span.start, context.found.span.end)
+    for span in (arrow, context.ahead(2)):
         if span.text in ("->", "=>"):
             return mistake(f"`{span.text}` is not an operator.", span, "Join statements with `|>`.")
     return None
 
 
-def conditional(scene: ErrorContext) -> LoadError | None:
-    if scene.words[0] in ("if", "else", "elif", "unless"):
-        return mistake(f"ARO has no `{scene.words[0]}`.", scene.first.span, _CONDITIONS)
-    if scene.text == "if" and not scene.on_new_line:
-        return mistake("ARO has no `if`.", scene.found.span, "Write `when`.")
-    if scene.text == "if" and "STOP" not in scene.expected:
-        return mistake("ARO has no `if`.", scene.found.span, _CONDITIONS)
+def conditional(context: ErrorContext) -> LoadError | None:
+    if context.words[0] in ("if", "else", "elif", "unless"):
+        return mistake(f"ARO has no `{context.words[0]}`.", context.first.span, _CONDITIONS)
+    if context.text == "if" and not context.on_new_line:
+        return mistake("ARO has no `if`.", context.found.span, "Write `when`.")
+    if context.text == "if" and "STOP" not in context.expected:
+        return mistake("ARO has no `if`.", context.found.span, _CONDITIONS)
     return None
 
 
-def python_statement(scene: ErrorContext) -> LoadError | None:
-    word = scene.first.span
-    if scene.in_string:
+def python_statement(context: ErrorContext) -> LoadError | None:
+    word = context.first.span
+    if context.in_string:
         return None
     if word.text in _KEYWORDS:
         return mistake(f"ARO has no `{word.text}`.", word, _KEYWORDS[word.text])
@@ -95,81 +97,81 @@ def python_statement(scene: ErrorContext) -> LoadError | None:
     return None
 
 
-def python_value(scene: ErrorContext) -> LoadError | None:
-    before, found = scene.previous, scene.found
+def python_value(context: ErrorContext) -> LoadError | None:
+    before, found = context.previous, context.found
     touching = before.span.end == found.span.start
     if touching and before.span.text == "f" and found.type == "STRING":
         return mistake("Text needs no `f` before it.", before.span, 'Write it like "Hello, ${<name>}".')
-    if touching and before.type == "MEMBER" and scene.text == "(":
+    if touching and before.type == "MEMBER" and context.text == "(":
         hint = 'Use a statement for each step, like: Parse the <links: select> from the <page> with "a@href".'
         return mistake(
             f"`{shorten(before.span.text)}(...)` is a method, and ARO has none.", before.span, hint
         )
-    if scene.text == ":" and re.search(r">\[-?\d*:$", "".join(scene.words)):
+    if context.text == ":" and re.search(r">\[-?\d*:$", "".join(context.words)):
         hint = "Take the first items with: Compute the <first: clip> from <items> with 2."
         return mistake("ARO has no slices.", found.span, hint)
     return None
 
 
-def misquoted_selector(scene: ErrorContext) -> LoadError | None:
-    before = scene.previous.span
+def misquoted_selector(context: ErrorContext) -> LoadError | None:
+    before = context.previous.span
     if (
-        scene.previous.type == "STRING"
+        context.previous.type == "STRING"
         and before.text.endswith('="')
-        and before.end == scene.found.span.start
+        and before.end == context.found.span.start
     ):
         hint = """Use single quotes inside double ones, like "a[rel='next']"."""
-        return mistake("This quote ends the text early.", scene.span(before.end - 1, before.end), hint)
-    if before.text == "with" and (selector := re.match(r"[.#][a-z][\w-]*(\.[\w-]+)*", scene.rest)):
+        return mistake("This quote ends the text early.", context.span(before.end - 1, before.end), hint)
+    if before.text == "with" and (selector := re.match(r"[.#][a-z][\w-]*(\.[\w-]+)*", context.rest)):
         return mistake(
-            "A selector needs quotes.", scene.ahead(selector.end()), f'Write "{shorten(selector[0])}".'
+            "A selector needs quotes.", context.ahead(selector.end()), f'Write "{shorten(selector[0])}".'
         )
     return None
 
 
-def assignment(scene: ErrorContext) -> LoadError | None:
-    words = scene.words
+def assignment(context: ErrorContext) -> LoadError | None:
+    words = context.words
     if words[0] in ("let", "var", "const", "set"):
         words = words[1:]
-    if words[1:2] != ["="] or scene.in_string:
+    if words[1:2] != ["="] or context.in_string:
         return None
-    equals = next(token for token in (*scene.statement, scene.found) if token.span.text == "=")
-    name = [*scene.statement, scene.found][-len(words)].span.text.strip("<>")
+    equals = next(token for token in (*context.statement, context.found) if token.span.text == "=")
+    name = [*context.statement, context.found][-len(words)].span.text.strip("<>")
     hint = f"Write it like: Create the <{shorten(name)}> with 3."
     if "requests.get(" in equals.span.source.text[equals.span.end :].partition("\n")[0]:
         hint = f'Write it like: Request the <{shorten(name)}> from "https://...".'
     return mistake("`=` compares; it does not give a name its value.", equals.span, hint)
 
 
-def loop_header(scene: ErrorContext) -> LoadError | None:
-    words = scene.words[1:] if scene.words[0] == "parallel" else scene.words
+def loop_header(context: ErrorContext) -> LoadError | None:
+    words = context.words[1:] if context.words[0] == "parallel" else context.words
     if words[:1] == ["foreach"] or (words[:1] == ["for"] and "each" not in words and "from" not in words):
         return mistake(
             "This is not how a loop starts.",
-            scene.span(scene.first.span.start, scene.found.span.end),
+            context.span(context.first.span.start, context.found.span.end),
             "Write `for each <item> in <items> { ... }` or `for <i> from 0 to 10 { ... }`.",
         )
     return None
 
 
-def function_call(scene: ErrorContext) -> LoadError | None:
-    for name, bracket in pairwise([*scene.statement, scene.found]):
+def function_call(context: ErrorContext) -> LoadError | None:
+    for name, bracket in pairwise([*context.statement, context.found]):
         touching = bracket.span.text == "(" and name.span.end == bracket.span.start
-        if touching and name.type == "NAME" and (bracket is scene.found or "RPAR" in scene.expected):
+        if touching and name.type == "NAME" and (bracket is context.found or "RPAR" in context.expected):
             return call_mistake(name.span)
     return None
 
 
-def broken_reference(scene: ErrorContext) -> LoadError | None:
-    if scene.found.type != UNKNOWN or scene.text != "<" or "REFERENCE" not in scene.expected:
+def broken_reference(context: ErrorContext) -> LoadError | None:
+    if context.found.type != UNKNOWN or context.text != "<" or "REFERENCE" not in context.expected:
         return None
-    closed = re.match(r"<([^<>\n]*)>", scene.rest)
+    closed = re.match(r"<([^<>\n]*)>", context.rest)
     if not closed:
-        opened = re.match(r"<[\w-]*(: *[\w-]+(\.[\w-]+)*)?", scene.rest)
-        span = scene.ahead(opened.end() if opened else 1)
+        opened = re.match(r"<[\w-]*(: *[\w-]+(\.[\w-]+)*)?", context.rest)
+        span = context.ahead(opened.end() if opened else 1)
         written = shorten(span.text) if len(span.text) > 1 else "<name"
         return mistake("This `<` is never closed.", span, f"Write {written}>.")
-    span = scene.ahead(closed.end())
+    span = context.ahead(closed.end())
     name, colon, qualifier = (shorten(text.strip()) for text in closed[1].partition(":"))
     if re.fullmatch(r"[^\W\d][\w\s-]*", name) and re.search(r"\w\s+\w", f"{name}:{qualifier}"):
         joined = re.sub(r"(?<=\w)\s+(?=\w)", "-", f"{name}: {qualifier}" if colon else name)
@@ -183,16 +185,16 @@ def broken_reference(scene: ErrorContext) -> LoadError | None:
     return mistake("This is not a valid name.", span, hint)
 
 
-def unclosed_regex(scene: ErrorContext) -> LoadError | None:
-    if scene.text != "/" or "REGEX" not in scene.expected:
+def unclosed_regex(context: ErrorContext) -> LoadError | None:
+    if context.text != "/" or "REGEX" not in context.expected:
         return None
     hint = "End it with `/` on the same line. If it is a path, put it in quotes."
-    return mistake("This regex is never closed.", scene.found.span, hint)
+    return mistake("This regex is never closed.", context.found.span, hint)
 
 
-def unquoted_address(scene: ErrorContext) -> LoadError | None:
-    start = scene.previous.span.start
-    if address := re.compile(r"\w+://\S*[^\s.]").match(scene.region.source.text, start):
+def unquoted_address(context: ErrorContext) -> LoadError | None:
+    start = context.previous.span.start
+    if address := re.compile(r"\w+://\S*[^\s.]").match(context.region.source.text, start):
         hint = f'Write "{shorten(address[0])}".'
-        return mistake("An address needs quotes.", scene.span(start, address.end()), hint)
+        return mistake("An address needs quotes.", context.span(start, address.end()), hint)
     return None

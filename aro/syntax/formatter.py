@@ -1,4 +1,4 @@
-"""Lays a script out anew, and proves that nothing else changed."""
+"""Formats a script, and verifies that only its layout changed."""
 
 import re
 from contextlib import suppress
@@ -11,7 +11,7 @@ from aro.syntax.parser import parse
 
 
 def formatted(text: str, name: str) -> str:
-    """Every line ends as the first one does, and a BOM goes."""
+    """Every line ends as the first one does, and a BOM is removed."""
     source = Source.as_saved(name, text)
     tree = parse(source)
     written = items(source)

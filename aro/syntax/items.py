@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from aro.errors import Source, Span
 from aro.syntax.error_context import VALUE_ENDS
-from aro.syntax.parser import steps
+from aro.syntax.parser import parsed_tokens
 from aro.syntax.tokens import END
 
 OPENERS = {"BLOCK", "HEADER", "LPAR", "LSQB", "INDEX", "LBRACE"}
@@ -36,7 +36,7 @@ def items(source: Source) -> list[Item]:
         if brackets and found[-1].newlines:
             brackets[-1].spread = True
 
-    for token, choices in steps(source):
+    for token, choices in parsed_tokens(source):
         for comment in _COMMENT.finditer(source.text, position, token.span.start):
             add("COMMENT", Span(source, *comment.span()))
         if token.type != END:

@@ -89,9 +89,9 @@ class Layout:
 def _spaced(before: Item, item: Item) -> bool:
     pair = before.kind, item.kind
     if item.kind == "COMMENT" or pair in (("NEGATION", "NUMBER"), ("MORETHAN", "TAKES")):
-        return True  # `-1` is another tree than `- 1`
+        return True  # `-1` and `- 1` parse differently
     if before.kind == "HEADER":
-        return item.span.text[0] == "*"  # or a comment would open
+        return item.span.text[0] == "*"  # without the space, it would start a comment
     if pair in (("NAME", "LPAR"), ("LBRACE", "RBRACE")) or not _FILTER_PARTS.isdisjoint(pair):
         return False
     return item.kind not in _NO_SPACE_BEFORE and before.kind not in _NO_SPACE_AFTER

@@ -60,7 +60,7 @@ def long_string(span: Span, word: Word) -> Literal:
         indent = min(margin, len(line) - len(line.lstrip()))
         values.append(_unescape(part(span, start + indent, start + len(line))))
         start += len(line) + 1
-    # The closer's own line goes, then at most one blank line before it.
+    # Drop the line of the closing quotes, then at most one blank line before it.
     for line in reversed(lines[-2:]):
         if line.strip():
             break
@@ -113,7 +113,7 @@ def _interpolation_end(word: Word, start: int) -> int:
 
 
 def _interpolation(span: Span) -> Expression:
-    from aro.syntax.parser import parse_rule  # which needs this module to build anything
+    from aro.syntax.parser import parse_rule  # imported late: the parser imports this module
 
     value: Expression = parse_rule("interpolation", Span(span.source, span.start + 2, span.end - 1))[0]
     return value

@@ -33,7 +33,7 @@ _WANTED = {
 _LOOP = ("the rest of the loop", "Write it like: for each <item> in <items> { ... }")
 
 
-def explain(scene: ErrorContext) -> LoadError:
+def explain(context: ErrorContext) -> LoadError:
     for recognise in (
         common_mistakes.unclosed_comment,
         common_mistakes.unclosed_string,
@@ -58,133 +58,137 @@ def explain(scene: ErrorContext) -> LoadError:
         _inside_brackets,
         _missing_preposition,
     ):
-        if error := recognise(scene):
+        if error := recognise(context):
             return error
-    wanted, hint = next((_WANTED[name] for name in _WANTED if name in scene.expected), _LOOP)
-    if scene.previous.type == "NOT" and scene.expected == {"IN"}:
+    wanted, hint = next((_WANTED[name] for name in _WANTED if name in context.expected), _LOOP)
+    if context.previous.type == "NOT" and context.expected == {"IN"}:
         wanted, hint = "`in`", "Write `not in` or `is not`, or put `not` before a (condition)."
-    return _expected(scene, wanted, hint)
+    return _expected(context, wanted, hint)
 
 
-def _expected(scene: ErrorContext, wanted: str, hint: str) -> LoadError:
-    span = scene.previous.span if scene.at_end and scene.taken else scene.found.span
-    return mistake(f"Expected {wanted}, but found {scene.shown}.", span, hint)
+def _expected(context: ErrorContext, wanted: str, hint: str) -> LoadError:
+    span = context.previous.span if context.at_end and context.taken else context.found.span
+    return mistake(f"Expected {wanted}, but found {context.shown}.", span, hint)
 
 
-def _stop_after_block(scene: ErrorContext) -> LoadError | None:
-    if scene.text == "." and scene.previous.type == "RBRACE" and not scene.statement:
-        return mistake("No full stop follows the `}` of a block.", scene.found.span, "Remove it.")
+def _stop_after_block(context: ErrorContext) -> LoadError | None:
+    if context.text == "." and context.previous.type == "RBRACE" and not context.statement:
+        return mistake("No full stop follows the `}` of a block.", context.found.span, "Remove it.")
     return None
 
 
-def _outside_feature_set(scene: ErrorContext) -> LoadError | None:
-    if scene.brackets or scene.statement or scene.in_string:
+def _outside_feature_set(context: ErrorContext) -> LoadError | None:
+    if context.brackets or context.statement or context.in_string:
         return None
-    span = scene.found.span
-    if scene.text == "}":
+    span = context.found.span
+    if context.text == "}":
         return mistake("This `}` closes nothing.", span, "Remove it, or look for an extra one further up.")
-    if scene.text.lower() == "import":
+    if context.text.lower() == "import":
         return mistake("An import comes before all feature sets.", span, "Move it to the top of the file.")
-    if scene.found.type in ("NAME", "REFERENCE"):
+    if context.found.type in ("NAME", "REFERENCE"):
         hint = "Put statements inside one, like: (Application-Start: Demo) { ... }"
         return mistake("This statement is outside any feature set.", span, hint)
-    return _expected(scene, "a feature set", f"Write it like: {_HEADER}")
+    return _expected(context, "a feature set", f"Write it like: {_HEADER}")
 
 
-def _unclosed_block(scene: ErrorContext) -> LoadError | None:
-    next_header = re.match(r"\([^():\n]+:[^()\n]+\)", scene.rest)
-    if scene.statement or not scene.brackets or not (scene.at_end or next_header):
+def _unclosed_block(context: ErrorContext) -> LoadError | None:
+    next_header = re.match(r"\([^():\n]+:[^()\n]+\)", context.rest)
+    if context.statement or not context.brackets or not (context.at_end or next_header):
         return None
-    span, heading = scene.misclosed or scene.brackets[-1]
+    span, heading = context.misclosed or context.brackets[-1]
     assert heading  # between statements, only blocks are open
-    name = shorten(" ".join(scene.span(heading[0].span.start, heading[-1].span.end).text.split()))
+    name = shorten(" ".join(context.span(heading[0].span.start, heading[-1].span.end).text.split()))
     return mistake(f"The block of `{name}` is never closed.", span, "Add a `}` after its last statement.")
 
 
-def _header(scene: ErrorContext) -> LoadError | None:
-    if scene.first.type != "LPAR" or scene.in_string or "RPAR" in [token.type for token in scene.statement]:
+def _header(context: ErrorContext) -> LoadError | None:
+    if (
+        context.first.type != "LPAR"
+        or context.in_string
+        or "RPAR" in [token.type for token in context.statement]
+    ):
         return None
-    if scene.previous.type in ("TAKES", "AND", "COMMA") and "REFERENCE" in scene.expected:
+    if context.previous.type in ("TAKES", "AND", "COMMA") and "REFERENCE" in context.expected:
         return None
-    if ":" not in scene.words:
-        header = scene.span(scene.first.span.start, scene.found.span.end)
+    if ":" not in context.words:
+        header = context.span(context.first.span.start, context.found.span.end)
         hint = f"Write a name, a colon and an activity: {_HEADER}"
         return mistake("This header has no colon.", header, hint)
-    if "<" in scene.words and scene.previous.type != "MORETHAN":
-        return _expected(scene, "the rest of a filter", "Write it like (Name: Page Handler<kind:a,b>).")
-    if "RPAR" in scene.expected:
-        return _expected(scene, "`)`", f"A header looks like {_HEADER} or (Name: Activity takes <a>, <b>).")
-    return _expected(scene, "a word", f"A header has words on both sides of its colon: {_HEADER}")
+    if "<" in context.words and context.previous.type != "MORETHAN":
+        return _expected(context, "the rest of a filter", "Write it like (Name: Page Handler<kind:a,b>).")
+    if "RPAR" in context.expected:
+        return _expected(context, "`)`", f"A header looks like {_HEADER} or (Name: Activity takes <a>, <b>).")
+    return _expected(context, "a word", f"A header has words on both sides of its colon: {_HEADER}")
 
 
-def _missing_stop(scene: ErrorContext) -> LoadError | None:
-    last = scene.previous
-    for before, token in pairwise(scene.statement):
+def _missing_stop(context: ErrorContext) -> LoadError | None:
+    last = context.previous
+    for before, token in pairwise(context.statement):
         # A test's `When` statement reads at first as a clause of the one before.
         if token.span.text == "When" and token.span.line > before.span.line:
             last = before
             break
     else:
-        moved_on = scene.at_end or scene.on_new_line or scene.text == "}" or scene.text[0].isupper()
-        if "STOP" not in scene.expected or not moved_on:
+        moved_on = context.at_end or context.on_new_line or context.text == "}" or context.text[0].isupper()
+        if "STOP" not in context.expected or not moved_on:
             return None
-    end = scene.span(last.span.end, last.span.end)
+    end = context.span(last.span.end, last.span.end)
     return mistake("This statement has no full stop.", end, "End it with `.`")
 
 
-def _misplaced_word(scene: ErrorContext) -> LoadError | None:
-    """A keyword where a value is due passes for a name, so the parser stops one token late."""
-    if scene.previous.type != "NAME" or "OR" not in scene.expected:
+def _misplaced_word(context: ErrorContext) -> LoadError | None:
+    """A keyword in place of a value is read as a name, so the parser stops one token late."""
+    if context.previous.type != "NAME" or "OR" not in context.expected:
         return None
-    word = scene.previous.span
+    word = context.previous.span
     if word.text in (*_PREPOSITIONS, *CLAUSES):
         return mistake(f"A value is missing before `{word.text}`.", word, _WANTED["NUMBER"][1])
-    if word.text not in ("a", "an", "the") or scene.found.type != "REFERENCE":
+    if word.text not in ("a", "an", "the") or context.found.type != "REFERENCE":
         return None
-    if scene.words[-3:-2] == ["in"] and "AGAINST" in scene.expected:
-        return mistake("`in` is not a preposition.", scene.statement[-2].span, "Write `into`.")
+    if context.words[-3:-2] == ["in"] and "AGAINST" in context.expected:
+        return mistake("`in` is not a preposition.", context.statement[-2].span, "Write `into`.")
     return mistake(f"`{word.text}` cannot stand inside an expression.", word, "Remove it.")
 
 
-def _bare_name(scene: ErrorContext) -> LoadError | None:
-    if scene.found.type == "NAME" and "REFERENCE" in scene.expected and "NUMBER" not in scene.expected:
-        return bare_name_mistake(scene.found.span)
-    if [token.type for token in scene.statement[-2:]] != ["ARTICLE", "NAME"]:
+def _bare_name(context: ErrorContext) -> LoadError | None:
+    if context.found.type == "NAME" and "REFERENCE" in context.expected and "NUMBER" not in context.expected:
+        return bare_name_mistake(context.found.span)
+    if [token.type for token in context.statement[-2:]] != ["ARTICLE", "NAME"]:
         return None
-    start = scene.previous.span.start
+    start = context.previous.span.start
     stops = "|".join((*_PREPOSITIONS, *CLAUSES, "the"))
     name = re.compile(rf"[\w-]+(?::? +(?!(?:{stops})\b)[\w-]+|:[\w-]+)*").match(
-        scene.region.source.text, start
+        context.region.source.text, start
     )
-    return bare_name_mistake(scene.span(start, name.end())) if name else None
+    return bare_name_mistake(context.span(start, name.end())) if name else None
 
 
-def _inside_brackets(scene: ErrorContext) -> LoadError | None:
-    if not scene.brackets or scene.brackets[-1].heading:
+def _inside_brackets(context: ErrorContext) -> LoadError | None:
+    if not context.brackets or context.brackets[-1].heading:
         return None
-    opener = scene.brackets[-1].span
+    opener = context.brackets[-1].span
     closer = CLOSERS[opener.text]
-    complete = {")": "RPAR", "]": "RSQB", "}": "RBRACE"}[closer] in scene.expected
+    complete = {")": "RPAR", "]": "RSQB", "}": "RBRACE"}[closer] in context.expected
     if not complete:
         return None
-    starts_item = (scene.found.type != UNKNOWN or scene.text in CLOSERS) and not scene.at_end
-    starts_item &= scene.text not in (*_PREPOSITIONS, *CLAUSES) or bool(re.match(r"\w+\s*:", scene.rest))
-    if starts_item and "COMMA" in scene.expected:
+    starts_item = (context.found.type != UNKNOWN or context.text in CLOSERS) and not context.at_end
+    starts_item &= context.text not in (*_PREPOSITIONS, *CLAUSES) or bool(re.match(r"\w+\s*:", context.rest))
+    if starts_item and "COMMA" in context.expected:
         kind = "list" if closer == "]" else "object"
-        end = scene.span(scene.previous.span.end, scene.previous.span.end)
-        return mistake(f"A comma is missing in this {kind}.", end, f"Put `,` before {scene.shown}.")
-    if "OR" in scene.expected or scene.text == "." or scene.at_end:
-        hint = f"Add `{closer}` before {scene.shown}."
+        end = context.span(context.previous.span.end, context.previous.span.end)
+        return mistake(f"A comma is missing in this {kind}.", end, f"Put `,` before {context.shown}.")
+    if "OR" in context.expected or context.text == "." or context.at_end:
+        hint = f"Add `{closer}` before {context.shown}."
         return mistake(f"This `{opener.text}` is never closed.", opener, hint)
     return None
 
 
-def _missing_preposition(scene: ErrorContext) -> LoadError | None:
-    if "AGAINST" not in scene.expected:
+def _missing_preposition(context: ErrorContext) -> LoadError | None:
+    if "AGAINST" not in context.expected:
         return None
     hint = f"A statement needs a preposition and an object, like: {_STATEMENT}"
-    if scene.words[0] == "log":
+    if context.words[0] == "log":
         hint = 'Say where to log, like: Log "hi" to the <console>.'
-    elif scene.words[0] == "return":
+    elif context.words[0] == "return":
         hint = "Write `Return an <OK: status> with <data>.` or `Return an <OK: status> for the <run>.`"
-    return _expected(scene, "a preposition such as `from`, `to` or `with`", hint)
+    return _expected(context, "a preposition such as `from`, `to` or `with`", hint)

@@ -13,7 +13,7 @@ from aro.syntax.scanner import Scanner
 from aro.syntax.tables import Tables, load_tables
 from aro.syntax.tokens import END, Piece
 
-Step = tuple[Piece, Container[str]]  # a token, and the terminals that could have stood there
+ParsedToken = tuple[Piece, Container[str]]  # a token, and the terminals that could have stood there
 
 MAX_MISTAKES = 20
 _OPENING = Source("", "(a: b) {")
@@ -36,7 +36,7 @@ def parse_rule(start: str, region: Span) -> list[Any]:
     return [child.value for child in _read(_parser(start), region, region.start)[0]]
 
 
-def steps(source: Source) -> list[Step]:
+def parsed_tokens(source: Source) -> list[ParsedToken]:
     """A script's tokens, with its end as the last."""
     return _read(_parser("script"), _whole(source), 0)[1]
 
@@ -62,10 +62,12 @@ def _later_mistakes(first: LoadError, script: Span) -> Iterator[Diagnostic]:
             yield from error.diagnostics
 
 
-def _read(parser: Parser, region: Span, position: int, until: str | None = None) -> tuple[Any, list[Step]]:
+def _read(
+    parser: Parser, region: Span, position: int, until: str | None = None
+) -> tuple[Any, list[ParsedToken]]:
     """The start rule's children and the tokens, up to the region's end or to where `until` could stand."""
     scanner = _grammar()[2]
-    taken: list[Step] = []
+    taken: list[ParsedToken] = []
     choices = parser.choices()
     try:
         while True:

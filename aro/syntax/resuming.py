@@ -1,4 +1,4 @@
-"""Where reading can start again after a mistake. A doubtful place is passed over, so no error is invented."""
+"""Where parsing can restart after an error. Doubtful places are skipped, to avoid false errors."""
 
 import re
 from collections.abc import Iterator

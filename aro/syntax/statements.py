@@ -1,4 +1,4 @@
-"""Builds blocks, and the statements that steer them."""
+"""Builds blocks, and control-flow statements."""
 
 from aro.errors import Span
 from aro.syntax import expressions

@@ -1,4 +1,4 @@
-"""What lies on the parser's stack, and how a rule refuses it."""
+"""The items on the parser's stack, and the syntax errors that rules raise."""
 
 from typing import Any
 

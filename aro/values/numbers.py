@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from aro.errors import AroError, shorten
 
-# Other scripts' signs and typographic spaces become their plain twins; direction marks vanish.
+# Other scripts' signs and typographic spaces become ASCII; direction marks are removed.
 _PLAIN = str.maketrans("’ʼ٬．，–‒－\xa0\u2007\u2009\u202f", "'''.,---    ", "\u200e\u200f\u061c")
 _NUMBER = re.compile(
     r"""

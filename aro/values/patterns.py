@@ -1,4 +1,4 @@
-"""Regular expressions, which may not run for ever on a page's text."""
+"""Regular expressions, with a time limit on each match."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from regex import Match, Pattern
 
 MAX_SECONDS = 1.0
-_SECONDS_PER_CHARACTER = 1e-6  # so that honest work on a large text is never cut short
+_SECONDS_PER_CHARACTER = 1e-6  # so that a linear match on a large text never times out
 _ESCAPE = r"\\(?:Q(.*?)(?:\\E|\Z)|k<(\w+)>|x\{([0-9a-fA-F]{1,6})\}|.)"
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from aro.app.reading import Reader
+from aro.app.reading import Fetcher
 from aro.errors import FatalError
 from aro.render.blocklist import BLOCKED, Blocked, blocklist
 from tests.support.command import entry
@@ -25,8 +25,8 @@ def frames(*sources):
 
 def read(url, **options):
     async def get():
-        async with Reader({"iframes": True, "retries": 0} | options, [url]) as reader:
-            return await reader.get(url)
+        async with Fetcher({"iframes": True, "retries": 0} | options, [url]) as fetcher:
+            return await fetcher.get(url)
 
     return asyncio.run(get())
 

@@ -120,7 +120,7 @@ def test_the_flag_can_be_added_when_carrying_on(aro, serve):
             release.set()
     aro("run", "script.aro", "--url", site.url, *REPORT)
     page = read(aro)
-    assert "2 sittings" in texts(page, "#progress")[0]
+    assert "resumed 1 time." in texts(page, "#progress")[0]
     points = [point.split(",") for point in page.css_first("polyline.good").attributes["points"].split()]
     assert {height for _, height in points} == {"100.00", "50.00", "0.00"}
     assert points == sorted(points, key=lambda point: float(point[0]))

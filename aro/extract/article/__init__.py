@@ -32,7 +32,7 @@ class _Fallback(NamedTuple):
 
 
 class Article(Fields):
-    """Without `main`, the content is the whole page less its furniture. Training passes its own `model`."""
+    """Without `main`, the content is the whole page without boilerplate. Training passes a `model`."""
 
     noun = "an article"
     names = (

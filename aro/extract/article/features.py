@@ -134,7 +134,7 @@ class Page:
                 box_words / box_size,
             ]
         )
-        # A box earns its own prose, and half of its children's.
+        # A box scores its own prose, and half of its children's.
         earned = np.bincount(groups[0], prose, boxes) + np.bincount(groups[1], prose, boxes) / 2
         best = earned.argmax()
         headline = (self.in_title + inside[_KIND["h1"]] * 0.6).argmax()

@@ -97,7 +97,7 @@ def _others(root: Node, wanted: set[int], whole: set[int]) -> Iterator[Node]:
                     stack.append((child, in_line and tag not in BLOCKS))
                 in_line = tag not in BLOCKS
             elif in_line and tag in BLOCKS:
-                yield from child.iter(True)  # Its shell keeps the lines on either side apart.
+                yield from child.iter(True)  # The emptied element keeps the lines before and after it apart.
                 in_line = False
             elif in_line and child.first_child is not None and child.css_first("br"):
                 yield from (node for node in child.iter(True) if node.tag != "br")

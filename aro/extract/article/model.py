@@ -31,7 +31,7 @@ def shipped() -> Model:
     return Model({name: record[name] for name in record.dtype.names})
 
 
-class Verdict:
+class Prediction:
     """`chance` is, for each block, the probability that it is main content."""
 
     def __init__(self, model: Model, outline: Outline, document: Document) -> None:

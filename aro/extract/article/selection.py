@@ -1,4 +1,4 @@
-"""Which blocks are kept: the model's choice, held to what the markup and the options say."""
+"""Which blocks are kept: the model's choice, constrained by the markup and the options."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,11 +13,11 @@ from aro.html.document import Document, Node
 from aro.html.tags import names
 
 if TYPE_CHECKING:
-    from aro.extract.article.model import Model, Verdict
+    from aro.extract.article.model import Model
 
 NEVER_MAIN = names("nav footer dialog")
 _MAY_RECUR = names("dd dt h1 h2 h3 h4 h5 h6 li pre td th")
-_HEADLINE_REACH = 12  # Blocks of byline and buttons that may part a headline from its text.
+_HEADLINE_REACH = 12  # Blocks of byline and buttons that may separate a headline from its text.
 
 
 class Selection:
@@ -41,12 +41,12 @@ class Selection:
     def page_type(self) -> str:
         markup = self._markup
         if not markup.is_plain:
-            return self._verdict.page_type
+            return self._prediction.page_type
         if structured.product(self._document):
             return "product"
         if markup.is_thread:
             return "forum"
-        guess = self._verdict.page_type if self.outline.blocks else "article"
+        guess = self._prediction.page_type if self.outline.blocks else "article"
         if markup.has_cards:
             return guess if guess in ("collection", "documentation") else "listing"
         if self.outline.tagged("article"):
@@ -59,7 +59,7 @@ class Selection:
     def quality(self) -> float:
         if not self._kept:
             return 0.0
-        return self._verdict.quality(self._kept, self._markup.content if self._markup.is_plain else set())
+        return self._prediction.quality(self._kept, self._markup.content if self._markup.is_plain else set())
 
     def is_product(self) -> bool:
         if self._by_markup:
@@ -92,10 +92,10 @@ class Selection:
         return self._markup.is_plain
 
     @cached_property
-    def _verdict(self) -> "Verdict":
-        from aro.extract.article.model import Verdict, shipped
+    def _prediction(self) -> "Prediction":
+        from aro.extract.article.model import Prediction, shipped
 
-        return Verdict(self._model or shipped(), self.outline, self._document)
+        return Prediction(self._model or shipped(), self.outline, self._document)
 
     @property
     def _is_forum(self) -> bool:
@@ -139,15 +139,15 @@ class Selection:
 
     def _likely(self) -> set[int]:
         outline = self.outline
-        likely = self._verdict.likely(self._leaning)
-        # An article trails off into tags and teasers.
+        likely = self._prediction.likely(self._leaning)
+        # An article is often followed by tags and teasers.
         while self.page_type == "article" and len(likely) > 1 and outline.blocks[likely[-1]].is_link:
             likely.pop()
         kept = set(likely)
         if self.page_type == "documentation" and self._leaning <= 0:
             # A manual has no advertisements between its paragraphs, and no line of it can be spared.
             menus = boilerplate.menus(outline)
-            if gaps := set(self._verdict.body()) - kept - menus:
+            if gaps := set(self._prediction.body()) - kept - menus:
                 kept |= gaps - self._markup.apart
             kept = kept - menus or kept
         # A listing of code, or a row of a table, is kept whole.
@@ -161,7 +161,7 @@ class Selection:
         return kept
 
     def _without_repeats(self, kept: list[int]) -> list[int]:
-        """A paragraph is said once. Code, cells, list items, definitions and short lines may well recur."""
+        """Drop repeated paragraphs. Code, cells, list items, definitions and short lines may well recur."""
         outline = self.outline
         texts = [outline.blocks[index].text.strip() for index in kept]
         if len(set(texts)) == len(texts):

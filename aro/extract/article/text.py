@@ -41,7 +41,7 @@ def as_text(outline: Outline, passages: list[Passage]) -> str:
 
 
 class _Columns:
-    """The column of each cell, which empty and spanning cells have a part in."""
+    """The column of each cell, allowing for empty and spanning cells."""
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline

@@ -1,4 +1,4 @@
-"""XML as sites publish it. A harmless DTD is passed over, and common slips are mended."""
+"""XML as sites publish it. A harmless DTD is skipped, and common errors are repaired."""
 
 import re
 from collections.abc import Iterable
@@ -52,7 +52,7 @@ class Xml:
         self._end = f"</{self.tag}>"
 
     def mended(self) -> str:
-        """The root element, rid of the slips that have only one reading."""
+        """The root element, with the errors repaired that have only one possible fix."""
         end = self._past_root() or len(self._data)
         if _ENTRY_TAG.search(_COMMENT.sub(b"", self._data[end:])):
             raise self._malformed(f"it has entries after its {shorten(self._end)}")

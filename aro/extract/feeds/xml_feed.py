@@ -21,8 +21,10 @@ _BASE = "http://www.w3.org/XML/1998/namespace}base"
 _ABOUT = "http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _MAILBOX = re.compile(r"[^\s@]+@\S+ \((.+)\)")
 
-Reader = Callable[[list[Element], str | None], Any]  # It gets the children of one name, and the base address.
-Source = tuple[str, Reader, str]  # A field, its reader, and the name of the children that may hold it.
+FieldParser = Callable[
+    [list[Element], str | None], Any
+]  # It gets the children of one name, and the base address.
+Source = tuple[str, FieldParser, str]  # A field, its reader, and the name of the children that may hold it.
 Children = dict[str, list[Element]]
 
 
@@ -213,7 +215,7 @@ def _enclosures(parts: Children, base: str | None) -> list[Entry]:
     return found
 
 
-def _sources(*rows: tuple[str, Reader, str]) -> list[Source]:
+def _sources(*rows: tuple[str, FieldParser, str]) -> list[Source]:
     return [(field, read, name) for field, read, names in rows for name in names.split()]
 
 

@@ -7,7 +7,7 @@ from typing import TextIO
 from aro.files.formats import Layout
 from aro.values import Value, json_text, text
 
-# Text that already has the mark gets another, so that reading can take exactly one away.
+# Text that already starts with the escaping `'` gets another, so that reading removes exactly one.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?![-+]?[\d.,]+\Z)[=+\-@＝＋－＠])")
 
 Rows = Callable[[], Iterable[dict[str, Value]]]
@@ -57,7 +57,7 @@ def table_rows(rows: Rows, *, raw: bool) -> Iterator[list[str]]:
 
 
 def unmarked(written: str) -> str:
-    """A cell's text, without the mark that `table_rows` gave it."""
+    """A cell's text, without the `'` that `table_rows` put before a formula."""
     return written[1:] if written.startswith("'") and _FORMULA.match(written) else written
 
 
