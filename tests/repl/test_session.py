@@ -110,7 +110,7 @@ def test_ctrl_c_stops_only_the_statement(aro, endless):
         finally:
             process.kill()
     assert out.endswith("<n-repository> = 2 records\n")
-    assert err.startswith("\nInterrupted.\nDone in")
+    assert err.startswith("\nInterrupted.\nComplete in")
 
 
 def test_ctrl_c_lets_slow_work_wind_down(aro):
