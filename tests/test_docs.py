@@ -40,7 +40,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_python_examples(aro):
-    running, plugin = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.S | re.M)
+    running, plugin, transport = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.S | re.M
+    )
     subprocess.run([sys.executable, "-c", running], cwd=ROOT, check=True)
     aro.write("mine.py", plugin)
     statements = """
@@ -49,6 +51,10 @@ def test_the_python_examples(aro):
         Repeat the <echo> from "ho" with 3.
     """
     assert aro.value(statements, "[<loud>, <count>, <echo>]", "--plugin", "mine.py") == ["HI", 2, "hohoho"]
+    shop = "https://practice.test/books/"
+    rewritten = aro("fetch", shop, "--plugin", aro.write("second.py", transport), "--format", "text").stdout
+    assert rewritten == aro("fetch", f"{shop}?page=2", "--format", "text").stdout
+    assert "The Salt Road" not in rewritten
 
 
 COMMANDS = [

@@ -11,7 +11,7 @@ from aro.errors import AroError
 from aro.http.client import Client
 from aro.http.request import web_address
 from aro.http.response import Response
-from aro.http.transport import Network, Offline
+from aro.http.transport import Offline
 from aro.render.renderer import Renderer
 from aro.runtime.call import Call
 from aro.runtime.frame import Frame
@@ -55,8 +55,8 @@ async def _client_for(options: dict[str, Any], run: Run) -> AsyncIterator[None]:
 
     usual = run.client, run.renderer
     placeholders = run.client.placeholders
-    transport = Replayer(Path(options["replay"]), placeholders) if "replay" in options else Offline()
-    run.client = Client(Network(transport), {}, placeholders, live=False)
+    replayer = Replayer(Path(options["replay"]), placeholders) if "replay" in options else None
+    run.client = Client(Offline(replayer), {}, placeholders, live=False)
     run.renderer = Renderer(run.client)
     try:
         yield

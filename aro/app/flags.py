@@ -43,7 +43,8 @@ RUNNER_FLAGS = {
     "report": Option(TEXT, "Write a report of the run to this HTML file."),
     "entry-point": Option(TEXT, "The feature set to start from."),
     "plugin": Option(
-        Shape("a file", _texts, listed), "A Python file with more verbs, qualifiers or operations."
+        Shape("a file", _texts, listed),
+        "A Python file with more verbs, qualifiers, operations or transports.",
     ),
     "state": Option(TEXT, "The folder for the run's state (default .aro)."),
     "fresh": Option(SWITCH, "Start anew, discarding an unfinished run."),
@@ -60,7 +61,7 @@ RUNNER_FLAGS = {
     "allow-private": Option(SWITCH, "Let pages lead to private and loopback addresses."),
     "header": Option(Shape("a header", _texts, _header_lines), '"Name: value", for the site that you name.'),
     "cookie": Option(Shape("a cookie", _texts, _cookie_pairs), "name=value, for the site that you name."),
-    "proxy": Option(TEXT, "An HTTP proxy, in place of http_proxy and https_proxy."),
+    "proxy": Option(TEXT, "An HTTP or SOCKS proxy, in place of http_proxy and https_proxy."),
     "record": Option(TEXT, "Keep every response in this WARC file (.warc.gz)."),
     "replay": Option(TEXT, "Answer every request from this WARC file, and open no connection."),
 }
@@ -73,7 +74,7 @@ def runner_flags(*names: str) -> dict[str, Option]:
 
 NETWORK_FLAGS = runner_flags(
     *(name for name in REQUEST_OPTIONS if name != "robots"),
-    *("ignore-robots", "allow-private", "header", "cookie", "proxy", "record", "replay", "state"),
+    *("ignore-robots", "allow-private", "header", "cookie", "proxy", "record", "replay", "state", "plugin"),
 )
 
 

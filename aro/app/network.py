@@ -9,12 +9,12 @@ from aro import urls
 from aro.errors import UsageError
 from aro.http.client import Client
 from aro.http.guard import Guard
-from aro.http.transport import Network, Router
+from aro.http.transport import Network, Wrapper
 from aro.placeholders import Placeholders
 from aro.trusted import TrustedInputs
 
 if TYPE_CHECKING:
-    from httpx import AsyncBaseTransport
+    from aro.http.layers import Layer
 
 
 def connect(
@@ -27,7 +27,7 @@ def connect(
     placeholders: Placeholders | None = None,
     transports: Sequence[Callable[[Any], Any]] = (),
 ) -> Client:
-    """`folder` holds the state, and `resumed` says that this run carries on from an earlier process.
+    """`folder` holds the state, and `resumed` says that this run resumes an earlier process.
 
     --header and --cookie go to the URLs in `named`, or if there are none to the first one requested.
     """
@@ -63,18 +63,19 @@ def open_network(
     if record and replay and realpath(record) == realpath(replay):
         raise UsageError(f"--record and --replay both name {replay}", "Record to another file.")
 
-    def cached(wire: "AsyncBaseTransport") -> "AsyncBaseTransport":
+    def cache(inner: "Layer") -> "Layer":
         from aro.http.cache import Cache
 
-        return Cache(wire, folder / "cache", trusts, placeholders)
+        return Cache(inner, folder / "cache", trusts, placeholders)
 
-    transport: AsyncBaseTransport = Router(Guard(trusts), options.get("proxy"), cached)
+    archives: list[Wrapper] = []
     if replay:
         from aro.http.warc.replay import Replayer
 
-        transport = Replayer(replay, placeholders)
+        archives.append(lambda unused: Replayer(replay, placeholders))
     if record:
         from aro.http.warc.record import Recorder
 
-        transport = Recorder(transport, record, placeholders, resumed=resumed)
-    return Network(transport)
+        archives.append(lambda inner: Recorder(inner, record, placeholders, resumed=resumed))
+    proxy, transports = options.get("proxy"), () if replay else transports
+    return Network(Guard(trusts), proxy, transports=transports, cache=cache, archives=archives)

@@ -46,6 +46,11 @@ def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
     return registry
 
 
+def transports_of(plugins: Iterable[str | Registry]) -> list[Callable[[Any], Any]]:
+    """For a command that runs no script, and so need not load the built-in entries unless it has plugins."""
+    return vocabulary(plugins).transports if plugins or any(_installed()) else []
+
+
 def _installed() -> Iterator[tuple[str, Callable[[], object]]]:
     # importlib.metadata would add a fifth to every start, so it is asked only if there is something to find.
     declarations = (file for folder in sys.path for file in Path(folder).glob("*-info/entry_points.txt"))

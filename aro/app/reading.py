@@ -16,19 +16,26 @@ from aro.trusted import TrustedInputs
 
 if TYPE_CHECKING:
     from aro.extract.feeds.fields import Feed
+    from aro.registry import Registry
 
 
 class Fetcher:
-    def __init__(self, options: Mapping[str, Any], named: Iterable[str] = ()) -> None:
+    def __init__(
+        self, options: Mapping[str, Any], named: Iterable[str] = (), registry: "Registry | None" = None
+    ) -> None:
         """`options` are converted flags. The URLs in `named` are the user's own, so they may be private."""
         from aro.app.network import connect
+        from aro.app.plugins import transports_of
         from aro.render.renderer import Renderer
 
         named = list(named)
         self.given = TrustedInputs()
         self.given.add_urls(named)
         self.settings = Settings().updated(options)
-        self.client = connect(options, self.given, named, folder=state_folder(options), resumed=False)
+        transports = registry.transports if registry else transports_of(options.get("plugin", ()))
+        self.client = connect(
+            options, self.given, named, folder=state_folder(options), resumed=False, transports=transports
+        )
         self.renderer = Renderer(self.client)
 
     async def __aenter__(self) -> Self:

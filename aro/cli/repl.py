@@ -9,7 +9,7 @@ import signal
 import sys
 from collections.abc import Iterator
 
-from aro.app.flags import NETWORK_FLAGS, runner_flags, runner_options
+from aro.app.flags import NETWORK_FLAGS, runner_options
 from aro.cli.arguments import expect, split_known
 from aro.cli.loop import runner
 from aro.errors import AroError
@@ -19,7 +19,7 @@ from aro.repl.session import Session
 from aro.repl.workspace import Workspace
 from aro.runtime.console import Closed, Console
 
-FLAGS = NETWORK_FLAGS | runner_flags("plugin")
+FLAGS = NETWORK_FLAGS
 
 
 def main(arguments: list[str]) -> int:

@@ -15,7 +15,7 @@ PIECE = 2**16
 
 
 @contextmanager
-def halting(doing: str, path: Path) -> Iterator[None]:
+def fatal_os_errors(doing: str, path: Path) -> Iterator[None]:
     """A disk that fails would fail every page, so it stops the run."""
     try:
         with translate_os_errors(doing, path):

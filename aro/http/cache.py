@@ -7,10 +7,11 @@ a crash or a second run leaves behind is either a matching pair or a miss.
 import asyncio
 import os
 import re
+import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -20,7 +21,8 @@ from msgspec import DecodeError, Struct, msgpack
 from msgspec.structs import replace
 
 from aro import urls
-from aro.http.bodies import PIECE, Stored, Tapped, halting
+from aro.http.bodies import PIECE, Stored, Tapped, fatal_os_errors
+from aro.http.layers import Layer
 from aro.http.packing import packed_body, packed_fields, unpacked_body, unpacked_fields, without_framing
 from aro.http.prepared import PreparedRequest
 from aro.placeholders import Placeholders
@@ -32,6 +34,8 @@ _NEVER_KEPT = (b"set-cookie", b"set-cookie2", b"connection", b"keep-alive", b"tr
 # These describe the stored bytes, whatever a 304 says of its own empty body.
 _OF_THE_BODY = (b"content-length", b"content-encoding", b"content-type", b"content-range")
 _ABANDONED_AFTER = 3600
+# Windows cannot replace or delete a file that another process is reading.
+_UNLESS_IN_USE = suppress(PermissionError) if sys.platform == "win32" else nullcontext()
 
 _Fields = list[tuple[bytes, bytes]]
 
@@ -47,10 +51,10 @@ class _Entry(Struct):
     packed_body: bool = False
 
 
-class Cache(httpx.AsyncBaseTransport):
+class Cache:
     def __init__(
         self,
-        inner: httpx.AsyncBaseTransport,
+        inner: Layer,
         folder: Path,
         trusts: Callable[[str], bool],
         placeholders: Placeholders,
@@ -61,7 +65,7 @@ class Cache(httpx.AsyncBaseTransport):
         self._drafts = folder / "drafts"
         self._trusts = trusts
         self._placeholders = placeholders
-        self._writing = partial(halting, "keep the cache in", folder)
+        self._writing = partial(fatal_os_errors, "keep the cache in", folder)
         with self._writing():
             for level in (folder.parent, folder, self._drafts):
                 level.mkdir(0o700, parents=True, exist_ok=True)
@@ -71,12 +75,11 @@ class Cache(httpx.AsyncBaseTransport):
                     if draft.stat().st_mtime < time.time() - _ABANDONED_AFTER:
                         draft.unlink()
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        assert isinstance(request, PreparedRequest)
+    async def handle(self, request: PreparedRequest) -> httpx.Response:
         if request.method not in ("GET", "HEAD", "OPTIONS"):
             self._forget(request.address)  # the request may change the page
         if request.method != "GET" or request.body or _wants_the_server(request):
-            return await self._inner.handle_async_request(request)
+            return await self._inner.handle(request)
         path = self._place(request)
         entry = _load(path, request)
         if entry and entry.packed_fields:
@@ -85,16 +88,17 @@ class Cache(httpx.AsyncBaseTransport):
             if body := await self._body(path, entry):
                 return httpx.Response(entry.status, headers=entry.fields, stream=body)
         elif entry and (conditions := _conditions(entry)):
-            asking = PreparedRequest(
-                "GET", request.address, request.fields | conditions, None, request.settings
-            )
-            response = await self._inner.handle_async_request(asking)
+            asking = replace(request, fields=request.fields | conditions)
+            response = await self._inner.handle(asking)
             if response.status_code != 304:
                 return self._keeping(path, request, response)
             await response.aclose()
             if refreshed := await self._refreshed(path, entry, request, response):
                 return refreshed
-        return self._keeping(path, request, await self._inner.handle_async_request(request))
+        return self._keeping(path, request, await self._inner.handle(request))
+
+    async def aclose(self) -> None:
+        await self._inner.aclose()
 
     async def _body(self, path: Path, entry: _Entry) -> Stored | None:
         body = await _open_body(path, entry)
@@ -103,7 +107,8 @@ class Cache(httpx.AsyncBaseTransport):
     def _forget(self, address: str) -> None:
         with self._writing():
             for path in self._home(address).glob("*"):
-                path.unlink(missing_ok=True)
+                with _UNLESS_IN_USE:
+                    path.unlink(missing_ok=True)
 
     def _home(self, address: str) -> Path:
         name = _digest(address)
@@ -167,7 +172,7 @@ class Cache(httpx.AsyncBaseTransport):
                         Path(name).write_bytes(packed)
                         entry.fields, entry.body = without_framing(entry.fields), sha256(packed).hexdigest()
                         entry.packed_body = True
-                    Path(name).replace(path.with_suffix(".body"))
+                    _move(Path(name), path.with_suffix(".body"))
                     self._save(path, entry, request)
 
         response.stream = Tapped(response, write, finish)
@@ -184,7 +189,7 @@ class Cache(httpx.AsyncBaseTransport):
     def _put(self, path: Path, data: bytes) -> None:
         with tempfile.NamedTemporaryFile(dir=self._drafts, delete=False) as draft:
             draft.write(data)
-        Path(draft.name).replace(path)
+        _move(Path(draft.name), path)
 
 
 def _digest(value: object) -> str:
@@ -244,5 +249,11 @@ async def _open_body(path: Path, entry: _Entry) -> Stored | None:
 
 
 def _remove(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    path.with_suffix(".body").unlink(missing_ok=True)
+    with _UNLESS_IN_USE:
+        path.unlink(missing_ok=True)
+        path.with_suffix(".body").unlink(missing_ok=True)
+
+
+def _move(draft: Path, path: Path) -> None:
+    with _UNLESS_IN_USE:
+        draft.replace(path)

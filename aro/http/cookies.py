@@ -1,6 +1,6 @@
-"""The cookies that servers set, as RFC 6265 keeps and sends them, and each only to the port that set it.
+"""The cookies that servers set, as RFC 6265 keeps and sends them.
 
-aiohttp's jar would rewrite quoted values, refuse names that browsers take, and miss a deletion dated 1970.
+Libraries' jars rewrite quoted values, refuse names that browsers take, or miss a deletion dated 1970.
 """
 
 import re
@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 from aro import urls
+from aro.http.message import header_bytes
 from aro.values.dates import MONTHS
 
 MAX_BYTES = 4096  # of a name and value. Both limits are Chromium's
@@ -27,7 +28,6 @@ _DATE_PARTS = {
 
 class Cookie(Struct):
     pair: str  # as the server wrote it
-    port: str
     domain: str
     path: str
     host_only: bool
@@ -37,22 +37,22 @@ class Cookie(Struct):
 
     @property
     def identity(self) -> str:
-        """A later cookie with the same one takes this one's place."""
-        return f"{self.port};{self.domain};{self.host_only};{self.path};{name_of(self.pair)}"
+        """A later cookie with the same one takes this one's place. 0.1.0 began it with a port."""
+        return f";{self.domain};{self.host_only};{self.path};{name_of(self.pair)}"
 
 
 class Jar:
     """A cookie that has ended stays until its room is needed, so that its deletion is remembered."""
 
     def __init__(self) -> None:
-        self._cookies: defaultdict[tuple[str, str], dict[str, Cookie]] = defaultdict(dict)
+        self._cookies: defaultdict[str, dict[str, Cookie]] = defaultdict(dict)
 
     def __contains__(self, cookie: Cookie) -> bool:
-        return cookie.identity in self._cookies.get((cookie.port, cookie.domain), ())
+        return cookie.identity in self._cookies.get(cookie.domain, ())
 
     def add(self, cookie: Cookie) -> Cookie | None:
         """Gives the one that made room: one that has ended, or else the longest unused."""
-        kept, now = self._cookies[cookie.port, cookie.domain], time.time()
+        kept, now = self._cookies[cookie.domain], time.time()
         kept[cookie.identity] = cookie
         if len(kept) <= MAX_PER_DOMAIN:
             return None
@@ -62,11 +62,11 @@ class Jar:
         """What goes in the Cookie header of a request, longest path first."""
         if not self._cookies:
             return []
-        hostname, port, path, now = urls.hostname(url), _port(url), _path(url), time.time()
+        hostname, path, now = urls.hostname(url), _path(url), time.time()
         found = [
             cookie
             for domain in _domains(hostname)
-            for cookie in self._cookies.get((port, domain), {}).values()
+            for cookie in self._cookies.get(domain, {}).values()
             if cookie.expires > now
             and (domain == hostname or not cookie.host_only)
             and (url.startswith("https:") or not cookie.secure)
@@ -81,7 +81,7 @@ def parse(url: str, set_cookie: str) -> Cookie | None:
     """None for a header that a browser would ignore."""
     first, *rest = set_cookie.split(";")
     pair = "=".join(part.strip(" \t") for part in first.split("=", 1)).removeprefix("=")
-    if not pair or len(pair.encode()) > MAX_BYTES + len("=") or _CONTROL.search(set_cookie):
+    if not pair or len(header_bytes(pair)) > MAX_BYTES + len("=") or _CONTROL.search(set_cookie):
         return None
     attributes = {name.strip().lower(): value.strip() for name, _, value in (a.partition("=") for a in rest)}
     hostname, domain = urls.hostname(url), attributes.get("domain", "").removeprefix(".").lower()
@@ -94,7 +94,7 @@ def parse(url: str, set_cookie: str) -> Cookie | None:
     if not (path := attributes.get("path", "")).startswith("/"):
         path = _path(url).rpartition("/")[0] or "/"
     secure, expires = "secure" in attributes, _expiry(attributes)
-    return Cookie(pair, _port(url), domain or hostname, path, not domain, secure, expires, time.time())
+    return Cookie(pair, domain or hostname, path, not domain, secure, expires, time.time())
 
 
 def name_of(pair: str) -> str:
@@ -136,11 +136,6 @@ def _domains(hostname: str) -> list[str]:
     labels = hostname.split(".")
     is_address = labels[-1].isdecimal()
     return [hostname] if is_address else [".".join(labels[start:]) for start in range(len(labels))]
-
-
-def _port(url: str) -> str:
-    port = urls.host(url).rpartition(":")[2]
-    return port if port.isdecimal() else ""
 
 
 def _path(url: str) -> str:

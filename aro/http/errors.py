@@ -6,7 +6,7 @@ TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 class FetchError(AroError):
-    """`reason` is the short name under which the summary counts it. A `passing` fault is worth a retry."""
+    """`reason` is the short name under which the summary counts it. A `transient` fault is worth a retry."""
 
     def __init__(
         self, reason: str, detail: str = "", hint: str | None = None, *, transient: bool = False
@@ -38,3 +38,11 @@ class Skipped(FetchError):
 
 class HostUnavailable(FetchError):
     """For now, no page of this host can be had."""
+
+
+def timed_out(seconds: float) -> FetchError:
+    return FetchError("timed out", f"after {seconds:g} s", "Allow more time with --timeout.", transient=True)
+
+
+def too_large(max_size: int) -> FetchError:
+    return FetchError("body too large", f"over {max_size:,} bytes", "Allow more with --max-size.")

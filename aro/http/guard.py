@@ -13,20 +13,21 @@ def is_private(address: str) -> bool:
     if isinstance(ip, ipaddress.IPv6Address):
         if ip.is_site_local:
             return True
-        # An IPv4 address in IPv6 clothing is judged as itself.
+        # An IPv6 address that embeds an IPv4 address is judged as that address.
         wrapped = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 or int(ip) < 2**32 else None
         ip = ip.ipv4_mapped or ip.sixtofour or wrapped or ip
     return not ip.is_global or ip.is_multicast
 
 
 class Guard:
-    def __init__(self, is_given: Callable[[str], bool]) -> None:
-        self._is_given = is_given
+    def __init__(self, trusts: Callable[[str], bool]) -> None:
+        """`trusts` says whether a host may have a private address."""
+        self.trusts = trusts
 
     def permitted(self, hostname: str, addresses: list[str]) -> list[str]:
         """Those of a host's addresses that may be connected to. Raises if there are none."""
         public = [address for address in addresses if not is_private(address)]
-        if len(public) == len(addresses) or self._is_given(hostname):
+        if len(public) == len(addresses) or self.trusts(hostname):
             return addresses
         if not public:
             hint = "Name that host on the command line or in the script, or use --allow-private."

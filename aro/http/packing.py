@@ -1,14 +1,14 @@
 """Responses as the cache and a recording store them: a server may echo a secret in a header or a link."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import IO
 
 import httpx
 
-from aro.http import compression
 from aro.http.bodies import PIECE, Stored
+from aro.http.compression import Decompressor
 from aro.http.errors import FetchError
 from aro.placeholders import Placeholders
 
@@ -21,15 +21,14 @@ async def packed_body(placeholders: Placeholders, headers: httpx.Headers, file: 
     if not placeholders:
         return None
     file.seek(0)
-    chunks: AsyncIterator[bytes] = aiter(Stored(iter(partial(file.read, PIECE), b""), lambda: None))
     body = bytearray()
     with suppress(FetchError):  # a body that was cut short is searched as far as it goes
-        if encoding := headers.get("content-encoding"):
-            chunks = compression.decompressed(chunks, encoding)
-        async for chunk in chunks:
-            body += chunk
-            if len(body) > _LARGEST:
-                return None
+        decompressor = Decompressor(headers.get("content-encoding", ""))
+        async for chunk in Stored(iter(partial(file.read, PIECE), b""), lambda: None):
+            for piece in decompressor.feed(chunk):
+                body += piece
+                if len(body) > _LARGEST:
+                    return None
     packed = placeholders.pack(bytes(body))
     return None if packed == body else packed
 

@@ -1,33 +1,22 @@
-"""The request that every transport is handed."""
+"""A request as it is sent: one hop, with all its headers."""
 
-from functools import cached_property
+from msgspec import Struct
 
-import httpx
-
+from aro import urls
 from aro.settings import Settings
 
 
-class PreparedRequest(httpx.Request):
-    """An httpx request that parses its URL and headers only if a transport asks for them.
+class PreparedRequest(Struct, frozen=True):
+    method: str
+    address: str  # resolved, and without a fragment
+    fields: dict[str, str]
+    body: bytes | None
+    settings: Settings
+    proxy: str | None = None  # in place of the run's own
 
-    The wire does not: it sends `address` as the page wrote it, and that saves a tenth of a crawl's time.
-    """
+    def is_practice(self) -> bool:
+        url = self.address
+        return "practice.test" in url and f".{urls.hostname(url)}".endswith(".practice.test")
 
-    def __init__(
-        self, method: str, address: str, fields: dict[str, str], body: bytes | None, settings: Settings
-    ) -> None:
-        self.method = method
-        self.address = address
-        self.fields = fields
-        self.body = body
-        self.settings = settings
-        self.stream = httpx.ByteStream(body or b"")
-        self.extensions = {}
-
-    @cached_property
-    def url(self) -> httpx.URL:  # type: ignore[override]
-        return httpx.URL(self.address)
-
-    @cached_property
-    def headers(self) -> httpx.Headers:  # type: ignore[override]
-        return httpx.Headers(self.fields, encoding="utf-8")
+    def wants_cache(self) -> bool:
+        return self.settings.cache or self.settings.cache_ttl is not None

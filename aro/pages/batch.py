@@ -19,7 +19,7 @@ from aro.runtime.call import Call
 from aro.runtime.console import Console
 from aro.shapes import ANY
 from aro.store.state import State
-from aro.values import Value
+from aro.values import Value, listed
 
 _SCRIPT = """
 (Harvest: Crawler takes <urls>, <plan>) {
@@ -78,7 +78,7 @@ def batch_job(
         "folder": folder and str(folder),
         "follow": follow,
     }
-    loaded = load_text(_SCRIPT, folder or Path("pages"), [registry])
+    loaded = load_text(_SCRIPT, folder or Path("pages"), [registry, *listed(flags.get("plugin"))])
     return Job(loaded, {**flags, "urls": urls, "plan": plan}, console, trusting=trusting)
 
 

@@ -23,7 +23,7 @@ def sent(set_cookies, url):
 
 
 def test_a_crawl_sends_cookies_back_as_they_came(aro, serve):
-    kept = ["s=1", 't="a b"', "my name=1", "caf\xc3\xa9=\xc3\xa9", "nameless", LONG]
+    kept = ["s=1", 't="a b"', "my name=1", "caf\xc3\xa9=\xc3\xa9", "latin=\xe9\xff", "nameless", LONG]
     others = ["bell=\x01", "gone=1", "gone=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"]
     site = serve({"/": Reply(links("/b"), headers={"Set-Cookie": kept + others}), "/b": "leaf"})
     assert aro.crawl(site).stderr.startswith("Done")
@@ -37,7 +37,8 @@ def test_a_crawl_sends_cookies_back_as_they_came(aro, serve):
         ("path=elsewhere", f"{SHOP}/cart/a?b", f"{SHOP}/?/cart"),
         (" PATH = /a/ ", f"{SHOP}/a/b", f"{SHOP}/a"),
         ("Path=/", f"{SHOP}/", "https://deep.www.shop.example.co.uk/"),
-        ("Path=/", "http://www.shop.example.co.uk/", f"{SHOP}:8443/"),
+        ("Path=/", "http://www.shop.example.co.uk/", "https://shop.example.co.uk/"),
+        ("Path=/", f"{SHOP}:8443/", "https://example.co.uk:8443/"),
         ("Path=/; Secure", f"{SHOP}/", "http://www.shop.example.co.uk/"),
         ("Path=/; Domain=.Example.co.uk", "https://a.example.co.uk/", "https://anexample.co.uk/"),
     ],

@@ -92,7 +92,7 @@ def test_each_fault_costs_its_page_and_is_counted_by_reason(aro, serve):
 
 def test_a_page_nested_without_end_is_refused_and_the_crawl_goes_on(aro, serve):
     site = serve({"/": links("/deep", "/fine"), "/deep": "<div>" * 160_000, "/fine": "leaf"})
-    result = aro.crawl(site)
+    result = aro.crawl(site, code=3)
     assert result.paths == ["/", "/fine"]
     assert "1  HTML too costly to parse" in result.stderr
 
@@ -128,7 +128,7 @@ PACKERS = {"gzip": gzip.compress, "br": brotli.compress, "zstd": zstd.compress}
 def test_passing_faults_are_retried_and_lasting_ones_are_not(aro, serve):
     site = serve({"/": links("/flaky", "/gone", "/down"), "/flaky": in_turn(reset, Reply("", 502), "leaf")})
     site.pages["/down"] = Reply("", 500)
-    assert aro.crawl(site, "--retries", 2).paths == ["/", "/flaky"]
+    assert aro.crawl(site, "--retries", 2, code=3).paths == ["/", "/flaky"]
     assert [len(site.asked(path)) for path in ("/gone", "/down")] == [1, 3]
 
 
@@ -163,7 +163,7 @@ def test_a_site_that_holds_us_back_leaves_the_run_unfinished(aro, serve):
     site = serve({"/": links(*"abcdefghijkl"), "*": Reply("", 503, {"Retry-After": "7200"})})
     assert "host asks for a long wait" in aro.crawl(site, "--concurrency", 1, code=1).stderr
     site.pages |= {"*": "leaf", "/robots.txt": Reply("", 500)}
-    assert "same command later" in aro.crawl(site, "--retries", 0, code=1).stderr
+    assert "run the same command" in aro.crawl(site, "--retries", 0, code=1).stderr
     assert site.paths == ["/", "/a"]
     del site.pages["/robots.txt"]
     assert len(aro.crawl(site).paths) == 12

@@ -1,5 +1,10 @@
-import pytest
+import re
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aro.http.robots_rules import RobotsRules
 from tests.support.command import entry
 from tests.support.server import Reply, links, redirect
 
@@ -59,3 +64,47 @@ def test_a_single_request_obeys_too_unless_told_not_to(aro, serve):
     assert site.paths == []
     aro.run(script, "--ignore-robots")
     assert site.paths == ["/"]
+
+
+BAN = "\nDisallow: /"
+
+
+@pytest.mark.parametrize(
+    ("text", "user_agent", "allowed"),
+    [
+        ("User-agent: aro/0.1.0" + BAN, "aro/0.2 (a crawler)", False),
+        ("User-agent: aro\nContent-Signal: search=yes\nUser-agent: other" + BAN, "aro/1", False),
+        ("User-agent: aro\nCrawl-delay: 2\nUser-agent: other" + BAN, "aro/1", False),
+        ("User-agent: aro\nSitemap: /map.xml\n\nUser-agent: other" + BAN, "aro/1", False),
+        ("User-agent: aro\nDisallow:\nUser-agent: *" + BAN, "aro/1", True),
+        ("User-agent: aro\nDisallow: /b\nUser-agent: x\nAllow: /\nUser-agent: aro" + BAN, "aro/1", False),
+        ("useragent aro\rdissallow /", "aro/1", False),
+        ("User-agent: MyBot" + BAN, "Mozilla/5.0 (compatible; MyBot/1.0)", False),
+        ("User-agent: MyBot" + BAN, "Mozilla/5.0 (X11) Chrome/120 Safari/537.36 MyBot/2", False),
+        ("User-agent: Bot" + BAN, "Mozilla/5.0 (compatible; MyBot/1.0; +https://a.test/bot/)", True),
+    ],
+)
+def test_which_group_applies(text, user_agent, allowed):
+    assert RobotsRules(text).allows("http://a.test/page", user_agent) == allowed
+
+
+def test_a_crawl_delay_is_for_the_names_above_it():
+    rules = RobotsRules("User-agent: slow\nCrawl-delay: 9.5\nUser-agent: *\nDisallow: /a\nSitemap: /map.xml")
+    assert (rules.crawl_delay("slow"), rules.crawl_delay("aro"), rules.sitemaps) == (9.5, 0, ["/map.xml"])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "allowed"),
+    [("/é", "/%c3%a9", False), ("/%7Eu", "/~u", False), ("/a%2Fb", "/a/b", True), ("/a%2A", "/a*", False)],
+)
+def test_a_rule_matches_any_spelling_of_its_path(pattern, path, allowed):
+    assert RobotsRules(f"User-agent: *\nDisallow: {pattern}").allows(f"http://a{path}", "aro") == allowed
+
+
+@given(
+    st.lists(st.tuples(st.booleans(), st.from_regex(r"/(\*?[ab/]){0,3}\$?", fullmatch=True))), st.text("ab/")
+)
+def test_the_longest_matching_rule_wins(rules, path):
+    text = "User-agent: *\n" + "".join(f"{'Allow' if yes else 'Disallow'}: {rule}\n" for yes, rule in rules)
+    matching = [(len(rule), yes) for yes, rule in rules if re.match(rule.replace("*", ".*"), f"/{path}")]
+    assert RobotsRules(text).allows(f"https://a.test/{path}", "aro") == max(matching, default=(0, True))[1]

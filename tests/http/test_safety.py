@@ -15,7 +15,7 @@ from aro.http.client import Client
 from aro.http.errors import Skipped
 from aro.http.guard import Guard, is_private
 from aro.http.request import Request
-from aro.http.transport import Router
+from aro.http.transport import Network
 from aro.settings import Settings
 from aro.trusted import TrustedInputs
 from tests.support.command import crawler, entry
@@ -54,7 +54,7 @@ def test_the_guard_judges_the_address_and_not_the_name(serve, monkeypatch, host)
     monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments, **options: answer)
 
     async def fetch():
-        client = Client(Router(Guard(lambda hostname: False), None), {})
+        client = Client(Network(Guard(lambda hostname: False)), {})
         try:
             await client.fetch(Request(f"http://{host}:{site.port}/"), Settings())
         finally:
@@ -86,7 +86,8 @@ def test_credentials_stay_with_their_origin_and_out_of_messages(aro, serve):
     assert seen.headers["Authorization"] == f"Basic {base64.b64encode(b'reader:secret-0').decode()}"
     assert len(other.paths) == 2
     sent = {name for request in other.requests for name in request.headers}
-    assert sent == {"Host", "User-Agent", "Accept", "Accept-Encoding"}
+    assert sent == {"Host", "User-Agent", "Accept", "Accept-Encoding", "Cookie"}
+    assert {request.headers["Cookie"] for request in other.requests} == {"jar=secret-4"}  # the same host
     assert "secret" not in result.stdout + result.stderr + aro.read("out.jsonl")
 
 
@@ -189,8 +190,8 @@ def test_a_flag_s_headers_stay_home_when_a_run_starts_in_the_middle(aro, serve):
     site = serve({"/": Reply(links(other.url, "/closed"), headers={"Set-Cookie": "sid=old"})})
     script = crawler(options='{ scope: "any", retries: 0 }').replace("from <url>", f'from "{site.url}"')
     script = script.replace(" takes <url>", "")
-    aro.run(script, "--header", "X-Key: secret")
-    aro.run(script, "--header", "X-Key: secret", "--cookie", "sid=new", "--retry-failed")
+    aro.run(script, "--header", "X-Key: secret", code=3)
+    aro.run(script, "--header", "X-Key: secret", "--cookie", "sid=new", "--retry-failed", code=3)
     assert [request.headers["X-Key"] for request in other.asked("/")] == [None, None]
     assert [request.headers["Cookie"] for request in site.asked("/closed")] == ["sid=old", "sid=new"]
 

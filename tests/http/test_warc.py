@@ -241,3 +241,18 @@ def test_a_torn_file_is_whole_up_to_its_last_member(parts, data):
     ends = [0, *itertools.accumulate(map(len, members))]
     cut = data.draw(st.sampled_from(ends) | st.integers(0, ends[-1]))
     assert whole_length(io.BytesIO(b"".join(members)[:cut])) == max(end for end in ends if end <= cut)
+
+
+def test_a_fault_record_has_no_payload_digest(aro, serve):
+    site = serve({"/": lambda request: None})
+    aro.run(entry(f'Request the <r> from "{site.url}".'), "--record", FILE, "--retries", 0, code=1)
+    [(fields, block)] = [each for each in read_warc(aro.folder / FILE) if each[0]["WARC-Type"] == "metadata"]
+    assert "WARC-Payload-Digest" not in fields
+    assert b"connection lost" in block
+
+
+def test_a_url_is_found_however_another_tool_escaped_it(aro):
+    url = "http://wget.test/caf%C3%A9%20a%7Cb%5E?q=%7C%7B[1]"
+    aro.write("wget.warc", foreign("response", url, "HTTP/1.1 200 OK\r\n\r\nfound"))
+    request = 'Request the <r> from "http://wget.test/café a|b^?q=|{[1]".'
+    assert aro.value(request, "<r: body>", "--replay", "wget.warc") == "found"

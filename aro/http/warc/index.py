@@ -8,6 +8,7 @@ from contextlib import redirect_stderr
 from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+from urllib.parse import quote
 
 from msgspec import DecodeError, json
 from warcio.archiveiterator import WARCIterator
@@ -49,7 +50,8 @@ class _Found(NamedTuple):
 
 
 def comparable(address: str) -> str:
-    return target(urls.normalize(address))
+    """Tools differ in which characters they escape: wget writes `|` as `%7C`, and browsers do not."""
+    return target(quote(urls.normalize(address), safe="%/:?#@!$&()*+,;=", errors="surrogateescape"))
 
 
 def read_head(stream: IO[bytes]) -> tuple[list[bytes], Fields]:

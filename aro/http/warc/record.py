@@ -1,4 +1,4 @@
-"""The transport that writes each exchange to a WARC file, less its secrets."""
+"""The layer that writes each exchange to a WARC file, less its secrets."""
 
 import asyncio
 import os
@@ -18,8 +18,9 @@ from warcio.warcwriter import WARCWriter
 from aro import __version__, urls
 from aro.errors import AroError, UsageError
 from aro.files import atomic_write, translate_os_errors
-from aro.http.bodies import Tapped, halting
+from aro.http.bodies import Tapped, fatal_os_errors
 from aro.http.errors import FetchError
+from aro.http.layers import Layer
 from aro.http.packing import packed_body, packed_fields, without_framing
 from aro.http.prepared import PreparedRequest
 from aro.http.warc.format import (
@@ -41,10 +42,8 @@ _IN_MEMORY = 2**18
 _BUILDER = WARCWriter(None, warc_version="1.1")
 
 
-class Recorder(httpx.AsyncBaseTransport):
-    def __init__(
-        self, inner: httpx.AsyncBaseTransport, path: Path, placeholders: Placeholders, *, resumed: bool
-    ) -> None:
+class Recorder:
+    def __init__(self, inner: Layer, path: Path, placeholders: Placeholders, *, resumed: bool) -> None:
         self._placeholders = placeholders
         self._inner = inner
         self._path = path
@@ -53,13 +52,12 @@ class Recorder(httpx.AsyncBaseTransport):
         except AroError as error:
             raise UsageError(f"--record: {error.message}", error.hint) from None
         # One thread keeps the records in order, and a large body from holding up the crawl.
-        self._scribe = ThreadPoolExecutor(1)
+        self._writer = ThreadPoolExecutor(1)
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        assert isinstance(request, PreparedRequest)
+    async def handle(self, request: PreparedRequest) -> httpx.Response:
         started = time.monotonic()
         try:
-            response = await self._inner.handle_async_request(request)
+            response = await self._inner.handle(request)
         except (FetchError, asyncio.CancelledError) as error:
             if fault := _fault(error, request, started):
                 await self._write(request, None, BytesIO(), {FAULT_FIELD: json.encode(fault).decode()})
@@ -68,7 +66,7 @@ class Recorder(httpx.AsyncBaseTransport):
         spool = SpooledTemporaryFile(_IN_MEMORY, dir=str(self._path.parent))  # noqa: SIM115
 
         def write(chunk: bytes) -> None:
-            with halting("write", self._path):
+            with fatal_os_errors("write", self._path):
                 spool.write(chunk)
 
         async def finish(body: Tapped) -> None:
@@ -101,10 +99,10 @@ class Recorder(httpx.AsyncBaseTransport):
             notes = notes | {PACKED_FIELD: packed} if packed else notes
 
         def write() -> None:
-            with halting("write", self._path):
+            with fatal_os_errors("write", self._path):
                 self._archive.add(_records(request, sealed, response, body, notes))
 
-        await asyncio.get_running_loop().run_in_executor(self._scribe, write)
+        await asyncio.get_running_loop().run_in_executor(self._writer, write)
 
     async def _packed(
         self, response: httpx.Response, body: IO[bytes]
@@ -117,7 +115,7 @@ class Recorder(httpx.AsyncBaseTransport):
         return httpx.Response(response.status_code, headers=fields), body, " ".join(parts)
 
     async def aclose(self) -> None:
-        self._scribe.shutdown()
+        self._writer.shutdown()
         await self._inner.aclose()
 
 
@@ -145,7 +143,7 @@ class _Archive:
             try:
                 file.truncate(whole_length(file))
             except zlib.error:
-                message = f"cannot carry on with {self._path}: it is damaged, or is no recording"
+                message = f"cannot resume {self._path}: it is damaged, or is no recording"
                 raise AroError(message, "Name another file, or start anew with --fresh.") from None
 
     def add(self, records: list[Any]) -> None:
@@ -205,7 +203,7 @@ def _records(
         "WARC-Date": asked.rec_headers["WARC-Date"],
     }
     if response is None:
-        return [asked, _BUILDER.create_warc_record(address, "metadata", warc_headers_dict=notes)]
+        return [asked, _fault_record(address, notes)]
     status = f"{response.status_code} {response.reason_phrase}"
     head = _Head(status, _response_fields(request, response), protocol="HTTP/1.1")
     size = body.seek(0, 2)
@@ -214,6 +212,16 @@ def _records(
         address, "response", body, size, warc_headers_dict=notes, http_headers=head
     )
     return [asked, answer]
+
+
+def _fault_record(address: str, notes: dict[str, str]) -> Any:
+    """Only a record that holds an HTTP message has a payload, so this one gets no payload digest."""
+    block = f"error: {notes[FAULT_FIELD]}\r\n".encode()
+    record = _BUILDER.create_warc_record(
+        address, "metadata", BytesIO(block), len(block), "application/warc-fields", warc_headers_dict=notes
+    )
+    record.rec_headers.remove_header("WARC-Payload-Digest")
+    return record
 
 
 def _response_fields(request: PreparedRequest, response: httpx.Response) -> list[tuple[str, str]]:

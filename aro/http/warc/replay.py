@@ -1,4 +1,4 @@
-"""The transport that answers from a WARC file, and from nowhere else."""
+"""The layer that answers from a WARC file, and from nowhere else."""
 
 import asyncio
 import re
@@ -14,7 +14,7 @@ from warcio.archiveiterator import WARCIterator
 
 from aro import urls
 from aro.errors import AroError, UsageError
-from aro.http.bodies import PIECE, Stored, halting
+from aro.http.bodies import PIECE, Stored, fatal_os_errors
 from aro.http.errors import FetchError
 from aro.http.packing import unpacked_body, unpacked_fields
 from aro.http.prepared import PreparedRequest
@@ -25,7 +25,7 @@ from aro.placeholders import Placeholders
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]+)[ \t]*(;.*)?\r?\n")
 
 
-class Replayer(httpx.AsyncBaseTransport):
+class Replayer:
     def __init__(self, path: Path, placeholders: Placeholders) -> None:
         self._placeholders = placeholders
         self._path = path
@@ -34,8 +34,7 @@ class Replayer(httpx.AsyncBaseTransport):
         except AroError as error:
             raise UsageError(f"--replay: {error.message}", error.hint) from None
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        assert isinstance(request, PreparedRequest)
+    async def handle(self, request: PreparedRequest) -> httpx.Response:
         await asyncio.sleep(0)
         key = await self._key(masked(request, self._placeholders))
         if key not in self._answers and self._placeholders:  # other recordings hold the secrets themselves
@@ -43,10 +42,13 @@ class Replayer(httpx.AsyncBaseTransport):
         if answers := self._answers.get(key):
             # Answers are given in turn, and the last one from then on.
             return await self._response(answers.pop(0) if len(answers) > 1 else answers[0])
-        if key.url == f"{urls.origin(key.url)}/robots.txt":
+        if request.address == f"{urls.origin(request.address)}/robots.txt":
             return httpx.Response(404)
         detail = f"{self._path.name} has no {request.method} of it{' with this body' * bool(request.body)}"
         raise FetchError("not in the recording", detail, "Record this run again with --record.")
+
+    async def aclose(self) -> None:
+        """The file is open only while a response is read."""
 
     async def _key(self, request: PreparedRequest) -> Key:
         key = Key(request.method, comparable(request.address), "")
@@ -61,7 +63,7 @@ class Replayer(httpx.AsyncBaseTransport):
             assert answer.fault
             raise answer.fault.error()
         with ExitStack() as stack:
-            with halting("read", self._path):
+            with fatal_os_errors("read", self._path):
                 file = stack.enter_context(self._path.open("rb"))
             record, status, headers = _open(file, answer.head)
             framing, packed = headers, record.rec_headers.get_header(PACKED_FIELD, "")
