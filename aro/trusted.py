@@ -1,5 +1,5 @@
-"""What the user wrote, as opposed to what a page said. Only the user may name a private host or a folder outside
-the working one.
+"""What the user wrote, as opposed to what a page said. Only the user may name a private host or an
+outside folder.
 """
 
 import os

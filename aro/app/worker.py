@@ -24,6 +24,7 @@ from aro.crawl.workers.turns import BorrowedTurns
 from aro.errors import AroError, FatalError
 from aro.http.client import Client
 from aro.http.robots import Robots
+from aro.http.transport import preload
 from aro.registry import Registry
 from aro.runtime.console import Console
 from aro.runtime.error_log import ErrorLog
@@ -169,6 +170,7 @@ class WorkerServer:
             placeholders=config.secrets.placeholders,
             transports=registry.transports,
         )
+        preload()  # now, so that the first request starts when its turn does
         client.credentials, client.pacer = config.credentials, self._turns
         client.credentials.on_change = lambda *change: self.channel.notify("credentials", *change)
         client.robots = Robots(lambda origin, settings: self.channel.call("robots", origin, settings))

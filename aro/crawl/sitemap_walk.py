@@ -24,7 +24,7 @@ MAX_SITEMAPS = 10_000
 class SitemapFile:
     """One sitemap on a walk. Once its `pages` have been taken, `error` says whether those were all."""
 
-    def __init__(self, url: str, index: "Stop | None" = None) -> None:
+    def __init__(self, url: str, index: "SitemapFile | None" = None) -> None:
         self.url = url
         self.index = index
         self.depth: int = index.depth + 1 if index else 1

@@ -18,6 +18,7 @@ FIRST_PAUSE = 0.25
 NO_ANSWER = 0  # in place of a status: the connection failed or timed out
 NO_VERDICT = -1  # in place of a status: the request says nothing about the host's health
 _MAX_PENALTY = 8.0
+_POLL_SECONDS = 0.005
 _OUTAGE = 32  # connection failures in a row
 
 
@@ -79,11 +80,14 @@ class _Host:
         self.failing_since: float | None = None  # when the first of the failures in a row began
         self.error: FetchError | None = None  # for every request, once the host is given up
         self.has_paused = False  # it has asked for a pause at some time
+        self.unstarted = 0  # turns on their way to a worker
         self._unanswered = 0
         self._has_asked_to_wait = False
 
     def wait(self, limits: Limits, now: float) -> float:
         """The seconds until the next request may start."""
+        if self.unstarted:
+            return _POLL_SECONDS
         pause = max(self.crawl_delay, 0 if limits.urgent else self.penalty)
         asked = max(self.closed_until, self.last_start + pause) - now
         if asked > MAX_WAIT:
@@ -161,6 +165,14 @@ class Pacer:
 
     def is_paced(self, host: str) -> bool:
         return bool(self._hosts[host].crawl_delay)
+
+    def expect_start(self, host: str) -> None:
+        """The last turn's request starts some time later. A pause counts from `started`."""
+        self._hosts[host].unstarted += 1
+
+    def started(self, host: str) -> None:
+        state = self._hosts[host]
+        state.unstarted, state.last_start = state.unstarted - 1, time.monotonic()
 
     def is_free(self, host: str, limits: Limits) -> bool:
         """Whether one request may follow another at once."""

@@ -86,7 +86,7 @@ def _same_site(url: str, page: str) -> bool:
 
 @cache
 def blocklist(named: str | None) -> Blocklist:
-    """The built-in list, the one in the user's configuration folder, and the named one. A bad file stops the run."""
+    """The built-in list, the user's own and the named one. A bad file stops the run."""
     standing = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "aro", "blacklist.txt")
     standing = Path(os.path.expanduser(standing))  # noqa: PTH111 (Path.expanduser raises with no home)
     files = [standing] if os.access(standing, os.F_OK) else []

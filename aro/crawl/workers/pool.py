@@ -50,6 +50,7 @@ class WorkerPool:
         self.wanted = wanted
         self.assignment: Assignment | None = None
         self.patience = 0.0
+        self.size = 1  # how many executors share the pages just now
         self._cluster: Cluster | None = None
         self._workers: list[Worker] = []
         # Most pages that go down with a worker are harmless. Retrying each alone finds the one that is not.
@@ -63,11 +64,6 @@ class WorkerPool:
     def crawler(self) -> "Crawler":
         assert self.assignment
         return self.assignment.crawler
-
-    @property
-    def size(self) -> int:
-        """How many executors share the pages."""
-        return len(self._workers) + (not self.wanted)
 
     @property
     def executors(self) -> list[Executor]:
@@ -113,7 +109,9 @@ class WorkerPool:
             return [local]
         self._retry_a_suspect()
         ready = [worker.executor for worker in self._workers if worker.is_ready]
-        return ready if self.wanted else [local, *ready]
+        executors = ready if self.wanted else [local, *ready]
+        self.size = max(1, len(executors))
+        return executors
 
     def tick(self, has_backlog: Callable[[], bool]) -> None:
         """Add workers if the owner is the bottleneck."""

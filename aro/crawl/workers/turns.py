@@ -22,15 +22,26 @@ class LentTurns:
     def __init__(self, pacer: Pacer) -> None:
         self._pacer = pacer
         self._turns: dict[int, Turn] = {}
+        self._unstarted: set[int] = set()
         self._numbers = count()
 
     async def lend(self, host: str, limits: Limits) -> tuple[int, float]:
         """The turn's number, and the seconds for which it may be passed on."""
         turn, number = await self._pacer.acquire(host, limits), next(self._numbers)
         self._turns[number] = turn
-        return number, _KEEP_SECONDS if self._pacer.is_free(host, limits) else 0
+        if self._pacer.is_free(host, limits):
+            return number, _KEEP_SECONDS
+        self._unstarted.add(number)
+        self._pacer.expect_start(host)
+        return number, 0
+
+    def started(self, number: int) -> None:
+        if number in self._unstarted:
+            self._unstarted.remove(number)
+            self._pacer.started(self._turns[number].host)
 
     def take_back(self, number: int, status: int, retry_after: float) -> None:
+        self.started(number)
         if turn := self._turns.pop(number, None):
             self._pacer.release(turn, status, retry_after)
 
@@ -131,3 +142,6 @@ class BorrowedTurns:
         turn = _Borrowed(host, now, number, limits, now + seconds)
         if not self._pass_on(turn, state):
             self._give_back(turn, state, NO_VERDICT, 0)
+        elif not seconds:
+            await asyncio.sleep(0)  # the request goes out first
+            self._channel.notify("turn_started", number)

@@ -94,6 +94,7 @@ class Worker:
             "claim": lambda page, url: pool.assignment and pool.crawler.claim(page, url),
             "abort": lambda error: pool.fail(error),
             "borrow_turn": self._turns.lend,
+            "turn_started": self._turns.started,
             "return_turn": self._turns.take_back,
             "robots": pool.client.robots.read,
             "credentials": partial(pool.share_credentials, source=self),
