@@ -1,6 +1,6 @@
 """What an action's function receives: the compiled statement and the current frame."""
 
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from aro.partial_reads import measured, measures_object
@@ -8,7 +8,7 @@ from aro.program import VARIES, constant, is_repository
 from aro.registry import Entry, Registry
 from aro.runtime.conditions import compile_condition
 from aro.runtime.expressions import Evaluate, abridged, compile_expression, follow, path_of
-from aro.runtime.frame import Frame
+from aro.runtime.frame import Frame, Repository
 from aro.runtime.lookups import Lookup
 from aro.store.selectors import SelectorCount
 from aro.syntax.nodes import Action, Binary, Expression, Literal, Reference, walk
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # The misses of a selector that get a search for a hint: few, to keep it cheap, and spread over the crawl.
 _MISSES_STUDIED = frozenset({1, 2, 4, 16, 64, 256})
+_FILTERS = ("Filter", "Map", "Reduce")  # they see only the items that pass `where`
 
 
 class _SelectorUse:
@@ -64,6 +65,8 @@ class CallSite:
         self.by = _compile(action.by)
         self.where = compile_condition(action.where) if action.where else None
         self.lookup = Lookup(action.where) if action.where else None
+        if self.lookup and verb.name in _FILTERS and is_repository(self.target) and not self.target_qualifier:
+            self.object = partial(_candidates, self.lookup, self.target)
         self.wanted_id = _wanted_id(action.where)
         self.selectors: dict[str, _SelectorUse] = {}
 
@@ -179,6 +182,11 @@ class Piped(Call):
 
 def _nothing(frame: Frame) -> None:
     return None
+
+
+def _candidates(lookup: Lookup, name: str, frame: Frame) -> list[Value]:
+    found = lookup.candidates(Repository(name, frame).held(), name, frame, backwards=False)
+    return [record for _, record in found]
 
 
 def _compile(node: Expression | None) -> Evaluate:

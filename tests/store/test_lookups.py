@@ -119,6 +119,7 @@ def test_an_index_rolls_back_with_the_records():
             [{"sku": 199, "shop": 1}],
         ),
         ("Delete the <r> from the <a-repository> where <sku> == -1.", []),
+        ("Reduce the <r> from the <a-repository> where <sku> == <i>.", 1),
         ("Compute the <r: length> from the <a-repository>.", 200),
         ("Retrieve the <r> from the <a-repository: count>.", 200),
         ("Retrieve the <all> from the <a-repository>. Compute the <r: length> from <all>.", 200),
