@@ -7,8 +7,6 @@ Example: aro fetch https://practice.test/docs/ --main-content
 import sys
 from collections import Counter
 from collections.abc import Mapping
-from importlib import import_module
-from threading import Thread
 from typing import Any
 
 from aro import urls
@@ -67,8 +65,6 @@ def main(arguments: list[str]) -> int:
 
 async def _from_web(url: str, options: Mapping[str, Any]) -> Response:
     async with Fetcher(READING_DEFAULTS | dict(options), [url]) as fetcher:
-        if presentation(options).main:  # the article model needs numpy, which can load while we wait
-            Thread(target=import_module, args=["numpy"]).start()
         return await fetcher.get(url, accept=READABLE)
 
 
