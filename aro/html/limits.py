@@ -11,7 +11,7 @@ from aro.errors import AroError
 from aro.html.tags import REST_OF_TAG
 
 MAX_DEPTH = 10_000
-MAX_ATTRIBUTES = 10_000  # on one tag
+MAX_ATTRIBUTES = 1000  # on one tag; counted only if a tag may be long enough for that to matter
 _FREE_SECONDS, _SECONDS_PER_BYTE = 0.4, 150e-9  # A usual page takes about 5 ns a byte.
 _WINDOW = 32_768
 _REST_OF_TAG = re.compile(REST_OF_TAG.encode(), re.VERBOSE)

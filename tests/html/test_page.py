@@ -1,8 +1,12 @@
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import aro
 from aro import urls
+from aro.html import document
 from aro.html.decoding import as_utf8, decode
 from aro.html.document import Document
 from aro.html.page import ParsedPage
@@ -25,6 +29,20 @@ def test_both_trees_have_the_same_links():
 def test_links_come_from_the_tree_that_exists(first, prefer_markdown):
     page = ParsedPage(HTML, URL)
     assert getattr(page, first) is page.any_tree(prefer_markdown=prefer_markdown)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_markdown_and_follow_share_one_tree(order, tmp_path, monkeypatch):
+    statements = ["Parse the <page: markdown> from the <response>.", "Follow the <Page> from the <response>."]
+    (tmp_path / "docs.aro").write_text(
+        '(Docs: Crawler) { Crawl the <Page> from "https://practice.test/docs/" with { scope: "path" }. }\n'
+        f"(Read: Page Handler) {{ {' '.join(statements[::order])} Store <page> into the <page-repository>. }}"
+    )
+    monkeypatch.chdir(tmp_path)
+    parse = Mock(wraps=document._parse)
+    monkeypatch.setattr(document, "_parse", parse)
+    assert len(aro.run("docs.aro").repositories["page"]) > 3
+    assert parse.call_count == (order == -1)  # Only the first page is followed before any Markdown is made.
 
 
 @given(

@@ -78,6 +78,8 @@ _CUE_PHRASES = (  # a pattern, compiled only if a page needs it
     rb"|enable +(?:javascript|js)|(?:log|sign) +[io]n |(?:re +a|real) +person|permission +to +access"
     rb"|security +(?:check|verification|of +your)|session +(?:has +|is +)?(?:timed|ended|no +longer))"
 )
+# In UTF-8 these bytes spell only ASCII, punctuation and symbols.
+_NO_OTHER_LETTER = bytes([*range(0xC3), 0xE2])
 _OTHER_CUES = (  # a pattern, compiled only if a page needs it
     "робот|человек|людина|браузер|момент|ессия|вториз|ойти|Вход|режде чем|ロボット|人間|ブラウザ|ログイン"
     "|セッション|お待ち|验证|驗證|器人|真人|人类|浏览器|瀏覽器|稍候|登录|登入|会话|로봇|사람인지|브라우저|로그인"
@@ -158,6 +160,7 @@ def _has_cue(sample: bytes, cues: frozenset[bytes], answer: Answer) -> bool:
         return True
     if not _WEAK_CUES.isdisjoint(words) and re.search(_CUE_PHRASES, b" %b " % letters):
         return True
-    if sample.isascii():
+    charset = (answer.charset or "utf-8").lower()
+    if sample.isascii() or (charset == "utf-8" and not sample.translate(None, _NO_OTHER_LETTER)):
         return False
-    return bool(re.search(_OTHER_CUES, decode(sample, answer.charset or "utf-8")))
+    return bool(re.search(_OTHER_CUES, decode(sample, charset)))
