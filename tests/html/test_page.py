@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import aro
 from aro import urls
-from aro.html import document
 from aro.html.decoding import as_utf8, decode
 from aro.html.document import Document
 from aro.html.page import ParsedPage
@@ -39,10 +38,10 @@ def test_markdown_and_follow_share_one_tree(order, tmp_path, monkeypatch):
         f"(Read: Page Handler) {{ {' '.join(statements[::order])} Store <page> into the <page-repository>. }}"
     )
     monkeypatch.chdir(tmp_path)
-    parse = Mock(wraps=document._parse)
-    monkeypatch.setattr(document, "_parse", parse)
+    uses = Mock(wraps=ParsedPage.document.fget)
+    monkeypatch.setattr(ParsedPage, "document", property(uses))
     assert len(aro.run("docs.aro").repositories["page"]) > 3
-    assert parse.call_count == (order == -1)  # Only the first page is followed before any Markdown is made.
+    assert uses.call_count == (order == -1)  # Only the first page is followed before any Markdown is made.
 
 
 @given(
