@@ -13,7 +13,7 @@ from aro.html.document import Document, Node
 from aro.html.tags import names
 
 if TYPE_CHECKING:
-    from aro.extract.article.model import Model
+    from aro.extract.article.model import Model, Prediction
 
 NEVER_MAIN = names("nav footer dialog")
 _MAY_RECUR = names("dd dt h1 h2 h3 h4 h5 h6 li pre td th")
