@@ -79,6 +79,7 @@ class Pipeline:
         """Unless `batched`, each result is delivered before the next handler runs."""
         self.seen = SeenLinks()
         self.rules = rules
+        self.busy_seconds = 0.0  # spent in turns of the event loop in which handlers ran
         self.inspect: Callable[[Page, Response], Outcome | None] | None = (
             None  # may keep a page from handlers
         )
@@ -203,7 +204,10 @@ class Pipeline:
 
     def _note_busy(self) -> None:
         self._busy_since.append(time.monotonic())
-        asyncio.get_running_loop().call_soon(self._busy_since.clear)
+        asyncio.get_running_loop().call_soon(self._note_free)
+
+    def _note_free(self) -> None:
+        self.busy_seconds += time.monotonic() - self._busy_since.pop()
 
     async def _let_others_run(self) -> None:
         """After slow handlers: or else requests would time out unread, and a worker would seem to hang."""

@@ -10,7 +10,6 @@ from aro.crawl.pipeline import Result
 from aro.effects import Effects
 from aro.errors import AroError, FatalError
 from aro.html.limits import TooCostly
-from aro.html.shell import looks_like_shell
 from aro.http.response import Response
 from aro.program import FAILURE
 from aro.runtime.failed_requests import failure_notes
@@ -54,7 +53,7 @@ class ScriptHandlers:
             return self._raised(page, Outcome("handled", status=response.status), error)
         assert result.effects
         result.effects.notes += [*response.remarks, *failure_notes(response)]
-        if not self._is_rendered and response.is_html and looks_like_shell(response.text):
+        if not self._is_rendered and response.is_shell:
             result.effects.notes.append(_SHELLS)
         return result
 

@@ -62,10 +62,10 @@ def script(code, **headers):
     return Reply(code, headers={"Content-Type": "text/javascript", **headers})
 
 
-def read(aro, site, paths, *arguments):
+def read(aro, site, paths, *arguments, code=0):
     """Renders some pages. The result has their `texts` by final path."""
     site.pages["/"] = f"<p>{links(*paths)}"
-    result = aro.crawl(site, "--render", "--retries", 0, "--timeout", 80, *arguments, script=READER)
+    result = aro.crawl(site, "--render", "--retries", 0, "--timeout", 80, *arguments, script=READER, code=code)
     result.texts = {record["url"].removeprefix(site.url): record["text"] for record in aro.records()}
     return result
 
@@ -189,7 +189,7 @@ def test_a_page_has_no_way_round_the_client(aro, serve):
             "/robots.txt": "User-agent: *\nDisallow: /secret/",
         }
         site = serve(pages | others)
-        assert read(aro, site, pages, "--scope", "any").texts == {
+        assert read(aro, site, pages, "--scope", "any", code=3).texts == {
             "/guarded": "refused refused",
             "/sockets": "done",
         }
@@ -241,7 +241,7 @@ def test_a_bad_page_costs_that_page_alone(aro, serve):
         "/huge": (app("return 'x'.repeat(200000)"), "body too large"),
     }
     site = serve({path: page for path, (page, _) in reasons.items()} | {"/good": app("return 'good'")})
-    assert read(aro, site, [*reasons, "/good"], "--max-size", 100000).texts == {"/good": "good"}
+    assert read(aro, site, [*reasons, "/good"], "--max-size", 100000, code=3).texts == {"/good": "good"}
     for path, (_, reason) in reasons.items():
         assert reason in why(aro, site.url + path)
 
@@ -254,7 +254,7 @@ def test_a_page_that_never_settles_costs_that_page_alone(aro, serve):
         Crawl the <Page> from "{site.url}/endless" with {{ render: true, timeout: 5 }}.
         Crawl the <Page> from "{site.url}/good" with {{ render: true }}.
     """
-    result = aro.run(entry(statements) + "(Show: Page Handler) { Log <response: body> to the <console>. }")
+    result = aro.run(entry(statements) + "(Show: Page Handler) { Log <response: body> to the <console>. }", code=3)
     assert "<p>good</p>" in result.stdout
     assert "1  page never settled" in result.stderr
 
@@ -300,7 +300,7 @@ def test_the_crawl_goes_on_after_a_crash(aro, serve, part):
     site.pages["/"] = redirect("/text")
     site.pages["/text"] = Reply("text", headers={"Content-Type": "text/plain"})
     handler = '(Skip: Page Handler) { Log "handled" to the <console>. }'
-    result = aro.run(entry(statements + "Log <page: body> to the <console>.") + handler)
+    result = aro.run(entry(statements + "Log <page: body> to the <console>.") + handler, code=3)
     assert "<p>good</p>" in result.stdout
     assert "crashed" in why(aro, f"{site.url}/bad")
 

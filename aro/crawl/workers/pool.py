@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from aro.crawl.workers.worker import Connection, Worker
 
 MOST_ADDED = 8
-_BUSY_SHARE = 0.7  # of the time, spent computing
+_BUSY_SHARE = 0.5  # of the time, spent in handlers
 _BUSY_SECONDS = 0.1
 _TRIES_ALONE = 2
 _CRASHES = Outcome("failed", "it keeps crashing or hanging workers", cause="lost")
@@ -85,7 +85,7 @@ class WorkerPool:
         if self.wanted and not self._cluster and os.name != "posix":
             raise UsageError("--workers needs Linux or macOS")
         self.assignment, self.patience = assignment, assignment.patience
-        self._since = (time.monotonic(), time.thread_time())
+        self._since = (time.monotonic(), 0)
         self.client.credentials.on_change = self.share_credentials
         self.pacer.on_slowed = lambda host: self._broadcast("slowed", host)
         if (self.wanted or self._workers) and not assignment.may_start():
@@ -113,11 +113,11 @@ class WorkerPool:
         self.size = max(1, len(executors))
         return executors
 
-    def tick(self, has_backlog: Callable[[], bool]) -> None:
-        """Add workers if the owner is the bottleneck."""
+    def tick(self, busy_seconds: float, has_backlog: Callable[[], bool]) -> None:
+        """Add workers if the owner is the bottleneck. `busy_seconds` is the time that its handlers have taken."""
         if self._error:
             raise self._error
-        now, used = time.monotonic(), time.thread_time()
+        now, used = time.monotonic(), busy_seconds
         began, had_used = self._since
         if self._workers or not self.assignment or now - began < _BUSY_SECONDS:
             return
