@@ -144,6 +144,8 @@ async def fetch(
         raise error.at(_shown(url)) from None
     if ask.method not in ("GET", "HEAD"):
         work.walled = 0  # the script has answered the form that it was shown
+    if ask.sink and response.ok:  # Download judges the body, which is in a file
+        return response
     if response.wall is Wall.BOT_CHECK and response.ok:
         raise AroError(f"cannot read {_shown(url)}: the site shows a bot check in its place")
     work.walled += bool(response.wall and response.ok and ask.method == "GET" and not login)

@@ -119,7 +119,11 @@ class Response(Message, Fields):
     def rewrite(self, html: str) -> None:
         """Put other HTML in the page's place. Its forms are still sent in the page's own encoding."""
         self.writing_encoding = self.writing_encoding
-        self.content, self.content_type = html.encode(), "text/html; charset=utf-8"
+        self.content_type = "text/html; charset=utf-8"
+        self.set_content(html.encode())
+
+    def set_content(self, content: bytes) -> None:
+        self.content = content
         for stale in (*_DERIVED, "wall"):
             self.__dict__.pop(stale, None)
 

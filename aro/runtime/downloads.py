@@ -109,7 +109,7 @@ def _refuse_stand_in(response: Response, draft: Path, url: str, name: str, *, ch
     """Fail if a page came in place of the file. `chosen` says that the script gave the name."""
 
     with draft.open("rb") as file:
-        response.content = file.read(MAX_SIZE + 1)
+        response.set_content(file.read(MAX_SIZE + 1))
     response.refuse_wall()
     if not _HTML_START.match(response.content) or (chosen and _PAGE.search(name)):
         return
