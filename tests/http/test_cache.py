@@ -127,7 +127,7 @@ def test_only_whole_good_bodies_are_kept(aro, serve):
     )
     for _ in range(2):
         site.requests.clear()
-        assert aro.crawl(site, "--cache-ttl", 600, "--max-size", 1000, "--retries", 0).paths == ["/"]
+        assert aro.crawl(site, "--cache-ttl", 600, "--max-size", 1000, "--retries", 0, code=3).paths == ["/"]
     assert sorted(site.paths) == ["/busy", "/cut", "/large", "/picture", "/torn"]
     assert list((aro.folder / ".aro/cache/drafts").iterdir()) == []
 

@@ -26,7 +26,7 @@ def test_a_crawl_sends_cookies_back_as_they_came(aro, serve):
     kept = ["s=1", 't="a b"', "my name=1", "caf\xc3\xa9=\xc3\xa9", "latin=\xe9\xff", "nameless", LONG]
     others = ["bell=\x01", "gone=1", "gone=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"]
     site = serve({"/": Reply(links("/b"), headers={"Set-Cookie": kept + others}), "/b": "leaf"})
-    assert aro.crawl(site).stderr.startswith("Done")
+    assert aro.crawl(site).stderr.startswith("Complete")
     assert site.asked("/b")[0].headers["Cookie"].split("; ") == kept
 
 

@@ -170,7 +170,7 @@ def test_a_resumed_run_appends_and_a_new_run_starts_anew(aro, serve):
     def crawl(*flags, **options):
         return aro.crawl(site, *flags, script=WITH_BODIES, start="/0", **options)
 
-    assert "Carrying on" in crawl("--record", FILE).stderr
+    assert "Resuming" in crawl("--record", FILE).stderr
     live = outcome(aro)
     assert len(live) == 9 and len(responses(aro, site)) == 10
     crawl("--replay", FILE)
@@ -203,7 +203,7 @@ def test_files_from_other_tools(aro):
     ]
     for name, parts in [("a.warc", records), ("a.warc.gz", map(gzip.compress, records))]:
         aro.write(name, b"".join(parts))
-        result = aro.run(WITH_BODIES, "--url", site, "--replay", name, "-o", "out.jsonl")
+        result = aro.run(WITH_BODIES, "--url", site, "--replay", name, "-o", "out.jsonl", code=3)
         found = {record["url"].removeprefix(site): record["body"] for record in aro.records()}
         assert found == {"/": found["/"], "/a": "a!", "/b": "a!", "/c": "plain text"}
         assert all(reason in result.stderr for reason in ("truncated body", "bad response", "not in the rec"))

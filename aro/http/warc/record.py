@@ -39,7 +39,14 @@ from aro.placeholders import Placeholders
 
 _PUBLIC = ("User-Agent", "Accept", "Accept-Encoding", "Content-Type")
 _IN_MEMORY = 2**18
-_BUILDER = WARCWriter(None, warc_version="1.1")
+
+
+class _Writer(WARCWriter):  # type: ignore[misc]
+    # Only a record that holds an HTTP message has a payload. Other readers reject a digest of none.
+    NO_PAYLOAD_DIGEST_TYPES = (*WARCWriter.NO_PAYLOAD_DIGEST_TYPES, "metadata")
+
+
+_BUILDER = _Writer(None, warc_version="1.1")
 
 
 class Recorder:
@@ -163,7 +170,7 @@ def _append(path: Path, records: list[Any]) -> None:
     start = path.stat().st_size
     try:
         with path.open("ab") as file:
-            writer = WARCWriter(file, gzip=True)
+            writer = _Writer(file, gzip=True)
             for record in records:
                 record.raw_stream.seek(0)  # a write that failed may have read it
                 writer.write_record(record)
@@ -215,13 +222,10 @@ def _records(
 
 
 def _fault_record(address: str, notes: dict[str, str]) -> Any:
-    """Only a record that holds an HTTP message has a payload, so this one gets no payload digest."""
     block = f"error: {notes[FAULT_FIELD]}\r\n".encode()
-    record = _BUILDER.create_warc_record(
+    return _BUILDER.create_warc_record(
         address, "metadata", BytesIO(block), len(block), "application/warc-fields", warc_headers_dict=notes
     )
-    record.rec_headers.remove_header("WARC-Payload-Digest")
-    return record
 
 
 def _response_fields(request: PreparedRequest, response: httpx.Response) -> list[tuple[str, str]]:

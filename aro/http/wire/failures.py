@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 
 import pycurl
 
@@ -63,9 +64,9 @@ def _untrusted(message: str) -> FetchError:
 
 
 def _no_handshake(message: str) -> FetchError:
-    if "SSL routines" not in message or "unexpected eof" in message:
+    if re.search("SYSCALL|unexpected eof|reset|Recv failure|failed to receive", message):
         return FetchError("connection lost", "during the TLS handshake", transient=True)
-    if "wrong version number" in message or "packet length too long" in message:
+    if re.search("wrong version number|packet length too long|SEC_E_INVALID_TOKEN", message):
         return FetchError("TLS handshake failed", hint="If the server speaks plain HTTP, use http://.")
     return FetchError("TLS handshake failed", message.rpartition(":")[2].strip())
 

@@ -143,7 +143,9 @@ class ThreadMulti(Multi):
     def _work(self) -> None:
         self._multi.perform()
         self._collect()
-        if self._running and not self._waiting:
+        if self._multi.timeout() == 0:
+            self.wake()
+        elif self._running and not self._waiting:
             self._waiting = self._loop.run_in_executor(self._thread, self._wait, *self._multi.fdset())
             self._waiting.add_done_callback(self._waited)
 
