@@ -128,7 +128,9 @@ def test_only_whole_good_bodies_are_kept(aro, serve):
     for _ in range(2):
         site.requests.clear()
         assert aro.crawl(site, "--cache-ttl", 600, "--max-size", 1000, "--retries", 0, code=3).paths == ["/"]
-    assert sorted(site.paths) == ["/busy", "/cut", "/large", "/picture", "/torn"]
+    # After failures in a row, the start page may be requested to see whether the site is up.
+    assert sorted(set(site.paths) - {"/"}) == ["/busy", "/cut", "/large", "/picture", "/torn"]
+    assert len(list(aro.folder.glob(".aro/cache/*/*/*.body"))) == 2  # the start page and robots.txt
     assert list((aro.folder / ".aro/cache/drafts").iterdir()) == []
 
 

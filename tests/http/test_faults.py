@@ -166,7 +166,7 @@ def test_a_site_that_holds_us_back_leaves_the_run_unfinished(aro, serve):
     assert "run the same command" in aro.crawl(site, "--retries", 0, code=1).stderr
     assert site.paths == ["/", "/a"]
     del site.pages["/robots.txt"]
-    assert len(aro.crawl(site).paths) == 12
+    assert len(aro.crawl(site).paths) == 13
 
 
 def test_a_stalled_host_starves_no_other(aro, serve):
