@@ -166,7 +166,7 @@ def test_choosing_a_form_and_reading_it(aro):
         (LOGIN.format("post", "/"), "password: { a: <env: SECRET> }", "`password` takes text"),
         (LOGIN.format("post", "javascript:go()"), "", "leads to no web address"),
         ("<form><input type=file name=f></form>", "f: <env: SECRET>", "does not upload"),
-        (LOGIN.format("get", "/missing"), "user: <env: SECRET>", "/missing answered with status 404"),
+        (LOGIN.format("get", "/missing"), "user: <env: SECRET>", "answered with status 404"),
         (LOGIN.format("get", "/"), "password: <env: SECRET>", "would put the password into the URL"),
     ],
 )
