@@ -163,7 +163,7 @@ class Crawler:
         try:
             while not self._end.done():
                 if self._pool:
-                    self._pool.tick(self._pipeline.busy_seconds, self._state.frontier.has_backlog)
+                    self._pool.tick(self._pipeline.busy_seconds, self._state.frontier.has_queued)
                 self.advance()
                 await asyncio.wait([self._end], timeout=_TICK)
             self._end.result()

@@ -157,7 +157,7 @@ class Outages:
             elif not idle:
                 return None
         if outcome.cause == "lost" and not idle and (in_a_row or is_stalled):
-            is_section = in_a_row >= _BROKEN_SECTION or (is_stalled and self._state.frontier.has_backlog())
+            is_section = in_a_row >= _BROKEN_SECTION or (is_stalled and self._state.frontier.has_queued(_BROKEN_SECTION))
             self._state.info.has_broken_section |= is_section
             if not self._expects_broken_section:
                 return self._set_down(page, outcome) if is_section else None

@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from aro import urls
+from aro.crawl.allocator import keep_freed_memory
 from aro.crawl.failures import failure_of, outcome_of
 from aro.crawl.rules import Rules
 from aro.crawl.seen import SeenLinks
@@ -77,6 +78,7 @@ class _Queue:
 class Pipeline:
     def __init__(self, stages: Stages, rules: Rules, owner: Owner, *, batched: bool = True) -> None:
         """Unless `batched`, each result is delivered before the next handler runs."""
+        keep_freed_memory()
         self.seen = SeenLinks()
         self.rules = rules
         self.busy_seconds = 0.0  # spent in turns of the event loop in which handlers ran

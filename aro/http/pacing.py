@@ -15,6 +15,7 @@ from aro.http.errors import TRANSIENT_STATUSES, FetchError, HostUnavailable
 MAX_CONNECTIONS = 512
 MAX_WAIT = 600
 FIRST_PAUSE = 0.25
+KEEP_SECONDS = 1.0  # for which a turn may pass from request to request, before others get their chance
 NO_ANSWER = 0  # in place of a status: the connection failed or timed out
 NO_VERDICT = -1  # in place of a status: the request says nothing about the host's health
 _MAX_PENALTY = 8.0
@@ -32,6 +33,7 @@ class Limits(Struct, frozen=True, gc=False):
 class Turn(Struct, frozen=True, gc=False):
     host: str
     started: float
+    until: float  # it may be passed on until then
 
 
 class Pacing(Protocol):
@@ -50,18 +52,20 @@ class _Slots:
 
     def __init__(self) -> None:
         self.taken = 0
-        self._waiting: deque[tuple[int, asyncio.Future[None]]] = deque()
+        self._waiting: deque[tuple[int, asyncio.Future[float]]] = deque()
 
-    async def wait(self, limit: int) -> None:
-        """Take a slot once fewer than `limit` are taken."""
+    def wait(self, limit: int) -> asyncio.Future[float]:
+        """Take a slot once fewer than `limit` are taken. The result is what `pass_on` was given, or else 0."""
         granted = asyncio.get_running_loop().create_future()
         self._waiting.append((limit, granted))
-        try:
-            await granted
-        except asyncio.CancelledError:
-            if not granted.cancelled():
-                self.free()
-            raise
+        return granted
+
+    def pass_on(self, until: float) -> bool:
+        """Give a taken slot straight to the first who waits, if it may have one."""
+        if not self._waiting or self.taken > (first := self._waiting[0])[0] or first[1].done():
+            return False
+        self._waiting.popleft()[1].set_result(until)
+        return True
 
     def free(self) -> None:
         self.taken -= 1
@@ -69,7 +73,7 @@ class _Slots:
         while waiting and (self.taken < waiting[0][0] or waiting[0][1].done()):
             if not (granted := waiting.popleft()[1]).done():
                 self.taken += 1
-                granted.set_result(None)
+                granted.set_result(0)
 
 
 class _Host:
@@ -133,25 +137,38 @@ class Pacer:
         state, connections = self._hosts[host], self._connections
         if limits.crawl_delay is not None:
             state.crawl_delay = limits.crawl_delay
-        if state.slots.taken < limits.concurrency + limits.urgent:
-            state.slots.taken += 1
-        else:
-            await state.slots.wait(limits.concurrency)
+        has_slot, until, granted = False, 0.0, None  # `until` is set once it has a connection too
         try:
+            if state.slots.taken < limits.concurrency + limits.urgent:
+                state.slots.taken += 1
+            else:
+                until = await (granted := state.slots.wait(limits.concurrency))
+            has_slot, granted = True, None
             if self._live and (limits.delay or state.crawl_delay or state.penalty or state.has_paused):
+                if until:
+                    connections.free()
+                    until = 0
                 while not state.error and (seconds := state.wait(limits, time.monotonic())) > 0:
                     await asyncio.sleep(seconds)
             if state.error:
                 raise copy(state.error)
             state.last_start = started = time.monotonic()
-            if connections.taken < MAX_CONNECTIONS:
-                connections.taken += 1
-            else:
-                await connections.wait(MAX_CONNECTIONS)
+            if not until:
+                if connections.taken < MAX_CONNECTIONS:
+                    connections.taken += 1
+                else:
+                    await (granted := connections.wait(MAX_CONNECTIONS))
+                    state.last_start = started = time.monotonic()
+                until = started + KEEP_SECONDS
         except BaseException:
-            state.slots.free()
+            if granted and granted.done() and not granted.cancelled():  # just as this task was cancelled
+                has_slot, until = True, has_slot or granted.result()
+            if until:
+                connections.free()
+            if has_slot:
+                state.slots.free()
             raise
-        return Turn(host, started)
+        return Turn(host, started, until)
 
     def release(self, turn: Turn, status: int, retry_after: float = 0) -> None:
         state = self._hosts[turn.host]
@@ -160,8 +177,10 @@ class Pacer:
             (self.failing.add if state.failing_since else self.failing.discard)(turn.host)
             if state.penalty:
                 self.on_slowed(turn.host)
-        self._connections.free()
-        state.slots.free()
+        # When all connections are in use, another host's request would have to close this one and open its own.
+        if not (time.monotonic() < turn.until and state.slots.pass_on(turn.until)):
+            self._connections.free()
+            state.slots.free()
 
     def is_paced(self, host: str) -> bool:
         return bool(self._hosts[host].crawl_delay)

@@ -164,11 +164,9 @@ class Frontier:
         query = "SELECT 1 FROM pages WHERE key = ? AND kind = ? AND fate IN ('handled', 'raised')"
         return self._execute(query, (key, kind)).fetchone() is not None
 
-    def has_backlog(self) -> bool:
-        return (
-            self._execute("SELECT 1 FROM pages WHERE fate = 'queued' LIMIT 1 OFFSET 100").fetchone()
-            is not None
-        )
+    def has_queued(self, count: int) -> bool:
+        """Whether more than this many pages are waiting or leased."""
+        return bool(self._execute("SELECT 1 FROM pages WHERE fate = 'queued' LIMIT 1 OFFSET ?", (count,)).fetchone())
 
     def accept_of(self, page: int) -> str:
         return str(self._execute("SELECT accept FROM pages WHERE id = ?", (page,)).fetchone()[0])

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from aro.crawl.workers.worker import Connection, Worker
 
 MOST_ADDED = 8
-_BUSY_SHARE = 0.5  # of the time, spent in handlers
+_BUSY_SHARE = 0.6
 _BUSY_SECONDS = 0.1
+_BACKLOG = 24  # pages
 _TRIES_ALONE = 2
 _CRASHES = Outcome("failed", "it keeps crashing or hanging workers", cause="lost")
 
@@ -58,7 +59,7 @@ class WorkerPool:
         self._crashes: Counter[int] = Counter()
         self._quarantine: Worker | None = None
         self._error: Exception | None = None
-        self._since = (0.0, 0.0)
+        self._since = (0.0, 0.0, 0.0)
 
     @property
     def crawler(self) -> "Crawler":
@@ -85,7 +86,7 @@ class WorkerPool:
         if self.wanted and not self._cluster and os.name != "posix":
             raise UsageError("--workers needs Linux or macOS")
         self.assignment, self.patience = assignment, assignment.patience
-        self._since = (time.monotonic(), 0)
+        self._since = (time.monotonic(), time.thread_time(), 0)
         self.client.credentials.on_change = self.share_credentials
         self.pacer.on_slowed = lambda host: self._broadcast("slowed", host)
         if (self.wanted or self._workers) and not assignment.may_start():
@@ -113,16 +114,17 @@ class WorkerPool:
         self.size = max(1, len(executors))
         return executors
 
-    def tick(self, busy_seconds: float, has_backlog: Callable[[], bool]) -> None:
+    def tick(self, busy_seconds: float, has_queued: Callable[[int], bool]) -> None:
         """Add workers if the owner is the bottleneck. `busy_seconds` is the time that its handlers have taken."""
         if self._error:
             raise self._error
-        now, used = time.monotonic(), busy_seconds
-        began, had_used = self._since
-        if self._workers or not self.assignment or now - began < _BUSY_SECONDS:
+        now = (time.monotonic(), time.thread_time(), busy_seconds)
+        elapsed, computing, handling = (after - before for after, before in zip(now, self._since, strict=True))
+        if self._workers or not self.assignment or elapsed < _BUSY_SECONDS:
             return
-        self._since = (now, used)
-        if (used - had_used) / (now - began) > _BUSY_SHARE and _spare_cores() and has_backlog():
+        self._since = now
+        # On a loaded machine, a busy owner gets little processor time, but its handlers still take long.
+        if max(computing, handling) > _BUSY_SHARE * elapsed and _spare_cores() and has_queued(_BACKLOG):
             if self.assignment.may_start():
                 self._start(min(_spare_cores(), MOST_ADDED))
             else:

@@ -11,9 +11,8 @@ from itertools import count
 
 from aro.crawl.workers.channel import Channel
 from aro.http.errors import TRANSIENT_STATUSES
-from aro.http.pacing import NO_ANSWER, NO_VERDICT, Limits, Pacer, Turn
+from aro.http.pacing import KEEP_SECONDS, NO_ANSWER, NO_VERDICT, Limits, Pacer, Turn
 
-_KEEP_SECONDS = 0.5
 
 
 class LentTurns:
@@ -30,7 +29,7 @@ class LentTurns:
         turn, number = await self._pacer.acquire(host, limits), next(self._numbers)
         self._turns[number] = turn
         if self._pacer.is_free(host, limits):
-            return number, _KEEP_SECONDS
+            return number, KEEP_SECONDS
         self._unstarted.add(number)
         self._pacer.expect_start(host)
         return number, 0
@@ -53,7 +52,6 @@ class LentTurns:
 class _Borrowed(Turn, frozen=True):
     number: int
     limits: Limits
-    until: float
 
 
 class _Host:
@@ -139,7 +137,7 @@ class BorrowedTurns:
         state.asked -= 1
         state.held += 1
         now = time.monotonic()
-        turn = _Borrowed(host, now, number, limits, now + seconds)
+        turn = _Borrowed(host, now, now + seconds, number, limits)
         if not self._pass_on(turn, state):
             self._give_back(turn, state, NO_VERDICT, 0)
         elif not seconds:
