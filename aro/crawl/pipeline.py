@@ -150,6 +150,9 @@ class Pipeline:
                 response = await stages.renderer.render(request, response, settings)
         except FetchError as error:
             return Result(page.id, outcome_of(error, page.url, redirects))
+        # The next request needs two turns of the event loop to go out. The server then works while we do.
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
         if failure := failure_of(response):
             return Result(page.id, failure)
         moved_to = response.url if response.redirects and urls.key(response.url) != page.key else None
