@@ -39,15 +39,15 @@ async def download(address: Value, call: Call) -> Value:
     page in place of a file such as a PDF is an error, and an older copy is kept.
     """
     url, written = _absolute(address, call), path_text(call.to)
-    place = call.run.given.writable(written)
+    place = call.run.trusted.writable(written)
     state, work = call.run.state, call.frame.work
-    if not work.in_page and (earlier := state.download(url, written)):
+    if not work.in_page and (earlier := state.downloads.find(state.phase, url, written)):
         return earlier  # the run may have moved the file since, or added to it
     receive, in_folder = partial(_receive, url, call), written.endswith("/")
     save = partial(call.run.downloads.save, url, work.destination(place), receive, in_folder=in_folder)
     file = await work.request(call.site, (url, written), save, is_safe=False)
     if not work.in_page:
-        state.save_download(url, written, file)
+        state.downloads.add(state.phase, url, written, file)
     return file
 
 

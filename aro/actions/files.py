@@ -135,7 +135,7 @@ def write(location: Value, call: Call) -> Awaitable[None] | None:
         value, chosen = field(value, chosen), None
     if _names_url(call):
         return _post(location, value, chosen, call)
-    path = call.run.given.writable(path_text(location))
+    path = call.run.trusted.writable(path_text(location))
     # In a file of data, a response is an object with its status and headers.
     as_object = isinstance(value, Response) and (chosen or path.suffix[1:].lower()) in FORMATS
     content = (None if as_object else _bytes_of(value)) or format_of(path, chosen).write(value, _layout(call))
@@ -181,7 +181,7 @@ def append(location: Value, call: Call) -> None:
     A list or an object can be added to JSON Lines.
     """
     value = call.argument if call.site.action.argument else call.subject
-    path = call.run.given.writable(path_text(location))
+    path = call.run.trusted.writable(path_text(location))
     if binary := _bytes_of(value):
         content = binary
     elif type(plain(value)) not in (list, dict):
@@ -237,9 +237,9 @@ def _text_of(path: Path, call: Call) -> str:
 
 def _trust(value: Value, path: Path, call: Call) -> None:
     """The hosts in a list of URLs are the user's choice; those in a saved page or a download are not."""
-    if path.suffix.lower() not in (".html", ".htm") and not call.run.given.was_written(path):
+    if path.suffix.lower() not in (".html", ".htm") and not call.run.trusted.was_written(path):
         for part in value.batches(holding=b"://") if type(value) is Rows else [value]:
-            call.run.given.add_urls(part)
+            call.run.trusted.add_urls(part)
 
 
 def _layout(call: Call) -> Layout:

@@ -51,8 +51,8 @@ def list_folder(location: Value, call: Call) -> list[dict[str, Value]]:
         found = _walk(folder) if "recursively" in words else entries(folder)
         records = [_record(path) for path in found if all(fnmatchcase(path.name, glob) for glob in globs)]
     with suppress(AroError):  # if the folder is writable, so are its entries
-        call.run.given.writable(written)
-        call.run.given.add(f"{folder}{os.sep}")
+        call.run.trusted.writable(written)
+        call.run.trusted.add(f"{folder}{os.sep}")
     return records
 
 
@@ -148,7 +148,7 @@ def make(location: Value, call: Call) -> str:
     """Makes a folder and its parents, if they are not there, and gives the path. With Touch, or for a result
     named `file`, it makes an empty file.
     """
-    path = call.run.given.writable(path_text(location))
+    path = call.run.trusted.writable(path_text(location))
     touches = call.site.action.verb.text.lower() == "touch" and call.name != "directory"
     call.frame.work.change(Change("append" if touches or call.name == "file" else "make", str(path)))
     return path_text(location)
@@ -182,7 +182,7 @@ def copy(destination: Value, call: Call) -> None:
 )
 def move(destination: Value, call: Call) -> None:
     """Moves a file or a folder, as Copy would copy it. It never replaces a folder."""
-    _transfer("move", call.run.given.writable(_source(call)), path_text(destination), call)
+    _transfer("move", call.run.trusted.writable(_source(call)), path_text(destination), call)
 
 
 def _source(call: Call) -> str:
@@ -195,13 +195,13 @@ def _source(call: Call) -> str:
     if call.frame.knows(noun.name) and has_field(call.variable(noun.name), written.partition(".")[0]):
         return path_text(call.variable(f"{noun.name}.{written}"))
     if noun.qualifier.quoted:
-        call.run.given.add(written)
+        call.run.trusted.add(written)
         return path_text(written)
     return path_text(call.variable(written))
 
 
 def _transfer(kind: Literal["copy", "move"], source: Path, destination: str, call: Call) -> None:
-    target = call.run.given.writable(destination)
+    target = call.run.trusted.writable(destination)
     if call.run.state.replaying:
         return
     found = _kind(source, call)

@@ -39,7 +39,7 @@ class _Watched(UnitOfWork):
         self.stored.append(from_json(to_json(record)))
 
 
-async def rehearse(handlers: list[FeatureSet], options: dict[str, Any], call: Call) -> dict[str, Value]:
+async def run_on_page(handlers: list[FeatureSet], options: dict[str, Any], call: Call) -> dict[str, Value]:
     with TemporaryDirectory() as scratch:
         async with _client_for(options, call.run):
             return await _outcome(handlers, options, call, _Watched(call.run.state, Path(scratch)))

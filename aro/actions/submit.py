@@ -82,7 +82,7 @@ def _guard_password(form: Form, url: str, call: Call) -> None:
         raise AroError(message, "Name an https address with `to URL`.")
     # Trusted hosts carry no port, so the port must match the page's own origin.
     neighbours = [urls.origin(step) for step in form.trail if urls.hostname(step) == hostname]
-    named = call.run.given.names_host(hostname) and (not neighbours or may_share(neighbours[0], origin))
+    named = call.run.trusted.names_host(hostname) and (not neighbours or may_share(neighbours[0], origin))
     if not named and not call.site.action.to:
         hint = f'If you trust it, end the statement with `to "{shorten(url.partition("?")[0], 200)}"`.'
         raise AroError(f"refused to send a password to {origin}, which you did not name", hint)

@@ -49,10 +49,10 @@ async def when(_: Value, call: Call) -> Value:
     program = call.run.program
     called = program.named(call.site.target)
     if call.argument or not called:
-        from aro.actions.handler_harness import rehearse
+        from aro.actions.handler_harness import run_on_page
 
         handlers = program.playing("Handler", call.site.target) or listed(called)
-        return await rehearse(handlers, call.argument, call)
+        return await run_on_page(handlers, call.argument, call)
     returned = await call.run.interpreter.invoke(called, call.frame.below({}))
     fields = returned.fields() if returned else {}
     return fields.get(call.name, next(iter(fields.values()), None))

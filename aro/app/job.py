@@ -347,4 +347,4 @@ class Job:
 
 
 def _handler_errors(state: State) -> int:
-    return state.frontier.counts()["raised"] + state.notes().get(HANDLER_ERRORS, 0)
+    return state.frontier.counts()["raised"] + state.notes.totals().get(HANDLER_ERRORS, 0)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def connect(
     options: Mapping[str, Any],
-    given: TrustedInputs,
+    trusted: TrustedInputs,
     named: Iterable[str],
     *,
     folder: Path,
@@ -36,7 +36,7 @@ def connect(
     placeholders = Placeholders() if placeholders is None else placeholders
     network = open_network(
         options,
-        given.names_host,
+        trusted.names_host,
         folder=folder,
         resumed=resumed,
         placeholders=placeholders,

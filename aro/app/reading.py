@@ -29,12 +29,12 @@ class Fetcher:
         from aro.render.renderer import Renderer
 
         named = list(named)
-        self.given = TrustedInputs()
-        self.given.add_urls(named)
+        self.trusted = TrustedInputs()
+        self.trusted.add_urls(named)
         self.settings = Settings().updated(options)
         transports = registry.transports if registry else transports_of(options.get("plugin", ()))
         self.client = connect(
-            options, self.given, named, folder=state_folder(options), resumed=False, transports=transports
+            options, self.trusted, named, folder=state_folder(options), resumed=False, transports=transports
         )
         self.renderer = Renderer(self.client)
 

@@ -31,11 +31,11 @@ def build_run(
         for value in listed(values)
         if trusting and (name in read or name not in RUNNER_FLAGS)
     ]
-    given = TrustedInputs()
+    trusted = TrustedInputs()
     for written in [*loaded.analysis.texts, *values]:
-        given.add(written)
+        trusted.add(written)
     for value in values:
-        given.add_host(value)
+        trusted.add_host(value)
     console.secrets.add_flags(parameters)
     resumed = state.is_under_way()
 
@@ -45,7 +45,7 @@ def build_run(
         placeholders = console.secrets.placeholders
         return connect(
             options,
-            given,
+            trusted,
             values,
             folder=state_folder(options),
             resumed=resumed,
@@ -55,10 +55,18 @@ def build_run(
 
     state.repositories.declare([*loaded.analysis.repositories, *loaded.seeds])
     run = Run(
-        loaded.program, loaded.analysis, loaded.registry, state, console, given, parameters, options, connect
+        loaded.program,
+        loaded.analysis,
+        loaded.registry,
+        state,
+        console,
+        trusted,
+        parameters,
+        options,
+        connect,
     )
     for name, records in loaded.seeds.items():
-        given.add_urls(records)
+        trusted.add_urls(records)
         for record in records:
             run.root.work.store(name, record)
     return run

@@ -32,12 +32,12 @@ class Progress:
     def __call__(self) -> None:
         if (now := time.monotonic()) < self._due:
             return
-        fates = self._state.frontier.counts()
+        by_status = self._state.frontier.counts()
         parts = [
-            counted(fates["handled"], "page"),
-            f"{fates['queued']:,} queued",
+            counted(by_status["handled"], "page"),
+            f"{by_status['queued']:,} queued",
             counted(sum(self._state.repositories.sizes().values()), "record"),
-            f"{fates['failed'] + fates['raised']:,} failed",
+            f"{by_status['failed'] + by_status['raised']:,} failed",
             f"{now - self._started:.0f} s",
         ]
         self._console.status(shorten(" · ".join(parts), shutil.get_terminal_size().columns - 1))
@@ -45,10 +45,10 @@ class Progress:
 
 
 def headline(state: State, seconds: float, evidence: str, next_step: str) -> str:
-    fates, verdict = state.frontier.counts(), state.info.verdict
-    figures = [counted(fates["handled"], "page")] if fates else []
+    by_status, verdict = state.frontier.counts(), state.info.verdict
+    figures = [counted(by_status["handled"], "page")] if by_status else []
     figures.append(counted(sum(state.repositories.sizes().values()), "record"))
-    figures += [f"{fates['queued']:,} still queued"] if fates["queued"] else []
+    figures += [f"{by_status['queued']:,} still queued"] if by_status["queued"] else []
     when = "after" if verdict is Verdict.STOPPED else "in"
     head = f"{verdict.title()} {when} {seconds:.1f} s: {', '.join(figures)}."
     return " ".join(filter(None, [head, evidence, next_step]))
@@ -56,19 +56,19 @@ def headline(state: State, seconds: float, evidence: str, next_step: str) -> str
 
 def summary(state: State, seconds: float, next_step: str) -> Iterator[str]:
     counts_by_reason = state.frontier.counts_by_reason()
-    fates: Counter[PageStatus] = Counter()
-    for fate, _, count, _ in counts_by_reason:
-        fates[fate] += count
+    by_status: Counter[PageStatus] = Counter()
+    for page_status, _, count, _ in counts_by_reason:
+        by_status[page_status] += count
     sizes = state.repositories.sizes()
     if counts_by_reason or sizes or state.info.verdict is not Verdict.COMPLETE:
         yield headline(state, seconds, state.info.evidence, next_step)
-    for fate, heading in _HEADINGS.items():
-        if rows := [row for row in counts_by_reason if row[0] == fate]:
-            yield f"{heading}: {fates[fate]:,}"
+    for page_status, heading in _HEADINGS.items():
+        if rows := [row for row in counts_by_reason if row[0] == page_status]:
+            yield f"{heading}: {by_status[page_status]:,}"
             for _, reason, count, url in rows[:_REASONS_SHOWN]:
                 yield f"  {count:>6,}  {reason}: {shorten(url, 100)}{', …' * (count > 1)}"
     yield from state.info.plan
-    for note, count in state.notes().items():
+    for note, count in state.notes.totals().items():
         yield f"Note: {note}: {count:,}"
     for place, selector, hint in state.selectors.unmatched():
         yield f'Warning: the selector "{selector}" never matched ({place})'

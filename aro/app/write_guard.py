@@ -45,7 +45,7 @@ def finish_writes(state: State) -> None:
     if state.info.verdict is Verdict.SUSPECT:
         here = Path.cwd()
         shown = (path.relative_to(here) if path.is_relative_to(here) else path for path in paths)
-        state.count_notes(
+        state.notes.add(
             [f"files kept as they were, with the new content in {beside(path)}" for path in shown]
         )
     elif paths:

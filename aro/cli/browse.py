@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> int:
             return loop.run(fetcher.get(url, accept=READABLE))
 
         try:
-            browser = Browser(get, fetcher.given.add_urls, presentation(options))
+            browser = Browser(get, fetcher.trusted.add_urls, presentation(options))
             browser.open(start)
             with suppress(EOFError):
                 _converse(browser)

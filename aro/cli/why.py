@@ -46,12 +46,12 @@ def main(arguments: list[str]) -> int:
 
 def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:
     outcome = visit.outcome
-    if outcome.fate == "redirected":
+    if outcome.page_status == "redirected":
         what = f"redirected to {outcome.detail}"
-    elif outcome.fate == "raised":
+    elif outcome.page_status == "raised":
         what = f"{outcome.reason}: {outcome.detail}"
     else:
-        what = _WORDS.get(outcome.fate, outcome.fate)
+        what = _WORDS.get(outcome.page_status, outcome.page_status)
         if outcome.reason:
             what += f": {outcome.reason}"
         elif outcome.status:

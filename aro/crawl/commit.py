@@ -77,16 +77,16 @@ class Committer:
         state.repositories.put_from_pages(records)
         self._admission.flush()
         if notes:
-            state.count_notes(notes)
+            state.notes.add(notes)
         return kept, rejected
 
     def _set_status(self, page: Page, row: int, outcome: Outcome) -> None:
         frontier = self._state.frontier
-        if outcome.fate == "skipped" and frontier.accept_of(row) != page.accept:
+        if outcome.page_status == "skipped" and frontier.accept_of(row) != page.accept:
             self._scheduler.added(page.host, page.depth)  # a later link wants it in more media types
             return
         frontier.set_status(row, outcome)
-        self.handled += outcome.fate in ("handled", "raised")
+        self.handled += outcome.page_status in ("handled", "raised")
 
     def _redirect(self, page: Page, url: str) -> int:
         key = urls.key(url)

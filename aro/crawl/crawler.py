@@ -75,7 +75,7 @@ class Crawler:
         state, keys = self._state, [urls.key(url) for url in starts.urls]
         if state.phase > 1 and not state.frontier.starts(state.phase):
             again = sum(state.frontier.is_handled(key, starts.kind) for key in keys)
-            state.count_notes(["start URLs that an earlier Crawl had already handled"] * again)
+            state.notes.add(["start URLs that an earlier Crawl had already handled"] * again)
         self._admission.add(starts, 0)
         self._admission.flush()
         for key in keys + state.frontier.starts(state.phase):
@@ -151,7 +151,7 @@ class Crawler:
             async for _ in steps:
                 self._script.commit()
                 if self._committer.handled == self._stages.settings.max_pages:
-                    self._state.count_notes(["sitemap walks that stopped because max-pages was reached"])
+                    self._state.notes.add(["sitemap walks that stopped because max-pages was reached"])
                     break
                 await self._drain()
         self._scheduler.stay_within(None)

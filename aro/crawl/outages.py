@@ -85,7 +85,7 @@ class Outages:
         final = []
         for page, result in zip(pages, results, strict=True):
             outcome = result.outcome
-            if not (outcome and outcome.fate == "failed" and result.effects is None):
+            if not (outcome and outcome.page_status == "failed" and result.effects is None):
                 if not outcome and page.host in self._hosts:
                     self._hosts[page.host].in_a_row = 0
                 continue
@@ -157,7 +157,9 @@ class Outages:
             elif not idle:
                 return None
         if outcome.cause == "lost" and not idle and (in_a_row or is_stalled):
-            is_section = in_a_row >= _BROKEN_SECTION or (is_stalled and self._state.frontier.has_queued(_BROKEN_SECTION))
+            is_section = in_a_row >= _BROKEN_SECTION or (
+                is_stalled and self._state.frontier.has_queued(_BROKEN_SECTION)
+            )
             self._state.info.has_broken_section |= is_section
             if not self._expects_broken_section:
                 return self._set_down(page, outcome) if is_section else None

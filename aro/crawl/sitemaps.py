@@ -42,8 +42,8 @@ class SitemapSeeder:
     async def steps(self, starts: Links, admission: Admission) -> AsyncGenerator[None, None]:
         """Queues one sitemap's pages at each step. The start URLs must have been visited."""
         phase = self._state.phase
-        for start, fate, url in self._rows.starts([*map(urls.key, starts.urls)], starts.kind, phase):
-            first = [SitemapFile(url)] if fate == "read" else await self._walk.of_site(url)
+        for start, page_status, url in self._rows.starts([*map(urls.key, starts.urls)], starts.kind, phase):
+            first = [SitemapFile(url)] if page_status == "read" else await self._walk.of_site(url)
             first[0].sitemap = self._fetched.pop(first[0].url, None)
             rows: dict[SitemapFile | None, int] = {None: start}
             async for file in self._walk.files(first, self._is_done):
@@ -68,4 +68,4 @@ class SitemapSeeder:
             self._rows.set_status(row, "skipped" if skipped else "failed", f"sitemap: {error.message}", cause)
         else:
             self._rows.set_status(row, "read", whole=not file.is_index)
-            self._state.count_notes(["sitemap entries that are no web address"] * file.unusable)
+            self._state.notes.add(["sitemap entries that are no web address"] * file.unusable)

@@ -55,7 +55,7 @@ class _Slots:
         self._waiting: deque[tuple[int, asyncio.Future[float]]] = deque()
 
     def wait(self, limit: int) -> asyncio.Future[float]:
-        """Take a slot once fewer than `limit` are taken. The result is what `pass_on` was given, or else 0."""
+        """Take a slot once fewer than `limit` are taken. Gives what `pass_on` was given, or 0."""
         granted = asyncio.get_running_loop().create_future()
         self._waiting.append((limit, granted))
         return granted
@@ -177,7 +177,7 @@ class Pacer:
             (self.failing.add if state.failing_since else self.failing.discard)(turn.host)
             if state.penalty:
                 self.on_slowed(turn.host)
-        # When all connections are in use, another host's request would have to close this one and open its own.
+        # With all connections in use, another host's request would close this one to open its own.
         if not (time.monotonic() < turn.until and state.slots.pass_on(turn.until)):
             self._connections.free()
             state.slots.free()

@@ -70,7 +70,7 @@ class Session:
         """A URL, a file, or a path on the present page's site."""
         workspace = self.workspace
         page = workspace.variables.get("response")
-        workspace.fetcher.given.add_urls(place)
+        workspace.fetcher.trusted.add_urls(place)
         if isinstance(page, Response) and place[0] in "/?" and not os.path.isfile(place):  # noqa: PTH113
             place = (urls.is_web(page.url) and urls.resolve(place, page.url)) or place
         if "://" in place:

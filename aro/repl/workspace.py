@@ -51,13 +51,13 @@ class Workspace:
         ]:
             raise LoadError(problems)
         for text in analysis.texts:
-            self.fetcher.given.add(text)
+            self.fetcher.trusted.add(text)
         self.state.repositories.declare(list(analysis.repositories))
         if self.crawls(block):
             self.renew(keep_records=True)
         fetcher = self.fetcher
         run = Run(
-            program, analysis, self.registry, self.state, self.console, fetcher.given, {}, self._options,
+            program, analysis, self.registry, self.state, self.console, fetcher.trusted, {}, self._options,
             lambda: fetcher.client,
         )  # fmt: skip
         run.root.variables, run.published, run.limits = self.variables, self._published, self._limits

@@ -110,7 +110,7 @@ def _sections(
     if warnings := _warnings(state, report, quoter):
         yield "Warnings", warnings
     if counts:
-        resumes = state.timeline.sittings - 1
+        resumes = state.timeline.processes - 1
         pauses = note(f"The run was resumed {counted(resumes, 'time')}. The pauses are left out.")
         yield "Progress", [charts(moments), pauses if resumes else None]
         yield "Statuses", _statuses(queries, counts)
@@ -130,7 +130,7 @@ def _warnings(state: State, report: ReportData, quoter: Quoter) -> list[Html]:
         ]
         for place, selector, hint in state.selectors.unmatched()
     ]
-    items += [f"Note: {quoter.text(remark)}: {count:,}" for remark, count in state.notes().items()]
+    items += [f"Note: {quoter.text(remark)}: {count:,}" for remark, count in state.notes.totals().items()]
     if (rest := len(items) - _MAX_WARNINGS) > 0:
         items[_MAX_WARNINGS:] = [f"… and {rest:,} more, which the closing summary lists."]
     excerpts = [tag("pre.error", quoter.text(excerpt, 4000)) for excerpt in report.excerpts]

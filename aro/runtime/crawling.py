@@ -68,7 +68,7 @@ async def _crawl(frame: Frame, starts: Links, settings: Settings) -> None:
     handlers = ScriptHandlers(frame, settings, one_at_a_time=bool(plan.one_at_a_time))
     once = Once(state, state.last_good) if state.last_good and _follows_once(run.program) else None
     script = Script(
-        once, run.given, handlers.takes_failures, run.analysis.crawls > 1, run.commit, handlers.blame
+        once, run.trusted, handlers.takes_failures, run.analysis.crawls > 1, run.commit, handlers.blame
     )
     crawler = Crawler(state, Stages(run.client, run.renderer, handlers, settings), script, plan, run.pool)
 

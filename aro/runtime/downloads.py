@@ -101,7 +101,7 @@ async def save_from_worker(
                 pass
         return response
 
-    run.given.note_written(str(place))
+    run.trusted.note_written(str(place))
     return await run.downloads.save(url, place, receive, in_folder=in_folder)
 
 

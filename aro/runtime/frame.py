@@ -119,7 +119,7 @@ class Environment(Fields):
 
     def field(self, name: str) -> str:
         value = os.environ.get(name, "")
-        self._run.given.add(value)
+        self._run.trusted.add(value)
         self._run.console.secrets.add_variable(name, value)
         return value
 

@@ -180,7 +180,7 @@ class EntryRequests:
         """Those of an earlier process. They yield to those of a newer login."""
         if not self._cookies_restored:
             self._cookies_restored = True
-            for url, header in self._run.state.cookies():
+            for url, header in self._run.state.cookies.all():
                 self._run.client.credentials.receive(url, header, restoring=True)
 
     def _checkpoint(self, *, now: bool = False) -> None:

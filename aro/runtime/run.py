@@ -35,7 +35,7 @@ class Run:
         registry: Registry,
         state: State,
         console: Console,
-        given: TrustedInputs,
+        trusted: TrustedInputs,
         parameters: Mapping[str, Value],
         flags: Mapping[str, Any],
         connect: Callable[[], "Client"],
@@ -45,7 +45,7 @@ class Run:
         self.registry = registry
         self.state = state
         self.console = console
-        self.given = given
+        self.trusted = trusted
         self.parameters = parameters
         self.flags = flags  # settings from the command line, which win over the script's
         self._connect = connect
@@ -101,12 +101,12 @@ class Run:
         return Frame(self, variables, None, self.root.work, self.root.settings)
 
     def save_selectors(self) -> None:
-        self.state.selectors.save(self.selectors, self.state.timeline.sittings)
+        self.state.selectors.save(self.selectors, self.state.timeline.processes)
 
     def commit(self, ending: Ending | None = None) -> None:
         self.save_selectors()
         if "client" in self.__dict__:
-            self.state.save_cookies(self.client.credentials.unsaved)
+            self.state.cookies.update(self.client.credentials.unsaved)
             self.client.credentials.unsaved.clear()
         self.state.commit(ending)
         for listener in self.on_commit:

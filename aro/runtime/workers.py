@@ -90,7 +90,7 @@ class WorkerSetup:
             self._settings,
             environment,
             str(Path.cwd()),
-            run.given,
+            run.trusted,
             run.console.secrets,
             run.client.credentials,
             rules,

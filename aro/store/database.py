@@ -85,6 +85,7 @@ UPDATE run SET info = CASE
     WHEN EXISTS (SELECT 1 FROM pages WHERE cause = 'lost') THEN '{{"verdict": "incomplete"}}'
     ELSE '{{"verdict": "complete", "exhaustive": true}}'
 END;
+UPDATE OR REPLACE cookies SET name = ltrim(name, '0123456789');  -- a cookie's identity held its port
 ALTER TABLE selectors RENAME TO old_selectors;
 {_SELECTORS}
 INSERT INTO selectors SELECT place, selector, 0, NULL, matched, NULL, hint, 0 FROM old_selectors;

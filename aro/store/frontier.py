@@ -40,7 +40,7 @@ class Page(Struct, frozen=True, gc=False, array_like=True):
 
 
 class Outcome(Struct, frozen=True, gc=False):
-    fate: PageStatus
+    page_status: PageStatus
     reason: str | None = None
     detail: str | None = None
     status: int | None = None
@@ -166,7 +166,9 @@ class Frontier:
 
     def has_queued(self, count: int) -> bool:
         """Whether more than this many pages are waiting or leased."""
-        return bool(self._execute("SELECT 1 FROM pages WHERE fate = 'queued' LIMIT 1 OFFSET ?", (count,)).fetchone())
+        return bool(
+            self._execute("SELECT 1 FROM pages WHERE fate = 'queued' LIMIT 1 OFFSET ?", (count,)).fetchone()
+        )
 
     def accept_of(self, page: int) -> str:
         return str(self._execute("SELECT accept FROM pages WHERE id = ?", (page,)).fetchone()[0])
@@ -183,7 +185,7 @@ class Frontier:
             SET fate = ?, reason = ?, detail = ?, status = ?, hint = iif(depth, NULL, ?), cause = ?, taken = ?
             WHERE id = ? AND fate NOT IN ('handled', 'raised')""",
             (
-                outcome.fate,
+                outcome.page_status,
                 outcome.reason,
                 outcome.detail,
                 outcome.status,
@@ -206,11 +208,11 @@ class Frontier:
         self._execute(query, (key, url, host, page.id))
         return self.id_of(key, page.kind)
 
-    def requeue(self, *fates: PageStatus) -> int:
+    def requeue(self, *statuses: PageStatus) -> int:
         query = f"""UPDATE pages
             SET fate = 'queued', reason = NULL, detail = NULL, status = NULL, cause = NULL
-            WHERE fate IN ({", ".join("?" * len(fates))})"""
-        return self._execute(query, fates).rowcount
+            WHERE fate IN ({", ".join("?" * len(statuses))})"""
+        return self._execute(query, statuses).rowcount
 
     def skip(self, pages: list[int]) -> None:
         self._execute_many("UPDATE pages SET fate = 'skipped' WHERE id = ?", ((page,) for page in pages))

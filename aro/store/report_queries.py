@@ -24,9 +24,11 @@ class ReportQueries:
             "SELECT key, fate FROM pages WHERE fate NOT IN ('skipped', 'earlier') ORDER BY key"
         )
 
-    def cases(self, fate: PageStatus, reason: str | None) -> Iterator[tuple[str, str | None, str | None]]:
+    def cases(
+        self, page_status: PageStatus, reason: str | None
+    ) -> Iterator[tuple[str, str | None, str | None]]:
         """The URL, referrer and detail of each page that ended this way."""
         query = """SELECT coalesce(page.url, page.key), coalesce(source.url, source.key), page.detail
             FROM pages page LEFT JOIN pages source ON source.id = page.referrer
             WHERE page.fate = ? AND page.reason IS ? ORDER BY page.id"""
-        return self._execute(query, (fate, reason))
+        return self._execute(query, (page_status, reason))

@@ -37,11 +37,11 @@ class Selectors:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def save(self, counts: Mapping[tuple[str, str], SelectorCount], sitting: int) -> None:
+    def save(self, counts: Mapping[tuple[str, str], SelectorCount], process: int) -> None:
         self._database.executemany(
             "INSERT OR REPLACE INTO selectors VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (*key, sitting, count.tries, count.hits, count.pages, count.hint, count.is_pager)
+                (*key, process, count.tries, count.hits, count.pages, count.hint, count.is_pager)
                 for key, count in counts.items()
             ],
         )

@@ -35,7 +35,7 @@ class SitemapRows:
     def set_status(
         self,
         row: int,
-        fate: PageStatus,
+        page_status: PageStatus,
         reason: str | None = None,
         cause: Cause | None = None,
         *,
@@ -43,7 +43,7 @@ class SitemapRows:
     ) -> None:
         """A sitemap is `whole` once all its pages are noted, and need not be read again."""
         query = "UPDATE pages SET fate = ?, reason = ?, detail = ?, cause = ? WHERE id = ?"
-        self._execute(query, (fate, reason, _WHOLE if whole else None, cause, row))
+        self._execute(query, (page_status, reason, _WHOLE if whole else None, cause, row))
 
     def is_whole(self, key: str, phase: int) -> bool:
         query = "SELECT 1 FROM pages WHERE key = ? AND kind = ? AND phase = ? AND detail = ?"

@@ -1,24 +1,25 @@
 """The one owner of a run's state."""
 
 import time
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from aro.effects import SUBJECT, Change, Effects
+from aro.effects import Change, Effects
 from aro.files.disk import Disk
 from aro.files.journal import Journal
 from aro.store.answers import Answers
+from aro.store.cookies import SavedCookies
 from aro.store.database import connect
+from aro.store.downloads import SavedDownloads
 from aro.store.frontier import Frontier
 from aro.store.info import RunInfo, Verdict
+from aro.store.notes import Notes
 from aro.store.repositories import Repositories
 from aro.store.selectors import Selectors
 from aro.store.timeline import Timeline
-from aro.values import Value, from_json, to_json
 
 Ending = Literal["done", "failed"]
 
@@ -47,6 +48,9 @@ class State:
         self.repositories = Repositories(self.database)
         self.frontier = Frontier(self.database)
         self.selectors = Selectors(self.database)
+        self.notes = Notes(self.database, lambda: self.phase)
+        self.downloads = SavedDownloads(self.database)
+        self.cookies = SavedCookies(self.database)
         self.timeline = Timeline(self.database)
         self.reached: int  # the phase that was under way at the last commit
         self.reached, ending, info = self.database.execute("SELECT phase, ending, info FROM run").fetchone()
@@ -57,7 +61,6 @@ class State:
         self.is_reserved = False  # a handler has a savepoint open
         self.is_suspect = False  # as of the last crawl
         self.guard: Callable[[Change], Change] | None = None  # may redirect the entry set's changes to files
-        (self._earlier_downloads,) = self.database.execute("SELECT max(rowid) FROM downloads").fetchone()
         self._written: set[int] = set()  # a hash of each path that a page wrote
         self.database.execute("BEGIN")
 
@@ -72,14 +75,14 @@ class State:
 
     @property
     def disk(self) -> Disk:
-        """The files, as of the last commit. A process that only looks on must not ask."""
+        """The files, as of the last commit. A process that only reads the state must not use this."""
         if not self._recovered:
             self._recovered = True
             self._disk.recover()
         return self._disk
 
     def is_under_way(self) -> bool:
-        """Whether there is anything to carry on from."""
+        """Whether there is anything to resume."""
         return not self.finished and (self.reached > 0 or self._interrupted)
 
     def is_untouched(self) -> bool:
@@ -107,7 +110,7 @@ class State:
         self.info.updated = updated or time.time()
         self.database.execute("UPDATE run SET info = ?", (msgspec.json.encode(self.info).decode(),))
         self.disk.before_commit()
-        self.count_notes(self.disk.notes)
+        self.notes.add(self.disk.notes)
         self.disk.notes.clear()
         self.timeline.tick(self.timeline.seconds)
         self._commit()
@@ -188,38 +191,3 @@ class State:
         note = "files that one page wrote and another replaced (Store keeps every page)"
         effects.notes += [note] * len(marks & self._written)
         self._written |= marks
-
-    def count_notes(self, notes: list[str]) -> None:
-        query = "INSERT INTO notes VALUES (?, ?, 1) ON CONFLICT (note, phase) DO UPDATE SET count = count + 1"
-        self.database.executemany(query, [(note, self.phase) for note in notes])
-
-    def notes(self) -> dict[str, int]:
-        totals: Counter[str] = Counter()
-        for note, count in self.database.execute("SELECT note, count FROM notes ORDER BY note"):
-            totals[note.partition(SUBJECT)[0]] += count
-        return dict(totals)
-
-    def subjects(self, note: str) -> set[str]:
-        query = "SELECT note FROM notes WHERE note GLOB ?"
-        return {row[0].partition(SUBJECT)[2] for row in self.database.execute(query, (f"{note}{SUBJECT}*",))}
-
-    def save_download(self, url: str, place: str, result: Value) -> None:
-        row = (self.phase, url, place, to_json(result))
-        self.database.execute("INSERT OR REPLACE INTO downloads VALUES (?, ?, ?, ?)", row)
-
-    def download(self, url: str, place: str) -> Value:
-        """What this Download of the entry set gave to an earlier process, or None."""
-        query = "SELECT result FROM downloads WHERE phase = ? AND url = ? AND place = ? AND rowid <= ?"
-        row = self.database.execute(query, (self.phase, url, place, self._earlier_downloads)).fetchone()
-        return row and from_json(row[0])
-
-    def save_cookies(self, cookies: dict[str, tuple[str, str] | None]) -> None:
-        for name, cookie in cookies.items():
-            if cookie:
-                self.database.execute("INSERT OR REPLACE INTO cookies VALUES (?, ?, ?)", (name, *cookie))
-            else:
-                self.database.execute("DELETE FROM cookies WHERE name = ?", (name,))
-
-    def cookies(self) -> list[tuple[str, str]]:
-        """Each Set-Cookie header that still counts, with the URL that sent it."""
-        return self.database.execute("SELECT url, header FROM cookies ORDER BY rowid").fetchall()

@@ -25,8 +25,8 @@ _NOW = """SELECT (SELECT seconds FROM run), count(*) FILTER (WHERE fate = 'handl
 class Timeline:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._execute = database.execute
-        self._earlier, sittings = self._execute("SELECT seconds, sittings FROM run").fetchone()
-        self.sittings: int = sittings + 1
+        self._earlier, processes = self._execute("SELECT seconds, sittings FROM run").fetchone()
+        self.processes: int = processes + 1
         self._opened = time.monotonic()
         self._due = 0.0
 
@@ -36,7 +36,7 @@ class Timeline:
 
     def tick(self, seconds: float) -> None:
         """Set the clock, and take a sample if one is due. Samples are thinned as the run gets longer."""
-        self._execute("UPDATE run SET seconds = ?, sittings = ?", (seconds, self.sittings))
+        self._execute("UPDATE run SET seconds = ?, sittings = ?", (seconds, self.processes))
         if seconds < self._due:
             return
         started = time.thread_time()

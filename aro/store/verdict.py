@@ -56,7 +56,9 @@ def judge(
             return Judgement(Verdict.SUSPECT, sentence("; ".join([*signs[:1], *losses[:1], damage])), False)
     if losses:
         return Judgement(Verdict.INCOMPLETE, sentence("; ".join(losses[:2])), False, bool(unfollowed))
-    has_gaps = state.info.reached_max_pages or any(_unread(state, base)) or FAILED_REQUESTS in state.notes()
+    has_gaps = (
+        state.info.reached_max_pages or any(_unread(state, base)) or FAILED_REQUESTS in state.notes.totals()
+    )
     has_gaps |= not accept and bool(signs or dead_selectors(state, base))
     return Judgement(Verdict.COMPLETE, "", not has_gaps)
 
@@ -92,7 +94,7 @@ def _lost_pages(state: State, earlier: State | None) -> Iterator[str]:
         reason, count = reasons.most_common(1)[0]
         cause = reason if count == total else f"{count:,}: {reason}"
         yield f"{counted(total, 'page')} {'was' if total == 1 else 'were'} lost ({cause})"
-    notes = state.notes()
+    notes = state.notes.totals()
     for note in (HANDLER_ERRORS, WALLED_REQUESTS):
         if note in notes:
             yield f"{note}: {notes[note]:,}"
@@ -160,8 +162,10 @@ def _mostly_gone(state: State, earlier: State | None) -> Iterator[str]:
 
 def has_new_failures(state: State) -> bool:
     """Whether a request of the script failed that did not fail in the last good run."""
-    failed = state.subjects(FAILED_REQUESTS)
-    return bool(failed and failed - (state.last_good.subjects(FAILED_REQUESTS) if state.last_good else set()))
+    failed = state.notes.subjects(FAILED_REQUESTS)
+    return bool(
+        failed and failed - (state.last_good.notes.subjects(FAILED_REQUESTS) if state.last_good else set())
+    )
 
 
 def _newly_unread(state: State, earlier: State | None) -> Iterator[str]:
@@ -170,7 +174,7 @@ def _newly_unread(state: State, earlier: State | None) -> Iterator[str]:
         reason = reasons.most_common(1)[0][0]
         yield f"{counted(reasons.total(), 'page')} of the last good run could not be read now ({reason})"
     if has_new_failures(state):
-        yield f"{FAILED_REQUESTS}: {state.notes()[FAILED_REQUESTS]:,}"
+        yield f"{FAILED_REQUESTS}: {state.notes.totals()[FAILED_REQUESTS]:,}"
 
 
 def _unread(state: State, earlier: State | None) -> Iterator[str]:

@@ -102,7 +102,7 @@ class UnitOfWork:
         self.write_files()
         self._put_records()
         if self.effects.notes:
-            self._state.count_notes(self.effects.notes)
+            self._state.notes.add(self.effects.notes)
         self._close()
 
     def discard(self) -> None:

@@ -65,7 +65,9 @@ def script(code, **headers):
 def read(aro, site, paths, *arguments, code=0):
     """Renders some pages. The result has their `texts` by final path."""
     site.pages["/"] = f"<p>{links(*paths)}"
-    result = aro.crawl(site, "--render", "--retries", 0, "--timeout", 80, *arguments, script=READER, code=code)
+    result = aro.crawl(
+        site, "--render", "--retries", 0, "--timeout", 80, *arguments, script=READER, code=code
+    )
     result.texts = {record["url"].removeprefix(site.url): record["text"] for record in aro.records()}
     return result
 
@@ -254,7 +256,9 @@ def test_a_page_that_never_settles_costs_that_page_alone(aro, serve):
         Crawl the <Page> from "{site.url}/endless" with {{ render: true, timeout: 5 }}.
         Crawl the <Page> from "{site.url}/good" with {{ render: true }}.
     """
-    result = aro.run(entry(statements) + "(Show: Page Handler) { Log <response: body> to the <console>. }", code=3)
+    result = aro.run(
+        entry(statements) + "(Show: Page Handler) { Log <response: body> to the <console>. }", code=3
+    )
     assert "<p>good</p>" in result.stdout
     assert "1  page never settled" in result.stderr
 

@@ -115,11 +115,13 @@ class WorkerPool:
         return executors
 
     def tick(self, busy_seconds: float, has_queued: Callable[[int], bool]) -> None:
-        """Add workers if the owner is the bottleneck. `busy_seconds` is the time that its handlers have taken."""
+        """Add workers if the owner is the bottleneck. `busy_seconds` is what its handlers have taken."""
         if self._error:
             raise self._error
         now = (time.monotonic(), time.thread_time(), busy_seconds)
-        elapsed, computing, handling = (after - before for after, before in zip(now, self._since, strict=True))
+        elapsed, computing, handling = (
+            after - before for after, before in zip(now, self._since, strict=True)
+        )
         if self._workers or not self.assignment or elapsed < _BUSY_SECONDS:
             return
         self._since = now

@@ -14,7 +14,6 @@ from aro.http.errors import TRANSIENT_STATUSES
 from aro.http.pacing import KEEP_SECONDS, NO_ANSWER, NO_VERDICT, Limits, Pacer, Turn
 
 
-
 class LentTurns:
     """The owner's side, for one worker."""
 
