@@ -1,9 +1,12 @@
 """The text that a reader sees."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from aro.html.document import Node
 from aro.html.tags import BLOCKS, UNSEEN, names
+from aro.html.visibility import is_hidden, is_invisible, is_struck
 
 _SET_APART = BLOCKS | names("br button optgroup option select textarea")
 # Elements whose meaning is in their layout, which plain text has to spell out.
@@ -11,40 +14,104 @@ NOTATION = names("math rt sub sup")
 # They say again, for other software, what stands beside them.
 ALTERNATIVES = names("annotation annotation-xml rp")
 TEX = "annotation[encoding$=tex i]"
-_SPECIAL = UNSEEN | ALTERNATIVES | NOTATION
+_SKIPPED = UNSEEN | ALTERNATIVES | {"datalist", "-comment", "-doctype", None}
+_VERBATIM = names("script style textarea")
+STRUCK = "struck"
+_HINTED_LEVELS, _MOST_CLASSES = 4, 20
 _EXPONENT = re.compile(r"[-−–+(]?(?:\d|[b-df-np-z]\b)")  # A raised a, e or o ends an ordinal.
 
 
 def text_of(node: Node) -> str:
-    """The text under `node` on one line, with blocks kept apart and inline runs kept whole."""
+    """The visible text under `node` on one line, with blocks kept apart and inline runs kept whole.
+
+    The text of a `script`, a `style` or a `textarea` is data, and is only trimmed.
+    """
+    first = node.first_child
+    if first is None:
+        text = node.text_content or node.comment_content or ""
+        holder = node.parent if text else None
+    elif first.next is None and (only := first.text_content) is not None:
+        text, holder = only, node
+    else:
+        return " ".join("".join(_pieces(node)).split())
+    return text.strip() if holder is not None and holder.tag in _VERBATIM else " ".join(text.split())
+
+
+def text_parts(node: Node) -> list[tuple[str, str]]:
+    """The visible text under `node`, as one `(text, hints)` for each text node. White space is kept.
+
+    `hints` are words: the tag and the classes of the element that holds the text, then of the next few
+    around it up to `node`, as in `"sup .cents span .price"`. The last is `STRUCK` if the text is struck
+    through. The gap between blocks is `(" ", "")`.
+    """
+    sources: dict[int, Node] = {}
+    pieces = _pieces(node, sources)
+    if node.is_text_node:
+        pieces, sources = [node.text_content or ""], {0: node}
+    struck: dict[int, bool] = {}
+    return [
+        (piece, _hints(sources[index], node, struck) if index in sources else "")
+        for index, piece in enumerate(pieces)
+        if index in sources or piece == " "
+    ]
+
+
+def _hints(text: Node, top: Node, struck: dict[int, bool]) -> str:
+    words: list[str] = []
+    for holder in islice(_ancestors(text), _HINTED_LEVELS):
+        words += (
+            holder.tag or "",
+            *(f".{name}" for name in holder.attrs.sget("class").split()[:_MOST_CLASSES]),
+        )
+        if top.mem_id in (holder.mem_id, text.mem_id):
+            break
+    unknown = list(takewhile(lambda holder: holder.mem_id not in struck, _ancestors(text)))
+    for holder in reversed(unknown):
+        assert holder.parent is not None
+        struck[holder.mem_id] = struck.get(holder.parent.mem_id) or is_struck(holder)
+    assert text.parent is not None
+    return " ".join([*words, STRUCK] if struck.get(text.parent.mem_id) else words)
+
+
+def _ancestors(node: Node) -> Iterator[Node]:
+    while (parent := node.parent) is not None and parent.is_element_node:
+        yield (node := parent)
+
+
+def _pieces(node: Node, sources: dict[int, Node] | None = None) -> list[str]:
+    """`sources` is given the text node behind each piece that has one."""
     pieces: list[str] = []
-    ancestors: list[tuple[Node, str]] = []
+    ancestors: list[tuple[Node, str, bool]] = []
     drawn: Node | None = None
+    invisible = False
     current = node.first_child
-    if current is None:
-        pieces.append(node.text_content or "")
     while current is not None or ancestors:
         if current is None:
-            current, gap = ancestors.pop()
-            pieces.append(gap)
+            current, closing, invisible = ancestors.pop()
+            pieces.append(closing)
         elif (text := current.text_content) is not None:
-            pieces.append(text)
-        elif (tag := current.tag) in _SPECIAL:
-            if tag in NOTATION:
-                opening, source, closing = spelling(current, _last_character(pieces))
-                drawn = drawn_copy(current) or drawn
+            if not invisible:
+                if sources is not None:
+                    sources[len(pieces)] = current
+                pieces.append(text)
+        elif (tag := current.tag) not in _SKIPPED and (drawn is None or current.mem_id != drawn.mem_id):
+            attributes = current.attrs
+            is_styled = "style" in attributes
+            if not ((is_styled or "hidden" in attributes) and is_hidden(current)):
+                if tag in NOTATION and not invisible:
+                    opening, source, closing = spelling(current, _last_character(pieces))
+                    drawn = drawn_copy(current) or drawn
+                else:
+                    opening = closing = " " if tag in _SET_APART else ""
+                    source = current
                 pieces.append(opening)
-                ancestors.append((current, closing))
+                ancestors.append((current, closing, invisible))
+                if is_styled:
+                    invisible = is_invisible(current, invisible)
                 current = source.first_child
                 continue
-        elif drawn is None or current.mem_id != drawn.mem_id:
-            gap = " " if tag in _SET_APART else ""
-            pieces.append(gap)
-            ancestors.append((current, gap))
-            current = current.first_child
-            continue
         current = current.next
-    return " ".join("".join(pieces).split())
+    return pieces
 
 
 def _last_character(pieces: list[str]) -> str:

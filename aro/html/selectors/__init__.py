@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
@@ -26,6 +27,17 @@ _HINTS = {
     r"[#.]\d": "A name that starts with a digit needs the long form, as in \"[id='1st']\".",
     r"": 'Write CSS, then "@name" if you want an attribute: "article.book > a@href".',
 }
+
+
+class Match(NamedTuple):
+    """A value, with the node that has it and, unless it is that node's text, the attribute's name.
+
+    A value that XPath computed has no node.
+    """
+
+    value: str
+    node: Node | None
+    attribute: str | None
 
 
 class Selector:
@@ -61,6 +73,19 @@ class Selector:
             return text_of(node)
         value = _attribute(node, self.attribute)
         return next(self._values(self.nodes(scope)), None) if value is None else value
+
+    def matches(self, scope: Node) -> list[Match]:
+        """`values`, each with where it came from."""
+        nodes = self.nodes(scope)
+        return [Match(value, node, self.attribute) for node in nodes for value in self._values([node])]
+
+    def first_match(self, scope: Node) -> Match | None:
+        node = first_match(scope, self._paths)
+        if node is None:
+            return None
+        for value in self._values([node]):
+            return Match(value, node, self.attribute)
+        return next(iter(self.matches(scope)), None)
 
     def _values(self, nodes: list[Node]) -> Iterator[str]:
         if self.attribute is None:

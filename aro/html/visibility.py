@@ -1,0 +1,46 @@
+"""What a page's markup says about how an element is shown. Style sheets are not read."""
+
+import re
+
+from aro.html.document import Node
+from aro.html.tags import names
+
+_STRUCK = names("del s strike")
+_IMPORTANT = re.compile(r"!\s*important\s*$")
+_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
+_STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends parts of a page hidden, and then moves them into place.
+
+
+def is_hidden(element: Node) -> bool:
+    attributes = element.attrs
+    if "style" not in attributes and "hidden" not in attributes:
+        return False
+    if element.tag in ("html", "body") or _STREAMED.fullmatch(attributes.sget("id")):
+        return False  # hidden only while the page loads
+    style = _inline_style(element)
+    if "display" not in style and "hidden" in attributes:
+        return attributes.sget("hidden").lower() != "until-found"
+    return style.get("display") == "none" or style.get("content-visibility") == "hidden"
+
+
+def is_invisible(element: Node, inherited: bool) -> bool:
+    """Unlike `display`, `visibility` can be turned on again further in."""
+    visibility = _inline_style(element).get("visibility") if element.tag not in ("html", "body") else None
+    return visibility in ("hidden", "collapse") or (inherited and visibility != "visible")
+
+
+def is_struck(element: Node) -> bool:
+    style = _inline_style(element)
+    decoration = style.get("text-decoration-line") or style.get("text-decoration", "")
+    return element.tag in _STRUCK or "line-through" in decoration
+
+
+def _inline_style(element: Node) -> dict[str, str]:
+    usual: dict[str, str] = {}
+    important: dict[str, str] = {}
+    for declaration in _COMMENT.sub(" ", element.attrs.sget("style").lower()).split(";"):
+        name, _, written = declaration.partition(":")
+        value, is_important = _IMPORTANT.subn("", written)
+        if value := value.strip():
+            (important if is_important else usual)[name.strip()] = value
+    return usual | important
