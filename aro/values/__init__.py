@@ -20,6 +20,13 @@ class Missing(AroError):
     """A field or an item is absent, so a `default` clause applies."""
 
 
+class Unreadable(AroError):
+    """The data is at fault, not the script, so a `default` stands in for it. That is counted as DEFAULTED."""
+
+
+DEFAULTED = "values that could not be read, replaced by their `default`"
+
+
 class Fields:
     """A value that reads like an object, but computes a field only when it is read."""
 
