@@ -15,19 +15,42 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 MAX_STEM_BYTES = 180  # disks allow 255, and the extension and a URL's tag come on top
 _EXTENSION = re.compile(r"(?:\.tar)?\.[A-Za-z0-9]{1,12}\Z")
 _DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|\Z)", re.I)
-_EXTENSIONS = {"application/octet-stream": "", "application/xml": ".xml"}  # where `mimetypes` misleads
+# These endings name the program that sent a file, or are part of a number such as 2401.01234v2.
+_NAMES_THE_PAGE = re.compile(r"\.(as[hmp]x|asp|axd|php\d?|jspx?|do|action|cfm|cgi|s?html?)", re.I)
+_NUMBER = re.compile(r"\.\d+(v\d+)?")
+_EXTENSIONS = {  # where `mimetypes` misleads, or knows a type on some systems only
+    "application/octet-stream": "",
+    "application/xml": ".xml",
+    "application/csv": ".csv",
+    "application/gzip": ".gz",
+    "application/x-zip-compressed": ".zip",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
+    "image/webp": ".webp",
+}
 _MARK = "user.aro.download"
 
 
 def name_for(url: str, media_type: str = "", disposition: str = "") -> str:
     """The name that a Content-Disposition header (a character for each byte) or else the URL suggests."""
     last_segment = unquote(urlsplit(url).path.rpartition("/")[2])
-    name = _cleaned(_offered(disposition)) or _cleaned(last_segment) or "index"
+    offered = _cleaned(_offered(disposition))
+    name = offered or _cleaned(last_segment) or "index"
     stem, extension = _split(name)
     stem = stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore").rstrip(". ")
+    fitting = _extension_for(media_type)
     if not extension:
-        extension = _EXTENSIONS.get(media_type, mimetypes.guess_extension(media_type, strict=False)) or ""
+        extension = fitting
+    elif fitting and _NAMES_THE_PAGE.fullmatch(extension) and not offered:
+        extension = extension if fitting == ".html" and "htm" in extension.lower() else fitting
+    elif media_type != "text/plain" and _NUMBER.fullmatch(extension):
+        extension += fitting
     return f"{'_' if _DEVICE.match(stem) else ''}{stem}{extension}"
+
+
+def _extension_for(media_type: str) -> str:
+    return _EXTENSIONS.get(media_type, mimetypes.guess_extension(media_type, strict=False)) or ""
 
 
 def url_tag(url: str) -> str:
