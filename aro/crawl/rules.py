@@ -13,6 +13,7 @@ from aro.store.frontier import Page
 from aro.values import patterns
 
 MAX_REPEATS = 10  # of one path segment, or of one pair in the query
+_FILE_ENDING = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}\Z")
 
 
 def filtered(url: str, include: Iterable[Any], exclude: Iterable[Any]) -> str | None:
@@ -26,15 +27,16 @@ def filtered(url: str, include: Iterable[Any], exclude: Iterable[Any]) -> str | 
 class Rules:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._folders: dict[str, set[str]] = {}  # by host
+        self._folders: dict[str, set[str]] = {}  # by host, with and without `www.`
         self._domains: set[str] | None = None
 
     def start_at(self, key: str) -> bool:
         """Take a start URL into the scope, and say whether that widened it."""
-        folders, folder = self._folders.setdefault(urls.host(key), set()), _path(key).rpartition("/")[0] + "/"
-        if folder in folders:
+        host, folder = urls.host(key), _folder(_path(key))
+        if folder in self._folders.get(host, ()):
             return False
-        folders.add(folder)
+        self._folders.setdefault(host, set()).add(folder)
+        self._folders[_www_twin(host)] = self._folders[host]
         if self._domains is not None:
             self._domains.add(urls.registrable_domain(urls.hostname(key)))
         return True
@@ -77,6 +79,17 @@ class Rules:
 
 def _path(url: str) -> str:
     return url.partition("?")[0][url.index("/", 8) :]
+
+
+def _folder(path: str) -> str:
+    """`/docs` and `/docs/v1.2` are taken for folders, and `/docs/intro.html` for a file in one."""
+    parent, _, name = path.rpartition("/")
+    return f"{parent}/" if not name or _FILE_ENDING.search(name) else f"{path}/"
+
+
+def _www_twin(host: str) -> str:
+    """The same site's other name."""
+    return host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
 
 
 def _repeats(url: str) -> bool:
