@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import ada_url
 
 from aro.errors import AroError, shorten
+from aro.tracking import without_tracking
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
@@ -17,6 +18,9 @@ _USERINFO = re.compile(r"^([^:/?#]+://)[^/?#]*@")
 _ESCAPE = re.compile("%[0-9A-F]{2}")
 _STRAY_PERCENT = re.compile("%(?![0-9A-F]{2})")
 _UNRESERVED = {f"%{ord(char):02X}": char for char in string.ascii_letters + string.digits + "-._~"}
+
+_WWW = re.compile(r"(?<=://)www\.")
+_INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm)\Z", re.IGNORECASE)
 
 
 def resolve(href: str, base: str | None = None) -> str | None:
@@ -28,13 +32,31 @@ def resolve(href: str, base: str | None = None) -> str | None:
 
 
 def normalize(url: str) -> str:
-    """A key that is equal for two spellings of one address. It is for comparing, not for requesting."""
+    """One spelling for all those of an address. It is for comparing, not for requesting."""
     # Parsing settles letter case, dot segments, the default port and the empty path.
-    return key(defragment(resolve(url) or url))
+    return settle_escapes(defragment(resolve(url) or url))
 
 
 def key(url: str) -> str:
-    """`normalize` for an address that is already resolved and has no fragment."""
+    """The identity of the page at a resolved address: one spelling, without tracking and session ids."""
+    if "%" in url:
+        url = settle_escapes(url)
+    return without_tracking(url) if "=" in url or "(" in url else url
+
+
+def folder_form(url: str) -> str:
+    """What `/a/`, `/a/index.html` and their `www.` forms have in common. They are often one page."""
+    path, mark, query = url.partition("?")
+    return _WWW.sub("", _INDEX_FILE.sub("", path), 1) + mark + query
+
+
+def is_folder_page(url: str) -> bool:
+    """Whether the path ends in a slash, or in the name of a folder's default file."""
+    name = url.partition("?")[0].rpartition("/")[2]
+    return not name or (name[0] in "iIdD" and bool(_INDEX_FILE.match(f"/{name}", 1)))
+
+
+def settle_escapes(url: str) -> str:
     if "%" not in url:
         return url
 
@@ -44,6 +66,11 @@ def key(url: str) -> str:
     if _STRAY_PERCENT.search(url):
         return url  # Decoding could forge an escape: "%%34%31" would become "%41".
     return _ESCAPE.sub(lambda escape: _UNRESERVED.get(escape[0], escape[0]), url)
+
+
+def escape_header(href: str) -> str:
+    """A link in a header has bytes of no known encoding, so they are escaped and not guessed at."""
+    return re.sub(r"[^ -~]", lambda byte: f"%{ord(byte[0]):02X}", href)
 
 
 def defragment(text: str) -> str:

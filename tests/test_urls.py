@@ -83,3 +83,31 @@ def test_domains():
         assert urls.registrable_domain(name) == name
     assert all(map(urls.is_public_suffix, ["com", "co.uk", "github.io"]))
     assert not any(map(urls.is_public_suffix, ["example.com", "localhost", "192.0.2.1", ""]))
+
+
+TOKEN = "0123456789abcdef" * 2
+
+
+@pytest.mark.parametrize(
+    ("written", "key"),
+    [
+        ("/a?utm_source=nav&UTM_medium=x", "/a"),
+        ("/a?z=1&gclid=9&print&fbclid=", "/a?z=1&print"),
+        (f"/a?sid={TOKEN}&p=2", "/a?p=2"),
+        ("/a?PHPSESSID=x", "/a"),
+        ("/a;jsessionid=1A.node2?p=2", "/a?p=2"),
+        (f"/(S({'a1' * 12}))/a.aspx", "/a.aspx"),
+        ("/a?CFID=1&CFTOKEN=2", "/a"),
+        ("/a?%75tm_source=x#digest", "/a#digest"),
+        *((same, same) for same in ("/a?sid=4", f"/a?id={TOKEN}", "/a?ref=main", "/a?cfid=1", "/a;v=2?")),
+        *((same, same) for same in ("/a?q=utm_source=x", "/a?to=/b?gclid=1", "/utm_source=x", "/a?x=&&y")),
+    ],
+)
+def test_tracking_and_session_ids_are_no_part_of_a_key(written, key):
+    assert urls.key(f"https://a.test{written}") == f"https://a.test{key}"
+
+
+@given(st.lists(st.sampled_from([*"?&;=/a", "utm_x", "gclid=", "jsessionid=", "cfid=", "%75"])).map("".join))
+def test_a_key_is_its_own_key(rest):
+    key = urls.key(f"https://a.test/{rest}")
+    assert urls.key(key) == key

@@ -70,14 +70,16 @@ def url_resolve(href: Value, call: Call) -> str | None:
     "url-normalize", example='Compute the <key: url-normalize> from "HTTP://Shop.test:80/a/../%7Eb#c".'
 )
 def url_normalize(url: Value, call: Call) -> str | None:
-    """One spelling for all that mean the same address, without the fragment. Null stays null."""
+    """The address by which a crawl knows the page: one spelling, without the fragment, tracking parameters
+    and session ids. Null stays null.
+    """
     from aro import urls
 
     if url is None:
         return None
     if not urls.resolve(_link(url)):
         raise AroError(f'"{shorten(url)}" is no absolute URL', "Resolve it first, with url-resolve.")
-    return urls.normalize(url)
+    return urls.key(urls.normalize(url))
 
 
 @registry.operation("url-defragment", example='Compute the <page: url-defragment> from "/guide#install".')

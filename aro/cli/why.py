@@ -34,9 +34,9 @@ def main(arguments: list[str]) -> int:
     with of_the_command():
         url = urls.redact(web_address(address))
     with chosen_run(Path(path), options) as (_, _, state):
-        if not state.frontier.visits(urls.normalize(url)):
+        if not state.frontier.visits(_key(url)):
             url = Placeholders.of(os.environ).mask(url)
-        visits = state.frontier.visits(urls.normalize(url))
+        visits = state.frontier.visits(_key(url))
         lines = [line for visit in visits for line in _story(visit, state.frontier)]
     never = "  never seen: it was no start URL, and no Follow picked a link to it"
     console = Console(sys.stdout, sys.stderr)
@@ -44,10 +44,14 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
+def _key(url: str) -> str:
+    return urls.key(urls.normalize(url))
+
+
 def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:
     outcome = visit.outcome
     if outcome.page_status == "redirected":
-        what = f"redirected to {outcome.detail}"
+        what = f"{outcome.reason or 'redirected to'} {outcome.detail}"
     elif outcome.page_status == "raised":
         what = f"{outcome.reason}: {outcome.detail}"
     else:
@@ -65,4 +69,4 @@ def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:
         if not visit.referrer:
             break
         yield f"  {'which was ' if step else ''}linked from {visit.referrer}"
-        visit = min(frontier.visits(urls.normalize(visit.referrer)), key=lambda found: found.depth)
+        visit = min(frontier.visits(_key(visit.referrer)), key=lambda found: found.depth)

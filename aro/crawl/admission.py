@@ -46,7 +46,7 @@ class Admission:
                 continue
             if "@" in url:
                 url = urls.redact(url)
-            key = urls.key(url) if "%" in url else url
+            key = urls.key(url)
             host = key.split("/", 3)[2]
             reason = links.refused or (depth and refusal(url, key, host, 0 if listed else depth, links.scope))
             if not reason and once and once.was_handled(key, links.kind):

@@ -1,7 +1,5 @@
 """Where a response leads, and what of its request goes along."""
 
-from urllib.parse import quote_from_bytes
-
 from msgspec.structs import replace
 
 from aro import urls
@@ -12,7 +10,6 @@ from aro.http.response import Response
 
 MAX_REDIRECTS = 20
 _REDIRECTS = (301, 302, 303, 307, 308)
-_ASCII = bytes(range(0x20, 0x7F))
 
 
 def check_trail(trail: list[str]) -> None:
@@ -26,8 +23,7 @@ def next_address(request: Request, response: Response) -> str | None:
         location = response.fields.get("location")
         if location is None:
             raise BadRedirect("bad redirect", "it names no location")
-        # The header's bytes have no known encoding, so they are escaped and not guessed at.
-        target = urls.resolve(quote_from_bytes(location.encode("latin-1"), _ASCII), request.url)
+        target = urls.resolve(urls.escape_header(location), request.url)
         if not target or not urls.is_web(target):
             raise BadRedirect("bad redirect", "it leads to no web address")
         return target

@@ -41,7 +41,7 @@ class _Rules:
             if not (url := urls.resolve(f"http://{host}")):
                 return False
             host = urls.host(url)
-        path = urls.key(urls.resolve(f"http://host{found['path']}") or "") if found["path"] else ""
+        path = urls.settle_escapes(urls.resolve(f"http://host{found['path']}") or "") if found["path"] else ""
         pattern = re.sub(r"[?\[]", r"[\g<0>]", path.removeprefix("http://host").lower())
         # A path stands for itself and what is under it: /ad is not /admin.
         endings = ("*",) if pattern[-1:] in ("", "/", "*") else ("", "[/?&]*")
@@ -50,7 +50,7 @@ class _Rules:
 
     def __contains__(self, url: str) -> bool:
         name = urls.host(url)
-        path = urls.key(urls.defragment(url)).partition("//")[2].partition("/")[2].lower()
+        path = urls.settle_escapes(urls.defragment(url)).partition("//")[2].partition("/")[2].lower()
         host, port = re.sub(r"\.?(:\d+)?$", "", name), name.rpartition(":")[2]
         labels = host.split(".")[-128:]
         hosts = [".".join(labels[start:]) for start in range(len(labels) + 1)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from aro import urls
 from aro.errors import FatalError, UsageError
 from aro.files import translate_os_errors
 
@@ -90,6 +91,15 @@ ALTER TABLE selectors RENAME TO old_selectors;
 {_SELECTORS}
 INSERT INTO selectors SELECT place, selector, 0, NULL, matched, NULL, hint, 0 FROM old_selectors;
 DROP TABLE old_selectors;
+-- Keys held tracking parameters and session ids. Of the rows for one page, those that were read stay.
+DELETE FROM pages WHERE fate NOT IN ('handled', 'raised') AND id IN (
+    SELECT id FROM (
+        SELECT id, row_number() OVER (
+            PARTITION BY page_key(key), kind ORDER BY fate NOT IN ('handled', 'raised'), fate != 'queued', id
+        ) AS place FROM pages
+    ) WHERE place > 1
+);
+UPDATE OR IGNORE pages SET url = coalesce(url, key), key = page_key(key) WHERE key != page_key(key);
 """
 
 
@@ -106,6 +116,7 @@ def connect(path: Path | None) -> sqlite3.Connection:
         version = format_of(database, path)
         database.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000")
         if version < FORMAT:
+            database.create_function("page_key", 1, urls.key)
             steps = _FROM_FORMAT_1 if version else _SCHEMA
             database.executescript(
                 f"PRAGMA journal_mode = WAL; BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT"

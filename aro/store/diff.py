@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from aro import urls
 from aro.errors import UsageError, shorten, suggest
 from aro.values import Value, from_json, to_sorted_json
 
@@ -87,6 +88,8 @@ def _pair(database: sqlite3.Connection, fields: tuple[str, ...]) -> None:
     def decoded() -> Iterator[tuple[int, int, bytes | None, bytes]]:
         for position, weight, value in database.execute(_CANCEL_SAME_BYTES):
             record = _decode_canonical(value)
+            if type(record) is dict and type(url := record.get("url")) is str and urls.is_web(url):
+                record["url"] = urls.key(url)  # a new session id is no change
             key = _key_of(record, fields)
             yield position, weight, key and to_sorted_json(key), to_sorted_json(record)
 
