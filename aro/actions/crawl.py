@@ -5,10 +5,13 @@ import re
 from aro import urls
 from aro.actions.compute import UNPARSABLE, base_of
 from aro.actions.markup import SELECTOR, link_source, markup, page_of
+from aro.actions.parse import link_header
 from aro.actions.request import FETCH_OPTIONS
 from aro.effects import EVERY_LINK, HTML, NEXT_PAGE, Links, Unfollowed
 from aro.errors import AroError
 from aro.html.element import Element
+from aro.html.navigation import PAGE_RELATIONS
+from aro.html.refresh import read_refresh
 from aro.html.resolving import absolute, with_query_in
 from aro.http.response import Response
 from aro.registry import Registry
@@ -144,12 +147,13 @@ def _is_html(source: Value, call: Call) -> bool:
 def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
     """The URLs to follow, and those that `nofollow` rules out."""
     written, chosen = call.argument.get("select", (None, None))
+    in_headers = _header_links(source, call) if isinstance(source, Response) and not chosen else []
     if isinstance(source, Response) and not source.is_html and not chosen:
-        return [], []
+        return in_headers, []
     if isinstance(source, Response) and not chosen and not call.frame.settings.nofollow:
         tree = link_source(source, call)
-        call.tried(EVERY_LINK, bool(hrefs := tree.hrefs))
-        return _absolute(_spelled(hrefs, source), tree.base, call), []
+        call.tried(EVERY_LINK, bool(hrefs := tree.destinations))
+        return _absolute(_spelled(hrefs, source), tree.base, call) + in_headers, []
     from aro.html import links
 
     document, scope = markup(source, call)
@@ -181,10 +185,21 @@ def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
         return found, []
     header = source.fields.get("x-robots-tag", "") if isinstance(source, Response) else ""
     if links.forbids_following(document.root, header):
-        return [], found
+        return [], found + in_headers
     hrefs = _spelled(links.endorsed_targets(scope, chosen), source)
     endorsed = set(absolute(hrefs, _base(document.base, call))[0])
-    return [url for url in found if url in endorsed], [url for url in found if url not in endorsed]
+    unendorsed = [url for url in found if url not in endorsed]
+    return [url for url in found if url in endorsed] + in_headers, unendorsed
+
+
+def _header_links(response: Response, call: Call) -> list[str]:
+    """Where `Refresh` leads, and the next and previous page that `Link` names."""
+    fields = response.fields
+    if "refresh" not in fields and "link" not in fields:
+        return []
+    hrefs = [href for relation, href in link_header(response, call).items() if relation in PAGE_RELATIONS]
+    hrefs += filter(None, [read_refresh(fields.get("refresh", ""))[1]])
+    return _absolute(list(map(urls.escape_header, hrefs)), response.url, call)
 
 
 def _spelled(hrefs: list[str], page: Value) -> list[str]:

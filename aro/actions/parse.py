@@ -27,11 +27,11 @@ def parse(value: Value, call: Call) -> Value:
 @registry.qualifier("links", example=PAGE + "Parse the <links: links> from the <page>.")
 def links(value: Value, call: Call) -> list[str]:
     """The `href` of every link, in order, as the page wrote it."""
-    from aro.html.links import link_targets
+    from aro.html.document import hrefs_in
 
     if isinstance(value, Response):
         return list(link_source(value, call).hrefs)
-    return link_targets(markup(value, call)[1], None)
+    return hrefs_in(markup(value, call)[1])
 
 
 @registry.qualifier(

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from aro import urls
 from aro.html.limits import MAX_ATTRIBUTES, MAX_DEPTH, may_have_huge_tag, refusal
+from aro.html.navigation import NAVIGATING_TAGS, destination
 from aro.html.watchdog import TimedInput
 
 # `==` on nodes compares their HTML. Compare `mem_id` to ask whether two are the same node.
@@ -25,6 +26,10 @@ _DEPTH_SAMPLE = 500
 
 def hrefs_in(scope: Node) -> list[str]:
     return [link.attrs.sget("href") for link in scope.css("a[href]")]
+
+
+def destinations_of(elements: list[Node]) -> list[str]:
+    return [href for node in elements if (href := destination(node.tag, node.attrs.get)) is not None]
 
 
 def depth_bound(elements: list[Node], stride: int, limit: int) -> int | None:
@@ -66,6 +71,19 @@ class Document:
         """`hrefs_in(root)`, without the cost of a selector."""
         hrefs = [link.attrs.sget("href", _ABSENT) for link in self._parser.tags("a")]
         return [href for href in hrefs if href != _ABSENT] if _ABSENT in hrefs else hrefs
+
+    @property
+    def destinations(self) -> list[str]:
+        """`hrefs`, and then every other link by which a browser navigates."""
+        tags = self._parser.tags
+        hrefs = [link.attrs.sget("href", _ABSENT) for link in tags("a")]
+        if _ABSENT in hrefs:  # an anchor, or a link in SVG
+            hrefs = destinations_of(tags("a"))
+        # Frames stand in the place of a body, and each search takes a walk through the tree.
+        for tag in NAVIGATING_TAGS[:-1] if self._parser.body else NAVIGATING_TAGS:
+            if found := tags(tag):
+                hrefs += destinations_of(found)
+        return hrefs
 
     @cached_property
     def base(self) -> str | None:

@@ -1,21 +1,26 @@
 """The links that a crawl takes from a page."""
 
-from aro.html.document import Node, hrefs_in
+from aro.html.document import Node, destinations_of
+from aro.html.navigation import NAVIGATING_TAGS
 from aro.html.selectors import Selector, selector
+
+_LINKS = ", ".join(("a", *NAVIGATING_TAGS))
 
 
 def link_targets(scope: Node, chosen: Selector | None) -> list[str]:
     """What `chosen` picks, which is the `href` unless it names an attribute. By default, every link."""
     if chosen is None:
-        return hrefs_in(scope)
+        return destinations_of(scope.css(_LINKS))
     return (chosen if chosen.attribute else selector(f"{chosen.css}@href")).values(scope)
 
 
 def endorsed_targets(scope: Node, chosen: Selector | None) -> list[str]:
     """`link_targets`, without the links marked `rel=nofollow`."""
-    nodes = chosen.nodes(scope) if chosen else scope.css("a")
-    links = (node for node in nodes if "nofollow" not in node.attrs.sget("rel").lower().split())
-    target = selector(f"@{(chosen and chosen.attribute) or 'href'}")
+    nodes = chosen.nodes(scope) if chosen else scope.css(_LINKS)
+    links = [node for node in nodes if "nofollow" not in node.attrs.sget("rel").lower().split()]
+    if chosen is None:
+        return destinations_of(links)
+    target = selector(f"@{chosen.attribute or 'href'}")
     return [href for link in links if (href := target.first(link)) is not None]
 
 

@@ -15,6 +15,13 @@ _REFRESH = re.compile(
 )
 
 
+def read_refresh(content: str) -> tuple[float, str | None]:
+    """The seconds and the link of a `Refresh` header, or of a `<meta>` that stands for one."""
+    if not (found := _REFRESH.match(content)):
+        return 0, None
+    return float(found["delay"] or 0), found["double"] or found["single"] or found["bare"]
+
+
 def refresh_target(html: bytes, url: str) -> str | None:
     """The other web page that a prompt `<meta http-equiv=refresh>` leads to. `html` is UTF-8."""
     body = html.find(b"<body")
@@ -30,10 +37,9 @@ def refresh_target(html: bytes, url: str) -> str | None:
     except AroError:
         return None  # Whoever reads the page will report it.
     for meta in document.root.css("meta[http-equiv=refresh i]"):
-        refresh = _REFRESH.match(meta.attrs.sget("content"))
-        if refresh and float(refresh["delay"] or 0) <= _PROMPT_SECONDS:
-            href = refresh["double"] or refresh["single"] or refresh["bare"]
-            target = href and urls.resolve(href, document.base)
+        delay, href = read_refresh(meta.attrs.sget("content"))
+        if href and delay <= _PROMPT_SECONDS:
+            target = urls.resolve(href, document.base)
             if target and urls.is_web(target) and urls.defragment(target) != urls.defragment(url):
                 return target
     return None

@@ -16,6 +16,7 @@ from aro.html.document import BASE, TITLE, Node, base_url
 from aro.html.markdown.cleanup import polish
 from aro.html.markdown.inline import bare_emphasis, load_images, part_paragraphs, spell_notation
 from aro.html.markdown.tables import fit_table
+from aro.html.navigation import NAVIGATING_TAGS, destination
 from aro.html.resolving import Resolver
 from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN, names
 from aro.html.text import NOTATION
@@ -61,6 +62,12 @@ class MarkdownPage:
         self._has_url = bool(url)
         # Read now, since converting changes the tree.
         self.hrefs = [link.attr("href") or "" for link in page.select("a[href]")]
+        self.destinations = self.hrefs + [
+            href
+            for css in ("a:not([href])", *NAVIGATING_TAGS)
+            for node in page.select(css)
+            if (href := destination(node.tag, node.attr))
+        ]
 
     @cached_property
     def markdown(self) -> str:
