@@ -5,9 +5,26 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
-from aro.errors import AroError, suggest
+from aro.errors import AroError, Span, suggest
 from aro.values import Value, describe, listed, plain, text
 from aro.values.patterns import pattern
+
+
+class ErrorInText(AroError):
+    """A mistake at one `place` in a text, such as a record's field. The checker puts its caret there."""
+
+    def __init__(self, message: str, hint: str | None, place: slice) -> None:
+        super().__init__(message, hint)
+        self.place = place
+
+    def within(self, literal: Span) -> Span:
+        """The place in the quoted string that spelled the text."""
+        written = literal.text
+        if written.startswith('"""'):
+            return literal
+        character = r"\\'|." if written[0] == "'" else r"\\u\{\w+\}|\\.|."
+        starts = [literal.start + found.start() for found in re.finditer(character, written)][1:]
+        return Span(literal.source, starts[self.place.start], starts[self.place.stop])
 
 
 class Shape:

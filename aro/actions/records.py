@@ -1,19 +1,20 @@
 """`record` and `records`: objects whose fields are picked by selectors."""
 
 from collections.abc import Callable, Mapping
-from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Self
 
-from aro.actions.markup import SELECTOR, markup
+from aro.actions.markup import SELECTOR, markup, page_of
 from aro.actions.parse import PAGE
-from aro.errors import AroError, suggest
+from aro.errors import AroError
+from aro.http.response import Response
 from aro.registry import Entry, Registry
-from aro.runtime.call import Call, Piped
+from aro.runtime.call import Call, FieldSource, Piped
 from aro.shapes import Shape, is_object
 from aro.values import Value, describe
 
 if TYPE_CHECKING:
-    from aro.html.document import Document, Node
+    from aro.html.document import Node
+    from aro.html.selectors import Match
 
 registry = Registry()
 
@@ -56,39 +57,41 @@ class _Spec(Shape):
         raise AroError(f"{describe(value)} does not say how to find a field", hint)
 
     def _values(self, written: str, *, every: bool) -> Reader:
-        from aro.html.selectors import selector, split_pipes
+        from aro.actions.field_operations import compile_field
+        from aro.html.selectors import selector
 
-        css, names = split_pipes(written)
+        css, refine = compile_field(written, self._operations)
         chosen = selector(css)
-        for name in names:
-            if name not in self._operations:
-                raise AroError(
-                    f"unknown Compute operation `{name}`", suggest(name, self._operations, "`{}`", most=0)
-                )
-            if self._operations[name].clauses.needs:
-                raise AroError(f"`{name}` needs a clause of its own", "Apply it afterwards, with Compute.")
-        steps = [self._operations[name].run for name in names]
-
-        def refined(value: Value, call: Piped) -> Value:
-            for step in steps:
-                if value is not None and type(value := step(value, call)) is CoroutineType:
-                    value.close()
-                    raise AroError(
-                        f'"{written}" has an async operation', "Apply it afterwards, with Compute."
-                    )
-            return value
 
         def first(node: "Node", call: Piped) -> Value:
             value = chosen.first(node)
             call.tried(written, value is not None, node)
-            return refined(value, call) if steps else value
+            return value
 
         def all_of(node: "Node", call: Piped) -> list[Value]:
             values = chosen.values(node)
             call.tried(written, bool(values), node)
-            return [refined(value, call) for value in values] if steps else values
+            return values
 
-        return all_of if every else first
+        if refine is None:
+            return all_of if every else first
+
+        def refined(match: "Match", call: Piped) -> Value:
+            assert call.source
+            value, call.source.node, call.source.attribute = match
+            return refine(value, call)
+
+        def first_refined(node: "Node", call: Piped) -> Value:
+            match = chosen.first_match(node)
+            call.tried(written, match is not None, node)
+            return refined(match, call) if match else refine(None, call)
+
+        def all_refined(node: "Node", call: Piped) -> list[Value]:
+            matches = chosen.matches(node)
+            call.tried(written, bool(matches), node)
+            return [refined(match, call) for match in matches]
+
+        return all_refined if every else first_refined
 
 
 class _Record(_Spec):
@@ -127,16 +130,6 @@ class _Rows(_Spec):
         return rows
 
 
-class _PageFacts(dict[str, Value]):
-    """The options that a field's operations get, looked up only if one of them asks."""
-
-    def __init__(self, document: "Document") -> None:
-        self._document = document
-
-    def get(self, key: str, default: Value = None) -> Value:
-        return getattr(self._document, key) if key in ("base", "language") else default
-
-
 @registry.qualifier(
     "record",
     takes=_Record(),
@@ -148,7 +141,9 @@ def record(value: Value, call: Call) -> Value:
     matches.
     """
     document, scope = markup(value, call)
-    return call.argument(scope, Piped(call, _PageFacts(document)))
+    page = page_of(value)
+    source = FieldSource(document, page if isinstance(page, Response) else None)
+    return call.argument(scope, Piped(call, None, source))
 
 
 registry.qualifier(

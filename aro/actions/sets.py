@@ -67,7 +67,7 @@ def _either(first: Value, second: Value) -> Value:
 
 def _set_operation(name: str, combine: Callable[[Value, Value], Value], doc: str) -> None:
     def run(value: Value, call: Call) -> Value:
-        first, second = plain(value), plain(call.site.written_argument(call.frame))
+        first, second = plain(value), plain(call.written_argument)
         if type(first) is type(second) is str:
             return "".join(combine(list(characters(first)), list(characters(second))))
         if type(first) is type(second) is dict:

@@ -19,7 +19,7 @@ from aro.values.patterns import bounded, pattern, search
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-    from regex import Match
+    from regex import Match, Pattern
 
 registry = Registry()
 
@@ -27,7 +27,11 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"
 _SEPARATOR = Options(
     {"separator": Option(Shape("text", is_text), "What goes between the items.")}, "separator"
 )
-_FILLED = Shape("text that is not empty", lambda value: is_text(value) and bool(value))
+_SOUGHT = Shape(
+    "text that is not empty, or a regular expression",
+    lambda value: hasattr(value, "pattern") or (is_text(value) and bool(value)),
+)
+_GROUP = r"\$(?:\$|(\d)|<(\w+)>)"
 
 
 def _url_encode(value: str) -> str:
@@ -78,8 +82,26 @@ def _simple(
 ) -> None:
     example = f"Compute the <result: {name}> from {json_text(sample)}."
     registry.operation(name, doc=doc, example=example)(
-        lambda value, call: None if value is None else change(read(value))
+        lambda value, call: _each(value, lambda item: change(read(item)))
     )
+
+
+def _each(value: Value, change: Callable[[Value], Value]) -> Value:
+    """A list is changed item by item, as in `| split "," | trim`."""
+    if type(value) is list:
+        return [_each(item, change) for item in value]
+    return None if value is None else change(value)
+
+
+def _html_unescape(value: str) -> str:
+    from html import unescape
+    from html.entities import html5
+
+    def character(found: re.Match[str]) -> str:
+        return unescape(found[0]) if found[0][1] == "#" else html5.get(found[0][1:], found[0])
+
+    # Only whole references, so that the `&copy=1` of a query stays.
+    return re.sub(r"&(?:#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|\w+);", character, value)
 
 
 _simple("trim", str.strip, "  tides ", "The text without white space at its ends.")
@@ -88,6 +110,7 @@ _simple("lowercase", str.lower, "Tides", "The text in small letters.")
 _simple("lines", _lines, "a\nb\n", "A list of the lines, without their breaks.")
 _simple("markdown", lambda value: _markdown().render(value).rstrip(), "# Tides", "Markdown as HTML.")
 _simple("html-escape", lambda value: value.translate(_ENTITIES), "a < b", "Text made safe to put in HTML.")
+_simple("html-unescape", _html_unescape, "salt &amp; sea", "Text with HTML's character references decoded.")
 _simple("json-escape", lambda value: json_text(value)[1:-1], "a\nb", "Text as it is between JSON's quotes.")
 _simple("url-encode", _url_encode, "salt & sea", "Text as one value of a query.")
 _simple("url-decode", _url_decode, "salt+%26+sea", "A query's value as text. A malformed one is unchanged.")
@@ -147,22 +170,46 @@ def clip(value: Value, call: Call) -> Value:
     "replace",
     takes=Options(
         {
-            "find": Option(_FILLED, "The text to look for.", required=True),
-            "replace": Option(TEXT, "What takes its place.", required=True),
+            "find": Option(_SOUGHT, "The text or regular expression to look for.", required=True),
+            "replace": Option(
+                TEXT, "What takes its place. `$1` and `$<name>` are groups; `$$` is `$`.", required=True
+            ),
         }
     ),
     needs=("with",),
     example='Compute the <slug: replace> from "salt road" with { find: " ", replace: "-" }.',
 )
-def replace(value: Value, call: Call) -> str | None:
-    """The text with each occurrence of one text replaced by another."""
-    if value is None:
-        return None
-    subject, old, new = text(value), option(call, "find"), option(call, "replace")
+def replace(value: Value, call: Call) -> Value:
+    """The text with each occurrence of a text, or each match of a regular expression, replaced."""
+    old, new = option(call, "find"), option(call, "replace")
     if old is None:
         raise AroError("`replace` cannot share this `with` clause", "Give it a Compute of its own.")
+    change = _replace_text if is_text(old) else _replace_matches
+    return _each(value, lambda item: change(text(item), old, new))
+
+
+def _replace_text(subject: str, old: str, new: str) -> str:
     check_length(len(subject) + subject.count(old) * (len(new) - len(old)))
     return subject.replace(old, new)
+
+
+def _replace_matches(subject: str, old: "Pattern[str]", new: str) -> str:
+    length = len(subject)
+
+    def group(reference: re.Match[str], found: "Match[str]") -> str:
+        number, name = reference.groups()
+        if name in old.groupindex or (number and int(number) <= old.groups):
+            return found[name or int(number)] or ""
+        return reference[0] if number or name else "$"
+
+    def replacement(found: "Match[str]") -> str:
+        nonlocal length
+        filled = re.sub(_GROUP, lambda reference: group(reference, found), new) if "$" in new else new
+        length += len(filled) - len(found[0])
+        check_length(length)
+        return filled
+
+    return bounded(old, subject, lambda arguments: old.sub(replacement, **arguments))
 
 
 @registry.verb(
@@ -186,6 +233,33 @@ def split(value: Value, call: Call) -> list[str] | None:
     compiled = pattern(call.by)
     pieces = bounded(compiled, _subject(value), lambda arguments: compiled.split(**arguments))
     return pieces[:: compiled.groups + 1]
+
+
+@registry.operation(
+    "split", by_name=False, needs=("by",), example='Compute the <tags: split> from "sea|salt" by "|".'
+)
+def split_(value: Value, call: Call) -> list[str] | None:
+    """The pieces between the occurrences of a text, or the matches of a regular expression."""
+    separator = _SOUGHT.convert(call.by)
+    return (
+        _subject(value).split(separator) if is_text(separator) and value is not None else split(value, call)
+    )
+
+
+@registry.operation(
+    "find", by_name=False, needs=("by",), example='Compute the <year: find> from "May 2024" by /\\d{4}/.'
+)
+def find(value: Value, call: Call) -> Value:
+    """The first match of a regular expression, or the first of its groups that took part; else null."""
+    compiled = pattern(call.by)
+
+    def first(item: Value) -> str | None:
+        found = search(compiled, _subject(item))
+        if found is None:
+            return None
+        return next((group for group in found.groups() or [found[0]] if group is not None), None)
+
+    return _each(value, first)
 
 
 @registry.operation(

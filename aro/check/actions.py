@@ -7,7 +7,7 @@ from aro.check.names import Names
 from aro.errors import AroError, suggest
 from aro.program import VARIES, constant, is_repository, is_type_name
 from aro.registry import Entry, Registry
-from aro.shapes import Shape
+from aro.shapes import ErrorInText, Shape
 from aro.syntax.nodes import Action, Expression, ListOf, Literal, ObjectOf, Reference
 
 
@@ -158,6 +158,8 @@ def check_shape(shape: Shape, node: Expression, names: Names) -> None:
         if value is not VARIES:
             shape.convert(value)
     except AroError as error:
+        if isinstance(error, ErrorInText) and type(node) is Literal:
+            node = replace(node, span=error.within(node.span))
         names.report(error.message, node, error.hint)
 
 

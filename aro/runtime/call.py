@@ -15,7 +15,8 @@ from aro.syntax.nodes import Action, Binary, Expression, Literal, Reference, wal
 from aro.values import Fields, Value
 
 if TYPE_CHECKING:
-    from aro.html.document import Node
+    from aro.html.document import Document, Node
+    from aro.http.response import Response
 
 # The misses of a selector that get a search for a hint: few, to keep it cheap, and spread over the crawl.
 _MISSES_STUDIED = frozenset({1, 2, 4, 16, 64, 256})
@@ -91,8 +92,21 @@ class CallSite:
         return f"{span.source.name}:{span.line}"
 
 
+class FieldSource:
+    """Where the value of a record's field was found. One is reused for all the fields of a statement."""
+
+    __slots__ = ("attribute", "document", "node", "response")
+
+    def __init__(self, document: "Document", response: "Response | None") -> None:
+        self.document = document
+        self.response = response  # None if the script parsed a text
+        self.node: Node | None = None  # None if the value is no node's, as that of `xpath:count(a)`
+        self.attribute: str | None = None  # None if the value is the node's text
+
+
 class Call:
     __slots__ = ("frame", "run", "site")
+    source: FieldSource | None = None  # set only for the operations of a record's field
 
     def __init__(self, site: CallSite, frame: Frame) -> None:
         self.site = site
@@ -117,6 +131,11 @@ class Call:
     def argument(self) -> Any:
         """The `with` clause, in the shape that the entry takes."""
         return self.site.argument(self.frame)
+
+    @property
+    def written_argument(self) -> Value:
+        """The `with` clause as a plain value."""
+        return self.site.written_argument(self.frame)
 
     @property
     def to(self) -> Value:
@@ -172,12 +191,30 @@ class Call:
 class Piped(Call):
     """A call of an operation from within another entry, which supplies the argument."""
 
-    __slots__ = ("argument",)
+    __slots__ = ("argument", "clauses", "source")
     argument: Any
 
-    def __init__(self, call: Call, argument: Value) -> None:
+    def __init__(self, call: Call, argument: Value, source: FieldSource | None = None) -> None:
         self.site, self.frame, self.run = call.site, call.frame, call.run
         self.argument = argument
+        self.source = source
+        self.clauses: dict[str, Any] | None = None  # in a field, these replace the statement's
+
+    @property
+    def qualifier(self) -> str | None:
+        return self.clauses["qualifier"] if self.clauses else super().qualifier
+
+    @property
+    def written_argument(self) -> Value:
+        return self.clauses.get("with") if self.clauses else super().written_argument
+
+    @property
+    def to(self) -> Value:
+        return self.clauses.get("to") if self.clauses else super().to
+
+    @property
+    def by(self) -> Value:
+        return self.clauses.get("by") if self.clauses else super().by
 
 
 def _nothing(frame: Frame) -> None:
