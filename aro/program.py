@@ -104,7 +104,7 @@ def constant(expression: Expression) -> Value:
         case ListOf():
             items = [constant(item) for item in expression.items]
             return VARIES if VARIES in items else items
-        case ObjectOf():
+        case ObjectOf() if not any(pair.computed for pair in expression.pairs):
             fields = {pair.key.text: constant(pair.value) for pair in expression.pairs}
             return VARIES if VARIES in fields.values() else fields
     return VARIES

@@ -66,7 +66,8 @@ class Nouns(Struct, frozen=True):
     routes: Table | None = None  # the table in which the first noun's qualifier is looked up
     prepositions: tuple[str, ...] = ("from",)
     # The second noun is a value, a repository, one of `places`, or a label unless a variable has that name.
-    target: Literal["value", "repository", "place", "label"] = "value"
+    # A `variable` is a name that the verb changes.
+    target: Literal["value", "repository", "place", "label", "variable"] = "value"
     places: tuple[str, ...] = ()  # second nouns that are no variables, such as `console`
     wrappers: tuple[str, ...] = ()  # such as `file`, for `<file: variable>` and `<file: "text">`
     follows: Callable[[Any, str], Any] | None = None  # reads a field of the second noun, if not as usual
@@ -98,6 +99,16 @@ class Entry(Struct, frozen=True, kw_only=True):
     clauses: Clauses = Clauses()
     nouns: Nouns = Nouns()
     scope: Scope = Scope()
+
+    def changed_name(self, action: Action) -> Reference | None:
+        """The name to which a statement with this verb gives a new value, though it may have one."""
+        if self.nouns.target == "variable":
+            node = action.object
+        elif self.nouns.result in ("rebinds", "configures"):
+            node = action.result
+        else:
+            return None
+        return node if type(node) is Reference else None
 
 
 def _entry(name: str, function: Callable[..., Any], traits: dict[str, Any]) -> Entry:

@@ -1,5 +1,7 @@
 """Compute, and its operations on URLs, numbers and any value."""
 
+import math
+
 from aro.errors import AroError, shorten
 from aro.http.binary import Binary
 from aro.http.response import Response
@@ -7,7 +9,7 @@ from aro.registry import Registry
 from aro.runtime import operators
 from aro.runtime.call import Call
 from aro.shapes import Option, Options, Shape, is_number, is_text, whole
-from aro.values import Value, describe, plain, text, to_sorted_json
+from aro.values import Unreadable, Value, describe, plain, text, to_sorted_json
 from aro.values.abridged import Abridged
 from aro.values.patterns import compile_pattern
 
@@ -78,7 +80,7 @@ def url_normalize(url: Value, call: Call) -> str | None:
     if url is None:
         return None
     if not urls.resolve(_link(url)):
-        raise AroError(f'"{shorten(url)}" is no absolute URL', "Resolve it first, with url-resolve.")
+        raise Unreadable(f'"{shorten(url)}" is no absolute URL', "Resolve it first, with url-resolve.")
     return urls.key(urls.normalize(url))
 
 
@@ -126,7 +128,7 @@ def length(value: Value, call: Call) -> int:
     if type(value) is Abridged:
         return value.size
     if type(value := plain(value)) not in (str, list, dict):
-        raise AroError(f"{describe(value)} has no length")
+        raise (Unreadable if value is None else AroError)(f"{describe(value)} has no length")
     return len(characters(value) if type(value) is str else value)
 
 
@@ -158,6 +160,12 @@ def fixed(value: Value, call: Call) -> int | float | None:
         return amount
     step = Decimal(10) ** -option(call, "places", 2)
     return float(Decimal(repr(amount)).quantize(step, ROUND_HALF_UP, Context(prec=40))) or 0.0
+
+
+@registry.operation("floor", by_name=False, example="Compute the <half: floor> from 7 / 2.")
+def floor(value: Value, call: Call) -> int | float | None:
+    """The greatest whole number that is not above a number."""
+    return None if value is None else operators.in_range(math.floor(operators.number(value, "round")))
 
 
 @registry.operation("identity", aliases=TYPES, example="Compute the <same: identity> from 3.")

@@ -44,7 +44,7 @@ def seek(value: Value, key: str) -> Value:
 
 def _names_type(action: Action) -> bool:
     qualifier = action.result.qualifier if type(action.result) is Reference else None
-    return qualifier is not None and is_type_name(qualifier.text)
+    return qualifier is not None and not qualifier.quoted and is_type_name(qualifier.text)
 
 
 @registry.verb(
@@ -63,7 +63,7 @@ def extract(value: Value, call: Call) -> Value:
         value = json_if_structured(value)
     if not call.qualifier:
         return value
-    if is_type_name(call.qualifier):
+    if is_type_name(call.qualifier) and not call.site.quoted:
         return _typed(value, call.qualifier, call)
     if value == [] and call.qualifier in ("first", "last") and not call.site.action.default:
         return ""

@@ -11,7 +11,7 @@ from aro.runtime.operators import OPERATORS, as_number, comparable, equal, in_ra
 from aro.runtime.ordering import text_keys
 from aro.shapes import is_text
 from aro.syntax.nodes import Reference
-from aro.values import TYPE_TESTS, Missing, Value, describe, field, json_text, plain, text
+from aro.values import TYPE_TESTS, Missing, Unreadable, Value, describe, field, json_text, plain, text
 
 registry = Registry()
 
@@ -20,7 +20,7 @@ def _integer(value: Value) -> int | float:
     if type(value) is not str:
         return in_range(int(value if type(value) is bool else number(value, "convert")))
     if not re.fullmatch(r"[-+]?\d{1,99}", value.strip()):
-        raise AroError(f"{describe(value)} is no whole number", "The `number` operation reads a price.")
+        raise Unreadable(f"{describe(value)} is no whole number", "The `number` operation reads a price.")
     return in_range(int(value))
 
 
@@ -73,7 +73,12 @@ def update(value: Value, call: Call) -> Value:
     path = call.site.path
     if not path and type(value) is not dict:
         return value
-    old = plain(call.frame.lookup(call.name)) if call.frame.knows(call.name) else None
+    frame = call.frame
+    if len(path) < 2 and type(frame.variables.get(call.name)) is dict:
+        record = frame.unshared(call.name)
+        record.update({path[0]: value} if path else value)
+        return record
+    old = plain(frame.lookup(call.name)) if frame.knows(call.name) else None
     if path:
         return _with_field(old, path, value)
     return old | value if type(old) is dict else value
@@ -115,7 +120,7 @@ def merge(value: Value, call: Call) -> Value:
     if first is None or second is None:
         return second if first is None else first
     if type(first) is not type(second) or type(first) not in (dict, list, str):
-        hint = "Merge takes two objects, two lists or two texts. To add one item to a list, write [<item>]."
+        hint = "Merge takes two objects, two lists or two texts. To add one item to a list, use Add."
         raise AroError(f"cannot merge {describe(first)} with {describe(second)}", hint)
     if type(first) is str:
         return OPERATORS["++"](first, second)

@@ -1,15 +1,17 @@
 """Reading, moving, formatting and subtracting dates."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
+from itertools import count
 
 from aro.actions.compute import option
 from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call, Piped
 from aro.shapes import TEXT, Option, Options
-from aro.values import Value, describe, has_digit, text
+from aro.values import Unreadable, Value, describe, has_digit, text
 from aro.values.dates import Ambiguous, Order, read_date
 
 registry = Registry()
@@ -28,11 +30,11 @@ def _written(value: Value, order: Order | None) -> date:
             return read_date(value, order)
     except Ambiguous:
         hint = "Say which comes first, with `date-dmy` or `date-mdy`."
-        raise AroError(f"{describe(value)} may start with the day or with the month", hint) from None
+        raise Unreadable(f"{describe(value)} may start with the day or with the month", hint) from None
     except ValueError:
         pass
     hint = 'Dates look like "2024-03-05T14:30:00+01:00", "5 March 2024" or "Mar 5, 2024, 2:30 pm".'
-    raise AroError(f"cannot read {describe(value)} as a date", hint)
+    raise Unreadable(f"cannot read {describe(value)} as a date", hint)
 
 
 def _read(value: Value, order: Order | None = None) -> datetime:
@@ -92,6 +94,24 @@ def _moved(moment: datetime, amount: int, unit: str) -> datetime:
         return moment + timedelta(seconds=amount * _SECONDS[unit])
     year, month = divmod(moment.year * 12 + moment.month - 1 + amount * (12 if unit == "years" else 1), 12)
     return moment.replace(year=year, month=month + 1, day=min(moment.day, monthrange(year, month + 1)[1]))
+
+
+def date_range(start: Value, end: Value, step: Value) -> Iterator[Value]:
+    """Each date is counted from the start, so a short month does not shift those after it."""
+    found = re.fullmatch(_OFFSET, re.sub(r"^(?=\d)", "+", "1d" if step is None else text(step)))
+    if not found or not (amount := int(found[1])):
+        raise AroError(f"a range of dates cannot step by {describe(step)}", 'Write it like "7d" or "1M".')
+    unit = _SHORT_UNITS.get(found[2]) or found[2].removesuffix("s") + "s"
+    whole_days = type(_written(start, None)) is date and unit not in ("hours", "minutes", "seconds")
+    first, last = _read(start), _read(end)
+    for index in count():
+        try:
+            moment = _moved(first, index * amount, unit)
+        except (ValueError, OverflowError):
+            return
+        if moment > last if amount > 0 else moment < last:
+            return
+        yield text(moment.date()) if whole_days else moment
 
 
 @registry.operation(

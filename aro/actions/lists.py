@@ -1,4 +1,4 @@
-"""Verbs and operations on lists. None changes its input, which other names may share."""
+"""Verbs and operations on lists. None changes a list that another name shares."""
 
 import math
 from collections import defaultdict
@@ -11,11 +11,11 @@ from aro.errors import AroError, shorten, suggest
 from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.runtime.conditions import row_field
-from aro.runtime.expressions import follow, path_of
+from aro.runtime.expressions import follow
 from aro.runtime.operators import in_range, number
 from aro.runtime.ordering import is_blank, numbers_in, sort_keys
-from aro.syntax.nodes import Aggregate, Expression, Reference
+from aro.runtime.record_fields import row_field
+from aro.syntax.nodes import Aggregate, Expression, Reference, field_path
 from aro.values import Missing, Value, as_date, describe, field, plain, text
 
 registry = Registry()
@@ -28,7 +28,8 @@ _NUMBERS = {int, float}
 def items_of(value: Value) -> list[Value]:
     """A list, or a repository's records. Null has no items."""
     if (value := plain(value)) is not None and type(value) is not list:
-        raise AroError(f"expected a list, got {describe(value)}")
+        hint = "`entries` and `values` list an object's fields." if type(value) is dict else None
+        raise AroError(f"expected a list, got {describe(value)}", hint)
     return value or []
 
 
@@ -68,16 +69,44 @@ def _known(rows: list[Value], name: str) -> str:
 
 def _field_named(node: Expression, rows: list[Value], call: Call, clause: Callable[[], Value]) -> str:
     """A name is the records' field, or failing that a variable which holds the field's name."""
-    if type(node) is Reference:
-        name = ".".join([node.name, *path_of(node)])
-        if not call.frame.knows(node.name) or _has(rows, name):
+    if path := field_path(node):
+        name = ".".join(path)
+        if not call.frame.knows(path[0]):
+            return _within_item(rows, name)
+        if type(node) is Reference and _has(rows, name):
             return name
     return text(clause())
+
+
+def _within_item(rows: list[Value], name: str) -> str:
+    """In `<item>["Unit price"]`, the item is the record, unless the records have a field of that name."""
+    return name.removeprefix("item.") if name.startswith("item.") and not _has(rows, name) else name
 
 
 def _keys(rows: list[Value], call: Call) -> list[Value]:
     node = call.site.action.by
     return _column(rows, _known(rows, _field_named(node, rows, call, lambda: call.by))) if node else rows
+
+
+@registry.verb(
+    "Add",
+    prepositions=("to", "into"),
+    result="reads",
+    target="variable",
+    example='Create the <tags> with [].\nAdd "sea" to the <tags>.',
+)
+def add(_: None, call: Call) -> None:
+    """Puts one item at the end of a list. As with Update, the change outlasts a loop's pass, and no other
+    name sees it.
+    """
+    item, frame, name = call.subject, call.frame, call.site.target
+    if type(frame.lookup(name)) is list:
+        frame.unshared(name).append(item)
+    elif (old := frame.lookup(name)) is None:
+        frame.variables[name] = [item]
+    else:
+        hint = f"Add needs a list. For a sum, write: Update the <{name}> with <{name}> + 1."
+        raise AroError(f"cannot add an item to {describe(old)}", hint)
 
 
 @registry.verb(
@@ -91,16 +120,29 @@ def filter_(value: Value, call: Call) -> list[Value]:
 @registry.verb(
     "Map",
     prepositions=("from", "to"),
-    allows=("with", "where", "field"),
-    example=_BOOKS + "Map the <prices: price> from <books>.",
+    allows=("with", "to", "where", "field"),
+    example=_BOOKS + "Map the <prices: price> from <books>.\n"
+    'Map the <urls> from [1, 2] to "https://practice.test/books/?page=${<item>}".',
 )
 def map_(value: Value, call: Call) -> list[Value]:
-    """One field, named by the qualifier or `with`, of each record that has it."""
-    rows, node, name = _selected(value, call), call.site.action.argument, call.qualifier
+    """One field, named by the qualifier or `with`, of each record that has it. With `to`, the value of an
+    expression for each item, in which `<item>` is the item and other names may be its fields.
+    """
+    items = _plucked(_selected(value, call), call)
+    if not call.site.action.to:
+        return items
+    mapped = []
+    for call.frame.row in items:
+        mapped.append(call.to)
+    return mapped
+
+
+def _plucked(rows: list[Value], call: Call) -> list[Value]:
+    node, name = call.site.action.argument, call.qualifier
     if node:
         name = _field_named(node, rows, call, lambda: call.argument)
-    elif not name or (is_type_name(name) and not _has(rows, name)):  # a type, such as `List`
-        return rows
+    elif not name or (is_type_name(name) and not call.site.quoted and not _has(rows, name)):
+        return rows  # a type, such as `List`, converts nothing
     cells = [cell for cell in _column(rows, name, _ABSENT) if cell is not _ABSENT]
     if rows and not cells:
         call.note(f"lists in which Map found no `{shorten(name)}`")
@@ -142,7 +184,7 @@ def reduce(value: Value, call: Call) -> Value:
     What is no number or price is skipped, and counted. With nothing left it gives the `default`, or 0.
     """
     rows, (function, name) = _selected(value, call), _reduction(call)
-    cells = _column(rows, _known(rows, name)) if name else rows
+    cells = _column(rows, _known(rows, _within_item(rows, name))) if name else rows
     if function == "count":
         return len(cells) - (cells.count(None) if name else 0)
     if function in ("first", "last"):

@@ -14,7 +14,7 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.operators import check_length
 from aro.shapes import TEXT, Option, Options, Shape, is_text, whole
-from aro.values import Value, describe, json_text, listed, plain, text
+from aro.values import Unreadable, Value, describe, json_text, listed, plain, text
 from aro.values.patterns import bounded, pattern, search
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def _from_base64(value: str, signs: bytes = b"+/") -> str:
     try:
         return b64decode(packed + "=" * (-len(packed) % 4), signs, validate=True).decode()
     except ValueError:
-        raise AroError(f"{describe(value)} is not the Base64 of UTF-8 text") from None
+        raise Unreadable(f"{describe(value)} is not the Base64 of UTF-8 text") from None
 
 
 def _lines(value: str) -> list[str]:
@@ -217,10 +217,13 @@ def _replace_matches(subject: str, old: "Pattern[str]", new: str) -> str:
 )
 @registry.operation("join", takes=_SEPARATOR, example='Compute the <line: join> from ["a", "b"] with ", ".')
 def join(value: Value, call: Call) -> str | None:
-    """The items of a list as one text."""
+    """The items of a list as one text. Nulls are left out, and counted."""
     if value is None:
         return None
-    pieces, separator = list(map(text, items_of(value))), str(option(call, "separator", ""))
+    items, separator = items_of(value), str(option(call, "separator", ""))
+    pieces = [text(item) for item in items if item is not None]
+    for _ in range(len(items) - len(pieces)):
+        call.note("nulls left out of a joined text")
     check_length(sum(map(len, pieces)) + len(separator) * len(pieces))
     return separator.join(pieces)
 

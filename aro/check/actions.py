@@ -5,10 +5,11 @@ from msgspec.structs import replace
 from aro.check import common_mistakes, left_out
 from aro.check.names import Names
 from aro.errors import AroError, suggest
-from aro.program import VARIES, constant, is_repository, is_type_name
+from aro.program import BUILT_IN, VARIES, constant, is_repository, is_type_name
 from aro.registry import Entry, Registry
 from aro.shapes import ErrorInText, Shape
-from aro.syntax.nodes import Action, Expression, ListOf, Literal, ObjectOf, Reference
+from aro.syntax.nodes import Action, Expression, ListOf, Literal, Member, ObjectOf, Reference, field_path
+from aro.values import json_text
 
 
 def check_action(action: Action, names: Names, registry: Registry, *, again: bool) -> Entry | None:
@@ -33,12 +34,18 @@ def check_action(action: Action, names: Names, registry: Registry, *, again: boo
     else:
         _object(action, verb, names)
         _clauses(action, verb, names, registry)
+        common_mistakes.check_unused_operation(action, verb, names, registry)
+        common_mistakes.check_function_call(action, verb, names)
     if len(problems) > earlier and (hint := common_mistakes.meant(action)):
         problems[earlier:] = [replace(problems[earlier], hint=hint)]
     names_fields = verb is None or "field" in verb.clauses.allows
     if action.argument is not None:
-        names.expression(action.argument, lenient=names_fields and getattr(action.argument, "bare", False))
-    names.expression(action.to)
+        in_item = (field_path(action.argument) or [])[:1] == ["item"]
+        is_field = in_item or getattr(action.argument, "bare", False)
+        names.expression(action.argument, lenient=names_fields and is_field)
+    names.expression(action.to, lenient=names_fields)
+    if action.to and names_fields and "item" in names.bound:
+        common_mistakes.check_hidden_item(action.to, names)
     names.expression(action.where, lenient=True)
     names.expression(action.by, lenient=names_fields)
     names.expression(action.default)
@@ -63,6 +70,8 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
         if type(node) is Reference:
             names.analysis.names.add(name)
             names.positions(node)
+    elif verb.nouns.target == "variable":
+        _changed_object(node, verb, names)
     elif name in verb.nouns.places:
         return
     elif verb.nouns.target == "place":
@@ -79,6 +88,17 @@ def _object(action: Action, verb: Entry, names: Names) -> None:
         names.expression(
             node, lenient=verb.nouns.target == "label" and bool(name) and action.preposition.text != "with"
         )
+
+
+def _changed_object(node: Expression, verb: Entry, names: Names) -> None:
+    if type(node) is not Reference or node.qualifier or node.name in BUILT_IN:
+        names.report(f"{verb.name} needs a plain name here", node, f"As in: {_first_use(verb)}")
+    elif is_repository(node.name):
+        names.report(f"{verb.name} does not change a repository", node, f"Store it into the <{node.name}>.")
+    else:
+        names.reference(node)
+        if node.name not in names.bound:
+            names.updated.append(node)
 
 
 def _clauses(action: Action, verb: Entry, names: Names, registry: Registry) -> None:
@@ -136,8 +156,9 @@ def check_shape(shape: Shape, node: Expression, names: Names) -> None:
     """Validate the literal parts of a value, and report each error at its own span."""
     problems = len(names.analysis.problems)
     if type(node) is ObjectOf:
-        keys = {pair.key.text for pair in node.pairs}
-        for pair in node.pairs:
+        written = [pair for pair in node.pairs if not pair.computed]
+        keys = {pair.key.text for pair in written}
+        for pair in written:
             try:
                 member = shape.among(keys).member(pair.key.text)
             except AroError as error:
@@ -182,9 +203,12 @@ def _result(action: Action, verb: Entry | None, names: Names, again: bool) -> No
         if verb.nouns.result in ("reads", "keeps"):
             names.expression(node)
         else:
-            names.report(
-                f"{verb.name} needs a name in angle brackets here", node, f"As in: {_first_use(verb)}"
-            )
+            hint = f"As in: {_first_use(verb)}"
+            if type(node) is Member and verb.name == "Update":
+                hint = f"Write: Update the {node.target.span.text} with {{ [{node.key.span.text}]: ... }}."
+                if len(path := field_path(node) or []) == 2:
+                    hint = f"Write <{path[0]}: {json_text(path[1])}>."
+            names.report(f"{verb.name} needs a name in angle brackets here", node, hint)
     elif (
         verb.nouns.result == "keeps"
         and node.qualifier

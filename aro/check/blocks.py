@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from aro.check import common_mistakes
 from aro.check.actions import check_action
 from aro.check.names import Names
 from aro.errors import Span
@@ -39,7 +40,6 @@ class Blocks:
                 self._control(statement)
 
     def _action(self, action: Action) -> None:
-        name = action.result.name if type(action.result) is Reference else ""
         again = "while" in self._loops
         verb = check_action(action, self.names, self._registry, again=again)
         if verb is None:
@@ -48,14 +48,13 @@ class Blocks:
             self.linked.append((action, verb, bool(self._loops)))
         if "parallel" not in self._loops:
             return
+        changed = action.result if again and verb.nouns.result == "binds" else verb.changed_name(action)
         if "crawl" in verb.uses:
             hint = "Give Crawl the whole list: it works on many pages at once by itself."
             self.names.report("Crawl cannot stand in a parallel loop", action.verb, hint)
-        elif name in self._shared and (
-            verb.nouns.result in ("rebinds", "configures") or (again and verb.nouns.result == "binds")
-        ):
+        elif type(changed) is Reference and changed.name in self._shared:
             hint = "Store each pass's result in a repository, and Retrieve them after the loop."
-            self.names.report(f"the passes of a parallel loop cannot change <{name}>", action.result, hint)
+            self.names.report(f"the passes of a parallel loop cannot change <{changed.name}>", changed, hint)
 
     def _control(self, statement: Statement) -> None:
         names = self.names
@@ -70,6 +69,7 @@ class Blocks:
                     for word in filter(None, (statement.item, statement.index)):
                         names.bind(word.text, word)
                     names.expression(statement.where)
+                    common_mistakes.check_quoted_fields(statement, names)
                     self.block(statement.body)
             case ForRange():
                 names.expression(statement.start)

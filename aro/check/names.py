@@ -43,7 +43,7 @@ class Names:
         self.perhaps: set[str] = set()  # those bound under a `when`
         self.ever: dict[str, Span] = dict(given)
         self.unknown: list[Reference] = []  # another set may yet supply these
-        self.updated: list[Reference] = []  # names that an Update changes before the set has bound them
+        self.updated: list[Reference] = []  # names that are changed before the set has bound them
         self.uses: Uses = {}
         self.changed: dict[str, Span] = {}  # the repositories that it stores into or deletes from
         self.statement: Node | None = None  # the one being checked, if it has a verb
@@ -87,7 +87,11 @@ class Names:
         elif type(node) is Template:
             self._operands(node.parts, joined=True, lenient=lenient)
         elif type(node) is Binary:
-            self._operands((node.left, node.right), joined=node.operator == "++", lenient=lenient)
+            if node.operator == "or":  # either side may be the whole value
+                self.expression(node.left, lenient=lenient)
+                self.expression(node.right, lenient=lenient)
+            else:
+                self._operands((node.left, node.right), joined=node.operator == "++", lenient=lenient)
             if node.operator == "matches" and type(node.right) is Literal:
                 self._pattern(Regex(node.right.span, str(node.right.value), ""))
         elif type(node) is Regex:

@@ -12,7 +12,9 @@ from aro.editor.outline import Token
 from aro.registry import Table
 from aro.syntax.actions import CLAUSES
 
-_STARTERS = ("for each", "parallel for each", "match", "case", "otherwise", "while", "break", "Publish as")
+_LOOPS = ("for each", "parallel for each", "while", "break")
+_STARTERS = ("when", "match", "case", "otherwise", *_LOOPS, "Publish as")
+_PER_ITEM = ("where", "to", "by")  # the clauses in which <item> is the record in hand
 
 
 class Choice(NamedTuple):
@@ -40,6 +42,8 @@ def _choices(cursor: Cursor, start: int, before: str) -> Iterable[Choice]:
         starters = _plain(_STARTERS, Kind.Keyword)
         return [*_entries(cursor, "verb"), *starters] if cursor.section else ()
     previous = tokens[-1]
+    if [token.text.lower() for token in tokens] == ["otherwise"]:
+        return _plain(["when"], Kind.Keyword)
     if previous.kind in String and previous.kind is not String.Interpol and _in_string(tokens, start):
         return _entries(cursor, "operation") if before.endswith("|") and cursor.takes_fields() else ()
     if previous.text == "${":
@@ -87,7 +91,13 @@ def _nouns(cursor: Cursor, *, is_first: bool) -> list[Choice]:
     if verb and is_first and verb.nouns.result in ("binds", "names"):
         return []  # a new name, so there is nothing to suggest
     places = verb.nouns.places + verb.nouns.wrappers if verb and not is_first else ()
-    return [*_plain(places, Kind.Constant), *_plain(cursor.names(), Kind.Variable)]
+    on_lists = verb and "where" in verb.clauses.needs + verb.clauses.allows
+    per_item = on_lists and any(token.text.lower() in _PER_ITEM for token in cursor.statement.tokens)
+    return [
+        *_plain(places, Kind.Constant),
+        *_plain(["item"] if per_item else (), Kind.Variable),
+        *_plain(cursor.names(), Kind.Variable),
+    ]
 
 
 def _clauses(cursor: Cursor) -> list[str]:

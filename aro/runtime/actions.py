@@ -11,7 +11,7 @@ from aro.runtime.call import Call, CallSite
 from aro.runtime.expressions import compile_expression, placed
 from aro.runtime.frame import Frame, Leave
 from aro.syntax.nodes import Action
-from aro.values import Missing, Value
+from aro.values import DEFAULTED, Missing, Unreadable, Value
 
 if TYPE_CHECKING:
     from aro.runtime.trace import Trace
@@ -27,8 +27,11 @@ def compile_action(action: Action, registry: Registry, *, again: bool, trace: "T
     name = site.name if site.verb.nouns.result in ("binds", "rebinds") else None
     default = compile_expression(action.default) if action.default else None
 
-    def recover(error: Exception) -> Value:
+    def recover(error: Exception, frame: Frame) -> Value:
         if default and isinstance(error, Missing):
+            return None
+        if default and name and isinstance(error, Unreadable):
+            frame.work.effects.notes.append(DEFAULTED)
             return None
         raise blamed(error, action.span)
 
@@ -36,7 +39,7 @@ def compile_action(action: Action, registry: Registry, *, again: bool, trace: "T
         try:
             value = await pending
         except Exception as error:
-            value = recover(error)
+            value = recover(error, frame)
         if name:
             frame.variables[name] = default(frame) if value is None and default else value
 
@@ -44,7 +47,7 @@ def compile_action(action: Action, registry: Registry, *, again: bool, trace: "T
         try:
             value = run(source(frame), Call(site, frame))
         except Exception as error:
-            value = recover(error)
+            value = recover(error, frame)
         if type(value) is CoroutineType:
             return finish(value, frame)
         if name:

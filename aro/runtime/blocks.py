@@ -1,4 +1,4 @@
-"""Turns blocks, loops and `match` into steps."""
+"""Turns blocks, loops, `match` and `when` into steps."""
 
 import asyncio
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from aro.runtime.frame import Broke, Frame
 from aro.runtime.operators import matches
 from aro.runtime.trace import Trace
 from aro.syntax import nodes
-from aro.values import Value, describe, listed
+from aro.values import ROUND_DOWN, Value, describe, listed
 
 PARALLEL_PASSES = 16
 _PAUSE_MASK = 4095  # a long loop yields to the event loop this often
@@ -44,8 +44,7 @@ class Blocks:
             case nodes.Match():
                 return self._match(node)
             case nodes.ForEach():
-                items = compile_expression(node.items)
-                return self._for(node, lambda frame: _iterable(items(frame)))
+                return self._for(node, _items(node.items))
             case nodes.ForRange():
                 start, stop = _bound(node.start), _bound(node.stop)
                 each = nodes.ForEach(node.span, node.item, None, node.stop, None, node.body)
@@ -119,11 +118,10 @@ class Blocks:
 
     def _rebound(self, body: nodes.Block) -> set[str]:
         return {
-            node.result.name
+            changed.name
             for node in nodes.walk(*body)
             if type(node) is nodes.Action
-            and type(node.result) is nodes.Reference
-            and self._registry.find("verb", node.verb.text).nouns.result in ("rebinds", "configures")
+            and (changed := self._registry.find("verb", node.verb.text).changed_name(node))
         }
 
     def _while(self, node: nodes.While) -> Step:
@@ -144,8 +142,17 @@ class Blocks:
         return step
 
 
-def _iterable(value: Value) -> Iterable[Value]:
-    return value if type(value) is Rows else listed(value)
+def _items(node: nodes.Expression) -> Evaluate:
+    evaluate = compile_expression(node)
+
+    def items(frame: Frame) -> Iterable[Value]:
+        value = evaluate(frame)
+        if type(value) is dict:
+            hint = "to loop over its fields, Compute its `entries`"
+            frame.work.effects.notes.append(f"`for each` at {node.span} took an object as one item ({hint})")
+        return value if type(value) is Rows else listed(value)
+
+    return items
 
 
 def _bound(node: nodes.Expression) -> Evaluate:
@@ -155,7 +162,8 @@ def _bound(node: nodes.Expression) -> Evaluate:
         value = evaluate(frame)
         if type(value) is int or (type(value) is float and value.is_integer()):
             return int(value)
-        raise AroError(f"a range needs whole numbers, not {describe(value)}", span=node.span)
+        hint = ROUND_DOWN if type(value) is float else None
+        raise AroError(f"a range needs whole numbers, not {describe(value)}", hint, node.span)
 
     return whole
 

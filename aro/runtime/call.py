@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from aro.partial_reads import measured, measures_object
 from aro.program import VARIES, constant, is_repository
 from aro.registry import Entry, Registry
-from aro.runtime.conditions import compile_condition
-from aro.runtime.expressions import Evaluate, abridged, compile_expression, follow, path_of
+from aro.runtime.conditions import compile_condition, compile_mapping
+from aro.runtime.expressions import Evaluate, abridged, compile_expression, compile_logged, follow, path_of
 from aro.runtime.frame import Frame, Repository
 from aro.runtime.lookups import Lookup
+from aro.runtime.record_fields import with_fields
 from aro.store.selectors import SelectorCount
 from aro.syntax.nodes import Action, Binary, Expression, Literal, Reference, walk
 from aro.values import Fields, Value
@@ -46,6 +47,7 @@ class CallSite:
         self.name = result.name if type(result) is Reference else ""
         self.qualifier = result.qualifier.text if type(result) is Reference and result.qualifier else None
         self.path = path_of(result) if type(result) is Reference else []  # the qualifier, as fields
+        self.quoted = type(result) is Reference and bool(result.qualifier and result.qualifier.quoted)
         self.target = target.name if type(target) is Reference else ""
         self.target_qualifier = (
             target.qualifier.text if type(target) is Reference and target.qualifier else None
@@ -55,17 +57,20 @@ class CallSite:
         self.choice = lowered if lowered in (verb.nouns.qualifiers or ()) else None
         if self.choice and self.choice == self.qualifier:
             result = Reference(result.span, self.name)
+        compile_subject = compile_logged if verb.name == "Log" else compile_expression
         self.subject = (
-            compile_expression(result) if verb.nouns.result in ("reads", "mentions", "keeps") else _nothing
+            compile_subject(result) if verb.nouns.result in ("reads", "mentions", "keeps") else _nothing
         )
         in_part = measures_object(action, self.stages[0])
         self.object = (in_part and abridged(target)) or _compile_object(action, verb)
         self.written_argument = _compile(action.argument)
         self.argument = self._compile_argument()
-        self.to = _compile(action.to)
+        maps = "field" in verb.clauses.allows
+        self.to = compile_mapping(action.to) if action.to and maps else _compile(action.to)
         self.by = _compile(action.by)
-        self.where = compile_condition(action.where) if action.where else None
-        self.lookup = Lookup(action.where) if action.where else None
+        where = with_fields(action.where) if action.where else None
+        self.where = compile_condition(where) if where else None
+        self.lookup = Lookup(where) if where else None
         if self.lookup and verb.name in _FILTERS and is_repository(self.target) and not self.target_qualifier:
             self.object = partial(_candidates, self.lookup, self.target)
         self.wanted_id = _wanted_id(action.where)
@@ -246,7 +251,7 @@ def _compile_object(action: Action, verb: Entry) -> Evaluate:
     name, path = node.name, path_of(node)
     if (
         name in verb.nouns.places
-        or verb.nouns.target in ("repository", "place")
+        or verb.nouns.target in ("repository", "place", "variable")
         or ("delete" in verb.uses and is_repository(name))
     ):
         return _nothing

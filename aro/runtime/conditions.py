@@ -14,12 +14,14 @@ from aro.runtime.expressions import (
 from aro.runtime.frame import Frame
 from aro.runtime.operators import COMPARISONS, ORDERINGS, Operator
 from aro.runtime.ordering import text_keys
+from aro.runtime.record_fields import ITEM, as_written, quoted_name, row_field, with_item, written_name
 from aro.shapes import is_number
 from aro.syntax.nodes import Binary, Expression, FeatureSet, Member, Reference, walk
-from aro.values import Fields, Missing, Value, field, has_digit, text
+from aro.values import Fields, Missing, Value, has_digit, has_field, text
 
 
 def compile_condition(node: Expression) -> Evaluate:
+    """The clause must have been through `with_fields`."""
     return _Conditions().test(node)
 
 
@@ -47,23 +49,31 @@ def compile_guard(feature_set: FeatureSet) -> Evaluate | None:
     return passes
 
 
-def row_field(row: Value, name: str) -> Value:
-    """A scalar has one field, itself, under the name `value` or `item`."""
-    if type(row) is dict:
-        if name in row:
-            return row[name]
-    elif isinstance(row, Fields):
-        return field(row, name)
-    elif name in ("value", "item"):
-        return row
-    raise Missing(f"the record has no field `{name}`")
+def compile_mapping(node: Expression) -> Evaluate:
+    """An expression of the record in hand, in which an absent field is an error."""
+    return _Mapping().compile(with_item(node))
+
+
+class _Mapping(Expressions):
+    def reference(self, node: Reference) -> Evaluate:
+        variable, of_row = super().reference(node), _of_row(node)
+
+        def evaluate(frame: Frame) -> Value:
+            if is_variable(node.name, frame) and not has_field(frame.row, node.name) and node.name != ITEM:
+                return variable(frame)
+            try:
+                return of_row(frame)
+            except AroError as error:
+                raise placed(error, node.span) from None
+
+        return evaluate
 
 
 class _Conditions(Expressions):
     """In `<url> == <url>`, the left name is the record's field and the right one is the variable."""
 
     def reference(self, node: Reference) -> Evaluate:
-        variable, of_row = super().reference(node), _of_row(node)
+        variable, of_row = super().reference(as_written(node)), _of_row(node)
 
         def evaluate(frame: Frame) -> Value:
             try:
@@ -71,7 +81,13 @@ class _Conditions(Expressions):
             except Missing:
                 return variable(frame)
 
-        return evaluate
+        def item(frame: Frame) -> Value:
+            """A variable of that name hides a record, but not its field or a scalar."""
+            row = frame.row
+            hidden = isinstance(row, dict | Fields) and not has_field(row, "item") and frame.knows("item")
+            return variable(frame) if hidden else evaluate(frame)
+
+        return item if node.name == ITEM else evaluate
 
     def test(self, node: Expression) -> Evaluate:
         """A record without the field fails this test alone, and not those that are joined to it."""
@@ -85,6 +101,8 @@ class _Conditions(Expressions):
         either, right = self.operand(node.left, node), _Criteria().operand(node.right, node)
         compare = _comparison(node.operator)
         subject = _of_row(node.left) if type(node.left) is Reference else either
+        if (quoted := quoted_name(node.left)) is not None:
+            either = _field_or_text(quoted, node.operator)
         on_right = [found.name for found in walk(node.right) if type(found) is Reference]
 
         def evaluate(frame: Frame) -> Value:
@@ -102,18 +120,25 @@ class _Criteria(Expressions):
     """The right of a comparison. A missing value here is an error, not a failed test."""
 
     def reference(self, node: Reference) -> Evaluate:
-        variable, of_row = super().reference(node), _of_row(node)
+        variable, of_row = super().reference(as_written(node)), _of_row(node)
 
         def evaluate(frame: Frame) -> Value:
             known = is_variable(node.name, frame)
             try:
                 return variable(frame) if known else of_row(frame)
             except Missing as error:
-                neither = f"<{node.name}> is neither a name nor a field of the record"
+                neither = f"{node.span.text} is neither a name nor a field of the record"
                 hint = error.hint or "A field that some records lack belongs on the left of the comparison."
                 raise AroError(error.message if known else neither, hint, node.span) from None
 
         return evaluate
+
+
+def _field_or_text(quoted: str, operator: str) -> Evaluate:
+    """Quoted text that is compared with a field, as in `"sale" in <tags>` or `"Unit price" > <cost>`."""
+    if operator in ("in", "not in"):
+        return lambda frame: quoted
+    return lambda frame: row_field(frame.row, quoted) if has_field(frame.row, quoted) else quoted
 
 
 def _false_if_missing(test: Evaluate, subject: Expression) -> Evaluate:
@@ -132,7 +157,7 @@ def _false_if_missing(test: Evaluate, subject: Expression) -> Evaluate:
 
 
 def is_variable(name: str, frame: Frame) -> bool:
-    return frame.knows(name) or name in BUILT_IN or is_repository(name)
+    return frame.knows(written_name(name)) or name in BUILT_IN or is_repository(name)
 
 
 def _comparison(operator: str) -> Operator:

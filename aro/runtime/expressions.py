@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from aro.errors import AroError, Span
+from aro.errors import AroError, Span, shorten
 from aro.partial_reads import measured, searched
 from aro.program import VARIES, constant, is_repository
 from aro.runtime.frame import Frame, Repository
 from aro.runtime.operators import OPERATORS, Operator, in_range, number
 from aro.syntax import nodes
 from aro.syntax.nodes import Expression, Reference
-from aro.values import TYPE_TESTS, Missing, Value, field, text
+from aro.values import TYPE_TESTS, Missing, Unreadable, Value, describe, field, plain, text
 
 Evaluate = Callable[[Frame], Value]
 
@@ -41,11 +41,13 @@ class Expressions:
             case nodes.Binary():
                 return self.binary(node)
             case nodes.Template():
-                parts = [self.compile(part) for part in node.parts]
-                return lambda frame: "".join([text(part(frame)) for part in parts])
+                parts = [self.text_of(part) for part in node.parts]
+                return lambda frame: "".join([part(frame) for part in parts])
             case nodes.ListOf():
                 items = [self.compile(item) for item in node.items]
                 return lambda frame: [item(frame) for item in items]
+            case nodes.ObjectOf() if any(pair.computed for pair in node.pairs):
+                return self._computed_object(node)
             case nodes.ObjectOf():
                 return _object([(pair.key.text, self.compile(pair.value)) for pair in node.pairs])
             case nodes.Member():
@@ -61,8 +63,39 @@ class Expressions:
             case nodes.Exists():
                 return _exists(self.operand(node.operand, node))
         assert type(node) is nodes.Aggregate
-        keys = [node.field.name, *path_of(node.field)] if node.field else []
-        return lambda frame: {"function": node.function.text, "field": ".".join(keys) or None}
+        name = node.field and ".".join(nodes.field_path(node.field) or [constant(node.field)])
+        return lambda frame: {"function": node.function.text, "field": name}
+
+    def text_of(self, node: Expression) -> Evaluate:
+        """A part of `${...}` or `++`. Null adds nothing, and is counted."""
+        part = self.compile(node)
+        if type(node) is nodes.Literal and type(node.value) is str:
+            return part
+
+        def evaluate(frame: Frame) -> str:
+            if (value := part(frame)) is not None:
+                return text(value)
+            frame.work.effects.notes.append(f"nulls left out of the text at {node.span}")
+            return ""
+
+        return evaluate
+
+    def _computed_object(self, node: nodes.ObjectOf) -> Evaluate:
+        keys = [pair.computed or nodes.Literal(pair.key.span, pair.key.text) for pair in node.pairs]
+        pairs = [
+            (_applied_with(_key, self.compile(key), None, key.span), self.compile(pair.value), key.span)
+            for key, pair in zip(keys, node.pairs, strict=True)
+        ]
+
+        def evaluate(frame: Frame) -> Value:
+            built: dict[str, Value] = {}
+            for key, value, span in pairs:
+                if (name := key(frame)) in built:
+                    raise AroError(f"this object would have the key `{shorten(name)}` twice", span=span)
+                built[name] = value(frame)
+            return built
+
+        return evaluate
 
     def operand(self, node: Expression, parent: Expression) -> Evaluate:
         """A repository is not loaded whole for an operator that needs little of it."""
@@ -93,6 +126,8 @@ class Expressions:
         return evaluate
 
     def binary(self, node: nodes.Binary) -> Evaluate:
+        if node.operator == "++":
+            return _applied(OPERATORS["++"], self.text_of(node.left), self.text_of(node.right), node.span)
         left, right = self.operand(node.left, node), self.operand(node.right, node)
         if node.operator in ("and", "or"):
             return logical(node.operator, left, right)
@@ -101,7 +136,16 @@ class Expressions:
         return _applied(OPERATORS[node.operator], left, right, node.span)
 
 
+class _Logged(Expressions):
+    """Log is for seeing what is there, so its text shows null."""
+
+    def text_of(self, node: Expression) -> Evaluate:
+        part = self.compile(node)
+        return lambda frame: text(part(frame))
+
+
 compile_expression = Expressions().compile
+compile_logged = _Logged().compile
 
 
 def abridged(node: Expression) -> Evaluate | None:
@@ -114,7 +158,7 @@ def abridged(node: Expression) -> Evaluate | None:
 def logical(operator: str, left: Evaluate, right: Evaluate) -> Evaluate:
     if operator == "and":
         return lambda frame: bool(left(frame) and right(frame))
-    return lambda frame: bool(left(frame) or right(frame))
+    return lambda frame: left(frame) or right(frame)
 
 
 def _object(pairs: list[tuple[str, Evaluate]]) -> Evaluate:
@@ -147,6 +191,14 @@ def _applied_with(apply: Operator, left: Evaluate, fixed: Value, span: Span) -> 
             raise placed(error, span) from None
 
     return evaluate
+
+
+def _key(value: Value, _: None) -> str:
+    if value is None:
+        raise Unreadable("null cannot be a key", 'Give it a stand-in, as in [<name> or "unknown"].')
+    if type(plain(value)) in (list, dict):
+        raise AroError(f"{describe(value)} cannot be a key")
+    return text(value)
 
 
 def _negate(value: Value, _: None) -> Value:

@@ -1,6 +1,7 @@
 """One run of one feature set, and the names that it can see."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -40,6 +41,13 @@ class Broke(Leave):
     pass
 
 
+def _references(variables: dict[str, Value], name: str) -> int:
+    return sys.getrefcount(variables[name])
+
+
+_HELD_ONCE = _references({"probe": []}, "probe")  # measured, since it depends on the version of Python
+
+
 class Frame:
     __slots__ = ("caller", "depth", "row", "run", "settings", "variables", "work")
 
@@ -75,6 +83,15 @@ class Frame:
 
     def knows(self, name: str) -> bool:
         return self.owner(name) is not None or name in self.run.published
+
+    def unshared(self, name: str) -> Value:
+        """The list or object under a name, ready to be changed in place: a copy, if anything else holds it.
+
+        Copying only then keeps a loop that adds to it linear, while no other name sees the change.
+        """
+        if name not in self.variables or _references(self.variables, name) > _HELD_ONCE:
+            self.variables[name] = self.lookup(name).copy()
+        return self.variables[name]
 
     def lookup(self, name: str) -> Value:
         if owner := self.owner(name):

@@ -8,13 +8,14 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from aro.errors import AroError
-from aro.runtime.conditions import is_variable, row_field
+from aro.runtime.conditions import is_variable
 from aro.runtime.expressions import Evaluate, compile_expression, follow, path_of
 from aro.runtime.frame import Frame
 from aro.runtime.operators import equality_hash
+from aro.runtime.record_fields import as_written, quoted_name, row_field
 from aro.store.indexes import Index
 from aro.store.repositories import Repositories
-from aro.syntax.nodes import Binary, Expression, Reference, walk
+from aro.syntax.nodes import Binary, Expression, Literal, Reference, transformed, walk
 from aro.values import Missing, Value
 
 Field = tuple[str, ...]  # a name, and the path below it
@@ -27,6 +28,7 @@ class _Equality(NamedTuple):
     wanted: Evaluate
     names: list[str]  # that the value reads
     field_on_right: bool
+    quoted: str | None  # a value in quotes, which a field of that name would hide
 
 
 class Lookup:
@@ -45,9 +47,9 @@ class Lookup:
             if not all(is_variable(read, frame) for read in equality.names):
                 return False
             # On the right, a variable hides a field. On the left, a field hides a variable.
+            hidden = equality.names if equality.quoted is None else [equality.quoted]
             return not equality.field_on_right or not (
-                is_variable(equality.field[0], frame)
-                or any(index((read,)).has_digests() for read in equality.names)
+                is_variable(equality.field[0], frame) or any(index((read,)).has_digests() for read in hidden)
             )
 
         usable = list(filter(applies, self._equalities))
@@ -71,9 +73,11 @@ def _equalities(node: Expression) -> Iterator[_Equality]:
         case Binary(operator="=="):
             for field, value in ((node.left, node.right), (node.right, node.left)):
                 if type(field) is Reference:
-                    names = [found.name for found in walk(value) if type(found) is Reference]
+                    quoted = quoted_name(value)
+                    wanted = transformed(value, as_written) if quoted is None else Literal(value.span, quoted)
+                    names = [found.name for found in walk(wanted) if type(found) is Reference]
                     path = (field.name, *path_of(field))
-                    yield _Equality(path, compile_expression(value), names, field is node.right)
+                    yield _Equality(path, compile_expression(wanted), names, field is node.right, quoted)
 
 
 def _digest(fields: tuple[Field, ...], record: Value) -> int | None:

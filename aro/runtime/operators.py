@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from aro.errors import AroError
-from aro.values import Value, as_date, describe, patterns, plain, text
+from aro.values import ROUND_DOWN, Unreadable, Value, as_date, describe, patterns, plain, text
 from aro.values.abridged import Abridged
 
 MAX_TEXT = 2**30
@@ -28,8 +28,13 @@ def as_number(value: Value) -> int | float | None:
 def number(value: Value, doing: str) -> int | float:
     if (found := as_number(value)) is None:
         hint = "`++` joins text, and the `number` operation reads a price." if type(value) is str else None
-        raise AroError(f"cannot {doing} {describe(value)}: it is no number", hint)
+        raise _fault(value)(f"cannot {doing} {describe(value)}: it is no number", hint)
     return found
+
+
+def _fault(*values: Value) -> type[AroError]:
+    """A page can give any text, or nothing. A list in place of a number is the script's mistake."""
+    return AroError if any(type(plain(value)) in (list, dict) for value in values) else Unreadable
 
 
 def in_range(result: int | float) -> int | float:
@@ -60,17 +65,17 @@ def _arithmetic(doing: str, compute: Operator) -> Operator:
 
 def _divide(left: float, right: float) -> float:
     if not right:
-        raise AroError("cannot divide by zero")
-    if type(left) is float or type(right) is float:
-        return left / right
-    return left // right if (left < 0) == (right < 0) else -(-left // right)
+        raise Unreadable("cannot divide by zero")
+    return left // right if type(left) is type(right) is int and not left % right else left / right
 
 
 def _remainder(left: float, right: float) -> float:
     if left != int(left) or right != int(right):
-        raise AroError("`%` needs whole numbers")
-    left, right = int(left), int(right)
-    return left % right if left >= 0 < right else left - right * _divide(left, right)
+        raise AroError("`%` needs whole numbers", ROUND_DOWN)
+    if not right:
+        raise Unreadable("cannot divide by zero")
+    rest = abs(int(left)) % abs(int(right))
+    return -rest if left < 0 else rest
 
 
 def check_length(length: int) -> None:
@@ -131,7 +136,7 @@ def _ordering(compare: Operator) -> Operator:
         if pair := comparable(left, right):
             return compare(*pair)
         hint = "Only numbers and dates have an order. The `number` operation reads a price from text."
-        raise AroError(f"cannot compare {describe(left)} with {describe(right)}", hint)
+        raise _fault(left, right)(f"cannot compare {describe(left)} with {describe(right)}", hint)
 
     return apply
 

@@ -31,6 +31,7 @@ class Trace:
     def watching(self, site: CallSite, step: Step) -> Step:
         read = [node for node in walk(site.action) if type(node) is Reference]
         heading, role = self._heading(site), site.verb.nouns.result
+        changes_target = site.verb.nouns.target == "variable"
         # A statement that runs handlers is shown before them.
         leads = role == "event" or (role == "kind" and "follow" not in site.verb.uses)
 
@@ -39,7 +40,7 @@ class Trace:
                 self._say(f"{heading}  → {outcome}" if outcome else heading, frame)
 
             links = len(frame.work.effects.links)
-            if leads or role in ("reads", "mentions"):
+            if leads or (role in ("reads", "mentions") and not changes_target):
                 show()
             try:
                 if pending := step(frame):
@@ -51,6 +52,8 @@ class Trace:
                 batches = frame.work.effects.links[links:]
                 found = [url for batch in batches if not batch.refused for url in batch.urls]
                 show(counted(len(found), "link") + (f", such as {found[0]}" if found else ""))
+            elif changes_target:
+                show(self._shown(frame.variables[site.target], site, read, frame))
             elif role in ("binds", "rebinds") or (role == "keeps" and site.name in frame.variables):
                 show(self._shown(frame.variables[site.name], site, read, frame))
             elif role == "keeps":
@@ -77,7 +80,7 @@ class Trace:
         secret = any(self._is_secret(node, frame) for node in read)
         if secret and not isinstance(value, Response):
             self._remember(value)
-            self._secret_names.add(site.name)
+            self._secret_names.add(site.target if site.verb.nouns.target == "variable" else site.name)
             return HIDDEN
         return self._brief(value)
 

@@ -5,7 +5,17 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from aro.errors import LoadError, Span, shorten
-from aro.syntax.nodes import Action, Aggregate, Expression, Pipeline, Qualifier, Reference, Word
+from aro.syntax.nodes import (
+    Action,
+    Aggregate,
+    Expression,
+    Literal,
+    Pipeline,
+    Qualifier,
+    Reference,
+    Word,
+    field_path,
+)
 from aro.syntax.tokens import mistake
 
 # Each clause's field of `Action`, in the order in which they must be written.
@@ -33,7 +43,9 @@ def phrase(span: Span, article: Word | None, value: Expression) -> Phrase:
     return Phrase(value, article is not None)
 
 
-def aggregate(span: Span, function: Word, _open: Word, field: Reference | None, _close: Word) -> Phrase:
+def aggregate(span: Span, function: Word, _open: Word, field: Expression | None, _close: Word) -> Phrase:
+    if field and not field_path(field) and not (type(field) is Literal and type(field.value) is str):
+        raise call_mistake(function.span)
     return Phrase(Aggregate(span, function, field))
 
 

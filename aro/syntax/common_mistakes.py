@@ -10,7 +10,7 @@ from aro.syntax.error_context import ErrorContext
 from aro.syntax.tokens import UNKNOWN, mistake
 
 _COMMENTS = "Write `// comment` to the end of the line, or `(* comment *)`."
-_CONDITIONS = 'End a statement with `when`, like: Log "big" to the <console> when <n> > 9. Or use `match`.'
+_WHEN = "Write it like: when <n> > 9 { ... } otherwise when <n> > 5 { ... } otherwise { ... }"
 
 # What the script holds where the parser stopped, with its message and hint.
 _SIGNS = {
@@ -75,11 +75,31 @@ def foreign_sign(context: ErrorContext) -> LoadError | None:
 
 def conditional(context: ErrorContext) -> LoadError | None:
     if context.words[0] in ("if", "else", "elif", "unless"):
-        return mistake(f"ARO has no `{context.words[0]}`.", context.first.span, _CONDITIONS)
+        return mistake(f"ARO has no `{context.words[0]}`.", context.first.span, _WHEN)
     if context.text == "if" and not context.on_new_line:
         return mistake("ARO has no `if`.", context.found.span, "Write `when`.")
     if context.text == "if" and "STOP" not in context.expected:
-        return mistake("ARO has no `if`.", context.found.span, _CONDITIONS)
+        return mistake("ARO has no `if`.", context.found.span, _WHEN)
+    return None
+
+
+def when_block(context: ErrorContext) -> LoadError | None:
+    first = context.first
+    if context.words[0] == "otherwise" and first.type != "OTHERWISE" and "CASE" not in context.expected:
+        message = "`otherwise` must follow the `}` of a `when`, or be the last part of a `match`."
+        return mistake(message, first.span, _WHEN)
+    if first.span.text == "When" and context.text == "{":
+        return mistake("`When` with a capital is the verb of a test.", first.span, "Write `when`.")
+    if first.type == "WHEN_BLOCK" and context.words[1:2] == ["the"] and len(context.words) == 3:
+        hint = "Remove `the`. In a test, write `When` with a capital."
+        return mistake("A condition does not start with `the`.", context.previous.span, hint)
+    if context.text == "{" and "STOP" in context.expected:
+        for before, token in pairwise(context.statement):
+            if token.type == "WHEN":
+                end = context.span(before.span.end, before.span.end)
+                return mistake(
+                    "This statement has no full stop before the `when` block.", end, "End it with `.`"
+                )
     return None
 
 

@@ -60,16 +60,23 @@ def pair(span: Span, key: Word | Literal | Template, _colon: Word, value: Expres
     return Pair(span, key, value)
 
 
+def computed_pair(
+    span: Span, _open: Word, key: Expression, _close: Word, _colon: Word, value: Expression
+) -> Pair:
+    return Pair(span, Word(key.span, ""), value, key)
+
+
 def object_of(span: Span, *parts: Pair | Word) -> ObjectOf:
-    pairs: dict[str, Pair] = {}
-    for each in parts:
-        if isinstance(each, Pair) and (first := pairs.setdefault(each.key.text, each)) is not each:
+    pairs = tuple(each for each in parts if isinstance(each, Pair))
+    by_key: dict[str, Pair] = {}
+    for each in pairs:
+        if not each.computed and (first := by_key.setdefault(each.key.text, each)) is not each:
             raise mistake(
                 f"This object has the key `{shorten(each.key.text)}` twice.",
                 each.key.span,
                 f"Rename or remove one of them. The first is on line {first.span.line}.",
             )
-    return ObjectOf(span, tuple(pairs.values()))
+    return ObjectOf(span, pairs)
 
 
 def member(span: Span, target: Expression, dotted: Word) -> Member:

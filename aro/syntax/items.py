@@ -21,6 +21,8 @@ class Item(Struct):
     span: Span
     newlines: int  # between the item before and this one
     spread: bool = False  # of a bracket: whether a line ends directly inside it
+    has_cases: bool = False  # of a block: whether it is that of a `match`
+    follows_brace: bool = False  # the `otherwise` of a `when` stands on the line of the `}` before it
 
 
 def items(source: Source) -> list[Item]:
@@ -39,10 +41,15 @@ def items(source: Source) -> list[Item]:
     for token, choices in parsed_tokens(source):
         for comment in _COMMENT.finditer(source.text, position, token.span.start):
             add("COMMENT", Span(source, *comment.span()))
+        after_brace = before == "RBRACE"
         if token.type != END:
             position, before = token.span.end, _kind(token.type, before, choices)
             add(before, token.span)
-        if token.type in CLOSERS:
+        if token.type == "CASE":
+            brackets[-1].has_cases = True
+        elif token.type == "OTHERWISE":
+            found[-1].follows_brace = after_brace and not brackets[-1].has_cases
+        elif token.type in CLOSERS:
             brackets.pop()
         elif before in OPENERS:
             brackets.append(found[-1])

@@ -65,6 +65,8 @@ class Layout:
             return int(
                 before.kind not in OPENERS if level.spread else before.kind == "COMMENT" and written > 0
             )
+        if item.follows_brace and before.kind != "COMMENT":
+            return 0
         if self._due or before.kind == "COMMENT":
             return max(written, self._due)
         return 0 if item.kind in _STAYS_ON_LINE or level.kind == "HEADER" else written

@@ -45,6 +45,7 @@ def explain(context: ErrorContext) -> LoadError:
         _unclosed_block,
         _header,
         common_mistakes.conditional,
+        common_mistakes.when_block,
         common_mistakes.assignment,
         common_mistakes.loop_header,
         common_mistakes.broken_reference,

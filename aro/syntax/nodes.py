@@ -1,8 +1,10 @@
 """The syntax tree. It knows the shapes of statements, and no verb."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from aro.errors import Span
 
@@ -47,8 +49,9 @@ class ListOf(Node, frozen=True):
 
 
 class Pair(Node, frozen=True):
-    key: Word
+    key: Word  # its text is empty if the key is computed
     value: "Expression"
+    computed: "Expression | None" = None  # the `k` of `[k]: value`
 
 
 class ObjectOf(Node, frozen=True):
@@ -101,7 +104,7 @@ class Aggregate(Node, frozen=True):
     """`count()` or `sum(<field>)`, after `with`."""
 
     function: Word
-    field: Reference | None
+    field: "Expression | None"  # a name, quoted text or `<item>["text"]`
 
 
 Expression = (
@@ -152,6 +155,8 @@ class Case(Node, frozen=True):
 
 
 class Match(Node, frozen=True):
+    """Also a `when` block, whose cases have a `where` and no pattern."""
+
     subject: Expression
     cases: tuple[Case, ...]
 
@@ -230,6 +235,33 @@ def walk(*roots: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += reversed([*children(node)])
+
+
+def transformed(tree: Expression, change: Callable[[Any], Any]) -> Expression:
+    """A copy in which `change` has replaced each node, from the leaves up."""
+
+    def rebuilt(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(rebuilt, value))
+        if not isinstance(value, Node):
+            return value
+        fields = {name: rebuilt(getattr(value, name)) for name in value.__struct_fields__[1:]}
+        return change(replace(value, **fields))
+
+    result: Expression = rebuilt(tree)
+    return result
+
+
+def field_path(node: Expression) -> list[str] | None:
+    """The name and the fields of `<a: b.c>` or `<a>["b"].c`."""
+    match node:
+        case Reference(qualifier=None):
+            return [node.name]
+        case Reference(qualifier=Qualifier(text=text, quoted=quoted)):
+            return [node.name, *([text] if quoted else text.split("."))]
+        case Member(key=Literal(value=str(key))) if path := field_path(node.target):
+            return [*path, key]
+    return None
 
 
 def meaning(tree: Node) -> list[object]:

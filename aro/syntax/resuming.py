@@ -9,7 +9,7 @@ _PLACES = re.compile(
           (?P<header> \( \w [^()\n]* \) (?=\s* (?:\{|when\b|where\b)) )
         | (?P<statement>
               (?! (?i: from|to|into|with|where|when|by|default|and|or|not|in|is) [ ] ) [A-Z][\w.]*
-            | (?:parallel[ ])? for[ ]each | while | match
+            | (?:parallel[ ])? for[ ]each | while | match | when (?=.*\{[ ]*$)
           ) (?=[ ]+ (?:(?:the|an?)[ ]+)? (?: [<"{\[] | [\w-]+ [ ] (?:from|to|into|with) [ ] [^a-z] ))
       )
     # No place lies inside a comment or a text, even one that is never closed.

@@ -10,6 +10,7 @@ from aro.syntax.nodes import (
     Expression,
     ForEach,
     ForRange,
+    Literal,
     Match,
     Publish,
     Reference,
@@ -47,6 +48,15 @@ def case(span: Span, _case: Word, pattern: Expression, where: Expression | None,
 
 def otherwise(span: Span, _otherwise: Word, body: Block) -> Case:
     return Case(span, None, None, body)
+
+
+def otherwise_when(span: Span, _otherwise: Word, _when: Word, condition: Expression, body: Block) -> Case:
+    return Case(span, None, condition, body)
+
+
+def when_block(span: Span, when: Word, condition: Expression, body: Block, *others: Case | None) -> Match:
+    first = Case(span, None, condition, body)
+    return Match(span, Literal(when.span, True), (first, *filter(None, others)))
 
 
 def position(span: Span, _at: Word, name: Word) -> Word:

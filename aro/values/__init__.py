@@ -15,6 +15,8 @@ Value = Any
 BLANKS = frozenset(["", "-", "–", "—", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "null", "NULL", "None"])
 BLANKS |= {"#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}
 
+ROUND_DOWN = "To round down, write: Compute the <whole: floor> from <a> / <b>."
+
 
 class Missing(AroError):
     """A field or an item is absent, so a `default` clause applies."""
@@ -74,6 +76,8 @@ def _item(items: list[Value], key: Value) -> Value:
     if key in ("length", "count"):
         return len(items)
     index = 0 if key == "first" else -1 if key == "last" else key
+    if type(index) is float:
+        raise AroError(f"the position of an item is a whole number, not {index}", ROUND_DOWN)
     if type(index) is not int:
         hint = "Take one item with [0], or all of them in turn with `for each`."
         raise Missing(f"a list has no field `{shorten(text(key))}`", hint)
@@ -157,7 +161,7 @@ def describe(value: Value) -> str:
 
 
 def text(value: Value) -> str:
-    """The form that `${...}` and `++` give."""
+    """A value as text. `${...}` and `++` give this for all but null."""
     if type(value) is str:
         return value
     match value:
@@ -220,7 +224,7 @@ def parse_json(source: str, what: str = "the text") -> Value:
         return from_json(source)
     except msgspec.DecodeError as error:
         cause = str(error).removeprefix("JSON is malformed: ")
-        raise AroError(f"{what} is not JSON: {cause}", f"It starts {json_text(shorten(source))}.") from None
+        raise Unreadable(f"{what} is not JSON: {cause}", f"It starts {json_text(shorten(source))}.") from None
 
 
 def json_if_structured(source: str) -> Value:

@@ -5,6 +5,7 @@ import re
 from functools import cache, lru_cache
 
 from aro.errors import AroError, shorten
+from aro.values import Unreadable
 
 # Other scripts' signs and typographic spaces become ASCII; direction marks are removed.
 _PLAIN = str.maketrans("’ʼ٬．，–‒－\xa0\u2007\u2009\u202f", "'''.,---    ", "\u200e\u200f\u061c")
@@ -141,4 +142,4 @@ def _decimal_mark(language: str) -> str | None:
 
 
 def _unreadable(text: str, reason: str, hint: str) -> AroError:
-    return AroError(f'cannot read "{shorten(text)}" as a number: {reason}', hint)
+    return Unreadable(f'cannot read "{shorten(text)}" as a number: {reason}', hint)

@@ -33,6 +33,9 @@ RULES = {
         "parallel for each <x> in E with <concurrency:4> BODY",
         "for <i> from E to E BODY",
         "while E BODY",
+        "when E BODY",
+        "when E BODY Otherwise When E BODY otherwise BODY",
+        'Reduce <t> from <r> with sum ( "a~b" ) .',
         "match E { case /a+/ BODY case -1 where E BODY otherwise BODY }",
     ],
     "E": [
@@ -40,6 +43,7 @@ RULES = {
         *('"""\n~~a\n\n~~~~b~\n~~~\n\tc\n~~"""', '"""~\n~a\n~b"""', '"""\n\n"""', "[ ]", "{ }"),
         *("( E ) - E", "- ( E )", "( not E )", "E ++ E", "( E < E )", "( E Is~~Not E )", "E or E"),
         *("( E is a list )", "( E ) .b [ E ]", "[ E , E , ]", '{ k : E , "a~b" : E }'),
+        "{ [ E ] : E , k : E }",
     ],
 }
 GAPS = [*[" "] * 12, "\n", "\n\n\n", "\t ", "\n      ", " // c# \n", " (* c# *) ", "\n\n  (* c#\n     d *)\n"]
