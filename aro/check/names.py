@@ -87,8 +87,8 @@ class Names:
         elif type(node) is Template:
             self._operands(node.parts, joined=True, lenient=lenient)
         elif type(node) is Binary:
-            if node.operator == "or":  # either side may be the whole value
-                self.expression(node.left, lenient=lenient)
+            if node.operator == "or":
+                self._alternative(node.left, node.right, lenient=lenient)
                 self.expression(node.right, lenient=lenient)
             else:
                 self._operands((node.left, node.right), joined=node.operator == "++", lenient=lenient)
@@ -103,6 +103,17 @@ class Names:
                 self.report(f"unknown type `{node.type.text}`", node.type, hint)
             for child in children(node):
                 self.expression(child, lenient=lenient or type(node) in (Exists, Aggregate))
+
+    def _alternative(self, node: Expression, stand_in: Expression, *, lenient: bool) -> None:
+        """What stands before `or`. A flag that is read there is optional."""
+        if type(node) is Binary and node.operator == "or":
+            self._alternative(node.left, stand_in, lenient=lenient)
+            self._alternative(node.right, stand_in, lenient=lenient)
+            return
+        default = self.default
+        self.default = stand_in if type(node) is Reference else default
+        self.expression(node, lenient=lenient)
+        self.default = default
 
     def _operands(self, parts: tuple[Expression, ...], *, joined: bool, lenient: bool) -> None:
         """A literal is a trusted path only at the start of a value: not "/a" in "${name}/a"."""

@@ -80,6 +80,20 @@ class Expressions:
 
         return evaluate
 
+    def _optional(self, node: Expression) -> Evaluate:
+        """What stands before `or`. An absent field there is null, since the script says what stands in."""
+        if type(node) is nodes.Binary and node.operator == "or":
+            return logical("or", self._optional(node.left), self._optional(node.right))
+        read = self.compile(node)
+
+        def evaluate(frame: Frame) -> Value:
+            try:
+                return read(frame)
+            except Missing:
+                return None
+
+        return evaluate if type(node) in (Reference, nodes.Member) else read
+
     def _computed_object(self, node: nodes.ObjectOf) -> Evaluate:
         keys = [pair.computed or nodes.Literal(pair.key.span, pair.key.text) for pair in node.pairs]
         pairs = [
@@ -126,10 +140,12 @@ class Expressions:
         return evaluate
 
     def binary(self, node: nodes.Binary) -> Evaluate:
+        if node.operator == "or":
+            return logical("or", self._optional(node.left), self.compile(node.right))
         if node.operator == "++":
             return _applied(OPERATORS["++"], self.text_of(node.left), self.text_of(node.right), node.span)
         left, right = self.operand(node.left, node), self.operand(node.right, node)
-        if node.operator in ("and", "or"):
+        if node.operator == "and":
             return logical(node.operator, left, right)
         if (fixed := constant(node.right)) is not VARIES:
             return _applied_with(OPERATORS[node.operator], left, fixed, node.span)

@@ -57,3 +57,25 @@ def test_any_place_in_any_text_has_an_answer():
             assert 0 <= complete(cursor)[0] <= offset
             assert all(span.text for span in cursor.definitions())
             cursor.subject()
+
+
+def test_completion_and_hover_know_when_blocks_and_add():
+    start = "(A: B) {\nCreate the <xs> with [].\nwhen <xs> is empty { Create the <o> with { [1]: 2 }. }"
+
+    def cursor(ending):
+        file, text = Path("untitled"), start + ending
+        return Cursor(Project(file, {file: text}, [], built_in()), len(text))
+
+    for ending, wanted in {
+        "\n": {"when", "otherwise", "Add"},
+        " otherwise ": {"when"},
+        " otherwise when <": {"xs"},
+        "\nAdd <": {"o"},
+        "\nAdd <o> to the <": {"xs"},
+        "\nMap the <m> from <xs> ": {"to", "where"},
+        "\nMap the <m> from <xs> to <": {"item"},
+        "\nCompute the <r: ": {"range", "entries", "floor"},
+    }.items():
+        assert wanted <= {choice.label for choice in complete(cursor(ending))[1]}, ending
+    assert cursor("\nAdd").subject()[0].name == "Add"
+    assert cursor("\nCompute the <r: entries").subject()[0].name == "entries"

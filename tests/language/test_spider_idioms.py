@@ -78,6 +78,9 @@ def test_values(aro):
     cases = {
         "Create the <r> with [45 / 60 * 100, 6 / 2 ++ '', -7 / 2].": [75, "3", -3.5],
         'Create the <r> with [null or "Ann", "" or 0, "a" or 1 / 0, 1 and 2].': ["Ann", 0, "a", True],
+        'Create the <r> with <rows>[0].phone.home or <rows>[9] or <parameter: phone> or "none".': "none",
+        'Map the <r> from <rows> to <item>["In stock"] or null.': [None, True, None],
+        'Extract the <r> from { a: null }["a"][<column>][0] default 1.': 1,
         "Compute the <r: floor> from -7 / 2.": -4,
         "Compute the <r: keys> from { b: 1, a: 2 }.": ["b", "a"],
         "Compute the <r: values|sum> from { b: 1, a: 2 }.": 3,
@@ -212,6 +215,7 @@ def test_errors(aro):
         "Compute the <r> from [1] + 1 default 0.": "cannot add a list",
         "Compute the <r: range> from 1 to 1e18 default [].": "more than 1,000,000 items",
         "Compute the <r: range> from 1 to 5 by 0 default [].": "cannot step by the number 0",
+        "Create the <r> with { a: 1 }.typo == 1 or true.": "no field `typo`",
         "Create the <r> with { [null]: 1 }.": "null cannot be a key",
         'Create the <r> with { a: 1, ["a"]: 2 }.': "the key `a` twice",
         "Create the <r> with [1, 2, 3][3 / 2] default 0.": "<whole: floor>",
