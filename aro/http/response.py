@@ -11,12 +11,13 @@ from aro.html.shell import looks_like_shell
 from aro.html.walls import Wall, wall_of
 from aro.http.binary import Binary, is_binary
 from aro.http.message import Message
-from aro.values import Fields, Missing, Value, field, json_if_structured
+from aro.values import Fields, Missing, Unreadable, Value, field, json_if_structured, parse_json
 
 if TYPE_CHECKING:
     from aro.html.document import Document
 
 _DERIVED = ("text", "_utf8", "parsed", "body")  # cached readings of `content`
+_NOT_JSON = "Parse the response as `js`, or Read it with the qualifier `jsonl` or `raw`."
 
 
 def _shown(url: str) -> str:
@@ -88,7 +89,20 @@ class Response(Message, Fields):
 
     @cached_property
     def body(self) -> Value:
-        return Binary(self) if is_binary(self) else json_if_structured(self.text)
+        if is_binary(self):
+            return Binary(self)
+        body = json_if_structured(self.text)
+        if type(body) is str and self._claims_json and body.strip():
+            try:
+                parse_json(body, f"the body of {_shown(self.url)}")
+            except Unreadable as error:
+                raise Unreadable(error.message, f"{error.hint} {_NOT_JSON}") from None
+        return body
+
+    @property
+    def _claims_json(self) -> bool:
+        """An API's error page is often plain text, whatever its type."""
+        return self.status < 400 and self.media_type.endswith(("/json", "+json"))
 
     @cached_property
     def refresh(self) -> str | None:

@@ -220,18 +220,23 @@ def json_text(value: Value) -> str:
 
 
 def parse_json(source: str, what: str = "the text") -> Value:
+    """JSON from outside, with the slips that `lenient_json` allows."""
     try:
         return from_json(source)
-    except msgspec.DecodeError as error:
-        cause = str(error).removeprefix("JSON is malformed: ")
-        raise Unreadable(f"{what} is not JSON: {cause}", f"It starts {json_text(shorten(source))}.") from None
+    except msgspec.DecodeError:
+        from aro.values import lenient_json
+    try:
+        return lenient_json.decode(source)
+    except ValueError as error:
+        hint = f"It starts {json_text(shorten(source))}."
+        raise Unreadable(f"{what} is not JSON: {lenient_json.cause(error)}", hint) from None
 
 
 def json_if_structured(source: str) -> Value:
     """The object or list that `source` spells in JSON, or else `source` itself."""
     if source[:200].lstrip().startswith(("{", "[")):
         try:
-            return from_json(source)
-        except msgspec.DecodeError:
+            return parse_json(source)
+        except Unreadable:
             pass
     return source

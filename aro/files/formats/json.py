@@ -1,24 +1,16 @@
 """JSON and JSON Lines."""
 
-import re
 from typing import TextIO
 
 import msgspec
 
-from aro.errors import AroError
 from aro.files.formats import Format, Layout, Place
 from aro.files.rows import BATCH_SIZE, Rows
 from aro.values import Value, from_json, json_text, listed, parse_json
 
 
 def _read(source: str, place: Place, layout: Layout) -> Value:
-    try:
-        return parse_json(source, str(place))
-    except AroError as error:
-        if not (byte := re.search(r"\(byte (\d+)\)$", error.message)):
-            raise
-        line = source.encode().count(b"\n", 0, int(byte[1])) + 1
-        raise AroError(f"{error.message[: byte.start()]}(line {line})", error.hint) from None
+    return parse_json(source, str(place))
 
 
 def _read_lines(source: str, place: Place, layout: Layout) -> list[Value]:
@@ -36,7 +28,7 @@ def _scan_lines(file: TextIO, place: Place, layout: Layout) -> Rows:
 def _decode_lines(lines: list[str], first: int, place: Place) -> list[Value]:
     try:
         return [from_json(line) for line in lines if line.strip()]
-    except msgspec.DecodeError:  # again, slowly, to name the line
+    except msgspec.DecodeError:  # again, slowly, to allow slips or name the line
         numbered = enumerate((line.removesuffix("\n") for line in lines), first)
         return [parse_json(line, f"line {number} of {place}") for number, line in numbered if line.strip()]
 
