@@ -9,7 +9,7 @@ from pathlib import Path
 
 from aro.app.flags import refuse_unread, require_parameters, runner_options, state_folder
 from aro.app.load import Loaded
-from aro.app.outputs import Outputs, require_writable
+from aro.app.outputs import Outputs, expected_fields, require_writable
 from aro.app.services import build_run
 from aro.app.summary import Progress, headline, summary
 from aro.app.write_guard import WriteGuard, finish_writes
@@ -171,7 +171,11 @@ class Job:
             self._console.status("")
             await run.close()
         self._judge(run)
-        self.outputs.write(state.repositories, self._console)
+        self.outputs.write(
+            state.repositories,
+            self._console,
+            lambda name: expected_fields(self._loaded.program, state.last_good, name),
+        )
         run.commit("done")
         self.handler_errors = _handler_errors(state)
         self._say(summary(state, time.monotonic() - self._started, self._next_step(state)))

@@ -1,16 +1,17 @@
 """`-o`: which repository goes to which file."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from aro.effects import REPOSITORY_SUFFIX
 from aro.errors import UsageError, suggest
+from aro.program import Program
 from aro.runtime.console import Console
-from aro.store.export import FORMATS, export, holds_records
+from aro.store.export import FORMATS, export, holds_records, stored_columns
 from aro.store.repositories import Repositories
-from aro.store.state import beside
+from aro.store.state import State, beside
 
 
 class Outputs:
@@ -66,10 +67,19 @@ class Outputs:
         """Leave the files as they are, and write beside them."""
         self.files = {beside(path): names for path, names in self.files.items()}
 
-    def write(self, repositories: Repositories, console: Console) -> None:
+    def write(self, repositories: Repositories, console: Console, fields: Callable[[str], list[str]]) -> None:
+        """`fields` gives the header for a repository that has no records."""
         for path, names in self.files.items():
-            export(repositories, names, path, raw_csv=self._raw_csv)
+            export(repositories, names, path, raw_csv=self._raw_csv, expected_fields=fields)
         self.stream(repositories, console, last=True)
+
+
+def expected_fields(program: Program | None, earlier: State | None, repository: str) -> list[str]:
+    """Those that the script shows, or else those of an earlier run's records."""
+    from aro.check.stored_fields import stored_fields
+
+    written = stored_fields(program, repository) if program else []
+    return written or (stored_columns(earlier.repositories, repository) if earlier else [])
 
 
 def short(repository: str) -> str:

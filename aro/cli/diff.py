@@ -60,7 +60,7 @@ def main(arguments: list[str]) -> int:
             for name in outputs.repositories:
                 for batch in _batches(changes(name)):
                     found.put([(name, None, to_json(change)) for change in batch])
-            outputs.write(found, console)
+            outputs.write(found, console, lambda name: ["change", "key", "before", "after"])
         else:
             for name in names:
                 for batch in _batches(map(_row, changes(name))):

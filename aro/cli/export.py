@@ -5,16 +5,20 @@ Example: aro export books.aro -o books.csv
 """
 
 import sys
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from aro.app.flags import runner_flags
-from aro.app.outputs import Outputs
+from aro.app.outputs import Outputs, expected_fields
 from aro.app.summary import delivery
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
-from aro.errors import UsageError
+from aro.errors import AroError, Source, UsageError
+from aro.files import read_text
+from aro.program import Program
 from aro.runtime.console import Console
 from aro.store.history import last_good
+from aro.syntax import parse
 
 
 def main(arguments: list[str]) -> int:
@@ -26,7 +30,13 @@ def main(arguments: list[str]) -> int:
     console = Console(sys.stdout, sys.stderr)
     with chosen_run(Path(path), options, with_records=True) as (history, run, state):
         outputs = Outputs(options["o"], state.repositories.sizes(), raw_csv=options.get("raw-csv", False))
-        outputs.write(state.repositories, console)
+
+        def fields(name: str) -> list[str]:
+            earlier = last_good(history.before(run))
+            with earlier.read() if earlier else nullcontext() as earlier_state:
+                return expected_fields(_program(Path(path)), earlier_state, name)
+
+        outputs.write(state.repositories, console, fields)
         if not run.info.verdict.is_good:
             what = (
                 f"is {run.info.verdict}" if state.finished else "is unfinished: these are its records so far"
@@ -41,3 +51,11 @@ def main(arguments: list[str]) -> int:
         for line in delivery(state, outputs, "", console.secrets):
             console.say(line)
     return 0
+
+
+def _program(path: Path) -> Program | None:
+    """Only a header depends on it, so a script that is gone or broken does not stop an export."""
+    with suppress(AroError):
+        files = sorted(path.glob("*.aro")) if path.is_dir() else [path]
+        return Program([parse(Source.as_saved(str(file), read_text(file))) for file in files])
+    return None

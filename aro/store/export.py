@@ -1,14 +1,15 @@
 """Repositories as files: JSON Lines, JSON, CSV, TSV and SQLite."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 from aro.effects import REPOSITORY_SUFFIX
 from aro.files import atomic_write
 from aro.files.formats import Layout
-from aro.files.formats.cells import Rows, as_row, columns_of, write_csv
+from aro.files.formats.cells import Rows, as_row, columns_of
+from aro.files.formats.quoting import write_csv
 from aro.store.database import translate_sqlite_errors
 from aro.store.repositories import Repositories
 from aro.values import Value, from_json, json_text
@@ -16,20 +17,40 @@ from aro.values import Value, from_json, json_text
 FORMATS = ("jsonl", "ndjson", "json", "csv", "tsv", "sqlite")
 
 
-def export(repositories: Repositories, names: list[str], path: Path, *, raw_csv: bool = False) -> None:
-    """Write one repository, or with SQLite any number, in the format that the extension names."""
+def stored_columns(repositories: Repositories, name: str) -> list[str]:
+    return columns_of(_rows(repositories, name)())
+
+
+def _rows(repositories: Repositories, name: str) -> Rows:
+    return lambda: map(as_row, map(from_json, repositories.encoded(name)))
+
+
+def export(
+    repositories: Repositories,
+    names: list[str],
+    path: Path,
+    *,
+    raw_csv: bool = False,
+    expected_fields: Callable[[str], list[str]] = lambda name: [],
+) -> None:
+    """Write one repository, or with SQLite any number, in the format that the extension names.
+
+    The columns of a repository with no records are its `expected_fields`.
+    """
     kind = path.suffix[1:].lower()
 
-    def rows(name: str) -> Rows:
-        return lambda: map(as_row, map(from_json, repositories.encoded(name)))
+    def table(name: str) -> tuple[list[str], Rows]:
+        return stored_columns(repositories, name) or expected_fields(name), _rows(repositories, name)
 
     with atomic_write(path) as draft:
         if kind == "sqlite":
             with translate_sqlite_errors(path):
-                _write_sqlite(draft, {name.removesuffix(REPOSITORY_SUFFIX): rows(name) for name in names})
+                _write_sqlite(draft, {name.removesuffix(REPOSITORY_SUFFIX): table(name) for name in names})
         elif kind in ("csv", "tsv"):
             with draft.open("w", encoding="utf-8", newline="") as file:
-                write_csv(file, rows(names[0]), Layout(raw=raw_csv, delimiter="," if kind == "csv" else "\t"))
+                write_csv(
+                    file, *table(names[0]), Layout(raw=raw_csv, delimiter="," if kind == "csv" else "\t")
+                )
         else:
             records = repositories.encoded(names[0])
             with draft.open("wb") as binary:
@@ -65,11 +86,11 @@ def _array(records: Iterable[bytes]) -> Iterator[bytes]:
     yield b"[]\n" if opener.startswith(b"[") else b"\n]\n"
 
 
-def _write_sqlite(path: Path, tables: dict[str, Rows]) -> None:
+def _write_sqlite(path: Path, tables: dict[str, tuple[list[str], Rows]]) -> None:
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript("PRAGMA journal_mode = OFF")
-        for table, rows in zip(_identifiers(tables), tables.values(), strict=True):
-            columns = columns_of(rows()) or ["value"]
+        for table, (columns, rows) in zip(_identifiers(tables), tables.values(), strict=True):
+            columns = columns or ["value"]
             database.execute(f"CREATE TABLE {table} ({', '.join(_identifiers(columns))})")
             values = ([_sql_value(row.get(column)) for column in columns] for row in rows())
             database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", values)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.files.formats.cells import table_rows
+from aro.files.formats.cells import inert
 from tests.support.command import entry
 
 RECORDS = '[{ sku: "Łódź", note: "a\\nb" }, { sku: "b", price: 2.5, opts: { size: "L" } }]'
@@ -41,14 +41,14 @@ def test_tables_have_every_field_in_the_order_written(aro, file, delimiter):
 def test_text_cannot_run_as_a_formula(aro):
     records = '{ "=2+2": "=1+1", n: -5, at: "@home", text: "-5" }'
     export(aro, "out.csv", records)
-    assert aro.read("out.csv") == "'=2+2,n,at,text\r\n'=1+1,-5,'@home,-5\r\n"
+    assert aro.read("out.csv") == "'=2+2,n,at,text\r\n'=1+1,-5,'@home,\"-5\"\r\n"
     export(aro, "out.csv", records, "--raw-csv")
     assert aro.read("out.csv").startswith("=2+2,n,at,text\r\n=1+1")
 
 
 @given(st.text())
 def test_a_cell_keeps_its_text_and_never_starts_a_formula(text):
-    _, (cell,) = table_rows(lambda: [{"a": text}], raw=False)
+    cell = inert(text)
     assert cell in (text, f"'{text}")
     assert not cell.lstrip().startswith(("=", "@"))
 

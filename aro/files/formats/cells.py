@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TextIO
 
-from aro.files.formats import Layout
 from aro.values import Value, json_text, text
 
 # Text that already starts with the escaping `'` gets another, so that reading removes exactly one.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?![-+]?[\d.,]+\Z)[=+\-@＝＋－＠])")
+
+# Put before a cell that was read and must stay text. No decoded file can hold a lone surrogate.
+EXACT = "\ud800"
 
 Rows = Callable[[], Iterable[dict[str, Value]]]
 
@@ -42,29 +43,20 @@ def unnamed(index: int) -> str:
     return f"column-{index + 1}"
 
 
-def table_rows(rows: Rows, *, raw: bool) -> Iterator[list[str]]:
-    """A header and its rows. Unless `raw`, text that a spreadsheet would run is marked as text."""
-
-    def inert(value: Value) -> str:
-        if type(value) is not str:
-            return cell(value)
-        return f"'{value}" if not raw and _FORMULA.match(value) else value
-
+def table_rows(rows: Rows) -> Iterator[list[str]]:
+    """A header and its rows."""
     if columns := columns_of(rows()):
-        yield list(map(inert, columns))
+        yield columns
         for row in rows():
-            yield [inert(row.get(column)) for column in columns]
+            yield [cell(row.get(column)) for column in columns]
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet would run is marked as text."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def unmarked(written: str) -> str:
-    """A cell's text, without the `'` that `table_rows` put before a formula."""
+    """A cell's text, without `EXACT` and the `'` that `inert` put before a formula."""
+    written = written.removeprefix(EXACT)
     return written[1:] if written.startswith("'") and _FORMULA.match(written) else written
-
-
-def write_csv(file: TextIO, rows: Rows, layout: Layout) -> None:
-    import csv
-
-    table = table_rows(rows, raw=layout.raw)
-    if not layout.header:
-        next(table, None)
-    csv.writer(file, delimiter=layout.delimiter or ",", quotechar=layout.quote).writerows(table)

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from aro.errors import AroError, counted, shorten
 from aro.files.formats import Format, Layout, Place, as_data
-from aro.files.formats.cells import cell, records_of, unmarked, unnamed, write_csv
+from aro.files.formats.cells import EXACT, cell, columns_of, records_of, unmarked, unnamed
+from aro.files.formats.quoting import write_csv
 from aro.files.formats.scalars import Column, scalar
 from aro.files.formats.sheet import ONE_COLUMN, URL, Row, Sheet, extent
 from aro.files.rows import BATCH_SIZE, Rows, loaded
@@ -98,7 +99,10 @@ def _as_object(rows: Rows, keys: int, values: int) -> dict[str, Value] | None:
         fields.update(zip(batch[keys], batch[values], strict=True))
         if len(fields) < (count := count + len(batch[keys])):
             return None
-    return {unmarked(key): scalar(unmarked(value)) for key, value in fields.items()}
+    return {
+        unmarked(key): unmarked(value) if value.startswith(EXACT) else scalar(unmarked(value))
+        for key, value in fields.items()
+    }
 
 
 def _decimal_mark(columns: Collection[Column], sheet: Sheet) -> str | None:
@@ -120,7 +124,9 @@ def _write(usual: str, value: Value, layout: Layout) -> str:
     if type(data) not in (list, dict):
         return cell(data)
     records, file = records_of(data), io.StringIO()
-    write_csv(file, lambda: records, replace(layout, delimiter=layout.delimiter or usual))
+    write_csv(
+        file, columns_of(records), lambda: records, replace(layout, delimiter=layout.delimiter or usual)
+    )
     return file.getvalue()
 
 

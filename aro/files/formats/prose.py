@@ -38,7 +38,7 @@ def _is_page(value: Value) -> bool:
 
 def _table(data: Value) -> list[list[str]]:
     records = records_of(data)
-    return list(table_rows(lambda: records, raw=True))
+    return list(table_rows(lambda: records))
 
 
 def _markdown(data: Value, layout: Layout) -> str:

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, takewhile, tee
 from typing import TextIO
 
 from aro.errors import AroError
 from aro.files.formats import Layout, Place
+from aro.files.formats.quoting import as_written, quoted_cells, quotes_mark_text
 
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 URL = re.compile(r"https?://", re.I)
@@ -35,7 +36,32 @@ class Sheet:
         if type(start) is bool:
             sample = self._sample(self.delimiter)
             start = self._header_line(sample) if start and sample else 1
-        return self._parse(self.delimiter, start)
+        return (
+            self._with_quotes(start) if self._quotes_mark_text(start) else self._parse(self.delimiter, start)
+        )
+
+    def _quotes_mark_text(self, start: int) -> bool:
+        records = (record for record in self._records(self.delimiter, start) if any(record[1]))
+        sample: list[list[tuple[str, bool]]] = []
+        with suppress(AroError):
+            sample.extend(self._quoted(cells, source) for _, cells, source in islice(records, _SAMPLE))
+        return quotes_mark_text(sample, self.delimiter, self._layout.quote)
+
+    def _quoted(self, cells: list[str], source: list[str]) -> list[tuple[str, bool]]:
+        found = quoted_cells("".join(source), cells, self._layout.quote, spaced=self.delimiter != " ")
+        return list(zip(cells, found, strict=True))
+
+    def _with_quotes(self, start: int) -> Iterator[Row]:
+        """As `_parse`, but a quoted cell is kept as it is, and a row that starts with `""` is not blank."""
+        quote, delimiter, has_begun = self._layout.quote, self.delimiter, False
+        for line, row, source in self._records(delimiter, start):
+            if quote in source[0]:
+                cells = [as_written(*cell, delimiter) for cell in self._quoted(row, source)]
+            else:
+                cells = list(map(str.strip, row))
+            if any(cells) or (has_begun and source[0].rstrip(f"{delimiter}\n") == quote * 2):
+                has_begun = True
+                yield line, cells
 
     def _header_line(self, sample: list[Row]) -> int:
         if titles := _count_titles_above_urls(sample):
@@ -65,15 +91,21 @@ class Sheet:
         return islice(lines, start - 1, None)
 
     def _parse(self, delimiter: str, start: int = 1) -> Iterator[Row]:
+        for line, row, _ in self._records(delimiter, start):
+            if any(cells := list(map(str.strip, row))):
+                yield line, cells
+
+    def _records(self, delimiter: str, start: int) -> Iterator[tuple[int, list[str], list[str]]]:
+        """Each row's line number, its cells as they are, and the lines that they were read from."""
         quote, spaced = self._layout.quote, delimiter != " "
-        lines = self._lines(start)
+        lines, sources = tee(self._lines(start))
         reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=spaced, strict=True)
         line = start
         try:
             for row in reader:
-                if any(cells := list(map(str.strip, row))):
-                    yield line, cells
-                line = start + reader.line_num
+                end = start + reader.line_num
+                yield line, row, [next(sources)] if end == line + 1 else list(islice(sources, end - line))
+                line = end
         except csv.Error as error:
             cause = (
                 "a quote is never closed" if "end of data" in str(error) else "text follows a closing quote"

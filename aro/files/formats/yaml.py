@@ -114,10 +114,23 @@ def _read(source: str, place: Place, layout: Layout) -> Value:
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
-    """Quotes what this reader would take for a number, as well as what PyYAML's would."""
+    """Quotes all that a YAML 1.1 or 1.2 reader would not take for text."""
 
 
-_Dumper.add_implicit_resolver(_STANDARD + "float", re.compile(rf"{_NUMBER.pattern}\Z"), list("-0123456789"))
+_NOT_TEXT = re.compile(
+    r"""(?: [-+]? (?: [._]*+ [0-9] [0-9_.,:]*+ (?: e[-+]?[0-9_]++ )? | 0[xob][0-9a-f_]++ | \.inf | \.nan )
+          | \.
+          | [0-9]{4}-[0-9]{1,2}-[0-9]{1,2} (?: (?: t | \s+ ) [0-9] [-+:.0-9z\s]*+ )?
+          | y | n | yes | no | on | off | true | false | null ) \Z""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def _represent_text(dumper: Any, text: str) -> Any:
+    return dumper.represent_scalar(_STANDARD + "str", text, "'" if _NOT_TEXT.match(text) else None)
+
+
+_Dumper.add_representer(str, _represent_text)
 
 
 def _write(value: Value, layout: Layout) -> str:
