@@ -24,6 +24,10 @@ def as_utf8(source: bytes | str, charset: str | None, noun: str) -> bytes:
         return source.encode(errors="ignore").removeprefix(BOM_UTF8)
     if kind := binary_kind(source):
         raise OtherKind(f"this is {kind}, not a {noun}")
+    if (
+        source[:2].count(0) == 1
+    ):  # UTF-16 with no BOM: the first character is ASCII, so it shows the byte order
+        return source.decode("utf-16-le" if source[0] else "utf-16-be", "replace").encode()
     text = source.decode("utf-8-sig", "replace")
     if "\ufffd" not in text and not ("\x1b" in text and "\x1b$" in text):  # ISO-2022-JP is all ASCII
         return source.removeprefix(BOM_UTF8)

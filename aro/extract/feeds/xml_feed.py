@@ -1,6 +1,7 @@
 """RSS 0.9x, 1.0 and 2.0, and Atom. They borrow each other's elements, so one reader serves them all."""
 
 import re
+from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from typing import Any
@@ -120,10 +121,25 @@ def _rss_line(elements: list[Element], base: str | None) -> str | None:
 
 
 def _atom_line(elements: list[Element], base: str | None) -> str | None:
-    element = elements[0]
-    return (
-        _rss_line(elements, base) if len(element) or "html" in element.get("type", "") else line(element.text)
-    )
+    element = _decoded(elements[0])
+    is_html = len(element) or "html" in element.get("type", "")
+    return _rss_line([element], base) if is_html else line(element.text)
+
+
+def _decoded(element: Element) -> Element:
+    """Atom holds content of a type that is neither text nor XML in Base64. Atom 0.3 says so in `mode`."""
+    media_type = element.get("type", "").partition(";")[0].strip().lower()
+    is_encoded = "/" in media_type and not media_type.startswith("text/") and not media_type.endswith("xml")
+    if len(element) or element.get("mode", "base64" if is_encoded else "") != "base64":
+        return element
+    decoded = Element(element.tag, element.attrib)
+    try:
+        decoded.text = b64decode("".join((element.text or "").split()), validate=True).decode()
+    except UnicodeDecodeError:
+        pass  # an image or the like, which has no text
+    except ValueError:
+        return element
+    return decoded
 
 
 def _rss_html(elements: list[Element], base: str | None) -> str | None:
@@ -132,7 +148,7 @@ def _rss_html(elements: list[Element], base: str | None) -> str | None:
 
 def _atom_html(elements: list[Element], base: str | None) -> str | None:
     """It is plain text unless it says otherwise."""
-    element = elements[0]
+    element = _decoded(elements[0])
     if not len(element) and "html" not in element.get("type", ""):
         return fields.text_as_html((element.text or "").strip())
     is_wrapped = len(element) == 1 and _local(element[0].tag) == "div"  # which is no part of the content

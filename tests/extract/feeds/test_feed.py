@@ -74,8 +74,8 @@ def test_rdf_and_json_feed_have_the_same_shape():
     ("item", "field", "expected"),
     [
         ("<description>Notes</description><itunes:summary>Teaser</itunes:summary>", "summary", "Notes"),
-        ("<image><title>Photo</title></image><title>Story</title>", "title", "ReportData"),
-        ('<title xmlns="urn:other">No</title><title>Story</title>', "title", "ReportData"),
+        ("<image><title>Photo</title></image><title>Story</title>", "title", "Story"),
+        ('<title xmlns="urn:other">No</title><title>Story</title>', "title", "Story"),
         ("<title>R&D &mdash; 1 < 2&nbsp;&#146;\x08&#8;&what;</title>", "title", "R&D — 1 < 2 ’&what;"),
         ("<title><![CDATA[Vec<T> &amp; co]]></title>", "title", "Vec<T> & co"),
         ("<title>&lt;b&gt;New&lt;/b&gt;</title>", "title", "New"),
