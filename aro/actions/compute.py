@@ -48,12 +48,16 @@ def compute(value: Value, call: Call) -> Value:
 )
 def url_resolve(href: Value, call: Call) -> str | None:
     """A link as an absolute URL, by a browser's rules. One that cannot be parsed gives null, and is
-    counted.
+    counted. In a field, a `srcset` gives its largest image, and a lazy image's `src` the real one.
     """
     from aro import urls
 
     if href is None:
         return None
+    if (source := call.source) and source.node and source.attribute not in (None, "href"):
+        from aro.html.images import image_address
+
+        href = image_address(_link(href), source.attribute, source.node)
     base = option(call, "base")
     if resolved := urls.resolve(_link(href), base):
         return resolved

@@ -10,7 +10,7 @@ from aro.errors import AroError, FatalError, counted, suggest
 from aro.registry import Entry
 from aro.runtime.call import Piped
 from aro.shapes import ErrorInText, Options, Shape
-from aro.values import Value
+from aro.values import DEFAULTED, Value
 
 if TYPE_CHECKING:
     from aro.html.document import Document
@@ -35,7 +35,7 @@ class _Step:
     """One operation with its arguments, which fill the clauses that it has in Compute."""
 
     def __init__(self, operation: Operation, entry: Entry) -> None:
-        self.name, self._run = operation.name, entry.run
+        self._run = entry.run
         given = _by_clause(operation, entry)
         self._clauses = {clause: _one_value(found) for clause, found in given.items()}
         self._clauses["qualifier"] = operation.name
@@ -77,7 +77,7 @@ def compile_field(field: str, entries: Mapping[str, Entry]) -> tuple[str, Refine
                 except (AroError, ValueError) as error:
                     if not default or isinstance(error, FatalError):
                         raise
-                    call.note(f"values that `{step.name}` could not read, replaced by their default")
+                    call.note(DEFAULTED)
                     value = None
                 if type(value) is CoroutineType:
                     value.close()

@@ -64,7 +64,8 @@ def _starts_operations(field: str, pipe: int, names: Collection[str]) -> bool:
 
 def _arguments(field: str, start: int) -> tuple[list[Argument], int]:
     """The arguments from `start` on, and the position of the `|` or the end that follows them."""
-    arguments, clause, depth = [], None, 0
+    arguments: list[Argument] = []
+    clause, depth = None, 0
     for token in _TOKEN.finditer(field, start):
         if depth == 0:
             start = token.start()

@@ -10,6 +10,7 @@ import aro as library
 from aro.actions.field_syntax import split_field
 from aro.errors import AroError
 from tests.support.command import entry
+from tests.support.inprocess import evaluate
 
 PAGE = (
     "<h3>Tides of  1987</h3><p class=tags>sea, salt|sand</p><b>1.2.3.4</b><i>Tom &amp;amp; Jo</i>"
@@ -40,8 +41,7 @@ def whole(value):
 
 
 def run(tmp_path, statements):
-    (tmp_path / "script.aro").write_text(entry(f"{statements}\nReturn an <OK: status> with <result>."))
-    return library.run(tmp_path / "script.aro", plugin=plugin).value
+    return evaluate(tmp_path, statements, plugin=plugin)
 
 
 def parse(field):
@@ -103,7 +103,7 @@ def test_mistakes_are_marked_at_load(tmp_path, field, message, marked):
 
 def test_a_default_for_an_unreadable_value_is_counted(aro):
     result = aro.run(entry(parse("['li | number | default 0']")))
-    assert "`number` could not read" in result.stderr
+    assert "could not be read, replaced by their `default`" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -118,3 +118,23 @@ def test_a_pipe_may_belong_to_the_selector(selector):
 def test_any_text_can_be_an_argument(texts):
     _, (first, last) = split_field(f"h1 | one {' '.join(map(json.dumps, texts))} | two", ["one", "two"])
     assert ([argument.value for argument in first.arguments], last.name) == (texts, "two")
+
+
+@pytest.mark.parametrize(
+    ("attributes", "name", "expected"),
+    [
+        ('srcset="s.jpg 320w, w_9,h_9/l.jpg 1200w,m.jpg 640w"', "srcset", "w_9,h_9/l.jpg"),
+        ('data-srcset="a.jpg, b.jpg 1.5x,"', "data-srcset", "b.jpg"),
+        ('data-sizes="a.jpg 2x, b.jpg 1x"', "data-sizes", "a.jpg"),
+        ("""data-all='{"a.jpg":[9,9],"b.jpg":[90,80]}'""", "data-all", "b.jpg"),
+        ('src="data:image/gif;base64,R0" data-actualsrc="a.jpg"', "src", "a.jpg"),
+        ('src="x.gif" data-lazy-src="a.jpg"', "src", "a.jpg"),
+        ('src="blank.gif" data-srcset="a.jpg 1x, b.jpg 2x"', "src", "b.jpg"),
+        ('src="a.jpg" data-hover-src="b.jpg" data-lazy="true" srcset="c.jpg 2x"', "src", "a.jpg"),
+        ('src="a,b c.jpg"', "src", "a,b%20c.jpg"),
+    ],
+)
+def test_url_gives_a_real_image(tmp_path, attributes, name, expected):
+    page = json.dumps(f'<base href="https://shop.test/"><img {attributes}>')
+    found = run(tmp_path, f'Parse the <result: record> from {page} with {{ image: "img@{name} | url" }}.')
+    assert found == {"image": f"https://shop.test/{expected}"}
