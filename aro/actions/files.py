@@ -7,10 +7,10 @@ from typing import Any
 
 from aro.actions.request import FETCH_OPTIONS, fetch_good
 from aro.effects import Change
-from aro.errors import AroError
+from aro.errors import AroError, shorten
 from aro.files import open_text
 from aro.files.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, name_for_media
-from aro.files.pending import pending_content, pending_text
+from aro.files.pending import pending_content, pending_file, pending_text
 from aro.files.rows import BATCH_SIZE, Rows
 from aro.http.binary import Binary, is_binary
 from aro.http.response import Response
@@ -32,6 +32,11 @@ _TABLE_OPTIONS = {
     "delimiter": Option(_CHARACTER, "The character between CSV fields."),
     "quote": Option(_CHARACTER, 'The character around a quoted CSV field (default `"`).'),
 }
+READ_TABLE_OPTIONS = {
+    **_TABLE_OPTIONS,
+    "header": Option(_HEADER, "The line of the CSV header; or false, which gives each row as a list."),
+    "decimal": Option(Choice(".", ","), "The decimal mark, where a CSV file does not show it."),
+}
 _URL_OPTIONS = {name: FETCH_OPTIONS[name] for name in ("headers", "timeout", "max-size", "robots")}
 
 
@@ -49,11 +54,10 @@ def _source_of(action: Action) -> tuple[Use, ...]:
     qualifiers=tuple(FORMATS),
     takes=Options(
         {
-            **_TABLE_OPTIONS,
-            "header": Option(
-                _HEADER, "The line of the CSV header; or false, which gives each row as a list."
+            **READ_TABLE_OPTIONS,
+            "file": Option(
+                TEXT, "The file to read inside a ZIP archive: its name, or a pattern like `*.csv`."
             ),
-            "decimal": Option(Choice(".", ","), "The decimal mark, where a CSV file does not show it."),
             **_URL_OPTIONS,
         }
     ),
@@ -61,17 +65,26 @@ def _source_of(action: Action) -> tuple[Use, ...]:
 )
 def read(location: Value, call: Call) -> Value:
     """Reads a UTF-8 file in the format of its extension, or a `<url: address>` in that of its Content-Type.
-    A qualifier names another format.
+    A qualifier names another format. Of a ZIP archive it reads the `file` that is named, or the only one.
     """
     if _names_url(call):
         return _read_url(location, call)
+    if isinstance(location, Response | Binary) and _is_archive(content := _bytes_of(location), call):
+        return _read_archive(content or b"", "the response", call)[1]
     path = Path(path_text(location))
+    if "file" in call.argument or path.suffix.lower() == ".zip":
+        name, value = _read_archive(
+            pending_file(located(path, call), call.frame.work.effects.files), path, call
+        )
+        if not name.lower().endswith((".html", ".htm")):
+            _trust(value, path, call)
+        return value
     chosen = format_of(path, call.site.choice)
     if chosen.scan and _may_stream(path, call):
         with open_text(path) as file:
-            value = chosen.scan(file, path, _layout(call))
+            value = chosen.scan(file, path, layout_of(call))
     else:
-        value = chosen.read(_text_of(path, call), path, _layout(call))
+        value = chosen.read(_text_of(path, call), path, layout_of(call))
     _trust(value, path, call)
     return value
 
@@ -79,10 +92,27 @@ def read(location: Value, call: Call) -> Value:
 async def _read_url(address: Value, call: Call) -> Value:
     response = await fetch_good(address, call, call.argument)
     response.refuse_wall()
+    if "file" in call.argument or (call.site.choice and _is_archive(response.content, call)):
+        return _read_archive(response.content, "the response", call)[1]
     if not call.site.choice and is_binary(response):
         return response.body
     chosen = format_named(call.site.choice or name_for_media(response.media_type))
-    return chosen.read(response.markup(), "the response", _layout(call))
+    return chosen.read(response.markup(), "the response", layout_of(call))
+
+
+def _is_archive(content: bytes | None, call: Call) -> bool:
+    return "file" in call.argument or bool(content and content.startswith(b"PK\x03\x04"))
+
+
+def _read_archive(archive: Path | bytes, place: Path | str, call: Call) -> tuple[str, Value]:
+    """The name of the file that was read, and its value."""
+    from aro.files.archives import read_member
+
+    size = {name: item for name, item in call.argument.items() if name == "max-size"}
+    limit = call.run.settings(call.frame.settings, size).max_size
+    name, source = read_member(archive, str(place), call.argument.get("file"), limit)
+    chosen = format_of(Path(name), call.site.choice)
+    return name, chosen.read(source, f"{shorten(name)} in {place}", layout_of(call))
 
 
 @registry.verb(
@@ -138,7 +168,9 @@ def write(location: Value, call: Call) -> Awaitable[None] | None:
     path = call.run.trusted.writable(path_text(location))
     # In a file of data, a response is an object with its status and headers.
     as_object = isinstance(value, Response) and (chosen or path.suffix[1:].lower()) in FORMATS
-    content = (None if as_object else _bytes_of(value)) or format_of(path, chosen).write(value, _layout(call))
+    content = (None if as_object else _bytes_of(value)) or format_of(path, chosen).write(
+        value, layout_of(call)
+    )
     call.frame.work.write(path, content)
     return None
 
@@ -146,7 +178,7 @@ def write(location: Value, call: Call) -> Awaitable[None] | None:
 async def _post(address: Value, value: Value, chosen: str | None, call: Call) -> None:
     if call.run.state.replaying:
         return
-    options, layout = dict(call.argument), _layout(call)
+    options, layout = dict(call.argument), layout_of(call)
     if body := _bytes_of(value):
         media_type = "application/octet-stream"
     else:
@@ -242,7 +274,7 @@ def _trust(value: Value, path: Path, call: Call) -> None:
             call.run.trusted.add_urls(part)
 
 
-def _layout(call: Call) -> Layout:
+def layout_of(call: Call) -> Layout:
     options: dict[str, Any] = {
         key: item for key, item in call.argument.items() if key in Layout.__struct_fields__
     }

@@ -35,7 +35,7 @@ def read_text(path: Path) -> str:
         try:
             return path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError as error:
-            raise _not_utf8(path, error) from None
+            raise not_utf8(path, error) from None
 
 
 @contextmanager
@@ -48,13 +48,13 @@ def open_text(path: Path) -> Iterator[TextIO]:
                 try:
                     chunk.decode()
                 except UnicodeDecodeError as error:
-                    raise _not_utf8(path, error, line) from None
+                    raise not_utf8(path, error, line) from None
                 line += chunk.count(b"\n")
         with path.open(encoding="utf-8-sig") as file:
             yield file
 
 
-def _not_utf8(path: Path, error: UnicodeDecodeError, first_line: int = 1) -> AroError:
+def not_utf8(path: Path | str, error: UnicodeDecodeError, first_line: int = 1) -> AroError:
     line = first_line + error.object.count(b"\n", 0, error.start)
     return AroError(f"{path} is not UTF-8 text (line {line})", "Save it again as UTF-8.")
 

@@ -30,10 +30,20 @@ def pending_content(path: Path, changes: list[Change]) -> tuple[Path | None, lis
     return (None if added and not path.exists() else path), added
 
 
-def pending_text(path: Path, changes: list[Change]) -> str:
+def _readable(path: Path, changes: list[Change]) -> tuple[Path | None, list[bytes]]:
     if (found := pending_content(path, changes)) is None:
         raise AroError(f"cannot read {path}: this handler has moved it")
-    start, added = found
+    return found
+
+
+def pending_file(path: Path, changes: list[Change]) -> Path | bytes:
+    """The file that holds the content, or the content itself if it is not all on disk yet."""
+    start, added = _readable(path, changes)
+    return start if start and not added else (start.read_bytes() if start else b"") + b"".join(added)
+
+
+def pending_text(path: Path, changes: list[Change]) -> str:
+    start, added = _readable(path, changes)
     return (read_text(start) if start else "") + b"".join(added).decode()
 
 

@@ -1,0 +1,117 @@
+"""What aro writes, it and others read back. Also ZIP archives, and exports with no records."""
+
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aro.errors import AroError
+from aro.files.formats import format_named
+from tests.support.command import entry
+from tests.support.inprocess import evaluate
+from tests.support.server import Reply
+
+_TRICKY = [
+    " x ",
+    "12E-3",
+    "Tea | Shop",
+    "a;b",
+    "12",
+    "1.50",
+    "007",
+    "true",
+    "",
+    " ",
+    "=1",
+    "a\tb",
+    "-4",
+    "1.234",
+]
+_TEXTS = st.sampled_from(_TRICKY) | st.text("ab |;'\"\n1.-", max_size=5) | st.sampled_from(["a, b", "N/A"])
+
+
+@given(
+    st.sampled_from(["csv", "tsv"]),
+    st.integers(1, 3),
+    st.lists(st.tuples(_TEXTS, _TEXTS, st.integers(0, 99)), min_size=1, max_size=4),
+)
+def test_tables_are_read_back(kind, width, rows):
+    records = [dict(zip(["name", "long note", "size"][:width], row, strict=False)) for row in rows]
+    table = format_named(kind)
+    assert table.read(table.write(records).decode(), "the file") == records
+
+
+@pytest.mark.parametrize("header", ["name,size", '"name","size"'])
+def test_quotes_around_every_cell_do_not_make_text(header):
+    assert format_named("csv").read(f'{header}\n"Tea","12"\n', "the file") == [{"name": "Tea", "size": 12}]
+
+
+@pytest.mark.parametrize(
+    "text", ["08901", "12e3", "0o17", "+.5", "1_000", "1:30", "y", "N", "2024-3-5", ".NaN"]
+)
+def test_yaml_quotes_text_that_some_reader_would_convert(text):
+    assert format_named("yaml").write([text, "plain"]).decode() == f"- '{text}'\n- plain\n"
+
+
+def archive(path, files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as opened:
+        for name, content in files.items():
+            opened.writestr(name, content)
+    return path.as_posix()
+
+
+def test_read_inside_an_archive(tmp_path, serve):
+    several = archive(tmp_path / "a.zip", {"feed/stops.txt": "\ufeffid,name\r\n1,Quay\r\n", "b.json": "[1]"})
+    single = archive(tmp_path / "b.zip", {"b.json": "[2]", "__MACOSX/._b.json": "x"})
+    site = serve({"/": Reply((tmp_path / "a.zip").read_bytes(), headers={"Content-Type": "application/zip"})})
+    assert evaluate(
+        tmp_path,
+        f"""Read the <stops: csv> from "{several}" with {{ file: "stops.txt" }}.
+        Read the <only> from "{single}".
+        Read the <remote> from the <url: "{site.url}/"> with {{ file: "*.json" }}.
+        Request the <answer> from "{site.url}/".
+        Read the <fetched> from the <answer> with {{ file: "b.json" }}.
+        Create the <result> with [<stops>, <only>, <remote>, <fetched>].""",
+    ) == [[{"id": 1, "name": "Quay"}], [2], [1], [1]]
+
+
+@pytest.mark.parametrize(
+    ("options", "method", "message"),
+    [
+        ("{}", zipfile.ZIP_DEFLATED, "holds 2 files"),
+        ('{ file: "bog.txt" }', zipfile.ZIP_DEFLATED, 'Did you mean "big.txt"'),
+        ('{ file: "big.txt", max-size: 999 }', zipfile.ZIP_DEFLATED, "over the limit of 999"),
+        ('{ file: "big.txt" }', zipfile.ZIP_BZIP2, "not compressed with Deflate"),
+        ('{ file: "latin.txt" }', zipfile.ZIP_STORED, "not UTF-8"),
+    ],
+)
+def test_archives_that_are_refused(tmp_path, options, method, message):
+    path = archive(tmp_path / "a.zip", {"big.txt": "x" * 1000, "latin.txt": b"caf\xe9"}, method)
+    with pytest.raises(AroError, match=message):
+        evaluate(tmp_path, f'Read the <result> from "{path}" with {options}.')
+
+
+def test_a_false_size_does_not_lift_the_limit(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as opened:
+        opened.writestr("big.txt", "x" * 100_000)
+        opened.getinfo("big.txt").file_size = 10
+    with pytest.raises(AroError, match="damaged"):
+        evaluate(tmp_path, f'Read the <result> from "{tmp_path.as_posix()}/a.zip" with {{ max-size: 999 }}.')
+
+
+def test_an_empty_export_has_the_fields_of_the_script(aro):
+    statements = """
+        Parse the <books: records> from "<p>" with { each: "li", fields: { title: "b", price: "i" } }.
+        for each <book> in <books> { Store the <book> into the <book-repository>. }"""
+    aro.run(entry(statements), "-o", "out.csv")
+    assert aro.read("out.csv") == "title,price\r\n"
+
+
+def test_an_empty_export_has_the_fields_of_the_last_good_run(aro):
+    script = entry('Read the <books> from "in.json".\nStore the <books> into the <book-repository>.')
+    for content in ('[{"title": "Tides"}]', "[]"):
+        aro.write("in.json", content)
+        aro.run(script, "-o", "out.csv", "--state", "state")
+    aro("export", "script.aro", "-o", "again.csv", "--state", "state")
+    assert aro.read("out.csv") == aro.read("again.csv") == "title\r\n"
