@@ -1,10 +1,15 @@
 """Parse's qualifiers for what a page says about itself."""
 
+from typing import TYPE_CHECKING
+
 from aro.actions.markup import markup
 from aro.actions.parse import PAGE
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.values import Value
+
+if TYPE_CHECKING:
+    from aro.html.document import Node
 
 registry = Registry()
 
@@ -24,9 +29,13 @@ def json_ld(value: Value, call: Call) -> list[Value]:
     """The objects in the page's JSON-LD blocks, with lists and `@graph` flattened. A block that cannot be
     read is skipped and counted.
     """
-    from aro.extract.json_ld import entities, unreadable_blocks
+    return json_ld_in(markup(value, call)[0].root, call)
 
-    document = markup(value, call)[0]
-    for _ in range(unreadable_blocks(document)):
+
+def json_ld_in(scope: "Node", call: Call) -> list[Value]:
+    from aro.extract.json_ld import read_blocks
+
+    entities, unreadable = read_blocks(scope)
+    for _ in range(unreadable):
         call.note("JSON-LD blocks that could not be read")
-    return list(entities(document))
+    return entities

@@ -129,3 +129,8 @@ def _text(value: Value) -> str:
     if type(value) is not str:
         raise AroError(f"expected text or a response, got {describe(value)}")
     return value
+
+
+def source_text(value: Value) -> str:
+    """A text, the exact text of an element, or the body of a response."""
+    return value.trusted().markup() if isinstance(value, Response) else _text(value)

@@ -1,14 +1,14 @@
 """The structured data in a page's JSON-LD blocks."""
 
-import json
 import re
+from html import unescape
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import msgspec
 
-from aro.html.document import Document
-from aro.values import Value, from_json
+from aro.html.document import Document, Node
+from aro.values import Value, from_json, lenient_json
 
 # Strings are matched so that nothing inside one is mistaken for an error.
 _SLIP = re.compile(
@@ -20,7 +20,7 @@ _SLIP = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _ESCAPE = re.compile(r"""(\\ (?: ["\\/bfnrt] | u[0-9a-fA-F]{4} )) | \\('?)""", re.VERBOSE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_QUOTE = re.compile(r'"|&(?:amp;)?(?:quot|#0*34|#x0*22);', re.IGNORECASE)
 
 
 class _Reading(NamedTuple):
@@ -36,14 +36,13 @@ def entities(document: Document) -> list[dict[str, Value]]:
     return _reading(document).entities
 
 
-def unreadable_blocks(document: Document) -> int:
-    return _reading(document).unreadable
-
-
 def types_of(entity: dict[str, Value]) -> list[str]:
     """The names in `@type`, without a prefix such as `https://schema.org/`."""
-    names = as_list(entity.get("@type"))
-    return [re.split("[/:#]", name)[-1] for name in names if type(name) is str]
+    return [type_name(name) for name in as_list(entity.get("@type")) if type(name) is str]
+
+
+def type_name(written: str) -> str:
+    return re.split("[/:#]", written.strip().rstrip("/"))[-1]
 
 
 def as_list(value: Value) -> list[Value]:
@@ -51,15 +50,19 @@ def as_list(value: Value) -> list[Value]:
     return value if type(value) is list else [] if value is None else [value]
 
 
+def read_blocks(scope: Node) -> _Reading:
+    found, unreadable = [], 0
+    for script in scope.css("script[type*='application/ld+json' i]"):
+        try:
+            found += _flattened(_parsed(script.text()))
+        except (ValueError, RecursionError):
+            unreadable += 1
+    return _Reading(found, unreadable)
+
+
 def _reading(document: Document) -> _Reading:
     if document not in _readings:
-        found, unreadable = [], 0
-        for script in document.root.css("script[type*='application/ld+json' i]"):
-            try:
-                found += _flattened(_parsed(script.text()))
-            except (msgspec.DecodeError, ValueError, RecursionError):
-                unreadable += 1
-        _readings[document] = _Reading(found, unreadable)
+        _readings[document] = read_blocks(document.root)
     return _readings[document]
 
 
@@ -67,10 +70,13 @@ def _parsed(source: str) -> Value:
     try:
         return from_json(source)
     except msgspec.DecodeError:
-        mended = _SLIP.sub(lambda slip: _mended(slip["string"] or ""), source)
-    # `json` accepts raw line breaks in strings, and msgspec does not. msgspec then checks the result.
-    lenient = json.loads(f"[{mended}]", strict=False)
-    return from_json(_SURROGATE.sub("\ufffd", json.dumps(lenient, ensure_ascii=False)))
+        pass
+    # A template that escaped the whole block as HTML, perhaps twice.
+    for _ in range(2):
+        if (quote := _QUOTE.search(source)) and quote[0] != '"':
+            source = unescape(source)
+    mended = _SLIP.sub(lambda slip: _mended(slip["string"] or ""), source)
+    return lenient_json.decode(f"[{mended}]")
 
 
 def _mended(string: str) -> str:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aro.extract.json_ld import entities, unreadable_blocks
+from aro.extract.json_ld import read_blocks
 from aro.extract.metadata import Metadata
 from aro.extract.written_dates import date_in
 from aro.html.document import Document
@@ -121,13 +121,13 @@ def test_fields(name, html, expected):
 )
 def test_sloppy_json_ld(source, expected):
     document = Document(block(source))
-    assert (entities(document), unreadable_blocks(document)) == (expected, 0)
+    assert read_blocks(document.root) == (expected, 0)
 
 
-@pytest.mark.parametrize("source", ['{"a": ', '{"a": NaN}', pytest.param("[" * 100_000, id="deep")])
+@pytest.mark.parametrize("source", ['{"a": ', '{"a": name}', pytest.param("[" * 100_000, id="deep")])
 def test_a_bad_block_spoils_no_other(source):
     document = Document(block(source) + block({"b": 2}))
-    assert (entities(document), unreadable_blocks(document)) == ([{"b": 2}], 1)
+    assert read_blocks(document.root) == ([{"b": 2}], 1)
 
 
 @given(

@@ -1,0 +1,1 @@
+"""Reads the data in a page's scripts. Nothing is run."""
