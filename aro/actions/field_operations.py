@@ -31,6 +31,12 @@ class _PageOptions(dict[str, Value]):
         return getattr(self.document, key) if key in ("base", "language") else default
 
 
+def _page_options(given: dict[str, Value], document: "Document") -> _PageOptions:
+    options = _PageOptions(given)
+    options.document = document
+    return options
+
+
 class _Step:
     """One operation with its arguments, which fill the clauses that it has in Compute."""
 
@@ -43,11 +49,15 @@ class _Step:
         self._argument = _converted(shape, given.get("with", []), operation) if shape else {}
         self._takes_options = isinstance(shape, Options) or "with" not in given
 
-    def __call__(self, value: Value, call: Piped) -> Value:
+    def run(self, value: Value, call: Piped) -> Value:
         call.clauses, call.argument = self._clauses, self._argument
-        if self._takes_options and call.source:
-            call.argument = _PageOptions(self._argument)
-            call.argument.document = call.source.document
+        if self._takes_options and (source := call.source):
+            if self._argument:
+                call.argument = _page_options(self._argument, source.document)
+            else:
+                if source.options is None:
+                    source.options = _page_options({}, source.document)
+                call.argument = source.options
         return self._run(value, call)
 
 
@@ -73,7 +83,7 @@ def compile_field(field: str, entries: Mapping[str, Entry]) -> tuple[str, Refine
                 if value is None:
                     break
                 try:
-                    value = step(value, call)
+                    value = step.run(value, call)
                 except (AroError, ValueError) as error:
                     if not default or isinstance(error, FatalError):
                         raise

@@ -82,7 +82,9 @@ def _simple(
 ) -> None:
     example = f"Compute the <result: {name}> from {json_text(sample)}."
     registry.operation(name, doc=doc, example=example)(
-        lambda value, call: _each(value, lambda item: change(read(item)))
+        lambda value, call: (
+            change(value) if type(value) is str else _each(value, lambda item: change(read(item)))
+        )
     )
 
 

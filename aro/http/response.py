@@ -94,9 +94,11 @@ class Response(Message, Fields):
         body = json_if_structured(self.text)
         if type(body) is str and self._claims_json and body.strip():
             try:
-                parse_json(body, f"the body of {_shown(self.url)}")
+                inner = parse_json(body, f"the body of {_shown(self.url)}")
             except Unreadable as error:
                 raise Unreadable(error.message, f"{error.hint} {_NOT_JSON}") from None
+            if type(inner) is str:  # some servers encode their data twice
+                return json_if_structured(inner)
         return body
 
     @property

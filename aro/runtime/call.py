@@ -100,13 +100,14 @@ class CallSite:
 class FieldSource:
     """Where the value of a record's field was found. One is reused for all the fields of a statement."""
 
-    __slots__ = ("attribute", "document", "node", "response")
+    __slots__ = ("attribute", "document", "node", "options", "response")
 
     def __init__(self, document: "Document", response: "Response | None") -> None:
         self.document = document
         self.response = response  # None if the script parsed a text
         self.node: Node | None = None  # None if the value is no node's, as that of `xpath:count(a)`
         self.attribute: str | None = None  # None if the value is the node's text
+        self.options: dict[str, Value] | None = None  # shared by the operations that have no arguments
 
 
 class Call:

@@ -81,6 +81,8 @@ def test_pushes_make_a_list():
         ("store = load()", "code, not data"),
         ("store = null; store = [1].concat(more)", "code, not data"),
         ("store = [1]; store = [2]", "values, which differ"),
+        ("store = load(); store.a = 1", "code, not data"),
+        ("function later() { store.a = 1 }", "no script assigns"),
         ("stores = 1", "no script assigns"),
     ],
 )
@@ -139,6 +141,7 @@ def test_data_in_responses(tmp_path, serve):
             "/csv": typed("a;b\n1;x\n", "text/csv"),
             "/xml": typed("<s><link>u</link><n><![CDATA[a & b]]></n></s>", "application/xml"),
             "/json": typed('[{"a": NaN, "b": "\\ud83d\t"}]', "application/json"),
+            "/twice": typed('"[1]"', "application/json"),
             "/cut": typed('[{"a": 1}, ', "application/json"),
         }
     )
@@ -167,6 +170,7 @@ def test_data_in_responses(tmp_path, serve):
     ]
     assert (rows, tree) == ([{"a": 1, "b": "x"}], {"link": "u", "n": "a & b"})
     assert body == [{"a": None, "b": "\ufffd\t"}]
+    assert evaluate(tmp_path, f"{requests}Create the <result> with <twice: body>.") == [1]
     with pytest.raises(AroError, match="not JSON: it is cut off"):
         evaluate(tmp_path, f"{requests}Create the <result> with <cut: body>.")
 

@@ -14,14 +14,15 @@ Form = Literal["name", "member", "property", "change"]  # `x =`, `a.x =`, `x:`; 
 _GLOBALS = ("window", "self", "globalThis")
 _ASSIGNED = re.compile(r"""[\w$]++(?:\.[\w$]++|\[["'][\w$-]*+["']\])*+\s*+=(?![=>])""")
 _MAX_PARTS = 16
-_TOP_LEVEL = -1
+_TOP_LEVEL = (-1, -1)
+_KEEPS_OR_EMPTY = re.compile(r"[^=;]+=[^=;(|]+\|\|\s*(?:\{\s*\}|\[\s*\])")  # x = x || {}
 
 
 class _Assignment(NamedTuple):
     form: Form
     below: Path  # for a change, what it sets
     pushes: bool
-    block: tuple[int, int]  # which script, and where the innermost `{` is; or twice _TOP_LEVEL
+    block: tuple[int, int]  # which script, and where the innermost `{` is; or _TOP_LEVEL
     literal: Data
     excerpt: str
 
@@ -65,13 +66,23 @@ def _chosen(found: list[_Assignment], name: str) -> Data | None:
         if filled:
             return _changed(filled[-1], found)
         code = [each for each in candidates if each.literal.value is CODE]
-        if data and (changes or not code):
+        if unknown := [each for each in code if not _KEEPS_OR_EMPTY.match(each.excerpt)]:
+            raise _is_code(name, unknown[0])
+        if data:
             return _changed(data[-1], found)
         if not changes:
-            hint = "Only running the script would give its value. Try `render: true`, and read the page."
-            raise Unreadable(f"`{shorten(name)}` is given code, not data: {code[0].excerpt}", hint)
-    if not changes:
-        return None
+            raise _is_code(name, code[0])
+        return _from_changes(changes)
+    certain = [each for each in changes if each.block == _TOP_LEVEL]
+    return _from_changes(certain) if certain else None
+
+
+def _is_code(name: str, assignment: _Assignment) -> AroError:
+    hint = "Only running the script would give its value. Try `render: true`, and read the page."
+    return Unreadable(f"`{shorten(name)}` is given code, not data: {shorten(assignment.excerpt)}", hint)
+
+
+def _from_changes(changes: list[_Assignment]) -> Data:
     start: Value = [] if changes[0].pushes and not changes[0].below else {}
     first = changes[0]._replace(literal=Data(start, 0))
     return _changed(first, [first, *changes])
@@ -82,7 +93,7 @@ def _changed(first: _Assignment, found: list[_Assignment]) -> Data:
     value, omitted = first.literal
     for change in found[next(index for index, each in enumerate(found) if each is first) + 1 :]:
         if change.form == "change":
-            is_certain = change.block in (first.block, (_TOP_LEVEL, _TOP_LEVEL))
+            is_certain = change.block in (first.block, _TOP_LEVEL)
             is_made = is_certain and _apply(change, value)
             omitted += change.literal.omitted + (not is_made or change.literal.value is CODE)
     return Data(value, omitted)
@@ -126,8 +137,8 @@ def _assignments(scripts: Iterable[str], wanted: Path) -> Iterator[_Assignment]:
                     if target[0] == "name":
                         raise
                     literal = Data(CODE, 0)  # a looser match must not hide a closer one
-                block = (number, blocks[-1]) if blocks else (_TOP_LEVEL, _TOP_LEVEL)
-                yield _Assignment(*target, block, literal, shorten(source[start : start + 100]))
+                block = (number, blocks[-1]) if blocks else _TOP_LEVEL
+                yield _Assignment(*target, block, literal, source[start : start + 200])
 
 
 def _value(tokens: Tokens, reader: LiteralReader) -> Data:

@@ -54,8 +54,10 @@ class Sheet:
     def _with_quotes(self, start: int) -> Iterator[Row]:
         """As `_parse`, but a quoted cell is kept as it is, and a row that starts with `""` is not blank."""
         quote, delimiter, has_begun = self._layout.quote, self.delimiter, False
+        mark = re.escape(quote)
+        may_be_exact = re.compile(rf"{mark}(?:[-−0-9\s]|(?i:true|false)|(?<=\s.))").search
         for line, row, source in self._records(delimiter, start):
-            if quote in source[0]:
+            if quote in source[0] and (len(source) > 1 or may_be_exact(source[0])):
                 cells = [as_written(*cell, delimiter) for cell in self._quoted(row, source)]
             else:
                 cells = list(map(str.strip, row))
