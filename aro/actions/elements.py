@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from aro.actions.markup import SELECTOR, markup, page_of
+from aro.actions.markup import ELEMENTS, markup, page_of
 from aro.actions.parse import PAGE
-from aro.errors import AroError, shorten
+from aro.errors import AroError
 from aro.html.element import Element
 from aro.html.tags import TABLE_PARTS
 from aro.registry import Registry
@@ -14,7 +14,6 @@ from aro.values import Value, listed
 
 if TYPE_CHECKING:
     from aro.html.selectors import Selector
-    from aro.html.selectors.nodes import Picker
 
 registry = Registry()
 
@@ -29,22 +28,14 @@ _VISIT = """\
 }"""
 
 
-def _element_selector(written: str) -> "tuple[str, Selector]":
-    _, chosen = SELECTOR.convert(written)
-    if chosen.attribute:
-        hint = f'For elements that have that attribute, write "[{chosen.attribute}]".'
-        raise AroError(f'"{shorten(written)}" picks an attribute, but elements are needed here', hint)
-    return written, chosen
-
-
-def _picker(written: str, *, inclusive: bool = False) -> "tuple[str, Picker]":
+def _picker(written: str, *, inclusive: bool = False) -> "tuple[str, Selector]":
     from aro.html.selectors.nodes import picker
 
-    _element_selector(written)
+    ELEMENTS.convert(written)
     return written, picker(written, inclusive=inclusive)
 
 
-_NODES = Shape('a CSS selector, such as "a[href]", "*" or "#text"', is_text, _picker)
+_NODES = Shape('a selector, such as "a[href]", "*" or "#text"', is_text, _picker)
 _TAGS = Shape(
     'a list of tags, such as ["ul", "li", "#text"]',
     lambda value: bool(value) and all(map(is_text, listed(value))),
@@ -97,7 +88,7 @@ def tree(value: Value, call: Call) -> list[Value]:
 
 @registry.qualifier(
     "table",
-    takes=Shape('a CSS selector, such as "table#rates"', is_text, _element_selector),
+    takes=ELEMENTS,
     example='Request the <page> from "https://practice.test/tables/".\n'
     'Parse the <rates: table> from the <page> with "#rates".',
 )

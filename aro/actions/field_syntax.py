@@ -5,13 +5,12 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from aro.errors import AroError, Source, Span, nearest, shorten
-from aro.html.selectors.syntax import mask
+from aro.html.selectors.syntax import is_xpath, mask
 from aro.program import VARIES, constant
 from aro.shapes import ErrorInText
 from aro.values import Value
 
 _NAME = re.compile(r"\s*([\w+-]+)(?=\s|\||$)")
-_XPATH = re.compile(r"\s*(?:\.{0,2}/|\(|xpath:)")
 # Only enough to find where an argument ends. The language's own parser reads it.
 _TOKEN = re.compile(
     r""" "(?:\\.|[^"\\])*" | '(?:\\'|[^'])*' | /(?:\\.|\[(?:\\.|[^]\\])*]|[^/\\])+/[a-zA-Z]*
@@ -54,7 +53,7 @@ def _starts_operations(field: str, pipe: int, names: Collection[str]) -> bool:
     name = _NAME.match(field, pipe + 1)
     if name and name[1] in names:
         return True
-    if not _XPATH.match(field) and (not name or " " in field[max(pipe - 1, 0) : pipe + 2]):
+    if not is_xpath(field) and (not name or " " in field[max(pipe - 1, 0) : pipe + 2]):
         return True
     if not name:
         return False

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from aro.actions.markup import SELECTOR, markup, page_of
 from aro.errors import AroError, shorten, suggest
-from aro.html.element import attributes_of
 from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -134,6 +133,7 @@ def form(value: Value, call: Call) -> Form:
     form, or else the only one with a password field.
     """
     from aro.extract.forms import Forms
+    from aro.html.xml_tree import attributes_of
 
     document, scope = markup(value, call)
     written, chosen = call.argument or SELECTOR.convert("form")

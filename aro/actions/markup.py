@@ -70,11 +70,19 @@ def page_of(value: Value) -> Value:
 
 
 def _selector(spec: str) -> "tuple[str, Selector]":
-    from aro.html.selectors import selector, split_pipes
+    from aro.html.selectors import selector
+    from aro.html.selectors.syntax import before_operations
 
-    if split_pipes(spec)[1]:
+    if before_operations(spec) != spec.strip():
         raise AroError("operations after `|` go only in the fields of `record` and `records`")
     return spec, selector(spec)
 
 
-SELECTOR = Shape('a CSS selector, such as "h1" or "a@href"', is_text, _selector)
+def _element_selector(written: str) -> "tuple[str, Selector]":
+    _, chosen = _selector(written)
+    chosen.require_nodes(written)
+    return written, chosen
+
+
+SELECTOR = Shape('a selector, such as "h1", "a@href" or "//a/@href"', is_text, _selector)
+ELEMENTS = Shape('a selector, such as "table#rates" or "//table[2]"', is_text, _element_selector)

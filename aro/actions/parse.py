@@ -42,8 +42,9 @@ def links(value: Value, call: Call) -> list[str]:
 )
 def select(value: Value, call: Call) -> list[str]:
     """The text of every match; or with `css@attribute`, that attribute of every match that has it."""
-    written, chosen = call.argument or SELECTOR.convert(":scope" if type(value) is Element else "body")
-    scope = markup(value, call)[1]
+    document, scope = markup(value, call)
+    whole = ":scope" if type(value) is Element or document.is_xml else "body"
+    written, chosen = call.argument or SELECTOR.convert(whole)
     found: list[str] = chosen.values(scope)
     call.tried(written, bool(found), scope)
     return found

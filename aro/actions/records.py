@@ -120,6 +120,7 @@ class _Rows(_Spec):
             raise AroError(
                 "`each` picks elements, not attributes", f'Move "@{chosen.attribute}" into a field.'
             )
+        chosen.require_nodes(written)
         read = self.member("fields").convert(value["fields"])
 
         def rows(node: "Node", call: Piped) -> list[Value]:

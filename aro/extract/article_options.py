@@ -11,6 +11,7 @@ def _selectors(value: Value) -> list[str]:
     for css in listed(value):
         if selector(css).attribute:
             raise AroError("only elements can be left out, not attributes", 'Remove the "@" and its name.')
+        selector(css).require_nodes(css)
     return listed(value)
 
 

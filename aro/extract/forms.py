@@ -8,8 +8,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from aro.errors import AroError, counted, shorten
+from aro.html.controls import disabled, is_disabled_option, selected_options
 from aro.html.document import Document, Node
-from aro.html.element import attributes_of
+from aro.html.xml_tree import attributes_of
 
 _CONTROL_TAGS = ("input", "button", "select", "textarea")
 _CONTROLS = f":is({', '.join(_CONTROL_TAGS)}):not(datalist *)"
@@ -41,7 +42,7 @@ class Forms:
                 self._owned[owner.mem_id].append(node)
 
     def controls(self, form: Node) -> list[Control]:
-        barred = self._barred()
+        barred = disabled(self._root)
         return [_control(node, enabled=node.mem_id not in barred) for node in self._owned[form.mem_id]]
 
     def choose(self, candidates: list[Node]) -> Node:
@@ -101,12 +102,6 @@ class Forms:
                 if node.tag == "form":
                     forms[number] = node
         return {control: forms.get(number) for control, number in owners.items()}
-
-    def _barred(self) -> set[int]:
-        """Disabled controls. A disabled fieldset spares only those in its first legend."""
-        barred = {node.mem_id for node in self._root.css(f"{_CONTROLS}[disabled]")}
-        within = "fieldset[disabled] > :not(legend:first-of-type)"
-        return barred | {node.mem_id for node in self._root.css(f"{within}, {within} {_CONTROLS}")}
 
 
 def _tags_in_forms(source: str) -> Iterator[tuple[object, int | None]]:
@@ -178,14 +173,7 @@ def _typed(kind: str, value: str, attributes: Mapping[str, str]) -> str:
 
 
 def _selected(select: Node) -> list[str]:
-    options = select.css("option")
-    barred = {node.mem_id for node in select.css("option[disabled], optgroup[disabled] > option")}
-    chosen = [option for option in options if "selected" in option.attributes]
-    if "multiple" not in select.attributes:
-        is_list_box = re.match(r"\s*\+?0*([2-9]|1[0-9])", select.attributes.get("size") or "")
-        enabled = [option for option in options if option.mem_id not in barred]
-        chosen = chosen[-1:] or ([] if is_list_box else enabled[:1])
-    return [_option_value(option) for option in chosen if option.mem_id not in barred]
+    return [_option_value(option) for option in selected_options(select) if not is_disabled_option(option)]
 
 
 def _option_value(option: Node) -> str:

@@ -1,5 +1,6 @@
 """A page, parsed once and then only read."""
 
+import re
 from codecs import BOM_UTF8
 from functools import cached_property
 from typing import TypeAlias
@@ -10,6 +11,7 @@ from aro import urls
 from aro.html.limits import MAX_ATTRIBUTES, MAX_DEPTH, may_have_huge_tag, refusal
 from aro.html.navigation import NAVIGATING_TAGS, destination
 from aro.html.watchdog import TimedInput
+from aro.html.xml_tree import attribute_of, is_xml
 
 # `==` on nodes compares their HTML. Compare `mem_id` to ask whether two are the same node.
 Node: TypeAlias = LexborNode
@@ -19,6 +21,8 @@ TITLE = "title:not(svg *, math *)"
 # Mutation events only fill <selectedcontent>, and take quadratic time in the number of options.
 _OPTIONS = LexborDocumentOptions.WO_EVENTS.value
 _ABSENT = "\0"  # The parser puts this character in no attribute.
+_DECLARATION = re.compile(rb"\s*+<\?xml\s")
+_XHTML = re.compile(rb"(?>\s|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+)?html[\s>]", re.I | re.DOTALL)
 _HARMLESS_SIZE = 2048
 _MANY_ELEMENTS = 200_000
 _DEPTH_SAMPLE = 500
@@ -56,14 +60,18 @@ def base_url(href: str | None, url: str | None) -> str | None:
 class Document:
     """`root` is the document node, the parent of `<html>`. With `scripting`, `<noscript>` holds only text."""
 
-    def __init__(self, html: str | bytes, url: str | None = None, *, scripting: bool = False) -> None:
-        """Bytes are UTF-8."""
+    def __init__(
+        self, html: str | bytes, url: str | None = None, *, scripting: bool = False, xml: bool = False
+    ) -> None:
+        """Bytes are UTF-8. `xml` says that the source was served as XML."""
         source = html.encode(errors="ignore") if isinstance(html, str) else html
-        self._parser = _parse(source.removeprefix(BOM_UTF8), scripting)
+        source = source.removeprefix(BOM_UTF8)
+        self._parser = _parse_xml(source, xml) or _parse(source, scripting)
         top = self._parser.root
         assert top is not None and top.parent is not None
-        self._html = top
         self.root: Node = top.parent
+        self._html = root_element(self.root)
+        self.is_xml = is_xml(self.root)
         self.url = url
 
     @property
@@ -94,12 +102,32 @@ class Document:
     @cached_property
     def language(self) -> str | None:
         attributes = self._html.attributes
-        return (attributes.get("lang") or attributes.get("xml:lang") or "").strip() or None
+        return (attributes.get("lang") or attribute_of(self._html, "xml:lang") or "").strip() or None
 
     @cached_property
     def title(self) -> str:
         element = self.root.css_first(TITLE)
         return " ".join(element.text().split()) if element else ""
+
+
+def root_element(document: Node) -> Node:
+    return next(child for child in document.iter() if child.is_element_node)
+
+
+def _parse_xml(source: bytes, is_served_as_xml: bool) -> LexborHTMLParser | None:
+    """None for HTML. XHTML counts as that, and so does anything else that only starts as XML does."""
+    if not (is_served_as_xml or _DECLARATION.match(source)):
+        return None
+    if not source.strip() or _XHTML.match(source):
+        return None
+    from aro.html.xml_parser import NotXml, parse_xml
+
+    try:
+        return parse_xml(source.decode(errors="replace"))
+    except NotXml:
+        if is_served_as_xml:
+            raise
+        return None
 
 
 def _parse(html: bytes, scripting: bool) -> LexborHTMLParser:

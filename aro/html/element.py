@@ -25,10 +25,14 @@ class Element(Fields):
 
     @property
     def name(self) -> str:
-        return TEXT if self.node.is_text_node else self.node.tag or ""
+        from aro.html.xml_tree import name_of
+
+        return TEXT if self.node.is_text_node else name_of(self.node)
 
     @property
     def attributes(self) -> dict[str, str]:
+        from aro.html.xml_tree import attributes_of
+
         return attributes_of(self.node) if self.node.is_element_node else {}
 
     @property
@@ -39,7 +43,9 @@ class Element(Fields):
 
     @property
     def html(self) -> str:
-        return self.node.html or ""
+        from aro.html.xml_tree import markup_of
+
+        return markup_of(self.node)
 
     @property
     def parent(self) -> "Element | None":
@@ -59,10 +65,6 @@ class Element(Fields):
 
     def __hash__(self) -> int:
         return self.node.mem_id
-
-
-def attributes_of(node: "Node") -> dict[str, str]:
-    return {name: value or "" for name, value in node.attributes.items()}
 
 
 def children_of(node: "Node") -> "Iterator[Node]":

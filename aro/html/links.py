@@ -2,7 +2,8 @@
 
 from aro.html.document import Node, destinations_of
 from aro.html.navigation import NAVIGATING_TAGS
-from aro.html.selectors import Selector, selector
+from aro.html.selectors import Selector
+from aro.html.xml_tree import attribute_of, is_xml
 
 _LINKS = ", ".join(("a", *NAVIGATING_TAGS))
 
@@ -11,17 +12,34 @@ def link_targets(scope: Node, chosen: Selector | None) -> list[str]:
     """What `chosen` picks, which is the `href` unless it names an attribute. By default, every link."""
     if chosen is None:
         return destinations_of(scope.css(_LINKS))
-    return (chosen if chosen.attribute else selector(f"{chosen.css}@href")).values(scope)
+    return [href for _, href in _targets(scope, chosen)]
 
 
 def endorsed_targets(scope: Node, chosen: Selector | None) -> list[str]:
     """`link_targets`, without the links marked `rel=nofollow`."""
-    nodes = chosen.nodes(scope) if chosen else scope.css(_LINKS)
-    links = [node for node in nodes if "nofollow" not in node.attrs.sget("rel").lower().split()]
     if chosen is None:
-        return destinations_of(links)
-    target = selector(f"@{chosen.attribute or 'href'}")
-    return [href for link in links if (href := target.first(link)) is not None]
+        return destinations_of([link for link in scope.css(_LINKS) if _is_endorsed(link)])
+    return [href for link, href in _targets(scope, chosen) if link is None or _is_endorsed(link)]
+
+
+def _targets(scope: Node, chosen: Selector) -> list[tuple[Node | None, str]]:
+    if chosen.attribute or chosen.is_computed:
+        return [(match.node, match.value) for match in chosen.matches(scope)]
+    return [(node, href) for node in chosen.nodes(scope) if (href := _target(node)) is not None]
+
+
+def _target(node: Node) -> str | None:
+    """A text node is itself the address. So is the text of an XML element, such as a sitemap's `loc`."""
+    href = attribute_of(node, "href")
+    if href is None and (
+        node.is_text_node or (is_xml(node) and not any(each.is_element_node for each in node.iter()))
+    ):
+        return node.text().strip() or None
+    return href
+
+
+def _is_endorsed(link: Node) -> bool:
+    return "nofollow" not in (attribute_of(link, "rel") or "").lower().split()
 
 
 def forbids_following(root: Node, header: str) -> bool:

@@ -10,11 +10,11 @@ if TYPE_CHECKING:
 class ParsedPage:
     """Selectors need Lexbor's tree, and Markdown needs turbohtml's. Either can list the page's links."""
 
-    __slots__ = ("_document", "_html", "_markdown", "_url")
+    __slots__ = ("_document", "_html", "_is_xml", "_markdown", "_url")
 
-    def __init__(self, html: bytes, url: str | None) -> None:
+    def __init__(self, html: bytes, url: str | None, *, is_xml: bool = False) -> None:
         """`html` is UTF-8."""
-        self._html, self._url = html, url
+        self._html, self._url, self._is_xml = html, url, is_xml
         self._document: Document | None = None
         self._markdown: MarkdownPage | None = None
 
@@ -23,7 +23,7 @@ class ParsedPage:
         if self._document is None:
             import aro.html.document
 
-            self._document = aro.html.document.Document(self._html, self._url)
+            self._document = aro.html.document.Document(self._html, self._url, xml=self._is_xml)
         return self._document
 
     @property

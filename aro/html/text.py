@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from aro.html.document import Node
 from aro.html.tags import BLOCKS, UNSEEN, names
 from aro.html.visibility import is_hidden, is_invisible, is_struck
+from aro.html.xml_tree import is_xml
 
 _SET_APART = BLOCKS | names("br button optgroup option select textarea")
 # Elements whose meaning is in their layout, which plain text has to spell out.
@@ -83,7 +84,7 @@ def _pieces(node: Node, sources: dict[int, Node] | None = None) -> list[str]:
     pieces: list[str] = []
     ancestors: list[tuple[Node, str, bool]] = []
     drawn: Node | None = None
-    invisible = False
+    invisible, in_xml = False, is_xml(node)
     current = node.first_child
     while current is not None or ancestors:
         if current is None:
@@ -102,7 +103,7 @@ def _pieces(node: Node, sources: dict[int, Node] | None = None) -> list[str]:
                     opening, source, closing = spelling(current, _last_character(pieces))
                     drawn = drawn_copy(current) or drawn
                 else:
-                    opening = closing = " " if tag in _SET_APART else ""
+                    opening = closing = " " if tag in _SET_APART or (in_xml and _abuts(current)) else ""
                     source = current
                 pieces.append(opening)
                 ancestors.append((current, closing, invisible))
@@ -112,6 +113,11 @@ def _pieces(node: Node, sources: dict[int, Node] | None = None) -> list[str]:
                 continue
         current = current.next
     return pieces
+
+
+def _abuts(element: Node) -> bool:
+    """XML does not say which elements are blocks. Those with no text between them are taken to be."""
+    return any(each is not None and each.is_element_node for each in (element.prev, element.next))
 
 
 def _last_character(pieces: list[str]) -> str:

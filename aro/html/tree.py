@@ -2,7 +2,8 @@
 
 from aro.errors import AroError
 from aro.html.document import Node
-from aro.html.element import TEXT, attributes_of, children_of
+from aro.html.element import TEXT, children_of
+from aro.html.xml_tree import attributes_of, name_of
 from aro.values import Value
 
 MAX_LEVELS = 100  # Values are printed and stored by recursion.
@@ -23,7 +24,7 @@ def tree(scope: Node, kept: list[Node] | None) -> list[Value]:
                 hint = "Keep fewer tags with `{ tags: [...] }`, or use Visit, which takes any depth."
                 raise AroError(f"the tree would be more than {MAX_LEVELS} levels deep", hint)
             children: list[Value] = []
-            siblings.append({"name": node.tag, "attributes": attributes_of(node), "children": children})
+            siblings.append({"name": name_of(node), "attributes": attributes_of(node), "children": children})
             siblings, level = children, level + 1
         pending += [(child, siblings, level) for child in children_of(node)][::-1]
     return outermost

@@ -52,8 +52,12 @@ class Response(Message, Fields):
         return decode(self.content, self.charset, sniff_markup=self._is_markup)
 
     @property
+    def is_xml(self) -> bool:
+        return self.media_type.endswith("xml") and not self.is_html
+
+    @property
     def _is_markup(self) -> bool:
-        return self.is_html or self.media_type.endswith("xml")
+        return self.is_html or self.is_xml
 
     @cached_property
     def _utf8(self) -> bytes:
@@ -68,7 +72,7 @@ class Response(Message, Fields):
     @cached_property
     def parsed(self) -> ParsedPage:
         self._refuse_binary()
-        return ParsedPage(self._utf8, self.url)
+        return ParsedPage(self._utf8, self.url, is_xml=self.is_xml)
 
     @property
     def document(self) -> "Document":

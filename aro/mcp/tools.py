@@ -58,10 +58,11 @@ class Tools:
         return shown.piece(shown.article(await self._fetcher.get(url, accept=READABLE)))
 
     async def extract(self, url: str, fields: dict[str, Any], each: str | None = None) -> str:
-        """Pick records from a page by CSS selectors, as JSON Lines: one for each match of `each`, or one.
+        """Pick records from a page by CSS or XPath, as JSON Lines: one for each match of `each`, or one.
 
-        `fields` maps names to "css" (the text), "css@attribute", or ["css"] (all matches). Add " | number"
-        to read a price, or " | url" to make a link absolute.
+        `fields` maps names to "css" (the text), "css@attribute", "//xpath", or ["css"] (all matches).
+        Within `each`, start XPath with "./". Add " | number" to read a price, or " | url" to make a link
+        absolute.
         """
         loaded = load_text(_EXTRACT % ("records" if each else "record"), Path("extract"))
         parameters = {

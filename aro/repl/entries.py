@@ -16,7 +16,8 @@ _OPAQUE = re.compile(
     r'''"""[ \t]*\n[\s\S]*?"""|(""")|"(?!"")(?:\\.|[^"\\\n])*"|'(?:\\'|[^'\n])*'|\(\*[\s\S]*?\*\)|//.*'''
     r"|(?<![^\s(,])/(?!\s)(?:\\.|[^/\\\n])+/|\\."
 )
-_COMMENTS = re.compile(r"(?:\s+|//(?![\w*]+[\[/]).*|\(\*[\s\S]*?\*\))*")  # `//a[@href]` is XPath
+_COMMENTS = re.compile(r"(?:\s+|//(?![\w*@.]).*|\(\*[\s\S]*?\*\))*")  # `//a` is XPath, and `// a` a comment
+_XPATH = re.compile(r"\(*\s*\.{0,2}/|xpath:")
 _FEATURE_SET = re.compile(r"""\([^()<>{}"':]+:|import\s""")
 # A verb and then what no selector has, or a verb in capitals and then more words.
 _STATEMENT = re.compile(
@@ -31,6 +32,8 @@ class Selection(Struct, frozen=True):
 
 def unfinished(text: str) -> bool:
     """Whether a bracket or a long string is still open."""
+    if _XPATH.match(text) and not _COMMENTS.fullmatch(text.partition("\n")[0]):
+        return False
     code = _OPAQUE.sub(r"\1", text)
     return '"""' in code or sum(map(code.count, "([{")) > sum(map(code.count, ")]}"))
 
@@ -40,6 +43,8 @@ def understand(source: Source) -> Script | Block | Expression | Selection:
     text = source.text[comments.end() if comments else 0 :].strip()
     if not text:
         return ()
+    if _XPATH.match(text):
+        return Selection(text)
     if _FEATURE_SET.match(text):
         return parse(source)
     if _STATEMENT.match(text):

@@ -29,7 +29,7 @@ from aro.values import Value
 
 COMMANDS = ("open", "names", "clear", "help", "quit")
 HELP = """\
-  h1    a@href    .price | number      A selector: its matches in <response>
+  h1    //a/@href    .price | number   A selector: its matches in <response>
   <response: status>    1 + 2          An expression: its value
   Compute the <n> from 6 * 7           A statement. The full stop is optional
   (Save: Book Handler) { ... }         A feature set, for Crawl, Visit or Emit

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from aro.errors import AroError
 from aro.html.document import Document
-from aro.html.selectors import selector, split_pipes
+from aro.html.selectors import selector
 from aro.html.selectors.element_sets import ElementSets
 
 PAGE = Document(
@@ -153,9 +153,11 @@ def test_nested_rows_do_not_backtrack():
         (" ", "such as"),
         ("p::text", "Leave out"),
         ("a::attr(href)", "a@href"),
-        ("//div[@id='a']", "XPath"),
+        ("div[@id='a']", "XPath"),
         ("a/@href", "XPath"),
-        ('td:contains("Total")', "lexbor-contains"),
+        ('td:has-text("Total")', ":contains"),
+        ("td:contains()", ":contains"),
+        ("item > g:price", "g|id"),
         ("li:first", "first-child"),
         ("a[href=/x]", "quotes"),
         *((spec, "Write CSS") for spec in ["a@", "a@b@c", "a@href b", "a[href@href", "a,", ">", "> > b"]),
@@ -171,12 +173,3 @@ def test_mistakes_get_a_hint(spec, hint):
 def test_any_text_is_a_selector_or_a_clear_error(spec):
     with suppress(AroError):
         selector(spec).values(PAGE)
-
-
-def test_split_pipes():
-    assert split_pipes(".price | trim|number") == (".price", ["trim", "number"])
-    assert split_pipes("[lang|=en]:not([title='a]|b']) | trim") == (
-        "[lang|=en]:not([title='a]|b'])",
-        ["trim"],
-    )
-    assert split_pipes("h1") == ("h1", [])

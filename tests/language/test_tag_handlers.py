@@ -273,8 +273,8 @@ def test_parse_reads_a_text_node(aro):
 def test_mistakes_are_found_before_running(aro):
     mistakes = {
         'Visit the <Tag> from "" with "a@href".': "picks an attribute",
-        'Visit the <Tag> from "" with "b + #text".': "does not say which text",
-        'Visit the <Tag> from "" with "#text > b".': '"#text > b" does not say',
+        'Visit the <Tag> from "" with "xpath:count(//b)".': "computes a value",
+        'Visit the <Tag> from "" with "//b[".': '"//b[" is not valid XPath',
         'Visit the <Tag> from "" with "#unknown, a[".': '"#unknown, a[" is not a valid selector',
         'Visit the <Tag> from "".': "needs a `with` clause",
         'Visit the <Other> from "" with "a".': "no `Other Handler`",

@@ -45,7 +45,7 @@ def test_errors_end_nothing(aro):
         "<respons>": "Did you mean <response>?",
         "Comput the <n> from 3": "1 | Comput the <n> from 3\n  | ^^^^^^\n",
         "Compute the <n> from": "found nothing more",
-        "//a[@href]": "XPath",
+        "//a[@href": "XPath",
         "log 3 to console": "Write `Log`",
         "h1 | numbr": "Did you mean `number`?",
         "open /nope": "HTTP 404",

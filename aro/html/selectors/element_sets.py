@@ -6,7 +6,16 @@ from functools import lru_cache
 from itertools import pairwise
 
 from aro.html.document import Node
-from aro.html.selectors.syntax import Step, mask, split_functions, split_nth, split_outside, steps_of
+from aro.html.selectors.pseudo_classes import PseudoClasses
+from aro.html.selectors.syntax import (
+    OWN_PSEUDO_CLASSES,
+    Step,
+    mask,
+    split_functions,
+    split_nth,
+    split_outside,
+    steps_of,
+)
 
 _AN_PLUS_B = re.compile(r"(?:([+-]?)(\d*)n)?([+-]?\d+)?")
 
@@ -17,6 +26,7 @@ class ElementSets:
     def __init__(self, root: Node, elements: list[Node]) -> None:
         self._root = root
         self._elements = elements
+        self._pseudo_classes = PseudoClasses(root, elements)
         self._matching: dict[str, set[int]] = {}
         self._relations: dict[bool, list[tuple[int, int]]] = {}
 
@@ -54,6 +64,8 @@ class ElementSets:
         for name, argument in functions:
             if name == "not":
                 found = found - self.matching(argument)
+            elif name in OWN_PSEUDO_CLASSES:
+                found = found and found & self._pseudo_classes.matching(name, argument)
             elif name == "has":
                 branches = split_outside(argument, ",")
                 found = found & set().union(*(self._starts_of(steps_of(branch)) for branch in branches))

@@ -9,6 +9,7 @@ from aro.html.selectors.search import is_match, select, select_first
 from aro.html.selectors.syntax import Step
 
 Path: TypeAlias = list[Step]
+TEXT_NODES = "\0text"  # in place of a step's CSS, which it cannot be mistaken for
 
 
 def matches(scope: Node, paths: list[Path]) -> list[Node]:
@@ -74,12 +75,23 @@ def _neighbours(node: Node, step: Step) -> Iterable[Node]:
         return found
     if node.is_document_node:
         node = next(_elements(node.first_child))  # As in a browser, the scope of a document is <html>.
+    if step.css == TEXT_NODES:
+        return _texts(node, step.combinator)
     if step.combinator == "~":
         return _later_siblings(node, step.css)
     if step.combinator == ">":
         return (child for child in _elements(node.first_child) if is_match(child, step.css))
     candidate = next(_elements(node.next), None) if step.combinator == "+" else node
-    return [candidate] if candidate and is_match(candidate, step.css) else []
+    return [candidate] if candidate and candidate.is_element_node and is_match(candidate, step.css) else []
+
+
+def _texts(node: Node, combinator: str) -> Iterator[Node]:
+    """`+` leads to the text before the next element."""
+    current = node.first_child if combinator == ">" else node.next
+    while current is not None and not (combinator == "+" and current.is_element_node):
+        if current.is_text_node:
+            yield current
+        current = current.next
 
 
 def _later_siblings(node: Node, css: str) -> Iterator[Node]:
@@ -106,7 +118,7 @@ def _in_order(scope: Node, nodes: Iterable[Node]) -> list[Node]:
     ordered: list[Node] = []
     top: Node | None = scope
     while top is not None and len(ordered) < len(wanted):
-        ordered += (node for node in top.traverse() if node.mem_id in wanted)
+        ordered += (node for node in top.traverse(include_text=True) if node.mem_id in wanted)
         top = top.next
     return ordered
 

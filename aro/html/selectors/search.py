@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from selectolax.lexbor import LexborHTMLParser
 
 from aro.html.document import Node, depth_bound
-from aro.html.selectors.syntax import split_functions, split_nth, split_outside, steps_of
+from aro.html.selectors.syntax import OWN_PSEUDO_CLASSES, split_functions, split_nth, split_outside, steps_of
 
 if TYPE_CHECKING:
     from aro.html.selectors.element_sets import ElementSets
@@ -36,13 +36,15 @@ def select_first(scope: Node, css: str) -> Node | None:
 def is_match(node: Node, css: str) -> bool:
     # Lexbor cannot test one element without searching all that is in it.
     page = _page_of(node.parser)
-    if page.is_slow(*_loops(css), in_rows=True):
+    if _needs_sets(css) or page.is_slow(*_loops(css), in_rows=True):
         return node.mem_id in page.sets.matching(css)
     found = node.css_first(css)
     return found is not None and found.mem_id == node.mem_id
 
 
 def _sets_for(scope: Node, css: str) -> "ElementSets | None":
+    if _needs_sets(css):
+        return _page_of(scope.parser).sets
     vertical, horizontal = _loops(css)
     if not (vertical or horizontal):
         return None
@@ -51,6 +53,19 @@ def _sets_for(scope: Node, css: str) -> "ElementSets | None":
         return None  # The usual case, settled without a count of the elements.
     page = _page_of(scope.parser)
     return page.sets if page.is_slow(vertical, horizontal, in_rows=in_rows) else None
+
+
+@lru_cache(maxsize=1024)
+def _needs_sets(css: str, in_has: bool = False) -> bool:
+    """Lexbor lacks some pseudo-classes, and misses matches of `:is()` and its like within `:has()`."""
+    steps = (step for branch in split_outside(css, ",") for step in steps_of(branch))
+    return any(
+        in_has
+        or name in OWN_PSEUDO_CLASSES
+        or _needs_sets(split_nth(argument)[1] if name.startswith("nth-") else argument, name == "has")
+        for step in steps
+        for name, argument in split_functions(step.css)[1]
+    )
 
 
 @lru_cache(maxsize=1024)

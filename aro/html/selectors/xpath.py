@@ -1,0 +1,69 @@
+"""A selector written in XPath."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from aro.errors import AroError, shorten
+from aro.html.document import Node
+from aro.html.selectors.base import MAX_LENGTH, Match, Selector, match_at
+from aro.html.xpath.compiler import compile_expression
+from aro.html.xpath.functions import CONVERSIONS, Context
+from aro.html.xpath.syntax import Expression, Filter, Operation, Path, parse
+from aro.html.xpath.tree import Attribute, OutOfTime, page_of
+
+
+class XPathSelector(Selector):
+    """`.` is the row, or the root element of a document."""
+
+    def __init__(self, spec: str) -> None:
+        self._spec = spec
+        try:
+            if len(spec) > MAX_LENGTH:
+                raise AroError(f"it is longer than {MAX_LENGTH:,} characters")
+            expression = parse(spec.strip().removeprefix("xpath:"))
+            self._kind, self._evaluate, _ = compile_expression(expression)
+        except AroError as error:
+            raise AroError(f'"{shorten(spec)}" is not valid XPath: {error.message}', error.hint) from None
+        self.attribute = _attribute_picked(expression)
+        self.is_computed = self._kind is not list
+
+    def nodes(self, scope: Node) -> list[Node]:
+        if self.is_computed:
+            return []
+        return [item.parent if isinstance(item, Attribute) else item for item in self._result(scope)]
+
+    def _matches(self, scope: Node) -> Iterator[Match]:
+        result = self._result(scope)
+        if self.is_computed:
+            # Empty text and NaN are what functions make of a path that finds nothing.
+            if result != "" and result == result:
+                yield Match(result if self._kind is str else CONVERSIONS[self._kind, str](result), None, None)
+            return
+        for item in result:
+            if isinstance(item, Attribute):
+                yield Match(item.text_content, item.parent, item.tag)
+            elif match := match_at(item):
+                yield match
+
+    def _result(self, scope: Node) -> Any:
+        page = page_of(scope.parser)
+        page.start(self)
+        try:
+            try:
+                return self._evaluate(Context(page.top if scope.is_document_node else scope, 1, 1, page))
+            finally:
+                page.stop(self)
+        except OutOfTime:
+            hint = 'It searches the page again for each node. Narrow it, or take the nearest with "[1]".'
+            raise AroError(f'"{shorten(self._spec)}" takes too long on this page', hint) from None
+
+
+def _attribute_picked(expression: Expression) -> str | None:
+    match expression:
+        case Path(_, steps) if steps[-1].axis == "attribute":
+            return steps[-1].test
+        case Filter(source, _):
+            return _attribute_picked(source)
+        case Operation("|", left, right):
+            return _attribute_picked(left) or _attribute_picked(right)
+    return None

@@ -1,0 +1,156 @@
+"""Takes one step of a path from a set of nodes. The result is in document order."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from aro.html.xml_tree import attribute_of, stored_name
+from aro.html.xpath.functions import Context
+from aro.html.xpath.syntax import Call, Expression, Operation, Path, Step
+from aro.html.xpath.tree import AXES, NODE_TYPES, Attribute, Item, Page, outermost, qualified_name
+
+_BACKWARD = ("ancestor", "ancestor-or-self", "preceding", "preceding-sibling")
+_DOWNWARD = ("child", "descendant", "descendant-or-self")
+_CSS_OPERATORS = {"=": "=", "contains": "*=", "starts-with": "^="}
+_PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+
+
+class Predicate(NamedTuple):
+    holds: Callable[[Context], Any]
+    is_positional: bool  # it looks at `position()` or `last()`
+    index: int | None  # if it is a plain number, as in `[2]`
+
+
+def filtered(items: Iterable[Item], predicates: Iterable[Predicate], page: Page) -> Iterable[Item]:
+    """Lazily, so that `following::p[1]` stops at the first."""
+    for predicate in predicates:
+        if predicate.index is not None:
+            items = islice(items, predicate.index - 1, predicate.index)
+        else:
+            items = _passing(items, predicate, page)
+    return items
+
+
+def _passing(items: Iterable[Item], predicate: Predicate, page: Page) -> Iterator[Item]:
+    size = len(items := list(items)) if predicate.is_positional else 0
+    for position, item in enumerate(items, 1):
+        page.tick()
+        if predicate.holds(Context(item, position, size, page)):
+            yield item
+
+
+class Walk:
+    """With `any_depth`, a child step is taken from every descendant too, as in `//td[1]`."""
+
+    def __init__(self, step: Step, predicates: list[Predicate], *, any_depth: bool) -> None:
+        self._axis = "descendant" if any_depth else step.axis
+        self._test = step.test
+        self._predicates = predicates
+        positional = [index for index, each in enumerate(predicates) if each.is_positional]
+        self._is_positional = bool(positional)
+        self._counts_siblings = any_depth and self._is_positional
+        # Each of these has a form for HTML and one for XML.
+        self._fits = [_node_test(step, is_xml) for is_xml in (False, True)]
+        conditions = step.predicates[: min(positional, default=None)]
+        uses_css = self._axis == "descendant" and (step.test == "*" or _PLAIN_NAME.fullmatch(step.test))
+        self._css = [_css(step.test, conditions, is_xml) for is_xml in (False, True)] if uses_css else None
+        self._is_named_attribute = step.axis == "attribute" and bool(_PLAIN_NAME.fullmatch(step.test))
+
+    def results(self, starts: list[Item], page: Page) -> list[Item]:
+        if len(starts) == 1 and not self._counts_siblings:
+            found = list(self._from(starts[0], page))
+            return found[::-1] if self._axis in _BACKWARD else found
+        if self._axis == "descendant" and (self._counts_siblings or not self._is_positional):
+            found = [item for start in outermost(starts) for item in self._candidates(start, page)]
+            if self._counts_siblings:
+                return self._among_siblings(found, page)
+            return list(filtered(found, self._predicates, page))
+        if self._axis in ("attribute", "self") or (
+            self._axis in _DOWNWARD and len(outermost(starts)) == len(starts)
+        ):
+            return [item for start in starts for item in self._from(start, page)]
+        if self._is_positional:
+            return page.in_order(item for start in starts for item in self._from(start, page))
+        return list(filtered(page.in_order(self._reached(starts, page)), self._predicates, page))
+
+    def finds_any(self, starts: list[Item], page: Page) -> bool:
+        if len(starts) != 1 or self._counts_siblings:
+            return bool(self.results(starts, page))
+        return next(iter(self._from(starts[0], page)), None) is not None
+
+    def _from(self, start: Item, page: Page) -> Iterable[Item]:
+        found = self._candidates(start, page)
+        return filtered(found, self._predicates, page) if self._predicates else found
+
+    def _candidates(self, start: Item, page: Page) -> Iterable[Item]:
+        page.tick()
+        if not isinstance(start, Attribute):
+            if self._css:
+                found = start.css(self._css[page.is_xml])
+                return found[1:] if found and found[0].mem_id == start.mem_id else found
+            if self._is_named_attribute and self._test.islower() and self._test != "xmlns":
+                value = attribute_of(start, self._test)
+                return [] if value is None else [Attribute(start, self._test, value)]
+        return filter(self._fits[page.is_xml], AXES[self._axis](start))
+
+    def _reached(self, starts: list[Item], page: Page) -> Iterator[Item]:
+        """In linear time: once an axis meets a node again, all that lies beyond has been seen too."""
+        seen: set[object] = set()
+        fits, axis = self._fits[page.is_xml], AXES[self._axis]
+        for start in reversed(starts) if self._axis in _BACKWARD else starts:
+            page.tick()
+            for item in axis(start):
+                if item.mem_id in seen:
+                    break
+                seen.add(item.mem_id)
+                if fits(item):
+                    yield item
+
+    def _among_siblings(self, found: list[Item], page: Page) -> list[Item]:
+        families: dict[int, list[Item]] = {}
+        for item in found:
+            assert item.parent is not None
+            families.setdefault(item.parent.mem_id, []).append(item)
+        kept = {item.mem_id for each in families.values() for item in filtered(each, self._predicates, page)}
+        return [item for item in found if item.mem_id in kept]
+
+
+def _node_test(step: Step, is_xml: bool) -> Callable[[Item], bool]:
+    """A name is compared as the document writes it, prefix and all, so no namespace has to be declared."""
+    if step.test in NODE_TYPES:
+        return NODE_TYPES[step.test]
+    name = step.test if is_xml else step.test.lower()
+    if step.axis != "attribute" and name == "*":
+        return lambda item: item.is_element_node
+    if step.axis != "attribute" and "*" not in name:
+        tag = stored_name(name) if is_xml else name
+        return lambda item: item.is_element_node and (item.tag or "").lower() == tag
+    pattern = re.escape(name).replace(r"\*:", "(?:.+:)?").replace(r"\*", ".+")
+    fits = re.compile(pattern, 0 if is_xml else re.I).fullmatch
+    wants_attribute = step.axis == "attribute"
+    return lambda item: (wants_attribute or item.is_element_node) and bool(fits(qualified_name(item)))
+
+
+def _css(test: str, conditions: Iterable[Expression], is_xml: bool) -> str:
+    """CSS for at least the elements that pass. Lexbor finds these far faster than a walk would."""
+    spelled = stored_name if is_xml else str.lower
+    css = "*" if test == "*" else spelled(test)
+    for condition in conditions:
+        match condition:
+            case Operation(operator, subject, str(text)) | Call(operator, (subject, str(text))):
+                if (name := _attribute_name(subject)) and operator in _CSS_OPERATORS and text.isprintable():
+                    quoted = text.replace("\\", "\\\\").replace('"', '\\"')
+                    css += f'[{spelled(name)}{_CSS_OPERATORS[operator]}"{quoted}"]' if text else ""
+            case Call("has-class", _):
+                css += "[class]"
+            case _ if name := _attribute_name(condition):
+                css += f"[{spelled(name)}]"
+    return css
+
+
+def _attribute_name(expression: Expression) -> str | None:
+    match expression:
+        case Path(None, (Step("attribute", name, ()),)) if _PLAIN_NAME.fullmatch(name):
+            return name
+    return None
