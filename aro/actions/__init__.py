@@ -7,7 +7,7 @@ from aro.registry import Registry
 _MODULES = """
     core events process testing repositories
     request download forms submit crawl parse records elements article metadata embedded feeds
-    compute data lists objects ranges sets strings dates
+    compute numbers data lists objects ranges sets strings dates
     files folders
 """
 

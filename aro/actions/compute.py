@@ -8,7 +8,7 @@ from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime import operators
 from aro.runtime.call import Call
-from aro.shapes import Option, Options, Shape, is_number, is_text, whole
+from aro.shapes import Option, Options, Shape, is_text, whole
 from aro.values import Unreadable, Value, describe, plain, text, to_sorted_json
 from aro.values.abridged import Abridged
 from aro.values.patterns import compile_pattern
@@ -24,7 +24,6 @@ def base_of(page: Value) -> Value:
 
 
 _BASE = Shape("a URL or a response", lambda value: isinstance(value, str | Response), base_of)
-_LANGUAGE = Shape("a language's code", is_text)
 
 
 @registry.verb(
@@ -102,28 +101,6 @@ def url_parts(url: Value, call: Call) -> Value:
     from aro import urls
 
     return None if url is None else urls.parts(_link(url))
-
-
-@registry.operation(
-    "number",
-    by_name=False,
-    takes=Options(
-        {"language": Option(_LANGUAGE, 'Settles what `1.299` means, as in "en" or "de".')}, "language"
-    ),
-    example='Compute the <price: number> from "1.299,00 €".',
-)
-def number(value: Value, call: Call) -> int | float | None:
-    """The number in a text, as pages print prices. A text without digits gives null, and is counted."""
-    from aro.values.numbers import read_number
-
-    if value is None or is_number(value):
-        return value  # type: ignore[no-any-return]
-    if not is_text(value):
-        raise AroError(f"cannot read a number from {describe(value)}")
-    found = read_number(value, option(call, "language"))
-    if found is None:
-        call.note("texts with no number in them, read as null")
-    return found
 
 
 @registry.operation("length", aliases=("count",), example="Compute the <size: length> from [1, 2, 3].")

@@ -7,11 +7,12 @@ from aro.errors import AroError, suggest
 from aro.program import is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.runtime.operators import OPERATORS, as_number, comparable, equal, in_range, number
+from aro.runtime.operators import OPERATORS, comparable, equal, in_range, number
 from aro.runtime.ordering import text_keys
 from aro.shapes import is_text
 from aro.syntax.nodes import Reference
 from aro.values import TYPE_TESTS, Missing, Unreadable, Value, describe, field, json_text, plain, text
+from aro.values.numerals import as_number
 
 registry = Registry()
 

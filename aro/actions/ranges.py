@@ -5,8 +5,9 @@ from itertools import islice
 from aro.errors import AroError
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.runtime.operators import as_number, in_range, number
+from aro.runtime.operators import in_range, number
 from aro.values import Unreadable, Value, describe
+from aro.values.numerals import as_number
 
 registry = Registry()
 

@@ -12,7 +12,7 @@ from aro.program import is_repository, is_type_name
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.frame import Repository
-from aro.runtime.operators import as_number, equal
+from aro.runtime.operators import equal
 from aro.shapes import DURATION, whole
 from aro.syntax.nodes import Expression, Reference
 from aro.values import (
@@ -28,6 +28,7 @@ from aro.values import (
     to_sorted_json,
 )
 from aro.values.abridged import ENDS, SIZES
+from aro.values.numerals import as_number
 
 registry = Registry()
 

@@ -9,6 +9,7 @@ from aro.app.flags import REPEATABLE, dashed, runner_options
 from aro.errors import UsageError, suggest
 from aro.shapes import SWITCH, TEXT, Option
 from aro.values import Value
+from aro.values.numerals import exact_number
 
 _SHORT = {"e": "entry-point", "h": "help"}
 
@@ -95,7 +96,4 @@ def _coerced(written: str) -> Value:
     """A number is one only if nothing is lost: `007` and `3.10` stay text."""
     if written.lower() in ("true", "false"):
         return written.lower() == "true"
-    if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]+)?", written):
-        number = float(written) if "." in written else int(written)
-        return number if str(number) == written else written
-    return written
+    return written if (number := exact_number(written, 18)) is None else number

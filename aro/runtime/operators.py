@@ -8,21 +8,12 @@ from collections.abc import Callable
 from aro.errors import AroError
 from aro.values import ROUND_DOWN, Unreadable, Value, as_date, describe, patterns, plain, text
 from aro.values.abridged import Abridged
+from aro.values.numerals import as_number
 
 MAX_TEXT = 2**30
 _LIMIT = 2**63
-_NUMERIC = re.compile(r"\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*")
 
 Operator = Callable[[Value, Value], Value]
-
-
-def as_number(value: Value) -> int | float | None:
-    if type(value) is int or type(value) is float:
-        return value
-    if type(value) is not str or not _NUMERIC.fullmatch(value) or math.isinf(found := float(value)):
-        return None
-    # A float would round a long identifier.
-    return int(value.strip().lstrip("0")) if found >= 2**53 and value.strip().isdecimal() else found
 
 
 def number(value: Value, doing: str) -> int | float:

@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from aro.errors import AroError
-from aro.runtime.operators import as_number
 from aro.values import BLANKS, Value, as_date, describe, has_digit
+from aro.values.numerals import as_number
 
 
 def sort_keys(values: list[Value]) -> list[Value]:
@@ -44,13 +44,13 @@ def is_blank(value: Value) -> bool:
 
 def numbers_in(values: list[Value]) -> list[Value]:
     """The number that each value is, or spells as an amount such as `$9.50`; or else None."""
-    from aro.values.numbers import read_amount, unit_of
+    from aro.values.quantities import read_quantity, unit_of
 
     numbers = list(map(as_number, values))
     units: dict[str, str] = {}  # each with a text that has it
     for index, value in enumerate(values):
         if numbers[index] is None and type(value) is str and (unit := unit_of(value)) is not None:
-            numbers[index] = read_amount(value)
+            numbers[index] = read_quantity(value)
             units.setdefault(unit, value)
     units.pop("", None)
     if len(units) > 1:
@@ -70,7 +70,7 @@ def _are_amounts(texts: set[str]) -> bool:
 def _unit(text: str) -> str | None:
     if as_number(text) is not None:
         return ""
-    from aro.values.numbers import unit_of
+    from aro.values.quantities import unit_of
 
     return unit_of(text)
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from aro.runtime.expressions import path_of
-from aro.runtime.operators import COMPARISONS, as_number
+from aro.runtime.operators import COMPARISONS
 from aro.syntax.nodes import (
     Binary,
     Exists,
@@ -17,6 +17,7 @@ from aro.syntax.nodes import (
     transformed,
 )
 from aro.values import Fields, Missing, Value, field, has_field
+from aro.values.numerals import as_number
 
 # Names that no script can write.
 RECORD = "#record"  # the record itself: `"Unit price"` becomes `<#record: "Unit price">`

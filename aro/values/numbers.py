@@ -2,144 +2,100 @@
 
 import math
 import re
-from functools import cache, lru_cache
 
 from aro.errors import AroError, shorten
 from aro.values import Unreadable
+from aro.values.cldr import folded, separator
+from aro.values.multipliers import WORD, is_unit, multiplier_at
+from aro.values.numerals import AMBIGUOUS, Number, numeral_pattern, value_of
 
-# Other scripts' signs and typographic spaces become ASCII; direction marks are removed.
-_PLAIN = str.maketrans("’ʼ٬．，–‒－\xa0\u2007\u2009\u202f", "'''.,---    ", "\u200e\u200f\u061c")
-_NUMBER = re.compile(
-    r"""
-    (?P<digits>
-        (?: (?<![\w.,)]) [.,] )?            # ".5", but not the full stop of "Rs.499"
-        \d+ (?: [.,'٫]\d+ | [ ]\d{3}(?!\d) )*
-    )
-    (?P<exponent> [eE][-+]?\d+ )?
-    """,
-    re.VERBOSE,
-)
-_DECIMAL = re.compile(r"(?P<whole>\d*)(?:[.,٫](?P<fraction>\d+))?")
-_GROUPED = re.compile(
-    r"""
-    (?P<whole> (?!0)\d{1,3} (?P<mark>[.,' ]) (?: (?:\d{3}(?P=mark))* | (?:\d{2}(?P=mark))* ) \d{3} )
-    (?: (?!(?P=mark)) [.,٫] (?P<fraction>\d+) )?
-    """,
-    re.VERBOSE,
-)
-_AMBIGUOUS = re.compile(r"(?!0)\d{1,3}([.,])\d{3}")
-_SYMBOL = r"[A-Z]{0,3}[$¢-¥֏฿\u20a0-\u20cf￥]|Rs\.?|kr\.?"
-_CURRENCY = rf"(?:{_SYMBOL}|[A-Z]{{3}})"
-# A currency's code needs its space here, or `SKU9` would be a price.
-_LONE_AMOUNT = (
-    rf"[-−]?(?:({_SYMBOL}|[A-Z]{{3}}(?=\s))\s?)?[-−]?"
-    r"(\d+(?:[.,'’\s]\d+)*)"
-    rf"(?:\s?(%|{_SYMBOL})|\s([A-Z]{{3}}))?"
-)
+DIGITS = r"""
+    (?: (?<![\w.,)]) [.,] )?            # ".5", but not the full stop of "Rs.499"
+    \d+ (?: [.,'٫]\d+ | [ ]\d{3}(?!\d) )*
+"""
+_NUMBER = re.compile(rf"(?P<digits>{DIGITS}) (?P<exponent> [eE][-+]?\d+ )?", re.VERBOSE)
+_NUMERALS = {mark: re.compile(numeral_pattern(mark)) for mark in ".,"}
+_AMBIGUOUS = re.compile(AMBIGUOUS)
+# Only the place of a currency matters to a number's sign, and not which one it is.
+_CURRENCY = r"(?:[A-Z]{0,3}[$¢-¥֏฿\u20a0-\u20cf]|Rs\.?|kr\.?|[A-Z]{3})"
 _MINUS = re.compile(rf"(?:(?<![\w-])-|− ?)(?:{_CURRENCY} ?)?(?=[.,]?\d)")
-_LOOSE_DASH = re.compile(rf"\s*-\s+(?:{_CURRENCY} ?)?")
+_LOOSE_DASH = re.compile(rf"-\s+(?:{_CURRENCY} ?)?")
 _AMOUNT = rf"(?:{_CURRENCY} ?)?[\d.,' ]*\d[.,]\d\d(?: ?{_CURRENCY})?"
-_LEDGER = re.compile(rf"\s*(?:(?:{_CURRENCY} ?)?\({_AMOUNT}\)|{_AMOUNT}-)\s*")
-_MULTIPLIER = re.compile(
-    r"""
-    [mb]\b | [ ]? (?: [¼-¾⅐-⅞万萬億亿千만억] | [kKMB]\b
-        | (?i: bn | mn | mio | mrd | mln | tsd | тыс | млн | млрд | thousand | lakhs? | crores?
-            | (?:m|b|tr)illi(?:on|ard)\w* )\b )
-    """,
-    re.VERBOSE,
-)
+_LEDGER = re.compile(rf"(?:{_CURRENCY} ?)?\({_AMOUNT}\)|{_AMOUNT}-")
+_FRACTION = re.compile(r" ?[¼-¾⅐-⅞]")
 _NARROW_DOWN = "Use a narrower selector, or cut out the part that you want first."
 
 
-def read_number(text: str, language: str | None) -> int | float | None:
+def read_number(text: str, language: str | None) -> Number | None:
     """The one number in `text`, or None if it has no digit. `language` settles what `1.299` means."""
-    plain = text if text.isascii() else text.translate(_PLAIN)
+    plain = folded(text).strip()
     found = _NUMBER.search(plain)
     if not found:
         return None
     if _NUMBER.search(plain, found.end()):
-        raise _unreadable(text, "it holds more than one", _NARROW_DOWN)
-    if multiplier := _MULTIPLIER.match(plain, found.end()):
-        reason = f'"{multiplier[0].strip()}" may change its value'
-        raise _unreadable(text, reason, "Look for the exact figure in an attribute, or keep the text.")
+        raise unreadable(text, "it holds more than one")
+    if found.end() < len(plain) and (word := _modifier(plain, found.end(), language)):
+        hint = "`price` reads an amount such as $1.2M. Or look for the exact figure in an attribute."
+        raise unreadable(text, f'"{word.strip()}" may change its value', hint)
+    if " " in found["digits"] and _may_be_two(plain, found, language):
+        raise unreadable(text, "the space may separate two numbers")
     if _LOOSE_DASH.fullmatch(plain, 0, found.start()):
-        raise _unreadable(text, "the dash may or may not be a minus sign", _NARROW_DOWN)
+        raise unreadable(text, "the dash may or may not be a minus sign")
     if _LEDGER.fullmatch(plain):
-        raise _unreadable(text, "in a ledger, this would be a negative amount", "Keep it as text.")
+        raise unreadable(text, "in a ledger, this would be a negative amount", "Keep it as text.")
 
-    shape = _shape(found["digits"], text, language)
-    literal = re.sub(r"\D", "", shape["whole"])
-    if shape["fraction"]:
-        literal += f".{shape['fraction']}"
-    literal += found["exponent"] or ""
-    if math.isinf(float(literal)) or len(literal) > 400:
-        raise _unreadable(text, "it is too large", "Keep it as text.")
-    value = int(literal) if literal.isdecimal() else float(literal)
+    mark = _decimal_mark(found["digits"], text, language)
+    if len(found[0]) > 300 or math.isinf(value := value_of(found[0], mark)):
+        raise unreadable(text, "it is too large", "Keep it as text.")
     return -value if _MINUS.search(plain) else value
 
 
-def unit_of(text: str) -> str | None:
-    """The unit of a text that is only an amount: `$9.50`, `1.299,00 €`, `12%`. That of `4,5` is ""."""
-    if not (found := re.fullmatch(_LONE_AMOUNT, text.strip())):
-        return None
-    before, digits, *after = found.groups("")
-    unit = before + "".join(after)
-    if not unit and "," not in digits:  # a version, an IP address or a telephone number
-        return None
-    return None if unit.isalpha() and unit.isupper() and unit not in _currency_codes() else unit
+def decimal_marks(digits: str) -> str:
+    """The decimal marks with which `digits` are a number: none, one, or for the likes of `1.299` both."""
+    if _AMBIGUOUS.fullmatch(digits):
+        return ".,"
+    return "." if _NUMERALS["."].fullmatch(digits) else "," if _NUMERALS[","].fullmatch(digits) else ""
 
 
-def read_amount(text: str) -> int | float | None:
-    """The number in a text that has a `unit_of`, or None if its digits are not grouped as a number's are."""
-    try:
-        return read_number(text, None)
-    except AroError as error:
-        if not _AMBIGUOUS.fullmatch(re.sub(r"^\D+|\D+$", "", text)):
-            return None
-        raise AroError(error.message, "Read it with the `number` operation first.") from None
+def could_split(digits: str) -> bool:
+    """Whether `10 150` could as well be 10 and 150. No number starts as the `050` of `10 050` does."""
+    return " " in digits and not digits.partition(" ")[2].startswith("0")
 
 
-@cache
-def _currency_codes() -> set[str]:
-    from babel.numbers import list_currencies
-
-    return list_currencies()
-
-
-def _shape(digits: str, text: str, language: str | None) -> re.Match[str]:
-    """Tell the whole part from the fraction."""
-    shapes = [_DECIMAL, _GROUPED]
-    if ambiguous := _AMBIGUOUS.fullmatch(digits):
-        decimal_mark = _decimal_mark(language) if language else None
-        if not decimal_mark:
-            cause = f'the language "{shorten(language)}" is unknown' if language else "no language is given"
-            raise _unreadable(
-                text,
-                f'"{ambiguous[1]}" may mark thousands or decimals, and {cause}',
-                "A page's <html lang> settles this. Without one, remove the thousands mark first.",
-            )
-        if ambiguous[1] != decimal_mark:
-            shapes = [_GROUPED]
-    for shape in shapes:
-        if found := shape.fullmatch(digits):
-            return found
-    raise _unreadable(text, "its digits are not grouped as a number's are", _NARROW_DOWN)
-
-
-@lru_cache(maxsize=64)
-def _decimal_mark(language: str) -> str | None:
-    from babel import Locale, UnknownLocaleError
-    from babel.numbers import get_decimal_symbol
-
-    # Language, script and region are all that matter; drop from the end until Babel knows the rest.
-    subtags = re.split("[-_]", language.strip())[:3]
-    while subtags and subtags[0].lower() not in ("und", "root"):
-        try:
-            return get_decimal_symbol(Locale.parse("_".join(subtags)))
-        except (ValueError, UnknownLocaleError):
-            subtags.pop()
-    return None
-
-
-def _unreadable(text: str, reason: str, hint: str) -> AroError:
+def unreadable(text: str, reason: str, hint: str = _NARROW_DOWN) -> AroError:
     return Unreadable(f'cannot read "{shorten(text)}" as a number: {reason}', hint)
+
+
+def _modifier(text: str, position: int, language: str | None) -> str | None:
+    found = _FRACTION.match(text, position) or multiplier_at(text, position, language)
+    return found[0] if found else None
+
+
+def _may_be_two(text: str, found: re.Match[str], language: str | None) -> bool:
+    """`Size 10 150ml`: the first digits may belong to the word before, and the last to a unit."""
+    if not could_split(found["digits"]):
+        return False
+    from aro.values.currencies import sign_after, sign_before
+
+    before, after = text[: found.start()].rstrip(), text[found.end() :]
+    if sign_before(before) or sign_after(after.lstrip()):
+        return False
+    word = re.match(rf"( ?)({WORD})", after)
+    has_unit = word is not None and is_unit(word[2])
+    if before[-1:].isalpha():
+        return has_unit or separator("group", language) not in (" ", None)
+    return word is not None and has_unit and not word[1] and separator("group", language) != " "
+
+
+def _decimal_mark(digits: str, text: str, language: str | None) -> str:
+    marks = decimal_marks(digits)
+    if not marks:
+        raise unreadable(text, "its digits are not grouped as a number's are")
+    if mark := marks if len(marks) == 1 else separator("decimal", language):
+        return mark
+    cause = f'the language "{shorten(language)}" is unknown' if language else "no language is given"
+    raise unreadable(
+        text,
+        f'"{digits[-4]}" may mark thousands or decimals, and {cause}',
+        "A page's <html lang> settles this, and so does `price` by the currency. Or remove the mark first.",
+    )

@@ -177,7 +177,7 @@ def test_mistakes(aro):
     cases = {
         'Sort the <r> for [1, "a"]': "cannot sort",
         'Sort the <r> for ["$9", "€8"]': "different units",
-        'Sort the <r> for ["$9", "$1,299"]': "thousands or decimals",
+        'Sort the <r> for ["$9", "$1.299"]': "thousands or decimals",
         "Delete the <r> from the <x-repository: price>": "cannot delete `price`",
         "Delete the <r> from <o> where <a> == 1": "expected a list",
         'Create the <r> with "1e999" % 2': "no number",

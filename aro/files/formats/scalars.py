@@ -5,39 +5,36 @@ from collections.abc import Sequence
 
 from aro.files.formats.cells import unmarked
 from aro.values import BLANKS, Value
+from aro.values.numerals import AMBIGUOUS, exact_number, numeral_pattern, value_of
 
 TRUTHS = {spell(word): word == "true" for word in ("true", "false") for spell in (str, str.title, str.upper)}
 
 # More than 15 digits is an identifier: a spreadsheet cannot hold such a number either.
-_WHOLE = r"[1-9][0-9]{0,14}"
-_INTEGER = re.compile(rf"0|-?{_WHOLE}")
+_MOST_DIGITS = 15
+_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{_MOST_DIGITS - 1}}}")
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
-_AMBIGUOUS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_AMBIGUOUS = re.compile(rf"-?{AMBIGUOUS}", re.ASCII)
 _CODE_NAME = re.compile(r"(?i)(?<![a-z])(?:version|release|code|id|sku|section|chapter)(?![a-z])")
 _AMOUNT_NAME = re.compile(r"(?i)(?<![a-z])(?:price|cost|amount|total)s?(?![a-z])")
 
 
-def _numbers_with(mark: str, other: str) -> re.Pattern[str]:
-    # Groups set off by plain spaces may be a telephone number, and four set off by dots an IP address.
-    groups = rf"(?:[{other}'’\xa0\u202f][0-9]{{3}}){{1,4}}|(?: [0-9]{{3}}){{1,4}}(?=[{mark}])"
-    whole = rf"0|{_WHOLE}|(?!(?:[0-9]+\.){{3}}[0-9]+\Z)[1-9][0-9]{{0,2}}(?:{groups})"
-    return re.compile(rf"[-−]?(?:{whole})(?:[{mark}][0-9]+)?(?:[eE][-+][0-9]{{1,2}})?")
+def _numbers_with(mark: str) -> re.Pattern[str]:
+    codes = (
+        r"0\d|\D",
+        rf"(?:\d[^\d{mark}eE]?){{{_MOST_DIGITS + 1}}}",
+        rf"\d+ [^{mark}]*\Z",  # a telephone number
+        r"(?:\d+\.){3}\d+\Z",  # an IP address
+    )
+    return re.compile(rf"[-−]?(?!{'|'.join(codes)}){numeral_pattern(mark)}(?:[eE][-+]\d\d?)?", re.ASCII)
 
 
-_NUMBERS = {".": _numbers_with(".", ","), ",": _numbers_with(",", ".")}
-_PLAIN = {
-    ".": str.maketrans("−", "-", ",'’ \xa0\u202f"),
-    ",": str.maketrans("−,", "-.", ".'’ \xa0\u202f"),
-}
+_NUMBERS = {mark: _numbers_with(mark) for mark in ".,"}
 
 
 def scalar(written: str) -> Value:
     """A lone value, which is a number only if it would be written the same way again."""
-    if _INTEGER.fullmatch(written):
-        return int(written)
-    if _DECIMAL.fullmatch(written) and repr(float(written)) == written:
-        return float(written)
-    return TRUTHS.get(written, written)
+    number = exact_number(written, _MOST_DIGITS)
+    return TRUTHS.get(written, written) if number is None else number
 
 
 class Column:
@@ -97,7 +94,7 @@ class Column:
             return [cell if cell in BLANKS else int(cell) for cell in cells]
         mark = self.evident_mark() or mark or ("." if len(self._marks) == 2 else None)
         if mark in self._marks and not self._holds_codes(mark):
-            numbers = {cell: _number(cell.translate(_PLAIN[mark])) for cell in set(cells) - BLANKS}
+            numbers = {cell: value_of(cell, mark) for cell in set(cells) - BLANKS}
             return [numbers.get(cell, cell) for cell in cells]
         if self._truths:
             return [TRUTHS.get(cell, cell) for cell in cells]
@@ -110,7 +107,3 @@ class Column:
         if _CODE_NAME.search(self.name) or _AMOUNT_NAME.search(self.name):
             return bool(_CODE_NAME.search(self.name))
         return len(self._places) > 1 or len(self._decimals) == 1
-
-
-def _number(digits: str) -> int | float:
-    return int(digits) if digits.lstrip("-").isdigit() else float(digits)

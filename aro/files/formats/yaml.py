@@ -11,6 +11,7 @@ from aro.errors import AroError, shorten
 from aro.files.formats import Format, Layout, Place, as_data
 from aro.files.formats.scalars import TRUTHS
 from aro.values import Value
+from aro.values.numerals import value_of
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {**TRUTHS, **dict.fromkeys(("", "~", "null", "Null", "NULL"))}
@@ -24,7 +25,7 @@ _MAX_REPEATED = 10_000_000  # characters that aliases may stand for
 def _plain(written: str) -> Value:
     if not (number := _NUMBER.fullmatch(written)):
         return _WORDS.get(written, written)
-    value, limit = (float(written), math.inf) if number[1] else (int(written), 2**63)
+    value, limit = value_of(written), math.inf if number[1] else 2**63
     return value if abs(value) < limit else written
 
 
