@@ -2,74 +2,194 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, tzinfo
 from functools import partial
 from itertools import count
 
 from aro.actions.compute import option
 from aro.errors import AroError
+from aro.http.response import Response
 from aro.registry import Registry
-from aro.runtime.call import Call, Piped
-from aro.shapes import TEXT, Option, Options
-from aro.values import Unreadable, Value, describe, has_digit, text
-from aro.values.dates import Ambiguous, Order, read_date
+from aro.runtime.call import Call
+from aro.shapes import TEXT, Option, Options, Shape, is_number, is_text
+from aro.values import GIVE_A_ZONE, Unreadable, Value, check_zones, date_key, describe, has_digit, text
+from aro.values.dates import Context, NoDate, read_date
+from aro.values.dates.arithmetic import UNITS, moved
+from aro.values.dates.context import Order
 
 registry = Registry()
 
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
-_SHORT_UNITS = {unit[0]: unit for unit in (*_SECONDS, "years")} | {"M": "months", "min": "minutes"}
+_SHORT_UNITS = {unit[0]: unit for unit in UNITS} | {"m": "minute", "min": "minute", "M": "month"}
 _OFFSET = r"([-+]\d{1,12})((?:second|minute|hour|day|week|month|year)s?|min|[smhdwMy])"
 
 
-def _written(value: Value, order: Order | None) -> date:
-    """A datetime, if a time of day came with it."""
-    if type(value) is datetime:
-        return value
+def _to_zone(name: str) -> tzinfo:
+    from aro.values.dates.zones import zone_named
+
+    if zone := zone_named(name):
+        return zone
+    hint = 'Write an IANA name such as "America/Chicago", "UTC", or an offset such as "+05:30".'
+    raise AroError(f"{describe(name)} is no time zone", hint)
+
+
+def _to_language(tag: str) -> str:
+    from aro.values.dates.locales import locale_of
+
+    if not locale_of(tag):
+        raise AroError(f"{describe(tag)} is no known language", 'Write its code, as in "de" or "en-GB".')
+    return tag
+
+
+_ZONE = Shape("a time zone", is_text, _to_zone)
+_LANGUAGE = Option(Shape("a language's code", is_text, _to_language), 'As in "en-GB"; else the page\'s.')
+_DATE_OPTIONS = {
+    "pattern": Option(TEXT, "A Unicode date pattern, such as `dd.MM.yy`, for a form that is not clear."),
+    "language": _LANGUAGE,
+    "zone": Option(_ZONE, "The zone of a date that names none."),
+}
+
+
+def _read(value: Value, context: Context) -> date:
+    if type(value) not in (date, datetime, str) and not is_number(value):
+        raise AroError(f"cannot read {describe(value)} as a date")
+    if isinstance(value, date):
+        context = Context(zone=context.zone)
     try:
-        if type(value) is str:
-            return read_date(value, order)
-    except Ambiguous:
-        hint = "Say which comes first, with `date-dmy` or `date-mdy`."
-        raise Unreadable(f"{describe(value)} may start with the day or with the month", hint) from None
-    except ValueError:
-        pass
-    hint = 'Dates look like "2024-03-05T14:30:00+01:00", "5 March 2024" or "Mar 5, 2024, 2:30 pm".'
-    raise Unreadable(f"cannot read {describe(value)} as a date", hint)
+        return read_date(text(value), context)
+    except Unreadable as error:
+        raise type(error)(f"cannot read {describe(value)} as a date: {error.message}", error.hint) from None
 
 
-def _read(value: Value, order: Order | None = None) -> datetime:
-    found = _written(value, order)
-    return found if type(found) is datetime else datetime.combine(found, time(), UTC)
+def _given(value: Value, call: Call) -> date:
+    """The date that an operation works on. Text is read as `date` reads it."""
+    if isinstance(value, date):
+        return value
+    return _read(value, Context(_language(call), now=partial(_fetched, call)))
 
 
-@registry.operation("date", example='Compute the <day: date> from "5 March 2024".')
-def date_(value: Value, call: Call, order: Order | None = None) -> datetime | str | None:
-    """The date in ISO text, or as English pages and feeds print it. In a record's field it gives ISO text,
-    and for a text without digits null, which is counted.
+def _response(call: Call) -> Response | None:
+    if call.source and call.source.response:
+        return call.source.response
+    page = call.frame.lookup("#page") if call.frame.knows("#page") else None
+    return page if isinstance(page, Response) else None
+
+
+def _language(call: Call) -> str | None:
+    if call.source and (declared := call.source.document.language):
+        return declared
+    if not (response := _response(call)):
+        return None
+    if not call.source and "html" in response.media_type and (declared := response.document.language):
+        return declared
+    header = response.fields.get("content-language")
+    return None if not header or "," in header else header
+
+
+def _fetched(call: Call) -> datetime:
+    """When the page was fetched. A cached or replayed response keeps its `Date` header."""
+    if (response := _response(call)) and (header := response.fields.get("date")):
+        try:
+            return date_key(read_date(header))
+        except Unreadable:
+            pass
+    return datetime.now(UTC)
+
+
+def _own_option(call: Call, name: str) -> Value:
+    """Not through `option`, which would give the page's language before the response's is looked at."""
+    return call.argument[name] if name in call.argument else None  # noqa: SIM401
+
+
+def _result(found: date, call: Call) -> date | str:
+    return text(found) if call.source else found
+
+
+@registry.operation(
+    "date",
+    takes=Options(_DATE_OPTIONS, "pattern"),
+    example='Compute the <day: date> from "Recensito il 12 agosto 2023" with { language: "it" }.',
+)
+def date_(value: Value, call: Call, order: Order | None = None) -> date | str | None:
+    """The date in a text, in any language, or in a Unix time. `Yesterday` counts from when the page was
+    fetched. In a record's field it gives ISO text, and for other text without digits null, which is counted.
     """
     if value is None:
         return None
-    if type(call) is not Piped:
-        return _read(value, order)
-    if type(value) is str and not has_digit(value):
-        call.note("texts with no date in them, read as null")
-        return None
-    return text(_written(value, order))
+    # In `date|format`, the pattern is that of `format`.
+    is_formatted = not call.source and any(stage.name == "format" for stage in call.site.stages)
+    pattern = None if is_formatted else option(call, "pattern")
+    language = _own_option(call, "language") or _language(call)
+    context = Context(language, order, pattern, option(call, "zone"), partial(_fetched, call))
+    try:
+        return _result(_read(value, context), call)
+    except NoDate:
+        if not call.source or has_digit(text(value)):
+            raise
+    call.note("texts with no date in them, read as null")
+    return None
 
 
 _FIRST: dict[Order, str] = {"dmy": "day", "mdy": "month"}
 for _order, _first in _FIRST.items():
     registry.operation(
         f"date-{_order}",
+        takes=Options(_DATE_OPTIONS, "pattern"),
         doc=f"As `date`, where a date such as 01/02/2024 starts with the {_first}.",
         example=f'Compute the <day: date-{_order}> from "01/02/2024".',
     )(partial(date_, order=_order))
 
 
 @registry.operation(
+    "time",
+    by_name=False,
+    takes=Options({"language": _LANGUAGE}),
+    example='Compute the <opens: time> from "Opens at 7:30 PM".',
+)
+def time_(value: Value, call: Call) -> str | None:
+    """The first time of day in a text, as `19:30`, with seconds if it has any."""
+    from aro.values.dates.prose import read_time
+
+    if value is None:
+        return None
+    if not (found := read_time(text(value), _own_option(call, "language") or _language(call))):
+        raise Unreadable(f"cannot read {describe(value)} as a time of day")
+    return found.isoformat("seconds" if found.second else "minutes")
+
+
+@registry.operation(
+    "zone",
+    by_name=False,
+    needs=("with",),
+    takes=Options({"zone": Option(_ZONE, "An IANA name, `UTC` or an offset.", required=True)}, "zone"),
+    example='Compute the <local: zone> from "2024-03-05T14:30:00Z" with "America/Chicago".',
+)
+def zone(value: Value, call: Call) -> date | str | None:
+    """The same instant in another time zone."""
+    from aro.values.dates.zones import in_zone
+
+    if value is None:
+        return None
+    if type(moment := _given(value, call)) is not datetime or not moment.tzinfo:
+        raise Unreadable(f"{text(moment)} has no zone, so it is no instant", GIVE_A_ZONE)
+    try:
+        return _result(in_zone(moment, option(call, "zone")), call)
+    except OverflowError:
+        raise _out_of_range() from None
+
+
+def _out_of_range() -> AroError:
+    return AroError("the date would be outside the years 1 to 9999")
+
+
+def _unit(written: str) -> str:
+    return _SHORT_UNITS.get(written) or written.removesuffix("s")
+
+
+@registry.operation(
     "+1d", spelling=f"(?:{_OFFSET})+", example='Compute the <last-day: +1M-1d> from "2024-02-01".'
 )
-def offset(value: Value, call: Call) -> datetime | None:
+def offset(value: Value, call: Call) -> date | str | None:
     """A date moved by any number of `s`, `m`, `h`, `d`, `w`, `M` (months) or `y`, which may be spelled
     out: `-2weeks`. A month that is too short gives its last day.
     """
@@ -78,22 +198,13 @@ def offset(value: Value, call: Call) -> datetime | None:
     written = [name for name in (call.qualifier or "").split("|") if name.startswith(("+", "-"))]
     if len(written) != 1:
         raise AroError("a Compute takes one offset, as its qualifier", "Write several as one: <end: +1M-1d>.")
-    moment = _read(value)
+    moment = _given(value, call)
     try:
         for amount, unit in re.findall(_OFFSET, written[0]):
-            moment = _moved(moment, int(amount), _SHORT_UNITS.get(unit) or unit.removesuffix("s") + "s")
+            moment = moved(moment, int(amount), _unit(unit))
     except (ValueError, OverflowError):
-        raise AroError("the date would be outside the years 1 to 9999") from None
-    return moment
-
-
-def _moved(moment: datetime, amount: int, unit: str) -> datetime:
-    from calendar import monthrange
-
-    if unit in _SECONDS:
-        return moment + timedelta(seconds=amount * _SECONDS[unit])
-    year, month = divmod(moment.year * 12 + moment.month - 1 + amount * (12 if unit == "years" else 1), 12)
-    return moment.replace(year=year, month=month + 1, day=min(moment.day, monthrange(year, month + 1)[1]))
+        raise _out_of_range() from None
+    return _result(moment, call)
 
 
 def date_range(start: Value, end: Value, step: Value) -> Iterator[Value]:
@@ -101,17 +212,19 @@ def date_range(start: Value, end: Value, step: Value) -> Iterator[Value]:
     found = re.fullmatch(_OFFSET, re.sub(r"^(?=\d)", "+", "1d" if step is None else text(step)))
     if not found or not (amount := int(found[1])):
         raise AroError(f"a range of dates cannot step by {describe(step)}", 'Write it like "7d" or "1M".')
-    unit = _SHORT_UNITS.get(found[2]) or found[2].removesuffix("s") + "s"
-    whole_days = type(_written(start, None)) is date and unit not in ("hours", "minutes", "seconds")
-    first, last = _read(start), _read(end)
+    first, last = (_read(each, Context(now=partial(datetime.now, UTC))) for each in (start, end))
+    check_zones([first, last])
+    if type(moved(first, 0, _unit(found[2]))) is date and type(last) is datetime:
+        last = last.date()  # counting down to a time still reaches its day
+    limit = date_key(last)
     for index in count():
         try:
-            moment = _moved(first, index * amount, unit)
+            moment = moved(first, index * amount, _unit(found[2]))
         except (ValueError, OverflowError):
             return
-        if moment > last if amount > 0 else moment < last:
+        if date_key(moment) > limit if amount > 0 else date_key(moment) < limit:
             return
-        yield text(moment.date()) if whole_days else moment
+        yield moment if type(moment) is datetime else text(moment)
 
 
 @registry.operation(
@@ -119,24 +232,25 @@ def date_range(start: Value, end: Value, step: Value) -> Iterator[Value]:
     takes=Options({"pattern": Option(TEXT, "A Unicode date pattern; else `MMMM dd, yyyy`.")}, "pattern"),
     example='Compute the <shown: format> from "2024-03-05" with "dd.MM.yyyy".',
 )
-def format_(value: Value, call: Call) -> str | None:
-    """A date as text, in English."""
+def format_(value: Value, call: Call) -> Value:
+    """A date as text, in English; or each date of a list."""
     from babel.dates import format_datetime
+
+    from aro.values.dates.patterns import check_pattern, no_pattern
 
     if value is None:
         return None
-    moment, pattern = _read(value), option(call, "pattern", "MMMM dd, yyyy")
-    letters = set(re.sub("'[^']*'", "", pattern))
-    if "%" not in letters and (("Y" in letters and "w" not in letters) or {"D", "M"} <= letters):
-        hint = "`Y` is the year of a numbered week and `D` the day of the year. Write `yyyy` and `dd`."
-        raise AroError(f"{describe(pattern)} would give a wrong date", hint)
+    if type(value) is list:
+        return [format_(item, call) for item in value]
+    moment, pattern = _given(value, call), option(call, "pattern", "MMMM dd, yyyy")
+    check_pattern(pattern)
+    shows_zone = pattern in ("long", "full") or re.search("[zZOvVxX]", re.sub("'[^']*'", "", pattern))
+    if shows_zone and type(moment) is datetime and not moment.tzinfo:
+        raise Unreadable(f"{text(moment)} has no zone to show", GIVE_A_ZONE)
     try:
-        if not re.search("%[A-Za-z]", pattern):
-            return format_datetime(moment, pattern, locale="en")
+        return format_datetime(date_key(moment), pattern, locale="en")
     except (KeyError, ValueError, NotImplementedError):
-        pass
-    hint = "Write it as in \"yyyy-MM-dd 'at' HH:mm\", with words in single quotes."
-    raise AroError(f"{describe(pattern)} is no Unicode date pattern", hint)
+        raise no_pattern(pattern) from None
 
 
 @registry.operation(
@@ -148,5 +262,7 @@ def distance(value: Value, call: Call) -> dict[str, int] | None:
     """
     if value is None or (end := call.to) is None:
         return None
-    seconds = (_read(end) - _read(value)).total_seconds()
+    first, last = _given(value, call), _given(end, call)
+    check_zones([first, last])
+    seconds = (date_key(last) - date_key(first)).total_seconds()
     return {unit: int(seconds / size) for unit, size in _SECONDS.items()}

@@ -16,7 +16,7 @@ from aro.runtime.operators import in_range, number
 from aro.runtime.ordering import is_blank, numbers_in, sort_keys
 from aro.runtime.record_fields import row_field
 from aro.syntax.nodes import Aggregate, Expression, Reference, field_path
-from aro.values import Missing, Value, as_date, describe, field, plain, text
+from aro.values import Missing, Value, as_date, check_zones, describe, field, plain, text
 
 registry = Registry()
 
@@ -193,6 +193,7 @@ def reduce(value: Value, call: Call) -> Value:
         present = [cell for cell in cells if cell is not None]
         filled = [cell for cell in present if not is_blank(cell)]
         if function in ("min", "max") and filled and all(map(as_date, filled)):
+            check_zones(filled)
             return (min if function == "min" else max)(filled, key=lambda cell: as_date(cell) or cell)
         cells = [found for found in numbers_in(filled) if found is not None]
         for _ in range(len(present) - len(cells)):

@@ -4,7 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from datetime import datetime
+from datetime import date, datetime
 from enum import Enum
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -112,7 +112,7 @@ def _isolated(entry: Entry) -> Entry:
 
 def as_value(value: Any) -> Value:
     """A copy of a Python value, in the types that scripts have."""
-    if value is None or type(value) in (str, int, bool, datetime) or isinstance(value, Fields):
+    if value is None or type(value) in (str, int, bool, date, datetime) or isinstance(value, Fields):
         return value
     if type(value) is float:
         if not math.isfinite(value):

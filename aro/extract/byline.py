@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from aro.extract.meta_tags import MetaTags
-from aro.extract.written_dates import date_in
 from aro.html.content import main_element
 from aro.html.document import Node
 from aro.html.tags import UNSEEN
 from aro.html.text import text_of
+from aro.values.dates import first_date
 
 _AUTHOR_TAGS = (
     *("citation_author", "author", "article:author", "dc.creator", "dcterms.creator"),
@@ -74,8 +74,8 @@ class Byline:
             site = name
         return site
 
-    def published(self, url: str | None) -> str | None:
-        return next(filter(None, map(date_in, self._date_texts(url))), None)
+    def published(self, url: str | None, language: str | None) -> str | None:
+        return next(filter(None, (first_date(text, language) for text in self._date_texts(url))), None)
 
     def _authors(self) -> Iterator[str | None]:
         yield _names(self._meta_tags.of_work("author"))

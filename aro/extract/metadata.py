@@ -51,7 +51,7 @@ class Metadata(Fields):
 
     @cached_property
     def published_date(self) -> str | None:
-        return self._byline.published(self.url)
+        return self._byline.published(self.url, self.language)
 
     @cached_property
     def image(self) -> str | None:

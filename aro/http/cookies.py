@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from aro import urls
 from aro.http.message import header_bytes
-from aro.values.dates import MONTHS
+from aro.values.dates.standard import MONTHS
 
 MAX_BYTES = 4096  # of a name and value. Both limits are Chromium's
 MAX_PER_DOMAIN = 180

@@ -6,7 +6,18 @@ import re
 from collections.abc import Callable
 
 from aro.errors import AroError
-from aro.values import ROUND_DOWN, Unreadable, Value, as_date, describe, patterns, plain, text
+from aro.values import (
+    ROUND_DOWN,
+    Unreadable,
+    Value,
+    as_date,
+    check_zones,
+    describe,
+    mixes_zones,
+    patterns,
+    plain,
+    text,
+)
 from aro.values.abridged import Abridged
 from aro.values.numerals import as_number
 
@@ -91,7 +102,7 @@ def equal(left: Value, right: Value) -> bool:
     elif float in (type(left), type(right)):
         return as_number(left) == as_number(right)
     if (date := as_date(left)) is not None:
-        return date == as_date(right)
+        return date == as_date(right) and not mixes_zones((left, right))
     return type(left) is not type(right) and text(left) == text(right)
 
 
@@ -116,6 +127,8 @@ def comparable(left: Value, right: Value) -> tuple[Value, Value] | None:
     """Both as numbers, or else both as dates."""
     for reading in (as_number, as_date):
         if (first := reading(left)) is not None and (second := reading(right)) is not None:
+            if reading is as_date:
+                check_zones((left, right))
             return first, second
     return None
 

@@ -1,9 +1,9 @@
 """The order of values that come from files and pages, where a number is often text."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from aro.errors import AroError
-from aro.values import BLANKS, Value, as_date, describe, has_digit
+from aro.values import BLANKS, Value, as_date, check_zones, describe, has_digit
 from aro.values.numerals import as_number
 
 
@@ -14,7 +14,8 @@ def sort_keys(values: list[Value]) -> list[Value]:
         return values
     if all(map(is_blank, values)):
         return values
-    if kinds <= {str, datetime} and all(as_date(value) for value in values if not is_blank(value)):
+    if kinds <= {str, date, datetime} and all(as_date(value) for value in values if not is_blank(value)):
+        check_zones(values)
         return list(map(as_date, values))
     if kinds == {str} and not _are_amounts(set(values) - BLANKS - {None}):
         return values

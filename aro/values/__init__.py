@@ -1,7 +1,7 @@
 """The values that scripts handle: JSON's, and a few whose fields are computed on demand."""
 
-from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, date, datetime
 from operator import attrgetter
 from typing import Any, ClassVar
 
@@ -58,8 +58,8 @@ def field(value: Value, key: Value) -> Value:
         return value.field(key if type(key) is str else text(key))
     if type(value) is list:
         return _item(value, key)
-    if date := as_date(value):
-        return _date_field(date, text(key))
+    if found := _date_in(value):
+        return _date_field(found, text(key))
     guard = "Guard the statement with `when <name> is not null`." if value is None else None
     raise Missing(f"{describe(value)} has no field `{shorten(text(key))}`", guard)
 
@@ -86,18 +86,40 @@ def _item(items: list[Value], key: Value) -> Value:
     return items[index]
 
 
-def as_date(value: Value) -> datetime | None:
-    """A date, or ISO text as one. Without a zone it is UTC."""
+def _date_in(value: Value) -> date | None:
     if type(value) is str and value[4:5] == value[7:8] == "-" and value[10:11] in "Tt ":
         try:
-            value = datetime.fromisoformat(value.upper() if len(value) > 10 else value + "T00Z")
+            return datetime.fromisoformat(value.upper()) if len(value) > 10 else date.fromisoformat(value)
         except ValueError:
             return None
-    if type(value) is not datetime:
-        return None
-    return value if value.tzinfo else value.replace(tzinfo=UTC)
+    return value if isinstance(value, date) else None
 
 
+def date_key(found: date) -> datetime:
+    """What a date is ordered by. A day counts from its start in UTC. For other times, see `check_zones`."""
+    if type(found) is not datetime:
+        return datetime(found.year, found.month, found.day, tzinfo=UTC)
+    return found if found.tzinfo else found.replace(tzinfo=UTC)
+
+
+def as_date(value: Value) -> datetime | None:
+    """The `date_key` of a date or of ISO text."""
+    return date_key(found) if (found := _date_in(value)) else None
+
+
+def mixes_zones(values: Iterable[Value]) -> tuple[datetime, datetime] | None:
+    """A time without a zone and a time with one, if there are both."""
+    times = {bool(found.tzinfo): found for found in map(_date_in, values) if type(found) is datetime}
+    return (times[False], times[True]) if len(times) == 2 else None
+
+
+def check_zones(values: Iterable[Value]) -> None:
+    if mixed := mixes_zones(values):
+        local, zoned = (text(moment.replace(microsecond=0)) for moment in mixed)
+        raise Unreadable(f"{local} has no zone, so it is neither before nor after {zoned}", GIVE_A_ZONE)
+
+
+GIVE_A_ZONE = 'Say which zone it is in: Compute the <d: date> from <text> with { zone: "Europe/Paris" }.'
 _DATE_FIELDS: dict[str, Callable[[datetime], Value]] = {
     **{name: attrgetter(name) for name in ("year", "month", "day", "hour", "minute", "second")},
     "dayOfWeek": lambda date: date.strftime("%A"),
@@ -109,10 +131,16 @@ _DATE_FIELDS: dict[str, Callable[[datetime], Value]] = {
 }
 
 
-def _date_field(date: datetime, name: str) -> Value:
+def _date_field(found: date, name: str) -> Value:
     if name not in _DATE_FIELDS:
         raise Missing(f"a date has no field `{shorten(name)}`", suggest(name, _DATE_FIELDS, "`{}`"))
-    return _DATE_FIELDS[name](date)
+    if type(found) is not datetime:
+        if name in ("iso", "timezone"):
+            return text(found) if name == "iso" else None
+        return _DATE_FIELDS[name](date_key(found))
+    if name == "timestamp" and not found.tzinfo:
+        raise Unreadable(f"{text(found)} has no zone, so it has no timestamp", GIVE_A_ZONE)
+    return _DATE_FIELDS[name](found)
 
 
 def listed(value: Value) -> list[Value]:
@@ -135,7 +163,7 @@ TYPE_TESTS: dict[str, Callable[[Value], bool]] = {
     **dict.fromkeys(("boolean", "bool"), _of_type(bool)),
     **dict.fromkeys(("list", "array"), _of_type(list)),
     **dict.fromkeys(("object", "map", "dictionary"), _of_type(dict)),
-    "date": _of_type(datetime),
+    "date": _of_type(date, datetime),
     "empty": lambda value: value in (None, "", [], {}),
 }
 
@@ -151,7 +179,7 @@ def describe(value: Value) -> str:
             return text(value)
         case int() | float():
             return f"the number {value}"
-        case datetime():
+        case date():
             return "a date"
         case list():
             return "a list"

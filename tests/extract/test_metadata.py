@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from aro.extract.json_ld import read_blocks
 from aro.extract.metadata import Metadata
-from aro.extract.written_dates import date_in
 from aro.html.document import Document
+from aro.values.dates import first_date
 from tests.support.command import entry
 
 
@@ -135,7 +135,7 @@ def test_a_bad_block_spoils_no_other(source):
     st.sampled_from(["%Y-%m-%d", "Posted %A, %B %d, %Y at 9", "%d %b %Y", "%d.%m.%Y", "%Y年%m月%d日"]),
 )
 def test_written_dates(day, pattern):
-    assert date_in(day.strftime(pattern)) == day.isoformat()
+    assert first_date(day.strftime(pattern), "de") == day.isoformat()
 
 
 KEYS = st.sampled_from(["@id", "@graph", "name", "url", "author", "image", "datePublished", "mainEntity"])

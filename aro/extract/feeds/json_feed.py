@@ -3,9 +3,9 @@
 from typing import Any
 
 from aro.errors import AroError
-from aro.extract.feeds.dates import iso_date
 from aro.extract.feeds.fields import Entry, Feed, address, enclosure, line, text_as_html, with_absolute_links
 from aro.extract.feeds.source import OtherKind
+from aro.values.dates import feed_date
 
 
 def json_feed(feed: dict[str, Any], url: str | None) -> Feed:
@@ -32,8 +32,8 @@ def _entry(item: dict[str, Any], base: str | None, feed_author: str | None) -> E
         "title": line(_text(item, "title")),
         "link": address(_text(item, "url") or _text(item, "external_url"), base),
         "id": str(item["id"]) if type(item.get("id")) in (str, int, float) else None,
-        "published": iso_date(_text(item, "date_published")),
-        "updated": iso_date(_text(item, "date_modified")),
+        "published": feed_date(_text(item, "date_published")),
+        "updated": feed_date(_text(item, "date_modified")),
         "author": _author(item) or feed_author,
         "summary": text_as_html(_text(item, "summary")) or None,
         "content": with_absolute_links(content, base),

@@ -10,12 +10,12 @@ from xml.parsers.expat import ExpatError
 
 from aro import urls
 from aro.errors import AroError
-from aro.extract.feeds.dates import iso_date
 from aro.extract.feeds.fields import address
 from aro.extract.feeds.source import as_utf8, other_kind
 from aro.extract.feeds.xml import Xml
 from aro.extract.feeds.xml_feed import ROOTS, xml_feed
 from aro.files.formats.expat import parser_for
+from aro.values.dates import feed_date
 
 MAX_BYTES = 50 * 2**20  # as the protocol says
 MAX_NESTING = 100
@@ -53,7 +53,7 @@ class Sitemap:
         for location, lastmod in self._entries:
             url = address(location, self._url)
             if url and urls.is_web(url):
-                yield {"url": urls.redact(url), "lastmod": iso_date(lastmod)}
+                yield {"url": urls.redact(url), "lastmod": feed_date(lastmod)}
             else:
                 self.unusable += 1
 

@@ -3,6 +3,7 @@
 import re
 from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from html import escape
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -10,15 +11,16 @@ from xml.etree.ElementTree import Element
 from aro import urls
 from aro.errors import AroError
 from aro.extract.feeds import fields
-from aro.extract.feeds.dates import iso_date
 from aro.extract.feeds.fields import Entry, Feed, address, line
 from aro.extract.feeds.source import OtherKind
 from aro.extract.feeds.vocabularies import usual_names
 from aro.html.tags import VOID
+from aro.values.dates import feed_date
 
 ROOTS = ("rss", "RDF", "feed")
 
 _BASE = "http://www.w3.org/XML/1998/namespace}base"
+_LANGUAGE = "http://www.w3.org/XML/1998/namespace}lang"
 _ABOUT = "http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _MAILBOX = re.compile(r"[^\s@]+@\S+ \((.+)\)")
 
@@ -46,7 +48,10 @@ def xml_feed(root: Element, tags: Iterable[str], url: str | None) -> Feed:
     image = _read(_children(images[0], names), _IMAGE, base) if images else {}
     logo, link = image.get("url") or about.get("logo"), about.get("link")
     present = set(names.values())
-    sources = [source for source in _ENTRY if source[2] in present]
+    dated = partial(_date, language=about.get("language") or root.get(_LANGUAGE))
+    sources = [
+        (field, dated if read is _date else read, name) for field, read, name in _ENTRY if name in present
+    ]
     return {
         "title": about.get("title"),
         "link": link,
@@ -109,8 +114,8 @@ def _text(elements: list[Element], base: str | None) -> str:
     return (elements[0].text or "").strip()
 
 
-def _date(elements: list[Element], base: str | None) -> str | None:
-    return iso_date(elements[0].text)
+def _date(elements: list[Element], base: str | None, language: str | None = None) -> str | None:
+    return feed_date(elements[0].text, language)
 
 
 def _rss_line(elements: list[Element], base: str | None) -> str | None:
@@ -248,6 +253,7 @@ _CHANNEL = _sources(
     ("description", _rss_line, "description"),
     ("description", _atom_line, "atom:subtitle atom:tagline itunes:summary"),
     ("author", _people, "atom:author"),  # Only Atom's entries inherit one.
+    ("language", _text, "language dc:language"),
     ("logo", _address, "atom:logo atom:icon itunes:image"),
 )
 _ENTRY = _sources(

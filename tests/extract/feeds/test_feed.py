@@ -99,16 +99,14 @@ def test_items_as_they_are_written(item, field, expected):
     [
         *(
             "Tue, 05 Mar 24 08:30:00 +0100",
-            "2024/3/5 07:30:00",
             "5 March 2024 2:30 EST",
-            "March 5, 2024 7:30 AM",
+            "March 5, 2024 7:30 AM UT",
         ),
         *("Tue, 05 Mar 2024 08:30:00 BST", "5 Mar 2024 6:00 PM ACDT", "Tue, 05 Mar 2024 07:30:00 0000"),
-        *("Tue Mar  5 07:30:00 2024", "Tue Mar 05 08:30:00 +0100 2024", "Tue Mar 5 10:30:00 MSK 2024"),
+        *("Tue Mar 05 08:30:00 +0100 2024", "Tue Mar 5 10:30:00 MSK 2024"),
         *("20240305T073000Z", "2024-03-05T07:30:00+00:00", "2024-03-05T08:30:00+01:00[Europe/Paris]"),
         *("Mar 5 24 7:30:0 GMT", "1709623800", "5 Mar 2024 02:30 ET", "5 Mar 2024 07:30 Etc/GMT"),
         *("Di, 05 Mär 2024 08:30:00 +0100", "Τρι, 05 Μαρ 2024 09:30:00 EET", "2024-március-5T8:30+01:00"),
-        *("2024년 03월 05일 16:30:00", "2024-03-05 오후 4:30:00", "2024年3月5日 07:30"),
     ],
 )
 def test_one_moment_in_many_forms(written):
@@ -120,6 +118,16 @@ def test_one_moment_in_many_forms(written):
     [
         ("5 Jul 2024 03:30 ET", "2024-07-05T07:30:00Z"),
         ("2024-03", "2024-03"),
+        *[
+            (text, "2024-03-05T16:30:00")
+            for text in (
+                "2024/3/5 16:30:00",
+                "Tue Mar  5 16:30:00 2024",
+                "2024년 03월 05일 16:30:00",
+                "2024-03-05 오후 4:30:00",
+                "2024年3月5日 16:30",
+            )
+        ],
         *[
             (text, "2024-03-05")
             for text in ("20240305", "2024-065", "2024-03-05+01:00", "5 Mar 2024 08:30 IST")
@@ -254,3 +262,9 @@ def test_parse_takes_a_response_or_its_body(aro, serve):
 def test_plain_addresses_come_out_as_the_url_parser_gives_them(host, path):
     href = f"https://{host}/{path}"
     assert address(href, URL) == urls.resolve(href, URL)
+
+
+def test_dates_are_read_in_the_language_of_the_feed():
+    item = "<pubDate>Tue, 05 Mar 2024 15:30:00 CST</pubDate>"
+    assert only(rss(item, "<language>zh-cn</language>"))["published"] == "2024-03-05T07:30:00Z"
+    assert only(rss(item))["published"] == "2024-03-05T21:30:00Z"

@@ -1,0 +1,131 @@
+"""Dates that count from now: `yesterday`, `4 days ago`, `vor 3 Tagen`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from babel import Locale
+
+from aro.values.dates.arithmetic import UNITS
+from aro.values.dates.context import Ambiguous
+from aro.values.dates.folding import fold
+from aro.values.dates.locales import ENGLISH, is_english, locale_of, official_locales
+from aro.values.dates.vocabulary import LETTER
+
+_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|{LETTER}+|[^ .']")
+_NUMBER = "0"
+_ONE = re.compile(r"(?<!half )(?<!of )\b(?:an?|one)\b(?= \w+ ago)")
+
+Phrase = tuple[str, ...]
+
+
+class Shift(NamedTuple):
+    amount: int
+    unit: str
+    number: str | None = None  # as the text has it
+
+
+class _Phrases:
+    def __init__(self, locales: Iterable[Locale]) -> None:
+        self.meanings: dict[Phrase, set[Shift]] = defaultdict(set)
+        self.units: set[str] = set()  # the words beside a number
+        self.periods: set[str] = set()  # `mañana` is also the morning
+        for locale in locales:
+            self._learn(locale)
+        self.starts = {phrase[:end] for phrase in self.meanings for end in range(1, len(phrase) + 1)}
+
+    def _learn(self, locale: Locale) -> None:
+        for field, forms in locale._data["date_fields"].items():  # Babel has no public way to these
+            if (unit := field.partition("-")[0]) not in UNITS:
+                continue
+            for direction, sign in (("past", -1), ("future", 1)):
+                for pattern in forms.get(direction, {}).values():
+                    # Some patterns, such as Arabic's for two days, spell their number out.
+                    if "{0}" in pattern and pattern[0] not in "+-":
+                        phrase = _tokens(fold(pattern.replace("{0}", _NUMBER)))
+                        self.meanings[phrase].add(Shift(sign, unit))
+                        self.units.update(phrase[phrase.index(_NUMBER) + 1 :][:1])
+                for plural, amount in (("one", 1), ("two", 2)):
+                    if "{0}" not in (pattern := forms.get(direction, {}).get(plural, "{0}")):
+                        self.meanings[_tokens(fold(pattern))].add(Shift(sign * amount, unit))
+            if unit in ("day", "second"):  # `last month` is no one day
+                for amount, word in forms.get("relative", {}).items():
+                    self.meanings[_tokens(fold(word))].add(Shift(int(amount), unit))
+        for name in locale.day_periods["format"]["abbreviated"].values():
+            self.periods.update(word.removesuffix("s") for word in _tokens(fold(name)))
+
+
+def _tokens(folded: str) -> Phrase:
+    return tuple(_TOKEN.findall(folded))
+
+
+@lru_cache(256)
+def _phrases_of(language: str | None) -> _Phrases:
+    # Pages in any English write the `hrs` and `mins` of some.
+    english = map(Locale.parse, ("en", "en_AU", "en_CA"))
+    return _Phrases(english if is_english(language) else [locale_of(language) or ENGLISH])
+
+
+@lru_cache(256)
+def _words_for_one(language: str | None) -> set[str]:
+    """As in `vor einem Tag`. ICU spells a number in each gender and case that the language has."""
+    from icu4py.messageformat import MessageFormat
+
+    forms = ("", "-masculine", "-feminine", "-neuter", "-m", "-n", "-r", "-s")
+    message = " ".join(f"{{n,spellout,%spellout-cardinal{form}}}" for form in forms)
+    return set(fold(MessageFormat(message, str(locale_of(language))).format({"n": 1})).split())
+
+
+@cache
+def _all_phrases() -> _Phrases:
+    return _Phrases({locale.language: locale for locale in official_locales()}.values())
+
+
+def find_shift(folded: str, language: str | None) -> Shift | None:
+    words = _tokens(_ONE.sub("1", folded.replace("just now", "now")))
+    shape = tuple(_NUMBER if word.isdecimal() else word for word in words)
+    found = _search(words, shape, _phrases_of(language)) or _search(words, shape, _phrases_of(None))
+    if not found and not is_english(language) and (ones := _words_for_one(language).intersection(words)):
+        in_digits = tuple("1" if word in ones else word for word in words)
+        whole = tuple(_NUMBER if word in ones else word for word in words)
+        if whole in _phrases_of(language).meanings:  # the whole text, as `one` may end a longer number
+            return _search(in_digits, whole, _phrases_of(language))
+    if found or locale_of(language):
+        return found
+    # With no language, a lone word such as `hier` could be anything, so it has to start the text.
+    return _search(words, shape, _all_phrases(), anywhere=False)
+
+
+def _search(words: Phrase, shape: Phrase, phrases: _Phrases, *, anywhere: bool = True) -> Shift | None:
+    shifts, start = set(), 0
+    while start < len(shape):
+        end = longest = start
+        while end < len(shape) and shape[start : end + 1] in phrases.starts:
+            end += 1
+            if shape[start:end] in phrases.meanings:
+                longest = end
+        if longest > start:
+            number = next((word for word in words[start:longest] if word.isdecimal()), None)
+            meanings = phrases.meanings[shape[start:longest]]
+            before, after = shape[:start], shape[longest:]
+            is_alone = not before and (not after or any(word[0].isdigit() for word in words[longest:]))
+            is_a_word_too = Shift(0, "second") in meanings or (before and shape[start] in phrases.periods)
+            if number or is_alone or (anywhere and not is_a_word_too):
+                _refuse_compound(before, after, phrases)
+                shifts |= {Shift(amount * int(number or 1), unit, number) for amount, unit, _ in meanings}
+        start = max(longest, start + 1)
+    if len(shifts) > 1:
+        raise Ambiguous("it has more than one reading", "Pick one out with `find`, or give its `language`.")
+    return shifts.pop() if shifts else None
+
+
+def _refuse_compound(before: Phrase, after: Phrase, phrases: _Phrases) -> None:
+    """`1 day, 3 hours ago` is not 3 hours ago, nor `the day before yesterday` yesterday."""
+    near = [word for word in before[-2:] if "|" not in before[-1:]]
+    if _NUMBER in after[:2]:
+        near += after[after.index(_NUMBER) + 1 :][:1]
+    is_range = before[-2:] == (_NUMBER, "-")
+    if is_range or any(len(word) > 1 or not word.isascii() for word in phrases.units.intersection(near)):
+        raise Ambiguous("it counts from now in more than one step", "Pick one out with `find`.")
