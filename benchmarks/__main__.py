@@ -11,7 +11,18 @@ from pathlib import Path
 from benchmarks.harness import BenchmarkError, Options, network, report
 
 WHOLE_JOBS = ("crawl", "shop", "to_markdown", "hosts", "batch", "cold", "million", "workers")
-PARTS = ("coverage", "scale", "startup", "language", "article", "markdown", "feed", "editor", "interfaces")
+PARTS = (
+    "coverage",
+    "scale",
+    "startup",
+    "language",
+    "article",
+    "markdown",
+    "feed",
+    "dates",
+    "editor",
+    "interfaces",
+)
 BENCHMARKS = (*WHOLE_JOBS, *PARTS)
 
 
