@@ -19,7 +19,6 @@ _ESCAPE = re.compile("%[0-9A-F]{2}")
 _STRAY_PERCENT = re.compile("%(?![0-9A-F]{2})")
 _UNRESERVED = {f"%{ord(char):02X}": char for char in string.ascii_letters + string.digits + "-._~"}
 
-_WWW = re.compile(r"(?<=://)www\.")
 _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm)\Z", re.IGNORECASE)
 
 
@@ -45,9 +44,18 @@ def key(url: str) -> str:
 
 
 def folder_form(url: str) -> str:
-    """What `/a/`, `/a/index.html` and their `www.` forms have in common. They are often one page."""
+    """Without the scheme, `www.` and a default file such as `index.html`, which seldom make another page."""
+    return without_index_file(url).partition("//")[2].removeprefix("www.")
+
+
+def without_index_file(url: str) -> str:
     path, mark, query = url.partition("?")
-    return _WWW.sub("", _INDEX_FILE.sub("", path), 1) + mark + query
+    return _INDEX_FILE.sub("", path) + mark + query
+
+
+def www_twin(host: str) -> str:
+    """The same site's other name."""
+    return host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
 
 
 def is_folder_page(url: str) -> bool:

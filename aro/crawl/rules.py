@@ -36,7 +36,7 @@ class Rules:
         if folder in self._folders.get(host, ()):
             return False
         self._folders.setdefault(host, set()).add(folder)
-        self._folders[_www_twin(host)] = self._folders[host]
+        self._folders[urls.www_twin(host)] = self._folders[host]
         if self._domains is not None:
             self._domains.add(urls.registrable_domain(urls.hostname(key)))
         return True
@@ -85,11 +85,6 @@ def _folder(path: str) -> str:
     """`/docs` and `/docs/v1.2` are taken for folders, and `/docs/intro.html` for a file in one."""
     parent, _, name = path.rpartition("/")
     return f"{parent}/" if not name or _FILE_ENDING.search(name) else f"{path}/"
-
-
-def _www_twin(host: str) -> str:
-    """The same site's other name."""
-    return host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
 
 
 def _repeats(url: str) -> bool:

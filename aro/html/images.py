@@ -36,6 +36,10 @@ def image_address(value: str, name: str, element: "Node") -> str:
     return _largest(value, name)
 
 
+def candidate_urls(srcset: str) -> list[str]:
+    return [url.rstrip(",") for url, _ in _CANDIDATE.findall(srcset.rstrip(", \t\r\n\f\v"))]
+
+
 def _lazily_loaded(value: str, name: str, attributes: Mapping[str, str | None]) -> tuple[str, str] | None:
     """The attribute that a script would put in the place of `name`."""
     others = {key: item for key, item in attributes.items() if item and key != name and _is_address(item)}

@@ -1,6 +1,7 @@
 """The links that a crawl takes from a page."""
 
 from aro.html.document import Node, destinations_of
+from aro.html.images import candidate_urls
 from aro.html.navigation import NAVIGATING_TAGS
 from aro.html.selectors import Selector
 from aro.html.xml_tree import attribute_of, is_xml
@@ -13,6 +14,15 @@ def link_targets(scope: Node, chosen: Selector | None) -> list[str]:
     if chosen is None:
         return destinations_of(scope.css(_LINKS))
     return [href for _, href in _targets(scope, chosen)]
+
+
+def resource_targets(scope: Node) -> list[str]:
+    """What a page loads: images, scripts, style sheets and media."""
+    found = selector("[src]@src").values(scope) + selector("video@poster").values(scope)
+    found += selector("link[rel~=stylesheet i], link[rel~=icon i]@href").values(scope)
+    for candidates in selector("[srcset]@srcset").values(scope):
+        found += candidate_urls(candidates)
+    return [href for href in found if href and not href.startswith(("data:", "about:"))]
 
 
 def endorsed_targets(scope: Node, chosen: Selector | None) -> list[str]:

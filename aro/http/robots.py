@@ -17,6 +17,7 @@ from aro.settings import Settings
 if TYPE_CHECKING:
     from aro.http.robots_rules import RobotsRules
 
+FORBIDDEN = "disallowed by robots.txt"
 MAX_BYTES = 512 * 1024
 _KEEP_RULES = 24 * 3600
 _KEEP_ERROR = 60
@@ -65,7 +66,7 @@ def admit(file: RobotsFile, url: str, user_agent: str) -> float:
         return 0
     if not file.rules.allows(url, user_agent):
         hint = "The site asks crawlers to stay out. If it is your own, --ignore-robots overrides that."
-        raise Skipped("disallowed by robots.txt", f"see {urls.origin(url)}/robots.txt", hint)
+        raise Skipped(FORBIDDEN, f"see {urls.origin(url)}/robots.txt", hint)
     return file.rules.crawl_delay(user_agent)
 
 

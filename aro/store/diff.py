@@ -1,7 +1,7 @@
 """What changed between the records of two runs. The work is done on disk, so memory stays flat."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import chain
 from typing import Literal
@@ -88,13 +88,18 @@ def _pair(database: sqlite3.Connection, fields: tuple[str, ...]) -> None:
     def decoded() -> Iterator[tuple[int, int, bytes | None, bytes]]:
         for position, weight, value in database.execute(_CANCEL_SAME_BYTES):
             record = _decode_canonical(value)
-            if type(record) is dict and type(url := record.get("url")) is str and urls.is_web(url):
-                record["url"] = urls.key(url)  # a new session id is no change
-            key = _key_of(record, fields)
+            key = _key_of(_respelled(record, urls.key), fields)  # a new session id is no change
+            _respelled(record, urls.without_index_file)  # nor is it one that a page's twin came first
             yield position, weight, key and to_sorted_json(key), to_sorted_json(record)
 
     database.executemany("INSERT INTO decoded VALUES (?, ?, ?, ?)", decoded())
     database.executescript(_PAIR_THE_REST)
+
+
+def _respelled(record: Value, spelling: Callable[[str], str]) -> Value:
+    if type(record) is dict and type(url := record.get("url")) is str and urls.is_web(url):
+        record["url"] = spelling(url)
+    return record
 
 
 def _key_of(record: Value, fields: tuple[str, ...]) -> tuple[str, Value] | None:
