@@ -60,6 +60,8 @@ class Effects(Struct, array_like=True):
     files: list[Change] = []  # in order
     unfollowed: list[Unfollowed] = []
     notes: list[str] = []  # each is counted in the summary
+    checked: tuple[tuple[str, str], ...] = ()  # the kind and URL of each link that `check` applies to
+    anchors: tuple[str, ...] = ()  # the fragments that lead somewhere in the page, if any link is checked
 
 
 def record_key(record: Value) -> bytes | None:

@@ -69,12 +69,16 @@ def test_api_pages(aro):
 
 def test_link_check(aro):
     run(aro, "link-check", "/links/")
-    assert {path: (link["status"], link["referrer"]) for path, link in by_path(aro).items()} == {
-        "/links/missing": (404, f"{SITE}/links/"),
-        "https://elsewhere.practice.test/missing": (404, f"{SITE}/links/"),
-        "/links/withdrawn": (410, f"{SITE}/links/more.html"),
-        "/links/old-offer": (404, f"{SITE}/links/more.html"),
-    }
+    found = [(link["url"], link["status"], link["referrer"]) for link in aro.records()]
+    assert sorted(found) == [
+        ("https://elsewhere.practice.test/missing", 404, f"{SITE}/links/"),
+        (f"{SITE}/docs/plans.html#discounts", 200, f"{SITE}/links/more.html"),
+        (f"{SITE}/links/lost-picture", 404, f"{SITE}/links/more.html"),
+        (f"{SITE}/links/missing", 404, f"{SITE}/links/"),
+        (f"{SITE}/links/missing", 404, f"{SITE}/links/more.html"),
+        (f"{SITE}/links/old-offer", 404, f"{SITE}/links/more.html"),
+        (f"{SITE}/links/withdrawn", 410, f"{SITE}/links/more.html"),
+    ]
 
 
 def test_download_files(aro):

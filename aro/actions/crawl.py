@@ -65,6 +65,11 @@ _FOLLOW_OPTIONS = {
         _ACCEPT, 'Media types to handle: "html" (the default for links), "any", or as in "image/*".'
     ),
     "carry": _CARRY,
+    "check": Option(
+        SWITCH,
+        "Also take images, scripts and style sheets, and run the CrawlFailure Handler for every page that "
+        "holds a dead link or a dead `#fragment`.",
+    ),
     "once": Option(SWITCH, "Skip pages that an earlier good run handled, and keep their records."),
 }
 
@@ -118,6 +123,10 @@ def follow(source: Value, call: Call) -> None:
     found, unendorsed = (
         _page_links(source, call) if from_page else (_absolute(_addresses(source), None, call), [])
     )
+    written: list[str] = []
+    if options.get("check"):
+        written, resources = _to_check(source, from_page, call)
+        found = list(dict.fromkeys(found + resources))
     groups: dict[str | None, list[str]] = {None: found}
     if "include" in options or "exclude" in options:
         from aro.crawl.rules import filtered
@@ -132,6 +141,11 @@ def follow(source: Value, call: Call) -> None:
         groups["it would log out"] = list(logouts)
     if unendorsed:
         groups["marked nofollow"] = unendorsed
+    if options.get("check"):
+        taken = set(groups.get(None, ()))
+        checked = [url for url in written if urls.defragment(url) in taken]
+        checked += sorted(taken.difference(map(urls.defragment, written)))
+        work.effects.checked += tuple((call.name, urls.redact(url)) for url in checked)
     scope = None if "scope" in call.run.flags else options.get("scope")
     shared = (options.get("accept", HTML if from_page else ()), scope, options.get("carry"))
     work.effects.links += [
@@ -200,6 +214,26 @@ def _header_links(response: Response, call: Call) -> list[str]:
     hrefs = [href for relation, href in link_header(response, call).items() if relation in PAGE_RELATIONS]
     hrefs += filter(None, [read_refresh(fields.get("refresh", ""))[1]])
     return _absolute(list(map(urls.escape_header, hrefs)), response.url, call)
+
+
+def _to_check(source: Value, from_page: bool, call: Call) -> tuple[list[str], list[str]]:
+    """The links with their fragments, and the URLs of what the page loads."""
+    from aro.html.links import link_targets, resource_targets
+
+    hrefs, resources, base = [], [], None
+    if not from_page:
+        hrefs = _addresses(source)
+    elif not isinstance(source, Response) or source.is_html:
+        (document, scope), chosen = markup(source, call), call.argument.get("select", (None, None))[1]
+        hrefs, base = link_targets(scope, chosen), document.base
+        resources = [] if chosen else resource_targets(scope)
+    base, page = _base(base, call), page_of(source)
+    links = [
+        urls.defragment(url) + "".join(href.strip().partition("#")[1:])
+        for href, spelled in zip(hrefs, _spelled(hrefs, page), strict=True)
+        if (url := urls.resolve(spelled, base))
+    ]
+    return links, _absolute(_spelled(resources, page), base, call)
 
 
 def _spelled(hrefs: list[str], page: Value) -> list[str]:

@@ -125,6 +125,9 @@ class WorkerServer:
     def claim(self, page: int, url: str) -> Awaitable[bool]:
         return self.channel.call("claim", page, url)
 
+    def claim_content(self, page: int, url: str, digest: bytes) -> Awaitable[str | None]:
+        return self.channel.call("claim_content", page, url, digest)
+
     def abort(self, error: Exception) -> None:
         self.channel.notify("abort", portable(error))
 

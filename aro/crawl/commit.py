@@ -11,11 +11,14 @@ from aro import urls
 from aro.crawl.admission import Admission
 from aro.crawl.pipeline import Result
 from aro.crawl.scheduler import Scheduler
+from aro.crawl.traps import NOTHING_NEW
 from aro.effects import Effects
 from aro.errors import AroError, FatalError
+from aro.http.robots import FORBIDDEN
 from aro.placeholders import Placeholders
 from aro.store.frontier import Outcome, Page
 from aro.store.state import State
+from aro.tracking import without_tracking
 from aro.trusted import TrustedInputs
 
 _HANDLED = Outcome("handled", status=200)
@@ -30,6 +33,7 @@ class Committer:
         placeholders: Placeholders,
         trusted: TrustedInputs,
         blame: Callable[[Page, Outcome, AroError], Outcome],
+        say: Callable[[str], None],
     ) -> None:
         """`blame` reports an error in a page's effects, and gives the page's outcome."""
         self.handled = state.frontier.handled_in(state.phase)
@@ -39,6 +43,8 @@ class Committer:
         self._placeholders = placeholders
         self._trusted = trusted
         self._blame = blame
+        self._say = say
+        self._warned: set[str] = set()
 
     def commit(self, pages: list[Page], results: list[Result]) -> tuple[list[int], list[int]]:
         """Of the pages that change files, gives those that were kept and those that were rejected."""
@@ -61,6 +67,10 @@ class Committer:
                 self._conceal(page, result, effects)
             if result.url:
                 row = self._redirect(page, result.url)
+            if result.digest:
+                state.frontier.set_digest(row, result.digest)
+            if effects.anchors or effects.checked:
+                state.links.add(row, effects.checked, effects.anchors)
             if outcome:
                 self._set_status(page, row, outcome)
             else:
@@ -78,12 +88,28 @@ class Committer:
         self._admission.flush()
         if notes:
             state.notes.add(notes)
+            self._warn_of_traps(notes)
         return kept, rejected
+
+    def _warn_of_traps(self, notes: list[str]) -> None:
+        """At once, since such a crawl never gets to its summary."""
+        for note in notes:
+            if note.startswith(NOTHING_NEW) and note not in self._warned:
+                self._warned.add(note)
+                self._say(f"Warning: the crawl keeps finding {note}")
 
     def _set_status(self, page: Page, row: int, outcome: Outcome) -> None:
         frontier = self._state.frontier
         if outcome.page_status == "skipped" and frontier.accept_of(row) != page.accept:
             self._scheduler.added(page.host, page.depth)  # a later link wants it in more media types
+            return
+        if (
+            outcome.reason == FORBIDDEN
+            and row == page.id
+            and (plain := without_tracking(page.url)) != page.url
+        ):
+            frontier.set_url(row, plain)  # the rule may be against that spelling alone
+            self._scheduler.added(page.host, page.depth)
             return
         frontier.set_status(row, outcome)
         self.handled += outcome.page_status in ("handled", "raised")
@@ -98,4 +124,5 @@ class Committer:
         """The page's links may hold the secrets of its own URL."""
         self._placeholders.trust(result.url or page.url)
         conceal = self._placeholders.conceal_all
+        effects.checked = tuple((kind, conceal([url])[0]) for kind, url in effects.checked)
         effects.unfollowed = [replace(miss, keys=conceal(miss.keys)) for miss in effects.unfollowed]

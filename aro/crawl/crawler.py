@@ -18,6 +18,7 @@ from aro.crawl.pipeline import Pipeline, Result, Stages
 from aro.crawl.plan import Plan
 from aro.crawl.rules import Rules
 from aro.crawl.scheduler import Scheduler
+from aro.crawl.twins import Twins
 from aro.effects import Links
 from aro.errors import AroError
 from aro.store.frontier import Outcome, Page
@@ -43,6 +44,7 @@ class Script(Struct, frozen=True):
     has_other_crawls: bool
     commit: Callable[[], None]
     blame: Callable[[Page, Outcome, AroError], Outcome]  # reports an error, and gives the page's outcome
+    say: Callable[[str], None]
 
 
 class Crawler:
@@ -58,8 +60,9 @@ class Crawler:
         self._scheduler = Scheduler(state.frontier, by_depth=bool(plan.by_depth))
         self._admission = Admission(state, self.rules, self._scheduler, script.once, secrets)
         self._committer = Committer(
-            state, self._admission, self._scheduler, secrets, script.trusted, script.blame
+            state, self._admission, self._scheduler, secrets, script.trusted, script.blame, script.say
         )
+        self._twins = Twins(state.frontier)
         self._outages = Outages(state, stages)
         # A handler that reads what others have stored or written must not overtake their commits.
         self._pipeline = Pipeline(stages, self.rules, _LocalOwner(self), batched=not plan.sees_other_pages)
@@ -87,6 +90,8 @@ class Crawler:
 
                 await self._seed(SitemapSeeder(state, self._stages.client, self._stages.settings), starts)
             await self._drain()
+            while self._script.takes_failures and await self._report_broken_links():
+                await self._drain()  # the handler may have queued pages
         finally:
             self._outages.close()
         state.info.reached_max_pages |= state.frontier.skip_queued() > 0
@@ -134,6 +139,9 @@ class Crawler:
         self._claims[page] = ("", "") if is_taken else identity
         return not is_taken
 
+    def claim_content(self, page: int, url: str, digest: bytes) -> str | None:
+        return self._twins.claim(self._leased[page], url, digest)
+
     def abort(self, error: Exception) -> None:
         if not self._end.done():
             self._end.set_exception(error)
@@ -155,6 +163,19 @@ class Crawler:
                     break
                 await self._drain()
         self._scheduler.stay_within(None)
+
+    async def _report_broken_links(self) -> bool:
+        """Says whether there were any."""
+        found = False
+        for link, outcome in self._state.links.broken():
+            result = await self._stages.handlers.handle_failure(link, outcome)
+            self._committer.commit([link], [result])
+            found = True
+            if (now := time.monotonic()) >= self._commit_due:
+                self._commit_due = now + COMMIT_SECONDS
+                self._script.commit()
+                await asyncio.sleep(0)  # for Ctrl-C
+        return found
 
     async def _drain(self) -> None:
         """Until the scheduler has no page to give."""
@@ -187,6 +208,7 @@ class Crawler:
         while executors and (room := most - len(self._leased)) > 0:
             if not (pages := self._scheduler.take(room, per_host)):
                 break
+            pages = self._twins.marked(pages)
             if self._claims:
                 pages = self._without_claimed(pages)
             for page in pages:
@@ -215,6 +237,7 @@ class Crawler:
         self._scheduler.done(pages)
         for page in pages:
             del self._leased[page.id]
+            self._twins.release(page.id)
         for page in pages if self._claims else ():
             self._claims.pop(page.id, None)
         self._handle_failures(final_failures)
@@ -269,3 +292,6 @@ class _LocalOwner:
 
     async def claim(self, page: int, url: str) -> bool:
         return self._crawler.claim(page, url)
+
+    async def claim_content(self, page: int, url: str, digest: bytes) -> str | None:
+        return self._crawler.claim_content(page, url, digest)

@@ -19,6 +19,8 @@ from aro.crawl.allocator import keep_freed_memory
 from aro.crawl.failures import failure_of, outcome_of
 from aro.crawl.rules import Rules
 from aro.crawl.seen import SeenLinks
+from aro.crawl.traps import Traps
+from aro.crawl.twins import SAME_PAGE, digest_of
 from aro.effects import Effects, Links
 from aro.http.client import Client
 from aro.http.errors import FetchError
@@ -37,6 +39,7 @@ class Result(Struct, array_like=True, gc=False):
     outcome: Outcome | None = None  # None for the usual one: handled, with status 200
     effects: Effects | None = None  # None if no handler has run
     url: str | None = None  # where its redirects led
+    digest: bytes | None = None  # of a page that may have a twin
 
 
 class Handlers(Protocol):
@@ -54,6 +57,9 @@ class Owner(Protocol):
 
     def claim(self, page: int, url: str) -> Awaitable[bool]:
         """Whether a page that was redirected to `url` is the one to handle it."""
+
+    def claim_content(self, page: int, url: str, digest: bytes) -> Awaitable[str | None]:
+        """The URL of the page's twin, if that is the one to be handled."""
 
     def abort(self, error: Exception) -> None: ...
 
@@ -85,6 +91,7 @@ class Pipeline:
         self.inspect: Callable[[Page, Response], Outcome | None] | None = (
             None  # may keep a page from handlers
         )
+        self._traps = Traps()
         self._stages = stages
         self._owner = owner
         self._batched = batched
@@ -160,12 +167,19 @@ class Pipeline:
             return Result(page.id, Outcome("redirected", None, moved_to))
         if self.inspect and (outcome := self.inspect(page, response)):
             return Result(page.id, outcome, Effects(), moved_to)
+        key, digest = urls.key(moved_to) if moved_to else page.key, None
+        if (page.is_mirrored or urls.is_folder_page(key)) and "#" not in key:
+            digest = digest_of(key, response.content)
+            if twin := await self._owner.claim_content(page.id, moved_to or page.url, digest):
+                return Result(page.id, Outcome("redirected", SAME_PAGE, twin), None, moved_to)
         if not self._busy_since:
             self._note_busy()
         elif time.monotonic() - self._busy_since[0] > _LONG_TURN:
             await self._let_others_run()
         result = await stages.handlers.handle(page, response)
-        result.url = moved_to
+        result.url, result.digest = moved_to, digest
+        if result.effects:
+            self._traps.observe(page, response, result.effects)
         return result
 
     def _admit(self, page: Page, redirects: list[str], target: str) -> None:

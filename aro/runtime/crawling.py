@@ -16,17 +16,16 @@ from aro.crawl.workers.pool import Assignment, WorkerPool
 from aro.effects import Links
 from aro.errors import FatalError, UsageError, shorten
 from aro.http.errors import FetchError
-from aro.program import FAILURE, Program, constant
+from aro.program import FAILURE
 from aro.render.renderer import check_settings
 from aro.runtime.frame import Frame
-from aro.runtime.handlers import ScriptHandlers
+from aro.runtime.handlers import ScriptHandlers, follows_with
 from aro.runtime.run import Run
 from aro.settings import Settings
 from aro.store.info import Starts, Verdict
 from aro.store.once import Once
 from aro.store.state import State
 from aro.store.verdict import judge
-from aro.syntax.nodes import Action, ObjectOf, walk
 
 if TYPE_CHECKING:
     from aro.runtime.workers import WorkerSetup
@@ -66,9 +65,15 @@ async def _crawl(frame: Frame, starts: Links, settings: Settings) -> None:
     settings = replace(settings, logged_in=run.logged_in or any(map(run.client.credentials.has_any, sites)))
     plan = make_plan(run.analysis.uses, run.analysis.handler_uses, settings, run.flags)
     handlers = ScriptHandlers(frame, settings, one_at_a_time=bool(plan.one_at_a_time))
-    once = Once(state, state.last_good) if state.last_good and _follows_once(run.program) else None
+    once = Once(state, state.last_good) if state.last_good and follows_with(run.program, "once") else None
     script = Script(
-        once, run.trusted, handlers.takes_failures, run.analysis.crawls > 1, run.commit, handlers.blame
+        once,
+        run.trusted,
+        handlers.takes_failures,
+        run.analysis.crawls > 1,
+        run.commit,
+        handlers.blame,
+        run.console.say,
     )
     crawler = Crawler(state, Stages(run.client, run.renderer, handlers, settings), script, plan, run.pool)
 
@@ -140,15 +145,6 @@ def _same_starts(starts: Links, state: State, *, may_differ: bool) -> Links:
     raise ChangedStarts(
         f"the start URLs have changed since this run began: they were {shown(then)}, and are {shown(now)}",
         "Add --resume to go on with the old ones, or --fresh to start anew.",
-    )
-
-
-def _follows_once(program: Program) -> bool:
-    return any(
-        pair.key.text == "once" and constant(pair.value) is not False
-        for node in walk(*program.feature_sets)
-        if type(node) is Action and type(node.argument) is ObjectOf
-        for pair in node.argument.pairs
     )
 
 

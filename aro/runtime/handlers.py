@@ -11,12 +11,13 @@ from aro.effects import Effects
 from aro.errors import AroError, FatalError
 from aro.html.limits import TooCostly
 from aro.http.response import Response
-from aro.program import FAILURE
+from aro.program import FAILURE, Program, constant
 from aro.runtime.failed_requests import failure_notes
 from aro.runtime.frame import Frame
 from aro.settings import Settings
 from aro.store.frontier import Outcome, Page
 from aro.store.work import UnitOfWork
+from aro.syntax.nodes import Action, ObjectOf, walk
 from aro.values import Value, from_json
 
 _SHELLS = "pages that look like empty JavaScript shells (try --render)"
@@ -30,6 +31,7 @@ class ScriptHandlers:
         self._settings = settings
         self._is_rendered = bool(settings.render or settings.wait_for)
         self.takes_failures = bool(frame.run.program.playing("Handler", FAILURE))
+        self._checks_links = self.takes_failures and follows_with(frame.run.program, "check")
         self._execute: Callable[[Page, Callable[[UnitOfWork], Awaitable[None]]], Awaitable[UnitOfWork]] | None
         self._execute = None
         if one_at_a_time:
@@ -41,6 +43,7 @@ class ScriptHandlers:
         outcome = None if response.status == 200 else Outcome("handled", status=response.status)
         given = {"response": response, "#page": response, "event": _event(page)}
         try:
+            anchors = _anchors(response) if self._checks_links and response.is_html else ()
             result = await self._result(page, page.kind, given, outcome)
         except FatalError:
             raise
@@ -52,6 +55,7 @@ class ScriptHandlers:
         except AroError as error:
             return self._raised(page, Outcome("handled", status=response.status), error)
         assert result.effects
+        result.effects.anchors = anchors
         result.effects.notes += [*response.remarks, *failure_notes(response)]
         if not self._is_rendered and response.is_shell:
             result.effects.notes.append(_SHELLS)
@@ -96,6 +100,22 @@ class ScriptHandlers:
         return self._run.interpreter.dispatch(
             "Handler", kind, Frame(self._run, given, self._frame, work, self._settings)
         )
+
+
+def _anchors(page: Response) -> tuple[str, ...]:
+    """The empty fragment, which every page has, and the others."""
+    root = page.document.root
+    ids = (element.attrs.sget("id") for element in root.css("[id]"))
+    return "", *ids, *(link.attrs.sget("name") for link in root.css("a[name]"))
+
+
+def follows_with(program: Program, switch: str) -> bool:
+    return any(
+        pair.key.text == switch and constant(pair.value) is not False
+        for node in walk(*program.feature_sets)
+        if type(node) is Action and type(node.argument) is ObjectOf
+        for pair in node.argument.pairs
+    )
 
 
 def _event(page: Page) -> dict[str, Value]:

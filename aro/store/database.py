@@ -22,6 +22,13 @@ CREATE TABLE selectors (
 CREATE TABLE unfollowed (page INT NOT NULL, place TEXT, selector TEXT, key TEXT NOT NULL, kind TEXT NOT NULL);
 """
 
+# `checked_links` are those that a Follow with `check` took; `reported` is a broken one's target.
+_TWINS_AND_LINKS = """
+CREATE INDEX digests ON pages (digest) WHERE digest NOT NULL;
+CREATE TABLE checked_links (page INT, kind TEXT, url TEXT, reported INT, UNIQUE (page, kind, url));
+CREATE TABLE anchors (page INT, name TEXT, PRIMARY KEY (page, name)) WITHOUT ROWID;
+"""
+
 # A run goes through phases: the entry set up to its first Crawl (0), that crawl (1), the entry set up
 # to the next (2), and so on. `past` keeps each record that a later phase replaced or deleted, so that
 # a resumed entry set sees the repositories as it first saw them. `changes` holds the committed
@@ -54,10 +61,11 @@ CREATE TABLE pages (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL, kind TEXT NOT NULL, url TEXT, host TEXT NOT NULL,
     depth INT NOT NULL, referrer INT, phase INT NOT NULL, accept TEXT, scope TEXT, carry BLOB,
     fate TEXT NOT NULL, reason TEXT, detail TEXT, status INT, hint TEXT,
-    cause TEXT, taken INT, once INT, request BLOB, UNIQUE (key, kind)
+    cause TEXT, taken INT, once INT, request BLOB, digest BLOB, UNIQUE (key, kind)
 );
 CREATE INDEX queue ON pages (host, depth) WHERE fate = 'queued';
 CREATE INDEX starts ON pages (phase) WHERE depth = 0;
+{_TWINS_AND_LINKS}
 CREATE TABLE notes (note TEXT, phase INT, count INT NOT NULL, PRIMARY KEY (note, phase));
 {_SELECTORS}
 CREATE TABLE cookies (name TEXT PRIMARY KEY, url TEXT NOT NULL, header TEXT NOT NULL);
@@ -75,6 +83,8 @@ ALTER TABLE pages ADD cause TEXT;
 ALTER TABLE pages ADD taken INT;
 ALTER TABLE pages ADD once INT;
 ALTER TABLE pages ADD request BLOB;
+ALTER TABLE pages ADD digest BLOB;
+{_TWINS_AND_LINKS}
 UPDATE pages SET cause = CASE
     WHEN fate = 'raised' THEN 'lost'
     WHEN status IN (404, 410) OR reason LIKE 'sitemap: HTTP 4%' THEN 'gone'

@@ -37,6 +37,7 @@ class Page(Struct, frozen=True, gc=False, array_like=True):
     accept: str
     scope: str | None
     carry: bytes | None
+    is_mirrored: bool = False  # its site has been met under another origin too
 
 
 class Outcome(Struct, frozen=True, gc=False):
@@ -127,6 +128,25 @@ class Frontier:
         query = f"""SELECT id, key, kind, {_URL}, host, depth, {_REFERRER}, accept, scope, carry
             FROM pages page WHERE {condition}"""
         return list(starmap(Page, self._execute(query, values)))
+
+    def page(self, page: int) -> Page:
+        return self._pages("id = ?", page)[0]
+
+    def has_met(self, *origins: str) -> bool:
+        query = "SELECT 1 FROM pages WHERE key >= ?1 || '/' AND key < ?1 || '0' LIMIT 1"
+        return any(self._execute(query, (origin,)).fetchone() for origin in origins)
+
+    def handled_with(self, digest: bytes, kind: str) -> str | None:
+        """The URL of the page that was handled with this digest."""
+        query = f"SELECT {_URL} FROM pages page WHERE digest = ? AND kind = ? AND fate = 'handled'"
+        row = self._execute(query, (digest, kind)).fetchone()
+        return str(row[0]) if row else None
+
+    def set_digest(self, page: int, digest: bytes) -> None:
+        self._execute("UPDATE pages SET digest = ? WHERE id = ?", (digest, page))
+
+    def set_url(self, page: int, url: str) -> None:
+        self._execute("UPDATE pages SET url = nullif(?, key) WHERE id = ?", (url, page))
 
     def id_of(self, key: str, kind: str) -> int:
         """0 for a page that has not been met."""

@@ -16,6 +16,7 @@ from aro.store.database import connect
 from aro.store.downloads import SavedDownloads
 from aro.store.frontier import Frontier
 from aro.store.info import RunInfo, Verdict
+from aro.store.links import CheckedLinks
 from aro.store.notes import Notes
 from aro.store.repositories import Repositories
 from aro.store.selectors import Selectors
@@ -47,6 +48,7 @@ class State:
         self._disk = Disk(self.database, journal)
         self.repositories = Repositories(self.database)
         self.frontier = Frontier(self.database)
+        self.links = CheckedLinks(self.database, self.frontier)
         self.selectors = Selectors(self.database)
         self.notes = Notes(self.database, lambda: self.phase)
         self.downloads = SavedDownloads(self.database)
@@ -151,6 +153,7 @@ class State:
         query = f"SELECT coalesce(min(phase), ?) FROM pages WHERE {failed}"
         (phase,) = execute(query, (self.reached - 1,)).fetchone()
         execute(f"DELETE FROM records WHERE page IN (SELECT id FROM pages WHERE {failed})")
+        self.links.forget_failed()
         self.reached, self.finished = max(phase, 0), False
         execute("UPDATE run SET phase = ?, ending = NULL", (self.reached,))
         self.info.verdict, self.info.evidence = Verdict.STOPPED, ""
@@ -164,6 +167,7 @@ class State:
         self.disk.rewind(phase)
         for table in ("pages", "notes"):
             self.database.execute(f"DELETE FROM {table} WHERE phase > ?", (phase,))
+        self.links.rewind()
         self.info.starts = {at: starts for at, starts in self.info.starts.items() if at <= phase}
         self.info.diverted = {path: at for path, at in self.info.diverted.items() if at <= phase}
         self._commit()

@@ -26,6 +26,7 @@ def is_html(response):
 def test_only_the_link_checking_corner_has_broken_links(everything):
     assert {url: response.status_code for url, response in everything.items() if response.is_error} == {
         "https://practice.test/links/missing": 404,
+        "https://practice.test/links/lost-picture": 404,
         "https://practice.test/links/old-offer": 404,
         "https://practice.test/links/withdrawn": 410,
         "https://elsewhere.practice.test/missing": 404,

@@ -92,6 +92,7 @@ class Worker:
         return {
             "results": lambda batch: pool.receive(self, decode_results(batch)),
             "claim": lambda page, url: pool.assignment and pool.crawler.claim(page, url),
+            "claim_content": lambda *claim: pool.assignment and pool.crawler.claim_content(*claim),
             "abort": lambda error: pool.fail(error),
             "borrow_turn": self._turns.lend,
             "turn_started": self._turns.started,
