@@ -6,6 +6,12 @@ from aro.html.navigation import NAVIGATING_TAGS
 from aro.html.selectors import Selector
 from aro.html.xml_tree import attribute_of, is_xml
 
+_RESOURCES = (
+    ("[src]", "src"),
+    ("[srcset]", "srcset"),
+    ("video[poster]", "poster"),
+    ("link[rel~=stylesheet i], link[rel~=icon i]", "href"),
+)
 _LINKS = ", ".join(("a", *NAVIGATING_TAGS))
 
 
@@ -18,10 +24,11 @@ def link_targets(scope: Node, chosen: Selector | None) -> list[str]:
 
 def resource_targets(scope: Node) -> list[str]:
     """What a page loads: images, scripts, style sheets and media."""
-    found = selector("[src]@src").values(scope) + selector("video@poster").values(scope)
-    found += selector("link[rel~=stylesheet i], link[rel~=icon i]@href").values(scope)
-    for candidates in selector("[srcset]@srcset").values(scope):
-        found += candidate_urls(candidates)
+    found = []
+    for css, name in _RESOURCES:
+        for element in scope.css(css):
+            value = element.attrs.sget(name)
+            found += candidate_urls(value) if name == "srcset" else [value]
     return [href for href in found if href and not href.startswith(("data:", "about:"))]
 
 
