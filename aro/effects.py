@@ -29,6 +29,8 @@ class Links(Struct, frozen=True, array_like=True):
     carry: bytes | None = None
     refused: str | None = None  # why the script itself passed them over
     once: bool = False  # those that an earlier good run handled are skipped
+    request: bytes | None = None  # what is sent besides a plain GET
+    identity: str = ""  # ends the key of a page that is told apart by its method and body
 
     @property
     def treatment(self) -> tuple[object, ...]:

@@ -14,6 +14,7 @@ from aro.shapes import (
     SECONDS,
     SIZE,
     SWITCH,
+    TEXT,
     Choice,
     Option,
     Shape,
@@ -47,6 +48,7 @@ class Settings(Struct, frozen=True):
     iframes: bool = False
     iframe_scope: str = "origin"
     blacklist_file: str | None = None
+    proxy: str | None = None
     logged_in: bool = False  # the crawl sends cookies or private headers
     user_agent: str = f"aro/{__version__} (a crawler that obeys robots.txt)"
 
@@ -112,6 +114,7 @@ REQUEST_OPTIONS = {
     "robots": Option(SWITCH, "Obey robots.txt (default true)."),
     "cache": Option(SWITCH, "Keep responses on disk, and download again only what has changed."),
     "cache-ttl": Option(SECONDS, "Use the cache, without asking the server for this many seconds."),
+    "proxy": Option(TEXT, "An HTTP or SOCKS proxy, in place of http_proxy and https_proxy."),
     **PAGE_OPTIONS,
     "user-agent": Option(Shape("text", is_text, _header_value), "The name that aro gives to servers."),
 }

@@ -50,6 +50,17 @@ class TrustedInputs:
                 self._hostnames.add(urls.hostname(url))
         return hostname in self._hostnames
 
+    def require_proxy(self, proxy: str) -> None:
+        """A proxy sees every request and may have a private address, so a page must not choose one."""
+        host = proxy.rpartition("://")[2].rpartition("@")[2].rstrip("/")
+        hostname = re.sub(r":\d+$", "", host)
+        written = re.compile(rf"(?<![\w.-]){re.escape(hostname)}(?![\w.-])")
+        if not (
+            self.names_host(hostname.strip("[]")) or (hostname and any(map(written.search, self._texts)))
+        ):
+            hint = "Name it in the script, in a flag or in an environment variable."
+            raise AroError(f"refused to use the proxy {shorten(host)}, which you did not name", hint)
+
     def writable(self, path: str) -> Path:
         """The path, unless it climbs, or starts at the root, beyond what the user wrote."""
         if not path or "\0" in path:

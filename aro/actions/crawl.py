@@ -1,12 +1,18 @@
 """Crawl and Follow."""
 
 import re
+from typing import Any
+
+from msgspec.structs import replace
 
 from aro import urls
 from aro.actions.compute import UNPARSABLE, base_of
+from aro.actions.forms import Form
 from aro.actions.markup import SELECTOR, link_source, markup, page_of
 from aro.actions.parse import link_header
 from aro.actions.request import FETCH_OPTIONS
+from aro.actions.sending import SEND_OPTIONS, Payload, with_query
+from aro.actions.submit import FORM_OPTIONS, form_or_urls
 from aro.effects import EVERY_LINK, HTML, NEXT_PAGE, Links, Unfollowed
 from aro.errors import AroError
 from aro.html.element import Element
@@ -16,7 +22,7 @@ from aro.html.resolving import absolute, with_query_in
 from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.settings import REACH_OPTIONS
+from aro.settings import PAGE_OPTIONS, REACH_OPTIONS
 from aro.shapes import OBJECT, SWITCH, Option, Options, Shape, is_text
 from aro.values import Value, describe, listed, to_json
 
@@ -24,6 +30,7 @@ registry = Registry()
 
 _PAGER = re.compile(r"next|older|pag(?:er|ing|ination)", re.I)
 _MISSES_STUDIED = 16
+_SENT = frozenset({*SEND_OPTIONS, *FORM_OPTIONS, "render"})
 
 _EXAMPLE = """\
 (Shop: Crawler) {
@@ -64,6 +71,9 @@ _FOLLOW_OPTIONS = {
     "accept": Option(
         _ACCEPT, 'Media types to handle: "html" (the default for links), "any", or as in "image/*".'
     ),
+    **SEND_OPTIONS,
+    **FORM_OPTIONS,
+    "render": PAGE_OPTIONS["render"],
     "carry": _CARRY,
     "check": Option(
         SWITCH,
@@ -79,7 +89,7 @@ _FOLLOW_OPTIONS = {
     result="kind",
     supplies=("response",),
     wrappers=("url",),
-    takes=Options({**REACH_OPTIONS, "carry": _CARRY, **FETCH_OPTIONS}),
+    takes=Options({**REACH_OPTIONS, "carry": _CARRY, **SEND_OPTIONS, **FORM_OPTIONS, **FETCH_OPTIONS}),
     uses=("network", "crawl"),
     example=_EXAMPLE,
 )
@@ -93,12 +103,19 @@ async def crawl(addresses: Value, call: Call) -> None:
     if call.frame.work.in_page:
         raise AroError("a handler cannot start a crawl of its own", "Queue pages from here with Follow.")
     options, run = call.argument, call.run
+    # Its `headers` are for the whole crawl, and all else that is sent is for the start URLs.
+    own = {name: value for name, value in options.items() if name not in ("headers", "render")}
+    addresses, payload = _queueable(addresses, own, call)
     starts = [
-        run.client.credentials.grant(web_address(address), {})
+        run.client.credentials.grant(with_query(web_address(address), options), {})
         for address in listed(addresses)
         if address is not None
     ]
-    links = Links(call.name, starts, carry=options.get("carry"))
+    if "Content-Type" in options.get("headers", ()):
+        payload = replace(
+            payload, headers=payload.headers | {"Content-Type": options["headers"]["Content-Type"]}
+        )
+    links = _sending(Links(call.name, starts, carry=options.get("carry")), payload, None, call)
     with run.client.credentials.lending(starts, options.get("headers", {})):
         await run_crawl(call.frame, links, run.settings(call.frame.settings, options))
 
@@ -113,12 +130,15 @@ async def crawl(addresses: Value, call: Call) -> None:
     example=_EXAMPLE,
 )
 def follow(source: Value, call: Call) -> None:
-    """Queues a page's links, or URLs, for the handlers of a kind. Links are handled only if they lead to
-    HTML.
+    """Queues a page's links, URLs or a form for the handlers of a kind. Links are handled only if they lead
+    to HTML. Method and body are part of a page's identity, and a queued POST is retried like a GET.
     """
     work, options = call.frame.work, call.argument
     if not work.in_page:
         raise AroError("Follow works only while a Crawl runs", "Start with Crawl; its handlers Follow.")
+    payload = None
+    if type(source) is Form or not _SENT.isdisjoint(options):
+        source, payload = _queueable(source, options, call)
     from_page = "select" in options or isinstance(source, Response | Element) or _is_html(source, call)
     found, unendorsed = (
         _page_links(source, call) if from_page else (_absolute(_addresses(source), None, call), [])
@@ -127,6 +147,8 @@ def follow(source: Value, call: Call) -> None:
     if options.get("check"):
         written, resources = _to_check(source, from_page, call)
         found = list(dict.fromkeys(found + resources))
+    if "query" in options:
+        found = [with_query(url, options) for url in found]
     groups: dict[str | None, list[str]] = {None: found}
     if "include" in options or "exclude" in options:
         from aro.crawl.rules import filtered
@@ -148,10 +170,47 @@ def follow(source: Value, call: Call) -> None:
         work.effects.checked += tuple((call.name, urls.redact(url)) for url in checked)
     scope = None if "scope" in call.run.flags else options.get("scope")
     shared = (options.get("accept", HTML if from_page else ()), scope, options.get("carry"))
-    work.effects.links += [
-        Links(call.name, group, *shared, refused, options.get("once", False))
-        for refused, group in groups.items()
-    ]
+    for refused, group in groups.items():
+        links = Links(call.name, group, *shared, refused, options.get("once", False))
+        work.effects.links += (
+            _by_origin(links, payload, from_page, call) if payload and not refused else [links]
+        )
+
+
+def _queueable(source: Value, options: dict[str, Any], call: Call) -> tuple[Value, Payload]:
+    if isinstance(source, Form) and "select" in options:
+        raise AroError("a form has no links to select", "To fill it in, write `with { fields: { ... } }`.")
+    source, payload, has_password = form_or_urls(source, options, call)
+    if has_password:
+        raise AroError("a queued form is stored, so it cannot hold a password", "Log in with Submit.")
+    return source, payload
+
+
+def _by_origin(links: Links, payload: Payload, from_page: bool, call: Call) -> list[Links]:
+    """A page's link to another origin gets none of the script's headers, and no body."""
+    from aro.http.credentials import may_share
+
+    render = None if "render" in call.run.flags else call.argument.get("render")
+    page = call.frame.lookup("#page")
+    home = urls.origin(page.url if isinstance(page, Response) else page)
+    foreign = {url for url in links.urls if from_page and not may_share(home, urls.origin(url))}
+    own = _sending(
+        replace(links, urls=[url for url in links.urls if url not in foreign]), payload, render, call
+    )
+    if not foreign:
+        return [own]
+    refused = "it would send the request's body to another origin" if payload.body else None
+    others = replace(links, urls=[url for url in links.urls if url in foreign], refused=refused)
+    return [own, _sending(others, Payload(payload.method), render, call)]
+
+
+def _sending(links: Links, payload: Payload, render: bool | None, call: Call) -> Links:
+    from aro.crawl.queued import queued
+
+    request, identity = queued(
+        payload.method, payload.headers, payload.body, render, call.run.client.placeholders
+    )
+    return replace(links, request=request, identity=identity)
 
 
 def _is_html(source: Value, call: Call) -> bool:

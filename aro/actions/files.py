@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from aro.actions.request import FETCH_OPTIONS, fetch_good
+from aro.actions.sending import Payload
 from aro.effects import Change
 from aro.errors import AroError, shorten
 from aro.files import open_text
@@ -188,8 +189,7 @@ async def _post(address: Value, value: Value, chosen: str | None, call: Call) ->
     headers = FETCH_OPTIONS["headers"].shape.convert(
         {"Content-Type": options.get("content-type") or media_type}
     )
-    options["headers"] = headers | options.get("headers", {})
-    await fetch_good(address, call, options, method="POST", body=body)
+    await fetch_good(address, call, options, Payload("POST", headers | options.get("headers", {}), body))
 
 
 def _bytes_of(value: Value) -> bytes | None:

@@ -11,7 +11,7 @@ from aro.errors import AroError, shorten, suggest
 from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.values import Fields, Value, listed, plain, text
+from aro.values import Fields, Value, listed, plain, text, to_json
 
 if TYPE_CHECKING:
     from aro.extract.forms import Control
@@ -21,6 +21,7 @@ registry = Registry()
 
 Entry = tuple[str, str, str]  # name, value, and the kind of control
 
+_EVENT_TARGET = "__EVENTTARGET"
 LOGIN = 'Request the <page> from "https://practice.test/login".\nParse the <login: form> from the <page>.'
 BY_HAND = "To post fields of your own, use Request with `{ form: { ... } }`."
 
@@ -38,7 +39,8 @@ class Form(Fields):
         self._document = document
         self._source = source
         self.controls = controls
-        self.button = next((control for control in controls if control.submits), None)
+        first = next((control for control in controls if control.submits), None)
+        self.button = first if first and first.active else None  # another button might do something else
         self.page = document.url
         self.trail: list[str] = [*source.redirects, source.url] if isinstance(source, Response) else []
 
@@ -89,22 +91,49 @@ class Form(Fields):
                     yield direction, "rtl" if control.attributes.get("dir") == "rtl" else "ltr", "hidden"
 
     def filled(self, answers: dict[str, Value]) -> "Form":
+        """An object under `add` holds fields that the form may lack."""
+        added = plain(answers.get("add")) if type(plain(answers.get("add"))) is dict else None
+        if added is not None:
+            answers = {name: answer for name, answer in answers.items() if name != "add"} | added
+        form = Form(self._attributes, self._with_hidden(answers, added or {}), self._document, self._source)
         places = defaultdict(list)
-        for place, control in enumerate(self.controls):
+        for place, control in enumerate(form.controls):
             if control.name:
                 places[control.name].append(place)
-        form = Form(self._attributes, list(self.controls), self._document, self._source)
-        pressed = next((place for place, control in enumerate(self.controls) if control.submits), None)
+        default = None if self.button is None else form.controls.index(self.button)
+        pressed = None
         for name, answer in answers.items():
             if name not in places:
-                hint = " ".join(filter(None, (suggest(name, places, "`{}`"), BY_HAND)))
+                adding = (
+                    f"To send it all the same, write `add: {{ {to_json(shorten(name)).decode()}: ... }}`."
+                )
+                hint = " ".join(filter(None, (suggest(name, places, "`{}`"), adding)))
                 raise AroError(f"the form has no field `{shorten(name)}`", hint)
-            controls = _answered([self.controls[place] for place in places[name]], answer)
+            controls = _answered([form.controls[place] for place in places[name]], answer)
             for place, control in zip(places[name], controls, strict=True):
                 form.controls[place] = control
                 pressed = place if control.submits and control.active else pressed
-        form.button = None if pressed is None else form.controls[pressed]
+        # A postback is sent by the page's script, with no button.
+        if pressed is None and not any(
+            form.controls[place].values != [""] and form.controls[place].active
+            for place in places.get(_EVENT_TARGET, ())
+        ):
+            pressed = default
+        form.button = (
+            form.controls[pressed] if pressed is not None and form.controls[pressed].active else None
+        )
         return form
+
+    def _with_hidden(self, answers: dict[str, Value], added: dict[str, Value]) -> "list[Control]":
+        """The controls, and a hidden one for each added field. ASP.NET's script adds those of a postback."""
+        from aro.extract.forms import Control
+
+        names = {control.name for control in self.controls}
+        postback = (
+            [_EVENT_TARGET, "__EVENTARGUMENT"] if _EVENT_TARGET in answers and "__VIEWSTATE" in names else []
+        )
+        new = [name for name in dict.fromkeys([*postback, *added]) if name not in names]
+        return self.controls + [Control(name, "hidden", [""], True, {}) for name in new]
 
 
 def _answered(controls: "list[Control]", answer: Value) -> "list[Control]":

@@ -3,15 +3,14 @@
 import time
 from functools import partial
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
 
+from aro.actions.sending import SEND_OPTIONS, Payload, payload_of, with_query
 from aro.errors import AroError, shorten
-from aro.http.binary import Binary
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.settings import HEADERS, REQUEST_OPTIONS
-from aro.shapes import ANY, DURATION, OBJECT, Choice, Option, Options
-from aro.values import Value, listed, text, to_json
+from aro.settings import REQUEST_OPTIONS
+from aro.shapes import DURATION, Option, Options
+from aro.values import Value
 
 if TYPE_CHECKING:
     from aro.http.request import Request
@@ -19,17 +18,8 @@ if TYPE_CHECKING:
 
 registry = Registry()
 
-FETCH_OPTIONS = {
-    "headers": Option(HEADERS, "Extra headers, sent to this origin alone."),
-    **REQUEST_OPTIONS,
-}
-_OPTIONS = {
-    "method": Option(Choice("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"), "The HTTP method."),
-    "query": Option(OBJECT, "Parameters to add to the URL's query."),
-    "body": Option(ANY, "Text as it is; an object or a list as JSON."),
-    "form": Option(OBJECT, "Fields to send as a form would."),
-    **FETCH_OPTIONS,
-}
+FETCH_OPTIONS = {"headers": SEND_OPTIONS["headers"], **REQUEST_OPTIONS}
+_OPTIONS = {**SEND_OPTIONS, **REQUEST_OPTIONS}
 
 
 @registry.verb(
@@ -51,28 +41,11 @@ async def request(url: Value, call: Call) -> "Response":
         url = options.pop("body", None)
         if url is None:
             raise AroError("the request has no URL", 'Write: Request the <page> from "https://...".')
-    body, content_type = None, None
-    if "form" in options:
-        body, content_type = encode_pairs(options["form"]).encode(), "application/x-www-form-urlencoded"
-    elif isinstance(options.get("body"), Binary):
-        body, content_type = options["body"].content, "application/octet-stream"
-    elif "body" in options:
-        content = options["body"]
-        body, content_type = (
-            content.encode() if type(content) is str else to_json(content),
-            "application/json",
-        )
-    if content_type:
-        options["headers"] = {"Content-Type": content_type, **options.get("headers", {})}
-    posts = body is not None or call.site.action.preposition.text == "to"
-    method = options.get("method", "POST" if posts else "GET")
-    return await fetch(url, call, options, method=method, body=body, login=_is_login(method, url, body))
-
-
-def _is_login(method: str, url: Value, body: bytes | None) -> bool:
     from aro.http.logins import is_login
 
-    return type(url) is str and is_login(method, url, body or b"")
+    payload = payload_of(options, posts=call.site.action.preposition.text == "to")
+    logs_in = type(url) is str and is_login(payload.method, url, payload.body or b"")
+    return await fetch(url, call, options, payload, login=logs_in)
 
 
 @registry.verb(
@@ -92,25 +65,28 @@ async def probe(url: Value, call: Call) -> dict[str, Value]:
     """Asks once whether a URL answers. Gives `target` and `reachable`, with `status` and `latency` in
     milliseconds, or else with `reason`.
     """
-    from aro.http import wire  # noqa: F401 (or its loading would count as the server's time)
     from aro.http.errors import FetchError
+    from aro.http.transport import preload
 
-    address = _address(url, call, {})
+    preload()  # or its loading would count as the server's time
     options = {"timeout": 2, "retries": 0, **call.argument}
     # A flag such as --cache must not answer for the server.
     settings = call.run.settings(call.frame.settings, options).updated({"cache": False, "cache-ttl": None})
+    sent = _request(url, call, options, payload_of(options), cut_at=1, refresh=False)
     started = time.monotonic()
     try:
-        response = await call.run.client.fetch(_ask(address, options, cut_at=1, refresh=False), settings)
+        response = await call.run.client.fetch(sent, settings)
     except FetchError as error:
         return {"target": url, "reachable": False, "reason": error.message}
     latency = round((time.monotonic() - started) * 1000, 1)
     return {"target": url, "reachable": True, "status": response.status, "latency": latency}
 
 
-async def fetch_good(address: Value, call: Call, options: dict[str, Any], **details: Any) -> "Response":
+async def fetch_good(
+    address: Value, call: Call, options: dict[str, Any], payload: Payload | None = None, **details: Any
+) -> "Response":
     """A request whose status the script cannot look at, so that a bad one is an error."""
-    response = await fetch(address, call, options, **details)
+    response = await fetch(address, call, options, payload, **details)
     if not response.ok:
         message = f"{shorten(_shown(response.url), 200)} answered with status {response.status}"
         raise AroError(message, "Use Request to look at the status yourself.")
@@ -118,7 +94,13 @@ async def fetch_good(address: Value, call: Call, options: dict[str, Any], **deta
 
 
 async def fetch(
-    address: Value, call: Call, options: dict[str, Any], *, login: bool = False, **details: Any
+    address: Value,
+    call: Call,
+    options: dict[str, Any],
+    payload: Payload | None = None,
+    *,
+    login: bool = False,
+    **details: Any,
 ) -> "Response":
     """One request on behalf of a statement."""
     from aro.html.walls import Wall
@@ -126,57 +108,48 @@ async def fetch(
     from aro.http.logins import opens_session
     from aro.runtime.failed_requests import failure_notes
 
-    run, work, url = call.run, call.frame.work, _address(address, call, options)
-    ask, settings = _ask(url, options, **details), run.settings(call.frame.settings, options)
+    run, work, settings = call.run, call.frame.work, call.run.settings(call.frame.settings, options)
+    sent = _request(address, call, options, payload or payload_of(options), **details)
+    url = sent.url
     if login:
         run.client.credentials.note_login()
     try:
-        if work.in_page and not ask.sink:
-            identity = (ask.method, ask.url, tuple(ask.headers.items()))
-            send = partial(run.renderer.fetch, ask, settings)
-            response = await work.request(call.site, identity, send, is_safe=ask.method in ("GET", "HEAD"))
+        if work.in_page and not sent.sink:
+            identity = (sent.method, sent.url, tuple(sent.headers.items()))
+            send = partial(run.renderer.fetch, sent, settings)
+            response = await work.request(call.site, identity, send, is_safe=sent.method in ("GET", "HEAD"))
         elif work.in_page:
-            response = await run.client.fetch(ask, settings)
+            response = await run.client.fetch(sent, settings)
         else:
             span = call.site.action.span
-            response = await run.requests.fetch(ask, settings, span, login=login)
+            response = await run.requests.fetch(sent, settings, span, login=login)
     except FetchError as error:
         raise error.at(_shown(url)) from None
-    if ask.method not in ("GET", "HEAD"):
+    if sent.method not in ("GET", "HEAD"):
         work.walled = 0  # the script has answered the form that it was shown
-    if ask.sink and response.ok:  # Download judges the body, which is in a file
+    if sent.sink and response.ok:  # Download judges the body, which is in a file
         return response
     if response.wall is Wall.BOT_CHECK and response.ok:
         raise AroError(f"cannot read {_shown(url)}: the site shows a bot check in its place")
-    work.walled += bool(response.wall and response.ok and ask.method == "GET" and not login)
+    work.walled += bool(response.wall and response.ok and sent.method == "GET" and not login)
     if not login and opens_session(url, response):
         run.client.credentials.note_login()
-    for remark in (*failure_notes(response, ask.body), *response.remarks):
+    for remark in (*failure_notes(response, sent.body), *response.remarks):
         call.note(remark)
     return response
 
 
-def _address(address: Value, call: Call, options: dict[str, Any]) -> str:
-    from aro.http.request import web_address
+def _request(
+    address: Value, call: Call, options: dict[str, Any], payload: Payload, **details: Any
+) -> "Request":
+    from aro.http.request import Request, web_address
 
-    url = call.run.client.credentials.grant(web_address(address), {})
-    if query := encode_pairs(options.get("query", {})):
-        url += f"{'&' if '?' in url else '?'}{query}"
-    return url
-
-
-def _ask(url: str, options: dict[str, Any], **details: Any) -> "Request":
-    from aro.http.request import Request
-
-    return Request(url, headers=options.get("headers", {}), **details)
+    url = with_query(call.run.client.credentials.grant(web_address(address), {}), options)
+    page = call.frame.lookup("#page") if call.frame.work.in_page else None
+    referrer = getattr(page, "url", None)
+    return Request(url, payload.method, payload.headers, payload.body, referrer=referrer, **details)
 
 
 def _shown(url: str) -> str:
     """A query may hold a key or a password."""
     return url.partition("?")[0] + "?…" * ("?" in url)
-
-
-def encode_pairs(fields: dict[str, Value]) -> str:
-    """A list repeats its name, and null is left out."""
-    pairs = ((name, item) for name, value in fields.items() for item in listed(value))
-    return urlencode([(name, text(item)) for name, item in pairs if item is not None])

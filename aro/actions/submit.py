@@ -1,15 +1,19 @@
 """Sending a form as a browser would."""
 
 import re
+from typing import Any
 from urllib.parse import urlencode
+
+from msgspec.structs import replace
 
 from aro.actions.forms import BY_HAND, LOGIN, Entry, Form
 from aro.actions.request import fetch
+from aro.actions.sending import Payload, payload_of
 from aro.errors import AroError, shorten
 from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
-from aro.shapes import Shape, is_object
+from aro.shapes import Option, Shape, is_object
 from aro.values import Value, plain
 
 registry = Registry()
@@ -22,49 +26,71 @@ def _answers(value: Value) -> Value:
     return plain(value)
 
 
+_FIELDS = Shape("fields", lambda value: True, _answers)
+FORM_OPTIONS = {"fields": Option(_FIELDS, "For a form: the fields to change, as Submit takes them.")}
+
+
 @registry.verb(
     "Submit",
-    takes=Shape("fields", lambda value: True, _answers),
+    takes=_FIELDS,
     allows=("to",),
     uses=("network",),
     example=LOGIN + '\nSubmit the <home> from the <login> with { user: "reader", password: "practice" }.',
 )
 async def submit(blank: Value, call: Call) -> Response:
-    """Sends a form from Parse, `with` these fields changed (null drops one), and gives the response. `to` a
-    URL takes the place of the form's action.
+    """Sends a form from Parse, `with` these fields changed (null drops one), and gives the response.
+    `add: { ... }` holds fields that the form lacks. `to` a URL takes the place of the form's action.
     """
     if not isinstance(blank, Form):
         raise AroError("Submit needs a form", f"Get one with: Parse the <f: form> from the <page>. {BY_HAND}")
     from aro.html.addresses import is_login_address
+    from aro.http.request import web_address
 
-    form = blank.filled(call.argument or {})
-    url, entries = _destination(form, call), list(form.entries())
+    to = web_address(call.to) if call.site.action.to else None
+    url, payload, has_password = submission(blank, call.argument or {}, call, to=to)
+    is_login = has_password or (payload.method == "POST" and is_login_address(url))
+    return await fetch(url, call, {}, payload, login=is_login)
+
+
+def submission(
+    blank: Form, answers: dict[str, Value], call: Call, *, to: str | None = None
+) -> tuple[str, Payload, bool]:
+    """The URL and what a browser would send to it, and whether that holds a password."""
+    form = blank.filled(answers)
+    url, entries = _destination(form, to), list(form.entries())
     passwords = {control.name for control in form.controls if control.kind == "password"}
-    secret = any(value and name in passwords for name, value, _ in entries)
-    if secret and form.method != "POST":
+    has_password = any(value and name in passwords for name, value, _ in entries)
+    if has_password and form.method != "POST":
         raise AroError(
             "this form has no `method=post`, so Submit would put the password into the URL",
             "The page's JavaScript sends it. Log in with browser `steps`, or POST the fields with Request.",
         )
-    if secret:
-        _guard_password(form, url, call)
+    if has_password:
+        _guard_password(form, url, call, is_named=to is not None)
     headers, codec = _provenance(form, url), form.encoding()[1]
     if form.method == "POST":
         headers["Content-Type"], body = _body(entries, form.setting("enctype").lower(), codec)
-        return await fetch(
-            url, call, {"headers": headers}, method="POST", body=body, login=secret or is_login_address(url)
-        )
-    bare = url.partition("?")[0]
-    url = f"{bare}?{_body(entries, '', codec)[1].decode()}"
-    return await fetch(url, call, {"headers": headers})
+        return url, Payload("POST", headers, body), has_password
+    return f"{url.partition('?')[0]}?{_body(entries, '', codec)[1].decode()}", Payload("GET", headers), False
 
 
-def _destination(form: Form, call: Call) -> str:
+def form_or_urls(source: Value, options: dict[str, Any], call: Call) -> tuple[Value, Payload, bool]:
+    """For a statement that takes either: a form stands for its URL, and is filled in with `fields`."""
+    if not isinstance(source, Form):
+        if "fields" in options:
+            raise AroError("`fields` is for a form", "To post values of your own, write `form`.")
+        return source, payload_of(options), False
+    if extra := options.keys() & {"method", "body", "form"}:
+        raise AroError(f"a form has its own `{min(extra)}`", "Change its values with `fields`.")
+    url, payload, has_password = submission(source, options.get("fields", {}), call)
+    return url, replace(payload, headers=payload.headers | options.get("headers", {})), has_password
+
+
+def _destination(form: Form, to: str | None) -> str:
     from aro import urls
-    from aro.http.request import web_address
 
-    if call.site.action.to:
-        return web_address(call.to)
+    if to is not None:
+        return to
     url = urls.resolve(form.action or "")
     if form.method == "DIALOG" or not url or not urls.is_web(url):
         hint = "Name one with `to URL`." if form.page else "Parse the response, not its body."
@@ -72,7 +98,7 @@ def _destination(form: Form, call: Call) -> str:
     return urls.redact(urls.defragment(url))
 
 
-def _guard_password(form: Form, url: str, call: Call) -> None:
+def _guard_password(form: Form, url: str, call: Call, *, is_named: bool) -> None:
     from aro import urls
     from aro.http.credentials import may_share
 
@@ -83,7 +109,7 @@ def _guard_password(form: Form, url: str, call: Call) -> None:
     # Trusted hosts carry no port, so the port must match the page's own origin.
     neighbours = [urls.origin(step) for step in form.trail if urls.hostname(step) == hostname]
     named = call.run.trusted.names_host(hostname) and (not neighbours or may_share(neighbours[0], origin))
-    if not named and not call.site.action.to:
+    if not (named or is_named):
         hint = f'If you trust it, end the statement with `to "{shorten(url.partition("?")[0], 200)}"`.'
         raise AroError(f"refused to send a password to {origin}, which you did not name", hint)
 
@@ -91,14 +117,13 @@ def _guard_password(form: Form, url: str, call: Call) -> None:
 def _provenance(form: Form, url: str) -> dict[str, str]:
     """Referer and Origin, under the browsers' default policy: strict-origin-when-cross-origin."""
     from aro import urls
+    from aro.http.redirects import referer
 
     if not form.page:
         return {}
-    home = urls.origin(form.page)
-    if home.startswith("https:") and url.startswith("http:"):
-        return {"Origin": "null"} if form.method == "POST" else {}
-    referer = {"Referer": form.page if home == urls.origin(url) else f"{home}/"}
-    return referer | {"Origin": home} if form.method == "POST" else referer
+    page = referer(form.page, urls.origin(url))
+    origin = {"Origin": urls.origin(page) if page else "null"} if form.method == "POST" else {}
+    return ({"Referer": page} if page else {}) | origin
 
 
 def _body(entries: list[Entry], enctype: str, codec: str) -> tuple[str, bytes]:

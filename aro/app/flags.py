@@ -61,7 +61,6 @@ RUNNER_FLAGS = {
     "allow-private": Option(SWITCH, "Let pages lead to private and loopback addresses."),
     "header": Option(Shape("a header", _texts, _header_lines), '"Name: value", for the site that you name.'),
     "cookie": Option(Shape("a cookie", _texts, _cookie_pairs), "name=value, for the site that you name."),
-    "proxy": Option(TEXT, "An HTTP or SOCKS proxy, in place of http_proxy and https_proxy."),
     "record": Option(TEXT, "Keep every response in this WARC file (.warc.gz)."),
     "replay": Option(TEXT, "Answer every request from this WARC file, and open no connection."),
 }
@@ -74,7 +73,7 @@ def runner_flags(*names: str) -> dict[str, Option]:
 
 NETWORK_FLAGS = runner_flags(
     *(name for name in REQUEST_OPTIONS if name != "robots"),
-    *("ignore-robots", "allow-private", "header", "cookie", "proxy", "record", "replay", "state", "plugin"),
+    *("ignore-robots", "allow-private", "header", "cookie", "record", "replay", "state", "plugin"),
 )
 
 

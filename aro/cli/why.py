@@ -20,6 +20,7 @@ from aro.runtime.console import Console
 from aro.store.frontier import Frontier, Visit
 
 _TRAIL = 10
+_VISITS = 50
 _WORDS = {
     "queued": "waiting in the queue",
     "held": "waiting in the queue",
@@ -37,7 +38,9 @@ def main(arguments: list[str]) -> int:
         if not state.frontier.visits(_key(url)):
             url = Placeholders.of(os.environ).mask(url)
         visits = state.frontier.visits(_key(url))
-        lines = [line for visit in visits for line in _story(visit, state.frontier)]
+        lines = [line for visit in visits[:_VISITS] for line in _story(visit, state.frontier)]
+        if len(visits) > _VISITS:
+            lines.append(f"  … and {len(visits) - _VISITS:,} more requests to this URL")
     never = "  never seen: it was no start URL, and no Follow picked a link to it"
     console = Console(sys.stdout, sys.stderr)
     console.log(console.secrets.hide("\n".join([url, *(lines or [never])])))
@@ -62,7 +65,8 @@ def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:
             what += f" (HTTP {outcome.status})"
         if outcome.detail:
             what += f" ({outcome.detail})"
-    yield f"  as {visit.kind}, at depth {visit.depth}: {what}"
+    method = "" if visit.method == "GET" else f" by {visit.method}"
+    yield f"  as {visit.kind}{method}, at depth {visit.depth}: {what}"
     if not visit.referrer:
         yield "  it is a start URL"
     for step in range(_TRAIL):

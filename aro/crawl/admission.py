@@ -36,7 +36,7 @@ class Admission:
             self.seen.add(links, new, depth)
         else:
             return
-        group = (links.treatment, links.carry)
+        group = (links.treatment, links.carry, links.request)
         self._samples[group] = links
         rows, depths, refusal = self._rows[group], self._depths, self._rules.refusal
         once = self._once if links.once else None
@@ -49,6 +49,7 @@ class Admission:
             key = urls.key(url)
             host = key.split("/", 3)[2]
             reason = links.refused or (depth and refusal(url, key, host, 0 if listed else depth, links.scope))
+            key += links.identity
             if not reason and once and once.was_handled(key, links.kind):
                 reason = ONCE_REASON
             rows.append((key, url, host, reason or "", depth, referrer))

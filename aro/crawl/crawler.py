@@ -75,7 +75,7 @@ class Crawler:
         self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def run(self, starts: Links) -> None:
-        state, keys = self._state, [urls.key(url) for url in starts.urls]
+        state, keys = self._state, [urls.key(url) + starts.identity for url in starts.urls]
         if state.phase > 1 and not state.frontier.starts(state.phase):
             again = sum(state.frontier.is_handled(key, starts.kind) for key in keys)
             state.notes.add(["start URLs that an earlier Crawl had already handled"] * again)

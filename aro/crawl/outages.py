@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from aro import urls
 from aro.crawl.failures import failure_of, outcome_of
 from aro.crawl.pipeline import Result, Stages
+from aro.crawl.queued import request_for
 from aro.errors import SiteFailure
 from aro.http.errors import FetchError
 from aro.http.pacing import Pacer
-from aro.http.request import Request
 from aro.store.frontier import Outcome, Page
 from aro.store.state import State
 
@@ -194,10 +194,9 @@ class Outages:
             int(usual.retries and not self._is_slow(page.host)),
         )
         settings = replace(usual, cache=False, cache_ttl=None, timeout=timeout, retries=retries)
-        self._stages.client.placeholders.trust(page.url)
-        request = Request(page.url, admit=redirects.append, urgent=True)
+        request, settings = request_for(page, settings, self._stages.client.placeholders, redirects.append)
         try:
-            return failure_of(await self._stages.renderer.fetch(request, settings))
+            return failure_of(await self._stages.renderer.fetch(replace(request, urgent=True), settings))
         except FetchError as error:
             return outcome_of(error, page.url, redirects)
 

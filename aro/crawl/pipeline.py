@@ -8,7 +8,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from functools import cache, partial
+from functools import partial
 from typing import Protocol
 
 from msgspec import Struct
@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from aro import urls
 from aro.crawl.allocator import keep_freed_memory
 from aro.crawl.failures import failure_of, outcome_of
+from aro.crawl.queued import request_for
 from aro.crawl.rules import Rules
 from aro.crawl.seen import SeenLinks
 from aro.crawl.traps import Traps
@@ -24,7 +25,6 @@ from aro.crawl.twins import SAME_PAGE, digest_of
 from aro.effects import Effects, Links
 from aro.http.client import Client
 from aro.http.errors import FetchError
-from aro.http.request import Request
 from aro.http.response import Response
 from aro.render.renderer import Renderer
 from aro.settings import Settings
@@ -146,11 +146,8 @@ class Pipeline:
 
     async def _process(self, page: Page) -> Result:
         stages, redirects = self._stages, list[str]()
-        settings = stages.settings
-        stages.client.placeholders.trust(page.url)
-        request = Request(
-            page.url, accept=_media_types(page.accept), admit=partial(self._admit, page, redirects)
-        )
+        admit = partial(self._admit, page, redirects)
+        request, settings = request_for(page, stages.settings, stages.client.placeholders, admit)
         try:
             response = await stages.client.fetch(request, settings)
             if settings.changes_pages:
@@ -162,7 +159,9 @@ class Pipeline:
         await asyncio.sleep(0)
         if failure := failure_of(response):
             return Result(page.id, failure)
-        moved_to = response.url if response.redirects and urls.key(response.url) != page.key else None
+        # Different POSTs are often redirected to one URL, and are still different pages.
+        has_moved = response.redirects and "#" not in page.key and urls.key(response.url) != page.key
+        moved_to = response.url if has_moved else None
         if moved_to and not await self._owner.claim(page.id, moved_to):
             return Result(page.id, Outcome("redirected", None, moved_to))
         if self.inspect and (outcome := self.inspect(page, response)):
@@ -243,8 +242,3 @@ class Pipeline:
         self._tasks.discard(task)
         if not task.cancelled() and isinstance(error := task.exception(), Exception):
             self._owner.abort(error)
-
-
-@cache
-def _media_types(accept: str) -> tuple[str, ...]:
-    return tuple(accept.split(",")) if accept else ()

@@ -13,10 +13,14 @@ class SeenLinks:
 
     def new(self, links: Links, depth: int) -> list[str]:
         """The URLs that have not been added at this depth or a smaller one."""
+        if links.identity:
+            return links.urls
         depth_of, unseen = self._depths[links.treatment].get, depth + 1
         return [url for url in links.urls if depth_of(url, unseen) > depth]
 
     def add(self, links: Links, urls: list[str], depth: int) -> None:
+        if links.identity:
+            return
         depths = self._depths[links.treatment]
         if len(depths) > _KEPT:
             depths.clear()

@@ -129,7 +129,9 @@ def _signature(tag: str | None, attributes: Mapping[str, str | None]) -> object:
 def _kind(node: Node) -> str:
     written = (node.attributes.get("type") or "").lower()
     if node.tag == "button":
-        return written if written in ("button", "reset") else "submit"
+        if written in ("submit", "button", "reset"):
+            return written
+        return "button" if node.attributes.keys() & {"command", "commandfor"} else "submit"
     if node.tag == "input":
         return "text" if written in ("", "select", "textarea") else written
     return node.tag or ""

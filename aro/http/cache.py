@@ -116,7 +116,7 @@ class Cache:
 
     def _place(self, request: PreparedRequest) -> Path:
         # A new session takes the place of the last one, or else each run would add a copy of the site.
-        fields = request.fields | {name: "" for name in _CREDENTIALS if name in request.fields}
+        fields = _varying(request) | {name: "" for name in _CREDENTIALS if name in request.fields}
         return self._home(request.address) / _digest(sorted(fields.items()))[:16]
 
     def _is_fresh(self, entry: _Entry, request: PreparedRequest) -> bool:
@@ -197,7 +197,12 @@ def _digest(value: object) -> str:
 
 
 def _asked(request: PreparedRequest) -> str:
-    return _digest((request.address, sorted(request.fields.items())))
+    return _digest((request.address, sorted(_varying(request).items())))
+
+
+def _varying(request: PreparedRequest) -> dict[str, str]:
+    """Which page leads to another first differs from run to run, and makes no difference to that page."""
+    return {name: value for name, value in request.fields.items() if name != "Referer"}
 
 
 def _without(fields: _Fields, names: tuple[bytes, ...]) -> _Fields:

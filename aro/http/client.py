@@ -21,7 +21,7 @@ from aro.http.pacing import (
     retry_after_seconds,
 )
 from aro.http.prepared import PreparedRequest
-from aro.http.redirects import check_trail, next_address, redirected
+from aro.http.redirects import check_trail, next_address, redirected, referer
 from aro.http.request import MAX_URL_LENGTH, Request
 from aro.http.response import Response
 from aro.http.transport import Network
@@ -87,11 +87,11 @@ class Client:
         host = urls.host(url)
         origin = f"{url.partition(':')[0]}://{host}"
         crawl_delay = None
-        if settings.robots and (request.method in ("GET", "HEAD") or request.initiator):
+        if settings.robots and (request.method in ("GET", "HEAD") or request.initiator or request.only_reads):
             file = self.robots.known(origin) or await self.robots.read(origin, settings)
             crawl_delay = robots.admit(file, url, settings.user_agent)
         limits = Limits(settings.concurrency, settings.delay, crawl_delay, request.urgent)
-        retries = settings.retries if request.method in _IDEMPOTENT else 0
+        retries = settings.retries if request.method in _IDEMPOTENT or request.only_reads else 0
         has_credentials = request.initiator in (None, origin)
         attempt = 0
         while True:
@@ -107,7 +107,11 @@ class Client:
                     "Accept-Encoding": compression.ACCEPTED,
                     **own,
                 }
-                prepared = PreparedRequest(request.method, url, headers, request.body, settings)
+                if request.referrer and "Referer" not in own and (page := referer(request.referrer, origin)):
+                    headers["Referer"] = page
+                prepared = PreparedRequest(
+                    request.method, url, headers, request.body, settings, settings.proxy
+                )
                 response = await self._network.send(prepared, request, seconds)
                 for cookie in response.cookies if has_credentials else ():
                     self.credentials.receive(request.url, cookie)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from aro import urls
 from aro.http.credentials import may_share
 from aro.http.errors import BadRedirect
-from aro.http.request import Request
+from aro.http.request import MAX_URL_LENGTH, Request
 from aro.http.response import Response
 
 MAX_REDIRECTS = 20
@@ -43,3 +43,10 @@ def redirected(request: Request, status: int, target: str) -> Request:
     if request.body and not at_home:
         raise BadRedirect("bad redirect", f"it would send the request's body to {urls.origin(target)}")
     return replace(request, url=target, headers=request.headers if at_home else {})
+
+
+def referer(page: str, origin: str) -> str:
+    """The Referer header, or "", by the browsers' default policy: strict-origin-when-cross-origin."""
+    if page.startswith(origin) and page[len(origin) : len(origin) + 1] == "/" and len(page) <= MAX_URL_LENGTH:
+        return page
+    return "" if page.startswith("https:") and origin.startswith("http:") else f"{urls.origin(page)}/"

@@ -24,6 +24,8 @@ class Request(Struct, frozen=True, gc=False):
     cut_at: int | None = None  # a longer body is cut short, not refused
     refresh: bool = True  # whether a prompt meta refresh counts as a redirect
     follow: bool = True  # or else a redirect is the answer
+    referrer: str | None = None  # the page that led here
+    only_reads: bool = False  # it is treated as a GET is, whatever its method: robots.txt and retries apply
     urgent: bool = False  # it does not queue behind the requests that wait for a slow host
     initiator: str | None = None  # the origin of the rendered page that asks; no other gets credentials
 

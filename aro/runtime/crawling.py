@@ -132,7 +132,9 @@ async def worker_pool(run: Run) -> AsyncIterator[None]:
 def _same_starts(starts: Links, state: State, *, may_differ: bool) -> Links:
     """The start URLs to queue. A resumed crawl never takes in others than those that it began with."""
     keys = sorted(set(map(urls.key, starts.urls)))
-    now = Starts(sha256("\n".join(keys).encode()).hexdigest(), len(keys), "".join(starts.urls[:1]))
+    now = Starts(
+        sha256(("\n".join(keys) + starts.identity).encode()).hexdigest(), len(keys), "".join(starts.urls[:1])
+    )
     then = state.info.starts.setdefault(state.phase, now)
     if then.digest == now.digest:
         return starts

@@ -113,6 +113,7 @@ def _refuse_stand_in(response: Response, draft: Path, url: str, name: str, *, ch
     response.refuse_wall()
     if not _HTML_START.match(response.content) or (chosen and _PAGE.search(name)):
         return
+    url = url.partition("#")[0]
     asked = name_for(url)
     # A script may well keep a page as text. Only the site's own names say that such a file is no page.
     named_by_site = [asked] if chosen else [asked, name]

@@ -57,7 +57,7 @@ class ScriptHandlers:
         assert result.effects
         result.effects.anchors = anchors
         result.effects.notes += [*response.remarks, *failure_notes(response)]
-        if not self._is_rendered and response.is_shell:
+        if not (self._is_rendered or page.request) and response.is_shell:
             result.effects.notes.append(_SHELLS)
         return result
 

@@ -61,7 +61,7 @@ class EntryRequests:
         state = self._run.state
         if not state.answers or ask.sink:  # a Download keeps its own result
             self.restore_cookies()
-            self._checkpoint()
+            self.checkpoint()
             return await self._send(ask, settings)
         answers, is_safe = state.answers, ask.method in _SAFE_METHODS
         secrets = self._run.client.placeholders
@@ -79,7 +79,7 @@ class EntryRequests:
         # With the old session's cookies, a site would not show its login form.
         if status != "login":
             self.restore_cookies()
-        self._checkpoint()
+        self.checkpoint()
         answer = answer or answers.add(state.phase, request, target)
         if login:
             self._mark_login(answer, ask)
@@ -96,7 +96,7 @@ class EntryRequests:
                 else:
                     answers.update(answer, "answered", _stored(response, secrets))
             if self._run.client.credentials.unsaved:  # later requests may need these cookies
-                self._checkpoint(now=True)
+                self.checkpoint(now=True)
             return self._note(answer, ask, settings, response)
         finally:
             self.unsafe_in_flight -= not is_safe
@@ -183,7 +183,7 @@ class EntryRequests:
             for url, header in self._run.state.cookies.all():
                 self._run.client.credentials.receive(url, header, restoring=True)
 
-    def _checkpoint(self, *, now: bool = False) -> None:
+    def checkpoint(self, *, now: bool = False) -> None:
         """Commit the records so far, for `aro export`."""
         run, started = self._run, time.monotonic()
         if run.state.answers and not run.state.replaying and (now or started >= self._checkpoint_due):

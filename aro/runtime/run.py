@@ -94,6 +94,8 @@ class Run:
             await self.client.close()
 
     def settings(self, base: Settings, options: Mapping[str, Any]) -> Settings:
+        if "proxy" in options and "proxy" not in self.flags:
+            self.trusted.require_proxy(options["proxy"])
         return base.updated({**options, **self.flags}) if options else base
 
     def frame(self, variables: dict[str, Value]) -> Frame:

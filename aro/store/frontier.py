@@ -37,6 +37,7 @@ class Page(Struct, frozen=True, gc=False, array_like=True):
     accept: str
     scope: str | None
     carry: bytes | None
+    request: bytes | None
     is_mirrored: bool = False  # its site has been met under another origin too
 
 
@@ -57,6 +58,7 @@ class Visit(Struct, frozen=True):
     depth: int
     referrer: str | None
     outcome: Outcome
+    method: str
 
 
 _URL = "coalesce(page.url, page.key)"
@@ -68,14 +70,16 @@ _WIDER = "accept != '' AND (excluded.accept = '' OR NOT instr(accept, excluded.a
 # A URL that is met again counts anew only if it was passed over before, is now nearer to a start,
 # or is now wanted in more media types.
 _ADD = f"""
-INSERT INTO pages (key, url, host, fate, reason, kind, depth, referrer, phase, accept, scope, carry, once)
+INSERT INTO pages (
+    key, url, host, fate, reason, kind, depth, referrer, phase, accept, scope, carry, once, request
+)
 VALUES (
     ?1, nullif(?2, ?1), ?3, iif(?4 = '', 'queued', 'skipped'), nullif(?4, ''), ?7, ?5, nullif(?6, 0), ?8, ?9,
-    nullif(?10, ''), nullif(?11, ''), nullif(?12, 0)
+    nullif(?10, ''), nullif(?11, ''), nullif(?12, 0), nullif(?13, '')
 )
 ON CONFLICT (key, kind) DO UPDATE SET
     url = excluded.url, fate = 'queued', reason = NULL, detail = NULL, referrer = excluded.referrer,
-    cause = NULL, once = excluded.once,
+    cause = NULL, once = excluded.once, request = excluded.request,
     phase = excluded.phase, scope = excluded.scope, carry = excluded.carry,
     depth = iif(fate = 'queued', min(depth, excluded.depth), excluded.depth),
     accept = iif({_WIDER}, iif(excluded.accept = '', '', accept || ',' || excluded.accept), accept)
@@ -100,6 +104,7 @@ class Frontier:
             links.scope or "",
             links.carry or "",
             int(links.once),
+            links.request or "",
         )
         self._execute_many(_ADD, [page + shared for page in pages])
 
@@ -115,17 +120,17 @@ class Frontier:
 
     def handled_near(self, page: Page, most: int) -> list[Page]:
         """Pages of the same host and kind that were read, and queued not long before this one."""
-        read = "fate = 'handled' AND host = ?1 AND kind = ?2 AND request IS NULL"
+        read = "fate = 'handled' AND host = ?1 AND kind = ?2"
         query = f"{read} AND id BETWEEN ?3 - {_NEAR} AND ?3 ORDER BY id DESC LIMIT ?4"
         return self._pages(query, page.host, page.kind, page.id, most)
 
     def handled_at(self, origin: str) -> list[Page]:
         """A page of this origin that was read: a start page, if there is one."""
-        read = "key >= ?1 || '/' AND key < ?1 || '0' AND fate = 'handled' AND request IS NULL"
+        read = "key >= ?1 || '/' AND key < ?1 || '0' AND fate = 'handled'"
         return self._pages(f"{read} ORDER BY depth LIMIT 1", origin)
 
     def _pages(self, condition: str, *values: object) -> list[Page]:
-        query = f"""SELECT id, key, kind, {_URL}, host, depth, {_REFERRER}, accept, scope, carry
+        query = f"""SELECT id, key, kind, {_URL}, host, depth, {_REFERRER}, accept, scope, carry, request
             FROM pages page WHERE {condition}"""
         return list(starmap(Page, self._execute(query, values)))
 
@@ -283,7 +288,8 @@ class Frontier:
         return [row[:4] for row in self._execute(query)]
 
     def visits(self, key: str) -> list[Visit]:
-        return list(self._visits("key = ?", key))
+        """Those of a URL, whatever was sent to it."""
+        return list(self._visits("key = ?1 OR key > ?1 || '#' AND key < ?1 || '$'", key))
 
     def failures(self) -> Iterator[Visit]:
         return self._visits("fate IN ('failed', ?)", "raised")
@@ -295,7 +301,14 @@ class Frontier:
         return next(self._visits("depth = ? AND fate IN ('failed', 'skipped')", 0), None)
 
     def _visits(self, condition: str, value: str | int) -> Iterator[Visit]:
-        query = f"""SELECT kind, {_URL}, depth, {_REFERRER}, fate, reason, detail, status, hint
+        query = f"""SELECT key, kind, {_URL}, depth, {_REFERRER}, fate, reason, detail, status, hint
             FROM pages page WHERE {condition} ORDER BY id"""
-        for kind, url, depth, referrer, *outcome in self._execute(query, (value,)).fetchall():
-            yield Visit(kind, url, depth, referrer, Outcome(*outcome))
+        for key, kind, url, depth, referrer, *outcome in self._execute(query, (value,)).fetchall():
+            yield Visit(
+                kind,
+                url,
+                depth,
+                referrer,
+                Outcome(*outcome),
+                key.partition("#")[2].partition("-")[0] or "GET",
+            )

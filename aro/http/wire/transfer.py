@@ -72,7 +72,7 @@ class Transfer:
         self._fields: dict[str, str] | None = None
         self._plain_get = True
         self._seconds = 0.0
-        self._proxy = self._pinned = ""
+        self._proxy = self._pinned = self._referer = ""
         self._has_authorities = self._has_target = False
         # The progress of the current request.
         self._sent = self._started = self._stopped = False
@@ -85,9 +85,7 @@ class Transfer:
         self._curl.setopt(pycurl.URL, request.address.encode())
         if self._has_target or ("%" in request.address and _LOWER_CASE_ESCAPE.search(request.address)):
             self._set_target(request.address, route)
-        if request.fields != self._fields:
-            self._curl.setopt(pycurl.HTTPHEADER, _header_lines(request.fields))
-            self._fields = request.fields.copy()
+        self._set_headers(request.fields.copy())
         if request.method != "GET" or request.body or not self._plain_get:
             self._set_method(request.method, request.body)
         if seconds != self._seconds:
@@ -127,6 +125,20 @@ class Transfer:
 
     def close(self) -> None:
         self._curl.close()
+
+    def _set_headers(self, fields: dict[str, str]) -> None:
+        """Only the Referer differs from page to page, so it is set apart from the others."""
+        referer = fields.get("Referer", "")
+        if referer.isascii() and referer.isprintable():
+            fields.pop("Referer", None)
+        else:
+            referer = ""
+        if referer != self._referer:
+            self._curl.setopt(pycurl.REFERER, referer or None)
+            self._referer = referer
+        if fields != self._fields:
+            self._curl.setopt(pycurl.HTTPHEADER, _header_lines(fields))
+            self._fields = fields
 
     def _set_target(self, url: str, route: Route) -> None:
         """libcurl would respell `%2f` as `%2F`, which breaks a signed URL."""

@@ -1,0 +1,52 @@
+"""What a statement sends: the options and forms that Request, Submit, Download, Crawl and Follow share."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from msgspec import Struct
+
+from aro.errors import AroError
+from aro.http.binary import Binary
+from aro.settings import HEADERS
+from aro.shapes import ANY, OBJECT, Choice, Option
+from aro.values import Value, listed, text, to_json
+
+SEND_OPTIONS = {
+    "method": Option(Choice("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"), "The HTTP method."),
+    "query": Option(OBJECT, "Parameters to add to the URL's query."),
+    "body": Option(ANY, "Text as it is; an object or a list as JSON."),
+    "form": Option(OBJECT, "Fields to send as a form would."),
+    "headers": Option(HEADERS, "Extra headers, sent to this origin alone."),
+}
+
+
+class Payload(Struct, frozen=True):
+    method: str = "GET"
+    headers: dict[str, str] = {}
+    body: bytes | None = None
+
+
+def payload_of(options: dict[str, Any], *, posts: bool = False) -> Payload:
+    """A body, or `posts`, makes POST the default method."""
+    if "form" in options and "body" in options:
+        raise AroError("a request has a `form` or a `body`, not both")
+    body, media_type = None, "application/json"
+    if "form" in options:
+        body, media_type = encode_pairs(options["form"]).encode(), "application/x-www-form-urlencoded"
+    elif isinstance(content := options.get("body"), Binary):
+        body, media_type = content.content, "application/octet-stream"
+    elif "body" in options:
+        body = content.encode() if type(content) is str else to_json(content)
+    headers = ({} if body is None else {"Content-Type": media_type}) | options.get("headers", {})
+    return Payload(options.get("method", "POST" if posts or body is not None else "GET"), headers, body)
+
+
+def with_query(url: str, options: dict[str, Any]) -> str:
+    query = encode_pairs(options["query"]) if "query" in options else ""
+    return f"{url}{'&' if '?' in url else '?'}{query}" if query else url
+
+
+def encode_pairs(fields: dict[str, Value]) -> str:
+    """A list repeats its name, and null is left out."""
+    pairs = ((name, item) for name, value in fields.items() for item in listed(value))
+    return urlencode([(name, text(item)) for name, item in pairs if item is not None])
