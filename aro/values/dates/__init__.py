@@ -9,12 +9,11 @@ from datetime import UTC, date, datetime
 
 from aro.values import Unreadable
 from aro.values.dates.context import LONGEST, USUAL_YEARS, Ambiguous, Context, NoDate
-from aro.values.dates.standard import read_standard, read_timestamp
+from aro.values.dates.standard import read_standard, read_timestamp, utc_text
 
 __all__ = ["Ambiguous", "Context", "NoDate", "feed_date", "first_date", "read_date"]
 
 _PLAIN = Context()
-_FEED = Context(short_years=True, time_is_optional=True)
 _YEAR_OR_MONTH = re.compile(r"[12][0-9]{3}(?:-(?:0[1-9]|1[0-2]))?")
 _YEAR = re.compile(r"\d{4}|\d{3}[-/.]\d|[^\x00-\u052f]")  # or a script that may have another calendar
 
@@ -54,9 +53,9 @@ def feed_date(written: str | None, language: str | None = None) -> str | None:
     if not written:
         return None
     try:
-        found = read_standard(written)
-        if not found or found.year not in USUAL_YEARS:
-            found = read_date(written, _FEED._replace(language=language))
+        if usual := utc_text(written.strip()):
+            return usual
+        found = read_date(written, Context(language, short_years=True, time_is_optional=True))
         if type(found) is datetime and found.tzinfo:
             return found.astimezone(UTC).isoformat()[:19] + "Z"
     except (Unreadable, OverflowError):

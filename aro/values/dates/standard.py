@@ -18,6 +18,7 @@ _ISO = re.compile(
     r"|(?:19|20)\d{6}|\d{4}-W\d\d-\d",
     re.ASCII,
 )
+_ISO_IN_UTC = re.compile(r"(20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d)(?:Z|\+00:00)", re.ASCII)
 _ZONED_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:Z|[-+]\d\d:\d\d)", re.ASCII)  # as XML Schema allows
 _UNIX = re.compile(r"([1-9]\d{8}|[1-3]\d{9})(\.\d+)?|([1-9]\d{11}|[1-3]\d{12})", re.ASCII)
 _MICROSOFT = re.compile(r"/Date\((-?\d{1,14})(?:[-+]\d{4})?\)/", re.ASCII)
@@ -27,18 +28,29 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def read_standard(written: str) -> date | None:
+    if _ZONED_DAY.fullmatch(written):
+        written = written[:10]
+    iso = written if _ISO.fullmatch(written) else _mail_as_iso(written)
     try:
-        if _ISO.fullmatch(written):
-            return datetime.fromisoformat(written) if len(written) > 10 else date.fromisoformat(written)
-        if _ZONED_DAY.fullmatch(written):
-            return date.fromisoformat(written[:10])
-        if mail := _MAIL.fullmatch(written):
-            day, month, year, time, zone = mail.groups()
-            zone = "Z" if zone == "GMT" else zone
-            return datetime.fromisoformat(f"{year}-{_MONTH_DIGITS[month]}-{day}T{time}{zone}")
-    except (ValueError, KeyError):
-        pass
-    return None
+        return datetime.fromisoformat(iso) if len(iso) > 10 else date.fromisoformat(iso)
+    except ValueError:
+        return None
+
+
+def utc_text(written: str) -> str | None:
+    """ISO text for the usual dates of feeds, which are in UTC already. Converting would triple their cost."""
+    iso = f"{found[1]}Z" if (found := _ISO_IN_UTC.fullmatch(written)) else _mail_as_iso(written)
+    try:
+        return iso if iso[-1:] == "Z" and datetime.fromisoformat(iso) else None
+    except ValueError:
+        return None
+
+
+def _mail_as_iso(written: str) -> str:
+    if not (mail := _MAIL.fullmatch(written)):
+        return ""
+    day, month, year, time, zone = mail.groups()
+    return f"{year}-{_MONTH_DIGITS.get(month)}-{day}T{time}{'Z' if zone in ('GMT', '+0000') else zone}"
 
 
 def read_timestamp(written: str) -> date | None:
