@@ -284,6 +284,7 @@ def random_(value: Value, call: Call) -> Value:
     """One item of a list, or a whole number from 0 up to, but without, the one given."""
     import random
 
+    call.frame.work.is_repeatable = False
     if choices := range(value) if type(value) is int else items_of(value):
         return random.choice(choices)
     raise Missing("there is nothing to choose from")

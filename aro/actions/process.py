@@ -24,6 +24,7 @@ async def sleep(value: Value, call: Call) -> dict[str, int]:
     """Waits for a number of seconds, or of `ms`, `min` or `h`. Other pages and passes go on."""
     unit = call.site.action.unit.text if call.site.action.unit else "s"
     scale = next(seconds for start, seconds in _SECONDS_BY_START.items() if unit.startswith(start))
+    call.frame.work.is_repeatable = False
     await asyncio.sleep(SECONDS.convert(value) * scale)
     return {"slept": int(value)}
 

@@ -108,6 +108,7 @@ class Frame:
             case "metrics" if self.run.metrics:
                 return self.run.metrics
             case "now":
+                self.work.is_repeatable = False
                 return datetime.now(UTC)
         hint = f"The statement that binds it did not run. Test for that with `when <{name}> exists`."
         raise Missing(f"<{name}> has no value here", hint)

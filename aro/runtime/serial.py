@@ -8,7 +8,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from aro.runtime.frame import Leave
 from aro.runtime.run import Run
@@ -18,15 +18,18 @@ from aro.store.work import UnitOfWork
 
 T = TypeVar("T")
 _MAX_RESTARTS = 100  # each runs the handler from its top, so the cost grows with the square
+_CHANGING = frozenset({"files", "publish", "metrics"})  # other pages change these between two attempts
 
 
 class _Restart(Leave):
     pass
 
 
-class _Sent(NamedTuple):
-    task: "asyncio.Future[Any]"
-    request: Hashable | None  # None if it cannot depend on what other pages have stored
+class _Sent:
+    def __init__(self, request: Hashable, send: Callable[[], Awaitable[Any]]) -> None:
+        self.request = request
+        self.task = asyncio.ensure_future(send())
+        self.taken_by: int | None = None  # one page gets the response, however many waited for it
 
 
 class _Attempt(UnitOfWork):
@@ -49,18 +52,21 @@ class _Attempt(UnitOfWork):
     ) -> T:
         key = (statement, self._times[statement])
         self._times[statement] += 1
-        if (sent := self._sent.get(key)) and sent.request in (None, request):
+        sent = self._sent.get(key)
+        if sent and sent.request == request and sent.taken_by in (None, self._page):
+            sent.taken_by = self._page
             return await sent.task  # type: ignore[no-any-return]
         # What follows a read may turn out not to be needed, so it must be harmless.
-        if sent or not self._may_restart or (self.has_read and not is_safe):
+        is_changed = sent and sent.request != request
+        if is_changed or not (self._may_restart and self.is_repeatable) or (self.has_read and not is_safe):
             self._may_restart = False
             return await send()
-        if self.has_read:  # handlers that all lack the same record ask for it once
+        if self.has_read and not sent:  # handlers that all lack the same record ask for it once
             if request not in self._shared:
-                self._shared[request] = _Sent(asyncio.ensure_future(send()), request)
+                self._shared[request] = _Sent(request, send)
             self._sent[key] = self._shared[request]
         else:
-            self._sent[key] = _Sent(asyncio.ensure_future(send()), None)
+            self._sent[key] = _Sent(request, send)
         raise _Restart
 
 
@@ -71,6 +77,7 @@ class SerialExecution:
         self._shared: dict[Hashable, _Sent] = {}
         # A plugin's own effects, and a trace, cannot be taken back.
         is_repeatable = not (run.flags.get("trace") or run.registry.plugins)
+        is_repeatable &= _CHANGING.isdisjoint(run.analysis.handler_uses)
         self._restarts = _MAX_RESTARTS if is_repeatable and "network" in run.analysis.handler_uses else 0
 
     async def execute(self, page: Page, handlers: Callable[[UnitOfWork], Awaitable[None]]) -> UnitOfWork:
@@ -87,11 +94,11 @@ class SerialExecution:
                 restarts += 1
                 await asyncio.wait([each.task for each in sent.values()])
         finally:
-            for task, request in sent.values():
-                if self._shared.get(request, (None,))[0] is task:
-                    del self._shared[request]
-                if not task.cancel() and not task.cancelled():
-                    task.exception()  # it may not have been needed after all
+            for each in sent.values():
+                if self._shared.get(each.request) is each:
+                    del self._shared[each.request]
+                if not each.task.cancel() and not each.task.cancelled():
+                    each.task.exception()  # it may not have been needed after all
 
     async def _attempt(self, work: UnitOfWork, handlers: Callable[[UnitOfWork], Awaitable[None]]) -> None:
         console = self._run.console

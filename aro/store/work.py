@@ -20,11 +20,12 @@ class UnitOfWork:
     Work that is `exclusive` has the state to itself, so it may read repositories, its own records included.
     """
 
-    __slots__ = ("_opened", "_page", "_state", "effects", "exclusive", "kind", "walled")
+    __slots__ = ("_opened", "_page", "_state", "effects", "exclusive", "is_repeatable", "kind", "walled")
 
     def __init__(self, state: State, *, exclusive: bool, page: int | None = None, kind: str = "") -> None:
         self.kind = kind  # of the page
         self.walled = 0  # requests that got a login or consent page, with no form sent since
+        self.is_repeatable = True  # so far, doing it again would cost no time and give the same values
         self._state = state
         self._page = page
         self._opened = False

@@ -1,5 +1,6 @@
 """What the plan decides from a script's statements, and what it says about that."""
 
+import itertools
 import threading
 
 import pytest
@@ -89,3 +90,22 @@ def test_handlers_that_lack_the_same_record_request_it_once(aro, serve):
     aro.run(crawler(handler), "--url", site.url + "/", "-o", "author=out.jsonl")
     assert aro.records() == [{"name": "text"}]
     assert len(site.asked("/author")) == 1
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        'Compute the <pick: random> from 1000000. Request the <reply> from "${url}api/${<pick>}"',
+        'Create the <pick> with <page-repository: count> * 0. Request the <reply> from "${url}api/0"',
+    ],
+)
+def test_a_handler_that_starts_again_gets_the_response_to_its_own_request(aro, serve, asking):
+    numbers = itertools.count()
+    site = serve({"/": links(*"abcdefgh"), "*": lambda request: f"{request.path} {next(numbers)}"})
+    handler = f"""{asking}.
+        Store {{ pick: <pick>, answer: <reply: body> }} into the <answer-repository>.
+        Log <page-repository: count> to the <console>."""
+    aro.run(crawler(handler), "--url", site.url + "/", "-o", "answer=out.jsonl")
+    answers = [(record["pick"], *record["answer"].split()) for record in aro.records()]
+    assert all(path == f"/api/{pick}" for pick, path, _ in answers)
+    assert len({number for _, _, number in answers}) == sum("api" in path for path in site.paths) == 9
