@@ -19,6 +19,7 @@ PARTS = (
     "article",
     "markdown",
     "feed",
+    "xpath",
     "dates",
     "editor",
     "interfaces",

@@ -1,6 +1,7 @@
 """What the HTML actions share: finding the document in a value, and selectors as shapes."""
 
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from aro.errors import AroError
@@ -28,13 +29,24 @@ def markup(value: Value, call: Call) -> "tuple[Document, Node]":
     else:
         documents: dict[str, Any] = call.run.memory.setdefault("documents", {})
         if (html := html_of(value, call)) not in documents:
-            from aro.html.document import Document
-
             if len(documents) == _DOCUMENTS_KEPT:
                 del documents[next(iter(documents))]
-            documents[html] = Document(html)
+            documents[html] = _parsed(html, call)
         document = documents[html]
     return document, document.root
+
+
+def _parsed(text: str, call: Call) -> "Document":
+    """The body of an XML response is XML too, if it is well formed."""
+    from aro.html.document import Document
+
+    responses = (value for value in call.frame.variables.values() if isinstance(value, Response))
+    if any(response.is_xml and response.text == text for response in responses):
+        from aro.html.xml_parser import NotXml
+
+        with suppress(NotXml):
+            return Document(text, xml=True)
+    return Document(text)
 
 
 def markdown_page(value: Value, call: Call) -> "MarkdownPage":

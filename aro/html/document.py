@@ -66,7 +66,7 @@ class Document:
         """Bytes are UTF-8. `xml` says that the source was served as XML."""
         source = html.encode(errors="ignore") if isinstance(html, str) else html
         source = source.removeprefix(BOM_UTF8)
-        self._parser = _parse_xml(source, xml) or _parse(source, scripting)
+        self._parser = _parse_xml(source, xml) or _without_doctype(_parse(source, scripting))
         top = self._parser.root
         assert top is not None and top.parent is not None
         self.root: Node = top.parent
@@ -112,6 +112,17 @@ class Document:
 
 def root_element(document: Node) -> Node:
     return next(child for child in document.iter() if child.is_element_node)
+
+
+def _without_doctype(parser: LexborHTMLParser) -> LexborHTMLParser:
+    """Lexbor counts it as an element, so that `<html>` would be no `:first-child`."""
+    assert parser.root is not None
+    before = parser.root.prev
+    while before is not None and before.tag != "-doctype":
+        before = before.prev
+    if before is not None:
+        before.remove()
+    return parser
 
 
 def _parse_xml(source: bytes, is_served_as_xml: bool) -> LexborHTMLParser | None:

@@ -15,7 +15,7 @@ NOTATION = names("math rt sub sup")
 # They say again, for other software, what stands beside them.
 ALTERNATIVES = names("annotation annotation-xml rp")
 TEX = "annotation[encoding$=tex i]"
-_SKIPPED = UNSEEN | ALTERNATIVES | {"datalist", "-comment", "-doctype", None}
+_SKIPPED = UNSEEN | ALTERNATIVES | {"datalist", "-comment", None}
 _VERBATIM = names("script style textarea")
 STRUCK = "struck"
 _HINTED_LEVELS, _MOST_CLASSES = 4, 20

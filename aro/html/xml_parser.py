@@ -90,9 +90,9 @@ class _Builder:
         else:
             html = self.tree.root
             assert html is not None and html.prev is not None
-            doctype = html.prev
+            html.prev.remove()  # the doctype
             html.replace_with(element)
-            inserted = doctype.next
+            inserted = self.tree.root
         assert inserted is not None
         return inserted
 

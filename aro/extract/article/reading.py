@@ -24,7 +24,7 @@ def read(document: Document, skipped: frozenset[str], exclude: Sequence[str] = (
         return shown
     root = document.root
     if "noscript" in kinds:
-        root = Document(_NOSCRIPT.sub(r"<\1div", root.html or "")).root
+        root = Document("<!doctype html>" + _NOSCRIPT.sub(r"<\1div", root.html or "")).root
     enough = _LITTLE + 8 * shown.prose()
     everything = outline_of(root, frozenset())
     if everything.prose(enough) <= enough:

@@ -82,7 +82,9 @@ def _neighbours(node: Node, step: Step) -> Iterable[Node]:
     if step.combinator == ">":
         return (child for child in _elements(node.first_child) if is_match(child, step.css))
     candidate = next(_elements(node.next), None) if step.combinator == "+" else node
-    return [candidate] if candidate and candidate.is_element_node and is_match(candidate, step.css) else []
+    if candidate is None or not candidate.is_element_node:
+        return [node] if candidate and step.css == "*" else []  # a text node that is its own scope
+    return [candidate] if is_match(candidate, step.css) else []
 
 
 def _texts(node: Node, combinator: str) -> Iterator[Node]:
@@ -105,8 +107,8 @@ def _index_children(parent: Node, css: str) -> tuple[list[Node], dict[int, int]]
     """The children that match, and how many of them come up to each child. Rows share this one scan."""
     matching: list[Node] = []
     passed = {}
-    for child in _elements(parent.first_child):
-        if is_match(child, css):
+    for child in parent.iter(include_text=True):
+        if child.is_element_node and is_match(child, css):
             matching.append(child)
         passed[child.mem_id] = len(matching)
     return matching, passed

@@ -56,16 +56,24 @@ def _sets_for(scope: Node, css: str) -> "ElementSets | None":
 
 
 @lru_cache(maxsize=1024)
-def _needs_sets(css: str, in_has: bool = False) -> bool:
-    """Lexbor lacks some pseudo-classes, and misses matches of `:is()` and its like within `:has()`."""
+def _needs_sets(css: str) -> bool:
+    """Lexbor lacks some pseudo-classes, and gets others wrong unless the selector in them is a simple one."""
+    return not all(_suits_lexbor(name, argument) for name, argument in _functions_in(css))
+
+
+def _suits_lexbor(name: str, argument: str) -> bool:
+    if name.startswith("nth-"):
+        return not split_nth(argument)[1]
+    branches = split_outside(argument, ",")
+    if name == "has":
+        return len(branches) == 1 and not _functions_in(argument)
+    is_compound = all(len(steps_of(branch)) == 1 for branch in branches)
+    return name not in OWN_PSEUDO_CLASSES and is_compound and not _needs_sets(argument)
+
+
+def _functions_in(css: str) -> list[tuple[str, str]]:
     steps = (step for branch in split_outside(css, ",") for step in steps_of(branch))
-    return any(
-        in_has
-        or name in OWN_PSEUDO_CLASSES
-        or _needs_sets(split_nth(argument)[1] if name.startswith("nth-") else argument, name == "has")
-        for step in steps
-        for name, argument in split_functions(step.css)[1]
-    )
+    return [function for step in steps for function in split_functions(step.css)[1]]
 
 
 @lru_cache(maxsize=1024)

@@ -178,7 +178,7 @@ AXES: dict[str, Callable[[Item], Iterable[Item]]] = {
     "self": lambda item: [item],
 }
 NODE_TYPES: dict[str, Callable[[Item], bool]] = {
-    "node()": lambda item: item.tag != "-doctype" or isinstance(item, Attribute),
+    "node()": lambda item: True,
     "text()": lambda item: item.is_text_node,
     "comment()": lambda item: item.is_comment_node,
     "processing-instruction()": lambda item: item.tag is None,
