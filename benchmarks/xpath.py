@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from statistics import median
 
+from aro.crawl.allocator import keep_freed_memory
 from aro.html.document import Document
 from aro.html.selectors import selector
 from benchmarks.harness import BenchmarkError, Options, manuals, report, storefront
@@ -35,6 +36,7 @@ MANUAL = (
 
 
 def run(options: Options) -> str:
+    keep_freed_memory()  # as a crawl does
     with storefront.site(5 if options.quick else 50) as shop:
         rows = [
             ["Shop", *_compare(shop, "product-*.html", PRODUCT, options)],

@@ -198,5 +198,7 @@ def test_agrees_with_lxml(seed):
         assert got == expected or (type(got) is float and math.isnan(got) and math.isnan(expected)), (
             expression
         )
+        chosen = selector(f"xpath:{expression}")
+        assert [chosen.first(nodes[place])] == (chosen.values(nodes[place])[:1] or [None]), expression
         found += bool(expected)
     assert found > 30

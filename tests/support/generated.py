@@ -91,11 +91,23 @@ class Generator:
         return self.pick(
             path,
             path,
+            self.plain_path,
+            self.plain_path,
             lambda: f"({path})[{self.pick('1', '2', 'last()', 'position() < 3')}]",
             lambda: f"{path} | //{self.path(1)}",
             lambda: f"({path})/{self.path(1)}",
             self.value,
         )
+
+    def plain_path(self):
+        """The usual kind, for which an engine has its shortcuts."""
+        conditions = ("[1]", "[last()]", "[@class]", "[@class='a']", "[@type='tea']", "[contains(@class, 'b')]")
+
+        def step():
+            return self.pick(*TAGS, "*") + self.maybe(self.pick(*conditions))
+
+        further = self.some(lambda: self.pick("/", "/", "//", "/following-sibling::") + step(), 0, 2)
+        return self.pick("//", ".//") + step() + further + self.pick("", "/text()", "/@class")
 
     def value(self):
         return self.random.choice((self.number, self.text, self.condition))(2)

@@ -6,10 +6,10 @@ from typing import Any
 from aro.errors import AroError, shorten
 from aro.html.document import Node
 from aro.html.selectors.base import MAX_LENGTH, Match, Selector, match_at
-from aro.html.xpath.compiler import compile_expression
+from aro.html.xpath.compiler import Evaluate, compile_expression
 from aro.html.xpath.functions import CONVERSIONS, Context
 from aro.html.xpath.syntax import Expression, Filter, Operation, Path, parse
-from aro.html.xpath.tree import Attribute, OutOfTime, page_of
+from aro.html.xpath.tree import Attribute, Item, OutOfTime, page_of
 
 
 class XPathSelector(Selector):
@@ -21,7 +21,7 @@ class XPathSelector(Selector):
             if len(spec) > MAX_LENGTH:
                 raise AroError(f"it is longer than {MAX_LENGTH:,} characters")
             expression = parse(spec.strip().removeprefix("xpath:"))
-            self._kind, self._evaluate, _ = compile_expression(expression)
+            self._kind, self._evaluate, _, self._first = compile_expression(expression)
         except AroError as error:
             raise AroError(f'"{shorten(spec)}" is not valid XPath: {error.message}', error.hint) from None
         self.attribute = _attribute_picked(expression)
@@ -30,32 +30,36 @@ class XPathSelector(Selector):
     def nodes(self, scope: Node) -> list[Node]:
         if self.is_computed:
             return []
-        return [item.parent if isinstance(item, Attribute) else item for item in self._result(scope)]
+        return [item.parent if isinstance(item, Attribute) else item for item in self._result(self._evaluate, scope)]
+
+    def first_match(self, scope: Node) -> Match | None:
+        item = self._first and self._result(self._first, scope)
+        return (item and _match(item)) or super().first_match(scope)
 
     def _matches(self, scope: Node) -> Iterator[Match]:
-        result = self._result(scope)
+        result = self._result(self._evaluate, scope)
         if self.is_computed:
             # Empty text and NaN are what functions make of a path that finds nothing.
             if result != "" and result == result:
                 yield Match(result if self._kind is str else CONVERSIONS[self._kind, str](result), None, None)
-            return
-        for item in result:
-            if isinstance(item, Attribute):
-                yield Match(item.text_content, item.parent, item.tag)
-            elif match := match_at(item):
-                yield match
+        else:
+            yield from filter(None, map(_match, result))
 
-    def _result(self, scope: Node) -> Any:
+    def _result(self, evaluate: Evaluate, scope: Node) -> Any:
         page = page_of(scope.parser)
         page.start(self)
         try:
             try:
-                return self._evaluate(Context(page.top if scope.is_document_node else scope, 1, 1, page))
+                return evaluate(Context(page.top if scope.is_document_node else scope, 1, 1, page))
             finally:
                 page.stop(self)
         except OutOfTime:
             hint = 'It searches the page again for each node. Narrow it, or take the nearest with "[1]".'
             raise AroError(f'"{shorten(self._spec)}" takes too long on this page', hint) from None
+
+
+def _match(item: Item) -> Match | None:
+    return Match(item.text_content, item.parent, item.tag) if isinstance(item, Attribute) else match_at(item)
 
 
 def _attribute_picked(expression: Expression) -> str | None:

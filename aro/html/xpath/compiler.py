@@ -21,6 +21,7 @@ class Compiled(NamedTuple):
     kind: type  # list, str, float or bool
     evaluate: Evaluate
     is_true: Evaluate | None = None  # a quicker way than to convert its value
+    first: Callable[[Context], Item | None] | None = None  # its first node, or None if that is not quick to find
 
 
 def compile_expression(expression: Expression) -> Compiled:
@@ -63,7 +64,9 @@ def _path(path: Path) -> Compiled:
     if path == Path(None, (Step("self", "node()"),)):
         return Compiled(list, lambda context: [context.item])
     start = None if path.start is None else _typed(path.start, list)
-    *walks, last = _walks(path)
+    every = list(_walks(path))
+    *walks, last = every
+    pairs = list(zip(every, [*every[1:], None], strict=True))
 
     def all_but_last(context: Context) -> list[Item]:
         items: list[Item] = start(context) if start else [context.item]
@@ -74,15 +77,32 @@ def _path(path: Path) -> Compiled:
     def nodes(context: Context) -> list[Item]:
         return last.results(all_but_last(context), context.page)
 
-    def nodes_of_page(context: Context) -> list[Item]:
-        known = context.page.absolute
-        if last not in known:
-            known[last] = nodes(context)
-        return known[last]
+    def first(context: Context) -> Item | None:
+        page = context.page
+        item: Item | None = page.root if start else context.item
+        for walk, following in pairs:
+            if item is not None:
+                item = walk.first(item, following, page)
+        return item
 
+    has_first = path.start in (None, Root()) and all(walk.can_go_first for walk in every)
     if isinstance(path.start, Root):
-        return Compiled(list, nodes_of_page)
-    return Compiled(list, nodes, lambda context: last.finds_any(all_but_last(context), context.page))
+        return Compiled(list, _once_a_page(nodes), None, _once_a_page(first) if has_first else None)
+
+    def is_true(context: Context) -> bool:
+        return last.finds_any(all_but_last(context), context.page)
+
+    return Compiled(list, nodes, is_true, first if has_first else None)
+
+
+def _once_a_page(evaluate: Evaluate) -> Evaluate:
+    def remembered(context: Context) -> Any:
+        known = context.page.absolute
+        if evaluate not in known:
+            known[evaluate] = evaluate(context)
+        return known[evaluate]
+
+    return remembered
 
 
 def _walks(path: Path) -> Iterator[Walk]:
@@ -98,9 +118,10 @@ def _walks(path: Path) -> Iterator[Walk]:
 def _predicate(expression: Expression) -> Predicate:
     compiled = compile_expression(expression)
     if compiled.kind is not float:
-        return Predicate(converted(compiled, bool), _uses_position(expression), None)
-    is_index = isinstance(expression, float) and expression.is_integer() and 0 < expression < _MAX_INDEX
-    index = int(expression) if isinstance(expression, float) and is_index else None
+        return Predicate(converted(compiled, bool), _uses_position(expression))
+    index = -1 if expression == Call("last", ()) else None
+    if isinstance(expression, float) and expression.is_integer() and 0 < expression < _MAX_INDEX:
+        index = int(expression) - 1
     return Predicate(lambda context: compiled.evaluate(context) == context.position, True, index)
 
 

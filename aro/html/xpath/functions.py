@@ -13,11 +13,11 @@ _WORD = re.compile(r"[^ \t\r\n]+")
 _NUMBER = re.compile(r"[ \t\r\n]*+-?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?[ \t\r\n]*+")
 
 
-class Context(NamedTuple):
-    item: Item
-    position: int
-    size: int
-    page: Page
+class Context:
+    __slots__ = ("item", "page", "position", "size")
+
+    def __init__(self, item: Item, position: int, size: int, page: Page) -> None:
+        self.item, self.position, self.size, self.page = item, position, size, page
 
 
 def to_number(text: str) -> float:

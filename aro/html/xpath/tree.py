@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
+from operator import attrgetter
 from typing import TypeAlias
 
 from selectolax.lexbor import LexborHTMLParser
@@ -43,7 +44,7 @@ class Page:
         self.root: Node = parser.root.parent
         self.top = root_element(self.root)
         self.is_xml = type(parser) is XmlTree
-        self.absolute: dict[object, list[Item]] = {}  # results that are the same from every node
+        self.absolute: dict[object, object] = {}  # results that are the same from every node
         self._budget = _FREE_SECONDS + _SECONDS_PER_BYTE * (
             parser.size if isinstance(parser, XmlTree) else len(parser.raw_html)
         )
@@ -101,7 +102,7 @@ def qualified_name(item: Item) -> str:
 
 
 def outermost(items: list[Item]) -> list[Item]:
-    """Those of `items`, which are in document order, that are in none of the others."""
+    """Those of `items`, that are in none of the others."""
     is_within: dict[object, bool] = dict.fromkeys((item.mem_id for item in items), True)
     kept = []
     for item in items:
@@ -167,7 +168,7 @@ AXES: dict[str, Callable[[Item], Iterable[Item]]] = {
     "ancestor": lambda item: ancestors_or_self(item.parent),
     "ancestor-or-self": ancestors_or_self,
     "attribute": _attributes,
-    "child": lambda item: _forward(item.first_child),
+    "child": lambda item: () if isinstance(item, Attribute) else item.iter(include_text=True),
     "descendant": _descendants,
     "descendant-or-self": lambda item: chain([item], _descendants(item)),
     "following": _following,
@@ -179,7 +180,7 @@ AXES: dict[str, Callable[[Item], Iterable[Item]]] = {
 }
 NODE_TYPES: dict[str, Callable[[Item], bool]] = {
     "node()": lambda item: True,
-    "text()": lambda item: item.is_text_node,
+    "text()": attrgetter("is_text_node"),
     "comment()": lambda item: item.is_comment_node,
     "processing-instruction()": lambda item: item.tag is None,
 }
