@@ -98,7 +98,7 @@ def _pieces(node: Node, sources: dict[int, Node] | None = None) -> list[str]:
         elif (tag := current.tag) not in _SKIPPED and (drawn is None or current.mem_id != drawn.mem_id):
             attributes = current.attrs
             is_styled = "style" in attributes
-            if not ((is_styled or "hidden" in attributes) and is_hidden(current)):
+            if not ((is_styled or "hidden" in attributes or tag == "dialog") and is_hidden(current)):
                 if tag in NOTATION and not invisible:
                     opening, source, closing = spelling(current, _last_character(pieces))
                     drawn = drawn_copy(current) or drawn

@@ -13,12 +13,13 @@ _STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends parts of a page hidden, an
 
 def is_hidden(element: Node) -> bool:
     attributes = element.attrs
-    if "style" not in attributes and "hidden" not in attributes:
+    is_closed = element.tag == "dialog" and "open" not in attributes
+    if not (is_closed or "style" in attributes or "hidden" in attributes):
         return False
     if element.tag in ("html", "body") or _STREAMED.fullmatch(attributes.sget("id")):
         return False  # hidden only while the page loads
     style = _inline_style(element)
-    if "display" not in style and "hidden" in attributes:
+    if "display" not in style and (is_closed or "hidden" in attributes):
         return attributes.sget("hidden").lower() != "until-found"
     return style.get("display") == "none" or style.get("content-visibility") == "hidden"
 

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from aro.html.tags import RAW_TEXT, VOID, names
 
 _MEANINGFUL = (VOID | RAW_TEXT) | names(
-    "annotation annotation-xml datalist hidden math noscript plaintext rp rt sub sup template"
+    "annotation annotation-xml datalist dialog hidden math noscript plaintext rp rt sub sup template"
 )
 _ESCAPES = {"_": "__", ":": "_1", ".": "_2", **{chr(code): f"_{chr(code + 32)}" for code in range(65, 91)}}
 _TABLE = str.maketrans(_ESCAPES)

@@ -3,7 +3,7 @@ import pytest
 from aro.html.content import main_element
 from aro.html.document import Document
 from aro.html.refresh import refresh_target
-from aro.html.text import text_of
+from aro.html.text import text_of, text_parts
 
 PAGE = "https://example.com/docs/guide/page.html"
 REFRESH = '<meta http-equiv=refresh content="{}">'.format
@@ -70,3 +70,24 @@ def test_a_script_that_is_asked_for_has_text():
 )
 def test_refresh_target(html, target):
     assert refresh_target(html.encode(), PAGE) == target
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('<span style="display:none">7003</span>1,200', "1,200"),
+        ("<span hidden><b>7003</b></span>1,200", "1,200"),
+        ('<i style="DISPLAY : None !important; display: block">a</i>b', "b"),
+        ('<i style="display:none; display:inline">a</i>b', "ab"),
+        ('<i style="visibility:hidden">a<b style="visibility:visible">b</b>c</i>d', "bd"),
+        ('<i hidden style="display:inline">a</i><i hidden=until-found>b</i><i aria-hidden=true>c</i>', "abc"),
+        ("a<datalist><option>b</datalist><dialog>c</dialog><dialog open>d</dialog>", "a d"),
+    ],
+)
+def test_what_is_hidden_inside_a_match_is_not_its_text(html, text):
+    assert text_of(Document(f"<div hidden>{html}</div>").root.css_first("div")) == text
+
+
+def test_text_parts_say_which_element_holds_each():
+    price = Document("<p><del><b>30</b></del>$24<sup class=cents>99</sup><i hidden>7").root.css_first("p")
+    assert text_parts(price) == [("30", "b del p struck"), ("$24", "p"), ("99", "sup .cents p")]

@@ -49,13 +49,12 @@ class XPathSelector(Selector):
         page = page_of(scope.parser)
         page.start(self)
         try:
-            try:
-                return evaluate(Context(page.top if scope.is_document_node else scope, 1, 1, page))
-            finally:
-                page.stop(self)
+            result = evaluate(Context(page.top if scope.is_document_node else scope, 1, 1, page))
+            page.tick()
         except OutOfTime:
             hint = 'It searches the page again for each node. Narrow it, or take the nearest with "[1]".'
             raise AroError(f'"{shorten(self._spec)}" takes too long on this page', hint) from None
+        return result
 
 
 def _match(item: Item) -> Match | None:

@@ -75,7 +75,8 @@ def _path(path: Path) -> Compiled:
         return items
 
     def nodes(context: Context) -> list[Item]:
-        return last.results(all_but_last(context), context.page)
+        items = all_but_last(context)
+        return items and last.results(items, context.page)
 
     def first(context: Context) -> Item | None:
         page = context.page
@@ -213,13 +214,15 @@ def _comparison(sign: str, left: Compiled, right: Compiled) -> Evaluate:
     kind = bool if is_equality and bool in kinds else float if float in kinds or not is_equality else str
     first, second = (each.evaluate if each.kind is list else converted(each, kind) for each in (left, right))
 
-    def values(items: list[Item], page: Page, charge: float = 0) -> Iterator[Any]:
+    def values(items: list[Item], page: Page, *, are_held: bool = False) -> Iterator[Any]:
         for text in map(string_value, items):
-            page.tick(charge * len(text))
+            page.tick()
+            if are_held:  # which bounds the memory that they take
+                page.charge(_SECONDS_PER_HELD_CHARACTER * len(text))
             yield text if kind is str else to_number(text)
 
     def both_nodes(context: Context) -> bool:
-        others = set(values(second(context), context.page, _SECONDS_PER_HELD_CHARACTER))
+        others = set(values(second(context), context.page, are_held=True))
         if sign == "=":
             return not others.isdisjoint(values(first(context), context.page))
         others = _extremes(others)
@@ -228,8 +231,10 @@ def _comparison(sign: str, left: Compiled, right: Compiled) -> Evaluate:
         )
 
     def nodes_first(context: Context) -> bool:
-        other = second(context)
-        return any(compare(value, other) for value in values(first(context), context.page))
+        items, other = first(context), second(context)
+        if len(items) == 1 and kind is str:
+            return bool(compare(string_value(items[0]), other))
+        return any(compare(value, other) for value in values(items, context.page))
 
     def nodes_second(context: Context) -> bool:
         value = first(context)

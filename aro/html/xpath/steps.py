@@ -99,7 +99,9 @@ class Walk:
             return found
         if following._axis == "descendant" and not following._is_positional:
             return found
-        return None if next(iter(self._candidates(found, page)), None) else found
+        child = found.first_child
+        is_leaf = child is None or (child.is_text_node and child.next is None and bool(self._css))
+        return found if is_leaf or next(iter(self._candidates(found, page)), None) is None else None
 
     def _keeps_order(self, starts: list[Item]) -> bool:
         """Whether the results from one start all come before those from the next."""

@@ -13,8 +13,7 @@ from aro.html.document import Node, root_element
 from aro.html.xml_tree import XmlTree, attributes_of, is_xml, name_of
 
 _FREE_SECONDS, _SECONDS_PER_BYTE = 1.0, 2e-6  # for each expression; a usual one takes a thousandth of that
-_SECONDS_PER_USE = 200e-6  # so that no number of quick uses adds up to the limit
-_TICKS_PER_CHECK = 16
+_FREE_SECONDS_PER_USE = 500e-6  # so that no number of quick uses adds up to the limit
 
 
 class Attribute:
@@ -49,23 +48,25 @@ class Page:
             parser.size if isinstance(parser, XmlTree) else len(parser.raw_html)
         )
         self._spent: dict[object, float] = {}
-        self._deadline = 0.0
-        self._ticks = 0
+        self._expression: object = None
+        self._charged_at = 0.0
+        self._cpu_time = time.thread_time()
 
     def start(self, expression: object) -> None:
-        """Rows share an expression's CPU time, since a search of the whole page from each is quadratic."""
-        self._deadline = time.thread_time() + self._budget - self._spent.get(expression, 0) + _SECONDS_PER_USE
+        """Rows share an expression's budget, since a search of the whole page from each is quadratic."""
+        self._expression, self._charged_at = expression, time.perf_counter()
 
-    def stop(self, expression: object) -> None:
-        self._spent[expression] = spent = max(0, self._budget - (self._deadline - time.thread_time()))
+    def tick(self) -> None:
+        """Called between pieces of work that are at most linear, and after the last."""
+        if (elapsed := time.perf_counter() - self._charged_at) > _FREE_SECONDS_PER_USE:
+            # CPU time is what counts, but is too slow to read for every quick use.
+            before, self._cpu_time = self._cpu_time, time.thread_time()
+            self._charged_at += elapsed
+            self.charge(min(elapsed, self._cpu_time - before))
+
+    def charge(self, seconds: float) -> None:
+        self._spent[self._expression] = spent = self._spent.get(self._expression, 0) + seconds
         if spent > self._budget:
-            raise OutOfTime
-
-    def tick(self, seconds: float = 0) -> None:
-        """Called between pieces of work that are at most linear. `seconds` is a charge for memory."""
-        self._ticks += 1
-        self._deadline -= seconds
-        if self._ticks % _TICKS_PER_CHECK == 0 and time.thread_time() > self._deadline:
             raise OutOfTime
 
     def in_order(self, items: Iterable[Item]) -> list[Item]:
