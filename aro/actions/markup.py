@@ -1,6 +1,7 @@
 """What the HTML actions share: finding the document in a value, and selectors as shapes."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ from aro.errors import AroError
 from aro.html.element import Element
 from aro.http.response import Response
 from aro.runtime.call import Call
+from aro.runtime.frame import Frame
 from aro.shapes import Shape, is_text
 from aro.values import Value, describe, json_text
 
@@ -40,13 +42,18 @@ def _parsed(text: str, call: Call) -> "Document":
     """The body of an XML response is XML too, if it is well formed."""
     from aro.html.document import Document
 
-    responses = (value for value in call.frame.variables.values() if isinstance(value, Response))
-    if any(response.is_xml and response.text == text for response in responses):
+    if any(response.is_xml and response.text == text for response in _responses(call.frame)):
         from aro.html.xml_parser import NotXml
 
         with suppress(NotXml):
             return Document(text, xml=True)
     return Document(text)
+
+
+def _responses(frame: Frame | None) -> Iterator[Response]:
+    while frame is not None:
+        yield from (value for value in frame.variables.values() if isinstance(value, Response))
+        frame = frame.caller
 
 
 def markdown_page(value: Value, call: Call) -> "MarkdownPage":

@@ -124,7 +124,7 @@ class _Rows(_Spec):
         read = self.member("fields").convert(value["fields"])
 
         def rows(node: "Node", call: Piped) -> list[Value]:
-            found = chosen.nodes(node)
+            found = [row for row in chosen.nodes(node) if not row.is_empty_text_node]
             call.tried(written, bool(found), node)
             return [read(row, call) for row in found]
 

@@ -1,4 +1,4 @@
-"""Print the seconds that parsel takes to read XPath fields from a folder of pages, and their values, as JSON."""
+"""Print the seconds that parsel takes to read XPath fields from some pages, and their values, as JSON."""
 
 import gc
 import json

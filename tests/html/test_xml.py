@@ -8,8 +8,9 @@ from aro.html.selectors import selector
 from aro.html.selectors.suggestions import suggestion
 
 SHOPS = """<!DOCTYPE s SYSTEM "s.dtd"><Shops xmlns="urn:s" xmlns:g="urn:g" xml:lang="it">
-<s storeId="7" type="Outlet" hidden="no"><g:link href="/g"/><link>u</link><phone/><city>Rome</city><City>ROMA</City>
-<title>T</title><n><![CDATA[a & <b>]]></n><g:price g:unit="EUR">5</g:price><a_b.c>R&D&nbsp;&eacute;</a_b.c></s></Shops>"""
+<s storeId="7" type="Outlet" hidden="no"><g:link href="/g"/><link>u</link><phone/>
+<city>Rome</city><City>ROMA</City><title>T</title><n><![CDATA[a & <b>]]></n>
+<g:price g:unit="EUR">5</g:price><a_b.c>R&D&nbsp;&eacute;</a_b.c></s></Shops>"""
 DOCUMENT = Document(SHOPS, xml=True)
 
 

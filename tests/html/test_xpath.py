@@ -20,7 +20,8 @@ from tests.support.generated import Generator
 
 PAGE = Document(
     """<!doctype html><dl class="facts wide"><dt> ISBN </dt><dd>1<b hidden>9</b>2</dd><dt>Größe</dt><dd>
-    <b>Big:</b> 4 <i>cm</i> wide</dd></dl><a href=/1 rel=nofollow>One</a><a href=/2>Two</a><p id=text><u>u</u></p>
+    <b>Big:</b> 4 <i>cm</i> wide</dd></dl><a href=/1 rel=nofollow>One</a><a href=/2>Two</a>
+    <p id=text><u>u</u></p>
     <svg viewBox="0 1"><linearGradient id=g /></svg><table><tr><td>x</table><script>{"a":  "b  c"}</script>"""
 ).root
 
@@ -64,6 +65,7 @@ def test_a_text_node_can_be_a_row():
     specs = (".", "./following-sibling::i", "+ i", "i", "> i", "@id", "#text", "i:contains(c)", "~ i")
     assert [selector(spec).first(row) for spec in specs] == ["4", "cm", "cm", *[None] * 5, "cm"]
     assert selector(":scope").first(row) == "4"
+    assert selector("../preceding-sibling::dt[1]").first(row) == "Größe"
 
 
 def test_links():

@@ -1,5 +1,3 @@
-import json
-
 from tests.support.server import Reply
 
 PAGE = """<ul><li><a href=/shops.xml>One</a> <b>Price:</b> 12<li><a href=/none>Two</a> <b>Price:</b> 7</ul>
@@ -12,28 +10,31 @@ SCRIPT = """
         each: "//li",
         fields: { name: "a", link: "./a/@href", price: "b + #text | number", all: ["./a | ./b | uppercase"] }
     }.
+    Parse the <lines: records> from the <response> with { each: "li > #text", fields: { line: ":scope" } }.
+    Store { lines: <lines> } into the <found-repository>.
     Parse the <rates: table> from the <response> with "//h2[.='Rates']/following::table".
     Parse the <search: form> from the <response> with "//form[@id='f']".
     Parse the <outline: tree> from the <response> with { tags: ["//h2", "//h2/text()"] }.
     Parse the <none: select> from the <response> with "//table/tr | //h9".
-    Log { rows: <rows>, rates: <rates>, form: <search: fields>, outline: <outline> } to the <console>.
+    Store { rows: <rows>, rates: <rates>, form: <search: fields>, outline: <outline> } into the <found-repository>.
     Visit the <Label> from the <response> with "(//b)[1]/text()".
     Follow the <Shops> from the <response> with { select: "//a[.='One']", accept: "application/xml" }.
 }
-(Show: Label Handler) { Log { label: <element: text> } to the <console>. }
+(Show: Label Handler) { Store { label: <element: text> } into the <found-repository>. }
 (Save: Shops Handler) {
     Parse the <shop: record> from the <response> with { link: "link", phone: "phone", n: "//n" }.
     Extract the <text> from the <response: body>.
     Parse the <links: select> from the <text> with "link".
-    Log { shop: <shop>, links: <links> } to the <console>.
+    Store { shop: <shop>, links: <links> } into the <found-repository>.
 }
 """
 
 
 def test_xpath_and_xml_work_wherever_a_selector_goes(aro, serve):
     site = serve({"/": PAGE, "/shops.xml": Reply(SHOPS, headers={"Content-Type": "application/xml"})})
-    done = aro.run(SCRIPT, "--url", site.url)
-    listing, label, shops = map(json.loads, done.stdout.splitlines())
+    done = aro.run(SCRIPT, "--url", site.url, "-o", "out.jsonl")
+    lines, listing, label, shops = aro.records()
+    assert lines == {"lines": [{"line": "12"}, {"line": "7"}]}
     assert listing == {
         "rows": [
             {"name": "One", "link": "/shops.xml", "price": 12, "all": ["ONE", "PRICE:"]},

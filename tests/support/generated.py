@@ -101,7 +101,14 @@ class Generator:
 
     def plain_path(self):
         """The usual kind, for which an engine has its shortcuts."""
-        conditions = ("[1]", "[last()]", "[@class]", "[@class='a']", "[@type='tea']", "[contains(@class, 'b')]")
+        conditions = (
+            "[1]",
+            "[last()]",
+            "[@class]",
+            "[@class='a']",
+            "[@type='tea']",
+            "[contains(@class, 'b')]",
+        )
 
         def step():
             return self.pick(*TAGS, "*") + self.maybe(self.pick(*conditions))

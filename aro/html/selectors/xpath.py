@@ -30,7 +30,10 @@ class XPathSelector(Selector):
     def nodes(self, scope: Node) -> list[Node]:
         if self.is_computed:
             return []
-        return [item.parent if isinstance(item, Attribute) else item for item in self._result(self._evaluate, scope)]
+        return [
+            item.parent if isinstance(item, Attribute) else item
+            for item in self._result(self._evaluate, scope)
+        ]
 
     def first_match(self, scope: Node) -> Match | None:
         item = self._first and self._result(self._first, scope)

@@ -21,7 +21,9 @@ class Compiled(NamedTuple):
     kind: type  # list, str, float or bool
     evaluate: Evaluate
     is_true: Evaluate | None = None  # a quicker way than to convert its value
-    first: Callable[[Context], Item | None] | None = None  # its first node, or None if that is not quick to find
+    first: Callable[[Context], Item | None] | None = (
+        None  # its first node, or None if that is not quick to find
+    )
 
 
 def compile_expression(expression: Expression) -> Compiled:

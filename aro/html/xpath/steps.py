@@ -22,13 +22,13 @@ _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 class Predicate(NamedTuple):
     holds: Callable[[Context], Any]
     is_positional: bool  # it looks at `position()` or `last()`
-    index: int | None = None  # from 0, if it is as plain as `[2]`; -1 for `[last()]`
+    offset: int | None = None  # from 0, if it is as plain as `[2]`; -1 for `[last()]`
 
 
 def filtered(items: Iterable[Item], predicates: Iterable[Predicate], page: Page) -> Iterable[Item]:
     """Lazily, so that `following::p[1]` stops at the first."""
     for predicate in predicates:
-        if (index := predicate.index) is None:
+        if (index := predicate.offset) is None:
             items = _passing(items, predicate, page)
         else:
             items = list(items)[-1:] if index < 0 else islice(items, index, index + 1)
@@ -88,7 +88,7 @@ class Walk:
         return self._axis in ("attribute", "child", "descendant") and not self._counts_siblings
 
     def first(self, start: Item, following: "Walk | None", page: Page) -> Item | None:
-        """The first result, if it is quick to see that no later one can lead `following` to an earlier node."""
+        """The first result, if it is plain that no later one can lead `following` to an earlier node."""
         if self._css and not self._predicates and not isinstance(start, Attribute):
             found: Item | None = start.css_first(self._css[page.is_xml])
             if found is not None and found.mem_id == start.mem_id:
@@ -124,7 +124,9 @@ class Walk:
                 return found[1:] if found and found[0].mem_id == start.mem_id else found
             if name := self._attribute:
                 value = attribute_of(start, name)
-                return [] if value is None else [Attribute(start, name if page.is_xml else name.lower(), value)]
+                return (
+                    [] if value is None else [Attribute(start, name if page.is_xml else name.lower(), value)]
+                )
         return filter(self._fits[page.is_xml], self._along(start))
 
     def _reached(self, starts: list[Item], page: Page) -> Iterator[Item]:
