@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 
 from aro.html.document import Node
 from aro.html.tags import BLOCKS, UNSEEN, names
-from aro.html.visibility import is_hidden, is_invisible, is_struck
+from aro.html.visibility import MAY_HIDE, is_hidden, is_invisible, is_struck
 from aro.html.xml_tree import is_xml
 
 _SET_APART = BLOCKS | names("br button optgroup option select textarea")
@@ -85,6 +85,7 @@ def _pieces(node: Node, sources: dict[int, Node] | None = None) -> list[str]:
     ancestors: list[tuple[Node, str, bool]] = []
     drawn: Node | None = None
     invisible, in_xml = False, is_xml(node)
+    styled = {element.mem_id for element in node.css(MAY_HIDE)}
     current = node.first_child
     while current is not None or ancestors:
         if current is None:
@@ -96,9 +97,8 @@ def _pieces(node: Node, sources: dict[int, Node] | None = None) -> list[str]:
                     sources[len(pieces)] = current
                 pieces.append(text)
         elif (tag := current.tag) not in _SKIPPED and (drawn is None or current.mem_id != drawn.mem_id):
-            attributes = current.attrs
-            is_styled = "style" in attributes
-            if not ((is_styled or "hidden" in attributes or tag == "dialog") and is_hidden(current)):
+            is_styled = current.mem_id in styled
+            if not (is_styled and is_hidden(current)):
                 if tag in NOTATION and not invisible:
                     opening, source, closing = spelling(current, _last_character(pieces))
                     drawn = drawn_copy(current) or drawn

@@ -5,6 +5,7 @@ import re
 from aro.html.document import Node
 from aro.html.tags import names
 
+MAY_HIDE = "[style], [hidden], dialog"
 _STRUCK = names("del s strike")
 _IMPORTANT = re.compile(r"!\s*important\s*$")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
@@ -14,8 +15,6 @@ _STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends parts of a page hidden, an
 def is_hidden(element: Node) -> bool:
     attributes = element.attrs
     is_closed = element.tag == "dialog" and "open" not in attributes
-    if not (is_closed or "style" in attributes or "hidden" in attributes):
-        return False
     if element.tag in ("html", "body") or _STREAMED.fullmatch(attributes.sget("id")):
         return False  # hidden only while the page loads
     style = _inline_style(element)

@@ -10,7 +10,9 @@ SCRIPT = """
         each: "//li",
         fields: { name: "a", link: "./a/@href", price: "b + #text | number", all: ["./a | ./b | uppercase"] }
     }.
-    Parse the <lines: records> from the <response> with { each: "li > #text", fields: { line: ":scope" } }.
+    Parse the <lines: records> from the <response> with {
+        each: "li > #text", fields: { line: ":scope" }
+    }.
     Store { lines: <lines> } into the <found-repository>.
     Parse the <rates: table> from the <response> with "//h2[.='Rates']/following::table".
     Parse the <search: form> from the <response> with "//form[@id='f']".

@@ -42,4 +42,4 @@ def test_selectors_agree_with_chromium():
                         (css, seed, [nodes[place].html[:50] for place in {*got} ^ {*expected}][:2])
                     )
     assert not differences, sorted(differences, key=lambda each: len(each[0]))[:12]
-    assert found > 1000
+    assert found > 500

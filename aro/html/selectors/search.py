@@ -58,6 +58,9 @@ def _sets_for(scope: Node, css: str) -> "ElementSets | None":
 @lru_cache(maxsize=1024)
 def _needs_sets(css: str) -> bool:
     """Lexbor lacks some pseudo-classes, and gets others wrong unless the selector in them is a simple one."""
+    leading = (step.css for branch in split_outside(css, ",") for step in steps_of(branch)[:-1])
+    if any(compound.startswith(":") and _functions_in(compound) for compound in leading):
+        return True  # It does not backtrack from a compound that starts with one, as `:not(a) b` may need.
     return not all(_suits_lexbor(name, argument) for name, argument in _functions_in(css))
 
 
