@@ -257,3 +257,14 @@ def test_a_state_file_that_cannot_be_read_is_named_and_left_alone(aro, serve):
     path.write_bytes(b"no database" * 100)
     assert "damaged" in aro.crawl(site, code=2).stderr
     assert aro.crawl(site, "--fresh").paths == ["/"]
+
+
+def test_a_later_start_page_is_sent_no_referer(aro, serve):
+    site = serve({"/": links("/a"), "*": "."})
+    script = """
+        (Start: Crawler takes <url>) { Crawl the <Page> from <url>. Crawl the <Page> from "${url}/b". }
+        (Read: Page Handler) { Follow the <Page> from the <response>. }
+    """
+    aro.run(script, "--url", site.url)
+    referers = {request.path: request.headers.get("Referer") for request in site.requests}
+    assert (referers["/a"], referers["/b"]) == (f"{site.url}/", None)

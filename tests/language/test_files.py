@@ -224,7 +224,7 @@ def test_retry_failed_takes_back_what_came_after_the_crawl(tmp_path, serve):
     site = serve({"/": links("/flaky"), "/flaky": Reply("", 500)})
     command = ("run", "script.aro", "--url", site.url, "--retries", 0)
     aro, whole = prepared(tmp_path / "retried"), prepared(tmp_path / "whole")
-    aro(*command)
+    aro(*command, code=3)
     site.pages["/flaky"] = "well again"
     aro(*command, "--retry-failed")
     whole(*command)
@@ -237,10 +237,10 @@ def test_retry_failed_takes_back_what_came_after_the_crawl(tmp_path, serve):
         ("Crawl the <Page> from <url>.", "", (), "mine\n"),
         ("Crawl the <Page> from <url>.", "theirs\n", (), "mine\ntheirs\nmine\n"),
         ("Crawl the <Page> from <url>.", "", ("--fresh",), "mine\nmine\n"),
-        ("Store 1 into the <n-repository>.", "", (), "mine\nmine\n"),
+        ("Store 1 into the <n-repository>.", "", (), "mine\n"),
     ],
 )
-def test_only_a_crawl_that_carries_on_cuts_and_only_its_own_bytes(
+def test_only_a_run_that_resumes_cuts_and_only_its_own_bytes(
     aro, serve, after, meddling, flags, expected
 ):
     def kill(request):

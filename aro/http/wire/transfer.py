@@ -133,12 +133,13 @@ class Transfer:
             fields.pop("Referer", None)
         else:
             referer = ""
-        if referer != self._referer:
-            self._curl.setopt(pycurl.REFERER, referer or None)
-            self._referer = referer
-        if fields != self._fields:
-            self._curl.setopt(pycurl.HTTPHEADER, _header_lines(fields))
+        if fields != self._fields or bool(referer) != bool(self._referer):
+            # pycurl cannot unset the REFERER option, so an earlier value is removed as a header.
+            self._curl.setopt(pycurl.HTTPHEADER, _header_lines(fields) + ([] if referer else [b"Referer:"]))
             self._fields = fields
+        if referer != self._referer:
+            self._curl.setopt(pycurl.REFERER, referer)
+            self._referer = referer
 
     def _set_target(self, url: str, route: Route) -> None:
         """libcurl would respell `%2f` as `%2F`, which breaks a signed URL."""
