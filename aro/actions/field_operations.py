@@ -6,11 +6,11 @@ from types import CoroutineType
 from typing import TYPE_CHECKING, Any
 
 from aro.actions.field_syntax import Argument, Operation, split_field
-from aro.errors import AroError, FatalError, counted, suggest
+from aro.errors import AroError, counted, suggest
 from aro.registry import Entry
 from aro.runtime.call import Piped
 from aro.shapes import ErrorInText, Options, Shape
-from aro.values import DEFAULTED, Value
+from aro.values import DEFAULTED, Missing, Unreadable, Value
 
 if TYPE_CHECKING:
     from aro.html.document import Document
@@ -84,8 +84,8 @@ def compile_field(field: str, entries: Mapping[str, Entry]) -> tuple[str, Refine
                     break
                 try:
                     value = step.run(value, call)
-                except (AroError, ValueError) as error:
-                    if not default or isinstance(error, FatalError):
+                except (Unreadable, Missing, ValueError):
+                    if not default:
                         raise
                     call.note(DEFAULTED)
                     value = None

@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, nullcontext, suppress
+from email.utils import formatdate
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -86,7 +87,10 @@ class Cache:
             entry.fields = unpacked_fields(self._placeholders, entry.fields)
         if entry and self._is_fresh(entry, request):
             if body := await self._body(path, entry):
-                return httpx.Response(entry.status, headers=entry.fields, stream=body)
+                response = httpx.Response(entry.status, headers=entry.fields, stream=body)
+                # As RFC 9110, 6.6.1 asks. A page's "yesterday" is counted from it.
+                response.headers.setdefault("Date", formatdate(entry.checked, usegmt=True))
+                return response
         elif entry and (conditions := _conditions(entry)):
             asking = replace(request, fields=request.fields | conditions)
             response = await self._inner.handle(asking)

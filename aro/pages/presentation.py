@@ -20,7 +20,7 @@ READABLE = (*HTML, "text/*", "application/json", "application/*+json", "applicat
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 
-class Unreadable(AroError):
+class NothingToShow(AroError):
     """Nothing went wrong, but there is no page to show."""
 
 
@@ -37,9 +37,9 @@ class Presentation(Struct, frozen=True):
             found = (article.field("language") or "").lower().replace("_", "-")
             wanted = self.language.lower().replace("_", "-")
             if found and not f"{found}-".startswith(f"{wanted}-") and not wanted.startswith(f"{found}-"):
-                raise Unreadable(f"its language is {found}, not {wanted}")
+                raise NothingToShow(f"its language is {found}, not {wanted}")
         if not article.field("text" if self.format == "text" else "markdown"):
-            raise Unreadable(
+            raise NothingToShow(
                 "it holds no text", "If JavaScript builds the page, try --render or --javascript."
             )
         return article
@@ -85,7 +85,7 @@ def document_of(response: Response) -> Document:
     kind = binary_kind(response.content)
     if kind or "\0" in response.text[:1024].strip("\0"):
         hint = "To keep such a file, use Download in a script."
-        raise Unreadable(f"it is {kind or response.media_type or 'binary data'}, not a page", hint)
+        raise NothingToShow(f"it is {kind or response.media_type or 'binary data'}, not a page", hint)
     if response.is_html:
         return response.document
     return Document(f"<pre>{escape(response.text)}</pre>", response.url or None)

@@ -163,3 +163,15 @@ def test_the_guard_holds_for_cached_pages(aro, serve):
     result = aro.crawl(site, *flags)
     assert result.paths == ["/"]
     assert "private address" in result.stderr
+
+
+def test_a_stored_response_says_when_it_was_fetched(aro, serve):
+    def undated(request):
+        request.connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi")
+
+    site = serve({"/": undated})
+    asking = (f'Request the <r> from "{site.url}".', '<r: headers.date> or ""')
+    assert aro.value(*asking, "--cache-ttl", 600, "--record", "a.warc.gz") == ""
+    assert aro.value(*asking, "--cache-ttl", 600).endswith(" GMT")
+    assert aro.value(*asking, "--replay", "a.warc.gz").endswith(" GMT")
+    assert len(site.paths) == 1

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from aro.http.response import Response
 from aro.pages.batch import file_stem
-from aro.pages.presentation import Presentation, Unreadable
+from aro.pages.presentation import NothingToShow, Presentation
 from tests.cli.test_help import on_a_terminal
 from tests.support.command import entry
 from tests.support.server import Reply, links, redirect
@@ -70,7 +70,7 @@ def test_xml_is_well_formed_whatever_the_page_holds(html, kind):
     response.content = f"<meta charset=utf-8><title>{html}</title>word {html}".encode()
     try:
         piece = shown.piece(shown.article(response))
-    except Unreadable:
+    except NothingToShow:
         return
     assert len(ElementTree.fromstring("\n".join(shown.joined([("", piece)] * 2)))) >= 2
 

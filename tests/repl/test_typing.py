@@ -19,7 +19,7 @@ def test_completion(tmp_path):
     async def opened():
         workspace = Workspace({}, [], Console(io.StringIO(), io.StringIO()))
         await Session(workspace).open(str(page))
-        await workspace.reader.client.close()
+        await workspace.fetcher.client.close()
         return workspace
 
     completions = Completions(asyncio.run(opened()))

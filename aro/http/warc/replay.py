@@ -3,7 +3,9 @@
 import asyncio
 import re
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from datetime import datetime
+from email.utils import formatdate
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -67,11 +69,15 @@ class Replayer:
                 file = stack.enter_context(self._path.open("rb"))
             record, status, headers = _open(file, answer.head)
             framing, packed = headers, record.rec_headers.get_header(PACKED_FIELD, "")
+            recorded = record.rec_headers.get_header("WARC-Date", "")
             if answer.body != answer.head:
                 record, _, framing = _open(file, answer.body)
             body = Stored(_pieces(record, status, framing, answer), stack.pop_all().close)
         if "headers" in packed:
             headers = httpx.Headers(unpacked_fields(self._placeholders, headers.raw, own=False))
+        if "date" not in headers:  # a page's "yesterday" is counted from it
+            with suppress(ValueError):
+                headers["Date"] = formatdate(datetime.fromisoformat(recorded).timestamp(), usegmt=True)
         if "body" in packed:
             body = await unpacked_body(self._placeholders, body, own=False)
         return httpx.Response(status, headers=headers, stream=body)
