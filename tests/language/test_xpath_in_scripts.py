@@ -18,7 +18,8 @@ SCRIPT = """
     Parse the <search: form> from the <response> with "//form[@id='f']".
     Parse the <outline: tree> from the <response> with { tags: ["//h2", "//h2/text()"] }.
     Parse the <none: select> from the <response> with "//table/tr | //h9".
-    Store { rows: <rows>, rates: <rates>, form: <search: fields>, outline: <outline> } into the <found-repository>.
+    Store { rows: <rows>, rates: <rates>, form: <search: fields>, outline: <outline> }
+        into the <found-repository>.
     Visit the <Label> from the <response> with "(//b)[1]/text()".
     Follow the <Shops> from the <response> with { select: "//a[.='One']", accept: "application/xml" }.
 }
