@@ -60,6 +60,11 @@ class Placeholders:
         self._names: list[str] = []  # of the pattern's groups
         self._pattern = re.compile(_PREFIX)
         self._allowed: dict[tuple[str, str, str], str] = {}  # the spelling, by origin, parameter and name
+        # Told of each `allow` that changes something, so that other processes can repeat it.
+        self.on_allow: Callable[[str, str, str, str], object] | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"on_allow": None}
 
     @classmethod
     def of(cls, variables: Mapping[str, str]) -> Self:
@@ -96,7 +101,7 @@ class Placeholders:
                 return found[0] if allowed else found[0].replace("_", "%5F")
             if not (name := self._name_of(found)):
                 return found[0]
-            self._allow(origin, parameter, name, found[0])
+            self.allow(origin, parameter, name, found[0])
             return f"{_PREFIX}{name}__"
 
         return origin + self._pattern.sub(replacement, rest)
@@ -110,7 +115,15 @@ class Placeholders:
             origin, rest = _split(url)
             for found in _PLACEHOLDER.finditer(rest):
                 self._recall(found[1])
-                self._allow(origin, _parameter(rest, found.start()), found[1], "")
+                self.allow(origin, _parameter(rest, found.start()), found[1], "")
+
+    def allow(self, origin: str, parameter: str, name: str, spelling: str) -> None:
+        """A secret has been seen in this place, so it may be sent there."""
+        before = self._allowed.get((origin, parameter, name))
+        for form in (origin, origin.replace("http:", "https:", 1)):
+            self._allowed[form, parameter, name] = self._allowed.get((form, parameter, name)) or spelling
+        if self.on_allow and self._allowed[origin, parameter, name] != before:
+            self.on_allow(origin, parameter, name, spelling)
 
     def reveal(self, url: str) -> str:
         """The URL to send."""
@@ -180,10 +193,6 @@ class Placeholders:
         """A resumed run may need a variable before the script has read it again."""
         if name not in self._values and (value := self.of(os.environ)._values.get(name)):
             self._learn(name, value)
-
-    def _allow(self, origin: str, parameter: str, name: str, spelling: str) -> None:
-        for form in (origin, origin.replace("http:", "https:", 1)):
-            self._allowed[form, parameter, name] = self._allowed.get((form, parameter, name)) or spelling
 
     def _name_of(self, found: re.Match[str]) -> str | None:
         """The secret that was found, unless it is short and may be there by chance."""

@@ -18,7 +18,7 @@ from aro.app.flags import state_folder
 from aro.app.network import connect
 from aro.app.plugins import registries_of, vocabulary
 from aro.crawl.pipeline import Pipeline, Result, Stages
-from aro.crawl.workers.channel import Channel, decode_pages, encode, portable
+from aro.crawl.workers.channel import Channel, decode_pages, encode_results, portable
 from aro.crawl.workers.processes import Frames, framed
 from aro.crawl.workers.turns import BorrowedTurns
 from aro.errors import AroError, FatalError
@@ -104,11 +104,13 @@ class WorkerServer:
                 "confirm": lambda *pages: self._pipeline.confirm(*pages),
                 "widen_scope": lambda key: self._pipeline.widen_scope(key),
                 "credentials": lambda *change: self._client.credentials.apply(*change),
+                "allow_secret": lambda *place: self._client.placeholders.allow(*place),
                 "slowed": lambda host: self._turns.slowed(host),
                 "read_spool": lambda spool: self._downloads.read(spool),
                 "ping": lambda: self.channel.notify("pong"),
                 "close": self._close,
             },
+            self.abort,
         )
         self._turns = BorrowedTurns(self.channel)
         self._downloads = _OwnersDownloads(self.channel)
@@ -119,7 +121,7 @@ class WorkerServer:
         self.channel.notify(
             "selectors", {key: count.take() for key, count in selectors.items() if count.tries}
         )
-        self.channel.notify("results", encode(results))
+        self.channel.notify("results", encode_results(results))
         self.channel.flush()  # before the next handler, which may take long
 
     def claim(self, page: int, url: str) -> Awaitable[bool]:
@@ -176,6 +178,7 @@ class WorkerServer:
         preload()  # now, so that the first request starts when its turn does
         client.credentials, client.pacer = config.credentials, self._turns
         client.credentials.on_change = lambda *change: self.channel.notify("credentials", *change)
+        client.placeholders.on_allow = lambda *place: self.channel.notify("allow_secret", *place)
         client.robots = Robots(lambda origin, settings: self.channel.call("robots", origin, settings))
         return client
 

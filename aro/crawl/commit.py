@@ -112,7 +112,7 @@ class Committer:
             self._scheduler.added(page.host, page.depth)
             return
         frontier.set_status(row, outcome)
-        self.handled += outcome.page_status in ("handled", "raised")
+        self.handled += outcome.was_read
 
     def _redirect(self, page: Page, url: str) -> int:
         key = urls.key(url)

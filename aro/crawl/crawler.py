@@ -57,6 +57,7 @@ class Crawler:
         self._stages = stages
         self._script = script
         self._pool = pool
+        self._local_only = False
         self._scheduler = Scheduler(state.frontier, by_depth=bool(plan.by_depth))
         self._admission = Admission(state, self.rules, self._scheduler, script.once, secrets)
         self._committer = Committer(
@@ -69,6 +70,7 @@ class Crawler:
         self.local = Executor(self._pipeline)
         self._leased: dict[int, Page] = {}
         self._claims: dict[int, tuple[str, str]] = {}  # the key and kind that each redirected page has taken
+        self._yielded: dict[int, list[Page]] = {}  # by leased page, those whose redirects led to it
         self._arrived: deque[tuple[Executor, list[Result]]] = deque()
         self._checks: dict[str, asyncio.Task[None]] = {}  # by host
         self._commit_due = 0.0
@@ -82,7 +84,7 @@ class Crawler:
         self._admission.add(starts, 0)
         self._admission.flush()
         for key in keys + state.frontier.starts(state.phase):
-            self.rules.start_at(key)
+            self._widen_scope(key)
         self._script.commit()
         try:
             if self._stages.settings.sitemap:
@@ -128,13 +130,13 @@ class Crawler:
         """A page is handled once for each final URL, however many redirects lead there."""
         redirected, key = self._leased[page], urls.key(url)
         identity, frontier = (key, redirected.kind), self._state.frontier
-        if not redirected.depth and self.rules.start_at(key):
-            self._admission.seen.clear()
-            for executor in {self.local, *(self._pool.executors if self._pool else ())}:
-                executor.target.widen_scope(key)
+        if not redirected.depth:
+            self._widen_scope(key)
         self._claims.pop(page, None)  # an attempt on a worker that was lost
         row = frontier.id_of(*identity)
         is_on_its_way = row in self._leased and row not in self._claims
+        if is_on_its_way:
+            self._yielded.setdefault(row, []).append(redirected)
         is_taken = is_on_its_way or identity in self._claims.values() or frontier.is_handled(*identity)
         self._claims[page] = ("", "") if is_taken else identity
         return not is_taken
@@ -147,13 +149,19 @@ class Crawler:
             self._end.set_exception(error)
         self._pipeline.cancel()  # at once: after an error, no other page may touch the state
 
+    def _widen_scope(self, key: str) -> None:
+        """Each worker has a copy of the rules."""
+        if self.rules.start_at(key):
+            self._admission.seen.clear()
+            for executor in (self.local, *(self._pool.executors if self._pool else ())):
+                executor.target.widen_scope(key)
+
     async def _seed(self, seeder: "SitemapSeeder", starts: Links) -> None:
         """Start URLs go first, to settle the scope. Pages at depth 2 wait: a sitemap may list them."""
-        pool, self._pool = self._pool, None
-        self._pipeline.inspect = seeder.as_sitemap
+        self._local_only, self._pipeline.inspect = True, seeder.as_sitemap
         self._scheduler.stay_within(0)
         await self._drain()
-        self._pool, self._pipeline.inspect = pool, None
+        self._local_only, self._pipeline.inspect = False, None
         self._scheduler.stay_within(1)
         async with aclosing(seeder.steps(starts, self._admission)) as steps:
             async for _ in steps:
@@ -183,7 +191,7 @@ class Crawler:
         self._commit_due = time.monotonic() + COMMIT_SECONDS
         try:
             while not self._end.done():
-                if self._pool:
+                if self._pool and not self._local_only:
                     self._pool.tick(self._pipeline.busy_seconds, self._state.frontier.has_queued)
                 self.advance()
                 await asyncio.wait([self._end], timeout=_TICK)
@@ -197,7 +205,7 @@ class Crawler:
     def _lease(self) -> bool:
         """False if there is no executor to lease to, as while workers start."""
         settings = self._stages.settings
-        executors = self._pool.available(self.local) if self._pool else [self.local]
+        executors = self._pool.available(self.local) if self._pool and not self._local_only else [self.local]
         most = (
             min(MAX_LEASED, settings.max_pages - self._committer.handled)
             if settings.max_pages
@@ -241,10 +249,26 @@ class Crawler:
         for page in pages if self._claims else ():
             self._claims.pop(page.id, None)
         self._handle_failures(final_failures)
+        self._requeue_yielded()
         for host in self._outages.due():
             self._start_check(host)
 
+    def _requeue_yielded(self) -> None:
+        """A page may fail when asked for directly, yet open through a redirect, as one that sets a cookie."""
+        frontier = self._state.frontier
+        for row in [row for row in self._yielded if row not in self._leased]:
+            target = frontier.page(row)
+            if frontier.is_handled(target.key, target.kind):
+                del self._yielded[row]
+            elif not any(page.id in self._leased for page in self._yielded[row]):
+                for page in self._yielded.pop(row):
+                    frontier.set_status(page.id, Outcome("queued"))
+                    self._scheduler.added(page.host, page.depth)
+
     def _handle_failures(self, failures: list[tuple[Page, Outcome]]) -> None:
+        # While a failure was held, a redirect may have reached its page.
+        is_handled = self._state.frontier.is_handled
+        failures = [(page, outcome) for page, outcome in failures if not is_handled(page.key, page.kind)]
         for page, _ in failures:
             self._leased[page.id] = page
             self._scheduler.resume(page)

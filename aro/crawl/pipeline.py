@@ -218,7 +218,10 @@ class Pipeline:
         if self._timer:
             self._timer.cancel()
         results, self._results, self._timer = self._results, [], None
-        self._owner.receive(results)
+        try:
+            self._owner.receive(results)
+        except Exception as error:  # raised in a timer, it would leave the owner waiting for these pages
+            self._owner.abort(error)
 
     def _note_busy(self) -> None:
         self._busy_since.append(time.monotonic())

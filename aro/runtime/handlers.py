@@ -15,7 +15,7 @@ from aro.program import FAILURE, Program, constant
 from aro.runtime.failed_requests import failure_notes
 from aro.runtime.frame import Frame
 from aro.settings import Settings
-from aro.store.frontier import Outcome, Page
+from aro.store.frontier import AFTER_FAILURE, Outcome, Page
 from aro.store.work import UnitOfWork
 from aro.syntax.nodes import Action, ObjectOf, walk
 from aro.values import Value, from_json
@@ -80,7 +80,7 @@ class ScriptHandlers:
         error.message = self._run.console.secrets.hide(error.message)  # the state keeps it too
         self._run.errors.report(error, f"page: {page.url}")
         place = f"{error.span.source.name}:{error.span.line}" if error.span else "writing a file"
-        after = f", after {outcome.reason}" if outcome.reason else ""
+        after = AFTER_FAILURE + outcome.reason if outcome.reason else ""
         return Outcome("raised", f"error at {place}{after}", error.message, outcome.status, cause="lost")
 
     def _raised(self, page: Page, outcome: Outcome, error: AroError) -> Result:

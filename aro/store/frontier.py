@@ -19,6 +19,7 @@ PageStatus = Literal[
 # What a failure means: the page no longer exists, is not for this visitor, or could not be read.
 Cause = Literal["gone", "denied", "lost"]
 MAX_PAGES_REASON = "max-pages was reached"
+AFTER_FAILURE = ", after "  # in the reason of a page whose CrawlFailure Handler raised an error
 
 
 NewPage = tuple[
@@ -50,6 +51,11 @@ class Outcome(Struct, frozen=True, gc=False):
     cause: Cause | None = None
     taken: bool = False  # by a CrawlFailure Handler
     transient: bool = False
+
+    @property
+    def was_read(self) -> bool:
+        """Whether the page reached its handlers, and so counts towards max-pages."""
+        return self.page_status in ("handled", "raised") and AFTER_FAILURE not in (self.reason or "")
 
 
 class Visit(Struct, frozen=True):
@@ -182,8 +188,9 @@ class Frontier:
         return {host for (host,) in self._execute(query)}
 
     def handled_in(self, phase: int) -> int:
-        query = "SELECT count(*) FROM pages WHERE phase = ? AND fate IN ('handled', 'raised')"
-        return int(self._execute(query, (phase,)).fetchone()[0])
+        query = """SELECT count(*) FROM pages
+            WHERE phase = ? AND (fate = 'handled' OR fate = 'raised' AND NOT instr(reason, ?))"""
+        return int(self._execute(query, (phase, AFTER_FAILURE)).fetchone()[0])
 
     def is_handled(self, key: str, kind: str) -> bool:
         query = "SELECT 1 FROM pages WHERE key = ? AND kind = ? AND fate IN ('handled', 'raised')"

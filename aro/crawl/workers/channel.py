@@ -23,7 +23,18 @@ Message = tuple[int, Any, Any]
 # Pages and results are most of the traffic, and this is several times faster than pickle for them.
 encode = msgpack.encode
 decode_pages = msgpack.Decoder(list[Page]).decode
-decode_results = msgpack.Decoder(list[Result]).decode
+_decode_results = msgpack.Decoder(list[Result]).decode
+
+
+def encode_results(results: list[Result]) -> bytes | list[Result]:
+    try:
+        return encode(results)
+    except UnicodeEncodeError:  # pickle can carry text that is not UTF-8, as a file's name may be
+        return results
+
+
+def decode_results(batch: bytes | list[Result]) -> list[Result]:
+    return _decode_results(batch) if isinstance(batch, bytes) else batch
 
 
 class WorkerLost(Exception):
@@ -31,7 +42,14 @@ class WorkerLost(Exception):
 
 
 class Channel:
-    def __init__(self, send: Callable[[bytes], object], methods: Mapping[str, Callable[..., Any]]) -> None:
+    def __init__(
+        self,
+        send: Callable[[bytes], object],
+        methods: Mapping[str, Callable[..., Any]],
+        abort: Callable[[Exception], None],
+    ) -> None:
+        """`abort` is told when messages are lost to an error, since the crawl would wait for them forever."""
+        self._abort = abort
         self._send = send
         self._methods = methods
         self._outbox: list[Message] = []
@@ -52,16 +70,17 @@ class Channel:
     def flush(self) -> None:
         if self._outbox and not self._is_closed:
             messages, self._outbox = self._outbox, []
-            self._send(pickle.dumps(messages, pickle.HIGHEST_PROTOCOL))
+            try:
+                self._send(pickle.dumps(messages, pickle.HIGHEST_PROTOCOL))
+            except Exception as error:
+                self._abort(portable(error))
 
     def receive(self, batch: bytes) -> None:
-        for number, method, arguments in pickle.loads(batch):
-            if not number:
-                self._methods[method](*arguments)
-            elif number > 0:
-                self._answer(number, method, arguments)
-            elif not (reply := self._replies.pop(-number)).done():
-                (reply.set_exception if method else reply.set_result)(arguments)
+        try:
+            for message in pickle.loads(batch):
+                self._dispatch(*message)
+        except Exception as error:
+            self._abort(error)
 
     def close(self) -> None:
         self._is_closed = True
@@ -72,6 +91,14 @@ class Channel:
         if not self._outbox:
             asyncio.get_running_loop().call_soon(self.flush)
         self._outbox.append(message)
+
+    def _dispatch(self, number: int, method: Any, arguments: Any) -> None:
+        if not number:
+            self._methods[method](*arguments)
+        elif number > 0:
+            self._answer(number, method, arguments)
+        elif not (reply := self._replies.pop(-number)).done():
+            (reply.set_exception if method else reply.set_result)(arguments)
 
     def _answer(self, number: int, method: str, arguments: tuple[Any, ...]) -> None:
         """A plain method runs at once, so that it keeps its place among the other messages."""

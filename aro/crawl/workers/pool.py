@@ -5,6 +5,7 @@ import os
 import time
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -87,7 +88,8 @@ class WorkerPool:
             raise UsageError("--workers needs Linux or macOS")
         self.assignment, self.patience = assignment, assignment.patience
         self._since = (time.monotonic(), time.thread_time(), 0)
-        self.client.credentials.on_change = self.share_credentials
+        self.client.credentials.on_change = partial(self._broadcast, "credentials")
+        self.client.placeholders.on_allow = partial(self._broadcast, "allow_secret")
         self.pacer.on_slowed = lambda host: self._broadcast("slowed", host)
         if (self.wanted or self._workers) and not assignment.may_start():
             self.assignment = None
@@ -136,13 +138,13 @@ class WorkerPool:
         if self.assignment:
             self.crawler.receive(worker.executor, results)
 
-    def share_credentials(
-        self, method: str, arguments: tuple[Any, ...], source: "Worker | None" = None
-    ) -> None:
-        """A change travels ahead of the pages that were found after it."""
-        if source:
-            self.client.credentials.apply(method, arguments)
-        self._broadcast("credentials", method, arguments, skip=source)
+    def take_credentials(self, method: str, arguments: tuple[Any, ...]) -> None:
+        """A worker's change travels ahead of the pages that were found after it.
+
+        It goes back to that worker too, so that all end with the same cookie when two set it at once.
+        """
+        self.client.credentials.apply(method, arguments)
+        self._broadcast("credentials", method, arguments)
 
     def lost(self, worker: "Worker") -> None:
         executor = worker.executor
@@ -180,10 +182,9 @@ class WorkerPool:
     def _all(self) -> list["Worker"]:
         return [*self._workers, *filter(None, [self._quarantine])]
 
-    def _broadcast(self, method: str, *arguments: Any, skip: "Worker | None" = None) -> None:
+    def _broadcast(self, method: str, *arguments: Any) -> None:
         for worker in self._all():
-            if worker is not skip:
-                worker.notify(method, *arguments)
+            worker.notify(method, *arguments)
 
 
 def _spare_cores() -> int:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 from aro.crawl.executors import Executor
@@ -98,7 +97,8 @@ class Worker:
             "turn_started": self._turns.started,
             "return_turn": self._turns.take_back,
             "robots": pool.client.robots.read,
-            "credentials": partial(pool.share_credentials, source=self),
+            "credentials": pool.take_credentials,
+            "allow_secret": pool.client.placeholders.allow,
             "pong": lambda: None,
             **pool.services(self.call),
         }
@@ -125,7 +125,7 @@ class Worker:
     async def _serve(self) -> None:
         """Until the worker is lost."""
         await asyncio.wait_for(self._connection.start(), _START_SECONDS)
-        self._channel, self._silence = Channel(self._connection.send, self._methods()), 0
+        self._channel, self._silence = Channel(self._connection.send, self._methods(), self._pool.fail), 0
         self.configure()
         listener = asyncio.create_task(self._listen(self._channel))
         try:

@@ -1,7 +1,9 @@
 """What must be the same in one process, in several, and on a Ray cluster (see test_cluster.py)."""
 
+import itertools
 import os
 import shutil
+import sys
 import threading
 import time
 from importlib.util import find_spec
@@ -265,3 +267,93 @@ def test_a_page_whose_file_cannot_be_written_hides_no_link(aro, serve):
     (aro.folder / "out/taken.txt").mkdir(parents=True)
     handler = 'Parse the <f: record> from the <response> with { h: "h1" }. Write "x" to "out/${<f: h>}.txt".'
     assert aro.crawl(site, script=crawler(handler), code=3).paths == ["/", "/b", "/shared"]
+
+
+def moving(request):
+    """Each /old-N redirects to /new-N."""
+    return redirect(request.path.replace("old", "new")) if "old" in request.path else "leaf"
+
+
+def test_a_second_crawl_follows_redirects_on_its_own_site(aro, serve):
+    first, second = (serve({"/": links("/old-1", "/old-2"), "*": moving}) for _ in range(2))
+    script = crawler().replace("with {}.", f'with {{}}. Crawl the <Page> from "{second.url}/".')
+    stored = aro.crawl(first, script=script).paths
+    assert stored[3:] == [second.url + path for path in ("/", "/new-1", "/new-2")]
+
+
+def test_a_start_url_that_redirects_widens_the_scope_for_a_sitemap(aro, serve):
+    def sitemap(request):
+        entries = "".join(f"<url><loc>{home.url}/old-{n}</loc></url>" for n in range(2))
+        return Reply(f"<urlset>{entries}</urlset>", headers={"Content-Type": "application/xml"})
+
+    def start(request):
+        time.sleep(2 * (request.path == "/"))  # until the workers have their copy of the rules
+        return redirect(home.url + request.path)
+
+    home = serve({"/sitemap.xml": sitemap, "*": moving})
+    script = crawler().replace("with {}.", "with { sitemap: true }.")
+    stored = aro.crawl(serve({"*": start}), script=script).paths
+    assert stored == [home.url + path for path in ("/", "/new-0", "/new-1")]
+
+
+def test_links_below_a_secret_path_that_a_handler_requested_are_followed(aro, serve):
+    key = "abcd1234efgh5678"
+    items = [f"item{n}" for n in range(8)]
+    site = serve({"/": "home", f"/{key}/list": links(*items), **{f"/{key}/{item}": "leaf" for item in items}})
+    handler = """
+        Request the <list> from "${url}${<env: API_KEY>}/list".
+        Follow the <Page> from the <list>.
+    """
+    result = aro.crawl(site, script=crawler(handler), env={"API_KEY": key})
+    assert [path.rpartition("/")[2] for path in result.paths] == ["", *items]
+    assert key not in result.stderr
+
+
+def test_a_page_that_opens_only_through_a_redirect_is_handled(aro, serve):
+    asked_directly = threading.Event()
+
+    def go(request):
+        asked_directly.wait(20)
+        return Reply("", 302, {"Location": "/doc", "Set-Cookie": "ok=1"})
+
+    def doc(request):
+        if request.headers.get("Cookie"):
+            return "doc"
+        asked_directly.set()
+        time.sleep(0.5)
+        return Reply("no", 403)
+
+    site = serve({"/": links("/go", "/doc"), "/go": go, "/doc": doc})
+    script = crawler() + "(Broken: CrawlFailure Handler) { Log <event: url> to the <console>. }"
+    result = aro.crawl(site, script=script)
+    assert (result.paths, result.stdout) == (["/", "/doc"], "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_name_need_not_be_utf8(aro, serve):
+    site = serve({"/": fan(4), "*": "leaf"})
+    script = crawler('Write "x" to "${<env: NAME>}.txt".')
+    assert len(aro.crawl(site, script=script, env={"NAME": "caf\udce9"}).paths) == 5
+    assert aro.read("caf\udce9.txt") == "x"
+
+
+def test_broken_links_whose_handler_raises_do_not_use_up_max_pages(aro, serve):
+    site = serve({"/": links("/gone1", "/gone2", "/a", "/b", "/c"), "/a": "a", "/b": "b", "/c": "c"})
+    script = crawler() + '(Broken: CrawlFailure Handler) { Throw a <Problem> for "on purpose". }'
+    assert aro.crawl(site, "--max-pages", 3, script=script, code=3).paths == ["/", "/a", "/b"]
+
+
+def test_cookies_that_are_set_at_once_end_as_one(aro, serve):
+    numbers, together = itertools.count(), threading.Barrier(4)
+
+    def first(request):
+        together.wait(20)
+        return Reply(links("/last"), headers={"Set-Cookie": f"id={next(numbers)}"})
+
+    def last(request):
+        time.sleep(0.5)
+        return links(*(f"/leaf{n}" for n in range(12)))
+
+    site = serve({"/": fan(4), **{f"/{n}": first for n in range(4)}, "/last": last, "*": "leaf"})
+    aro.crawl(site, "--concurrency", 8)
+    assert len({request.headers["Cookie"] for request in site.requests[-12:]}) == 1

@@ -124,3 +124,21 @@ def test_a_worker_that_is_busy_with_many_slow_pages_is_left_alone(aro, serve):
     result = aro.crawl(site, *flags, script=SCRIPT)
     assert len(result.paths) == 21
     assert "replaced" not in result.stderr
+
+
+def test_a_message_that_cannot_be_sent_stops_the_crawl(aro, serve):
+    plugin = """
+from aro import AroError, Registry
+
+registry = Registry()
+
+
+@registry.operation("risk")
+def risk(url):
+    error = AroError("refused")
+    error.retry = lambda: None
+    raise error
+"""
+    aro.write("risk.py", plugin)
+    result = aro.crawl(serve({"*": "leaf"}), "--plugin", "risk.py", "--workers", 2, script=SCRIPT, code=1)
+    assert "a worker failed" in result.stderr
