@@ -279,6 +279,7 @@ def test_a_second_crawl_follows_redirects_on_its_own_site(aro, serve):
     script = crawler().replace("with {}.", f'with {{}}. Crawl the <Page> from "{second.url}/".')
     stored = aro.crawl(first, script=script).paths
     assert stored[3:] == [second.url + path for path in ("/", "/new-1", "/new-2")]
+    assert "Referer" not in second.asked("/")[0].headers
 
 
 def test_a_start_url_that_redirects_widens_the_scope_for_a_sitemap(aro, serve):
