@@ -1,8 +1,10 @@
 """Tells a site that is down, or a login that is lost, from failures of single pages.
 
-A host's failures are held back until that is known. The test is to request a page that was read before.
+A host's failures are held back until that is known. The test is to request a page that was read before,
+or if there is none, a few pages from further on in the host's queue.
 """
 
+import asyncio
 import time
 from collections import defaultdict
 
@@ -21,6 +23,7 @@ from aro.store.state import State
 _CHECK_EVERY = 8  # failures
 _LOGIN_WITNESSES = 3  # some pages may be public
 _UNREAD_SITE = 24  # failures in a row, for a site with no page to test
+_SAMPLES = 3  # queued pages that are tried before such a site is given up
 _BROKEN_SECTION = 100  # failures in a row
 _STALLED_SECONDS = 20
 _PROBE_SECONDS = 10
@@ -50,7 +53,7 @@ class Outage(SiteFailure):
 
     @property
     def for_other_pages(self) -> FetchError:
-        return FetchError(self.outcome.reason or "", f"not requested, as {self._state}")
+        return FetchError(f"not requested after {self.outcome.reason}", self._state)
 
 
 class _Host:
@@ -60,6 +63,7 @@ class _Host:
         self.unchecked = 0
         self.in_a_row = 0
         self.checked_at = float("-inf")
+        self.samples: list[Page] = []  # one that answered, while no page was read
 
 
 class Outages:
@@ -148,12 +152,17 @@ class Outages:
         denied = [failure for failure in held if failure[1].cause == "denied" and self._logged_in]
         page, outcome = denied[0] if denied else held[-1] if held else self._slow_failure(name)
         is_silent = in_a_row and outcome.transient and outcome.status is None
-        if denied or is_stalled or is_silent or in_a_row > 1 or (idle and in_a_row and not page.depth):
+        # Pages that were answered before an outage may be done after its first failures.
+        lost = sum(failure[1].cause == "lost" for failure in held)
+        ended_badly = idle and (lost > 1 or (in_a_row and not page.depth))
+        if denied or is_stalled or is_silent or in_a_row > 1 or ended_badly:
             if witnesses := self._witnesses(page, of_login=bool(denied)):
                 if failure := await self._probe_all(witnesses, of_login=bool(denied)):
                     return self._set_down(*failure)
             elif held and in_a_row >= len(held) and (idle or is_stalled or in_a_row >= _UNREAD_SITE):
-                return self._set_down(*min(held, key=lambda failure: failure[0].id), was_read=False)
+                if idle or not await self._may_answer_later(name, outcome):
+                    self._state.info.unread_hosts.add(name)
+                    return self._set_down(*min(held, key=lambda failure: failure[0].id), was_read=False)
             elif not idle:
                 return None
         if outcome.cause == "lost" and not idle and (in_a_row or is_stalled):
@@ -166,13 +175,27 @@ class Outages:
         host.releasable = len(held)
         return None
 
+    async def _may_answer_later(self, name: str, last: Outcome) -> bool:
+        """Whether to go on with a host whose pages have all failed so far."""
+        # A host is given up once for errors that may be those of single pages, so that a resume gets further.
+        if name in self._state.info.unread_hosts and last.status not in (None, 429, 503):
+            return True
+        samples = self._state.frontier.queued_samples(name, _SAMPLES)
+        outcomes = await asyncio.gather(*map(self._probe, samples))
+        good = [page for page, bad in zip(samples, outcomes, strict=True) if not bad or bad.cause == "gone"]
+        self._hosts[name].samples = good[:1]
+        return bool(good)
+
     def _witnesses(self, page: Page, *, of_login: bool) -> list[Page]:
         """Pages that were read, to request again."""
         frontier = self._state.frontier
         near = frontier.handled_near(page, _LOGIN_WITNESSES if of_login else 1)
         if of_login and near:
             return near
-        return list(dict.fromkeys(near + frontier.handled_at(urls.origin(page.key))))
+        return (
+            list(dict.fromkeys(near + frontier.handled_at(urls.origin(page.key))))
+            or self._hosts[page.host].samples
+        )
 
     async def _probe_all(self, witnesses: list[Page], *, of_login: bool) -> Failure | None:
         """One page that is now denied shows that a login is lost. A site is down only if all of them fail."""

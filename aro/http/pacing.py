@@ -48,30 +48,38 @@ class Pacing(Protocol):
 class _Slots:
     """A first-come semaphore. Each caller brings its own limit, since requests have their own settings."""
 
-    __slots__ = ("_waiting", "taken")
+    __slots__ = ("_waiting", "keeps_spare", "taken")
 
     def __init__(self) -> None:
         self.taken = 0
-        self._waiting: deque[tuple[int, asyncio.Future[float]]] = deque()
+        self.keeps_spare = False  # the last of several slots is for urgent callers
+        self._waiting: deque[tuple[int, bool, asyncio.Future[float]]] = deque()
 
-    def wait(self, limit: int) -> asyncio.Future[float]:
-        """Take a slot once fewer than `limit` are taken. Gives what `pass_on` was given, or 0."""
+    def room(self, limit: int, urgent: bool) -> int:
+        return limit - self.taken - (self.keeps_spare and limit > 1 and not urgent)
+
+    def wait(self, limit: int, urgent: bool = False) -> asyncio.Future[float]:
+        """Take a slot once there is room. Gives what `pass_on` was given, or 0."""
         granted = asyncio.get_running_loop().create_future()
-        self._waiting.append((limit, granted))
+        (self._waiting.appendleft if urgent else self._waiting.append)((limit, urgent, granted))
         return granted
 
     def pass_on(self, until: float) -> bool:
         """Give a taken slot straight to the first who waits, if it may have one."""
-        if not self._waiting or self.taken > (first := self._waiting[0])[0] or first[1].done():
+        if not self._waiting:
             return False
-        self._waiting.popleft()[1].set_result(until)
+        limit, urgent, granted = self._waiting[0]
+        if self.room(limit, urgent) < 0 or granted.done():
+            return False
+        self._waiting.popleft()
+        granted.set_result(until)
         return True
 
     def free(self) -> None:
         self.taken -= 1
         waiting = self._waiting
-        while waiting and (self.taken < waiting[0][0] or waiting[0][1].done()):
-            if not (granted := waiting.popleft()[1]).done():
+        while waiting and (self.room(*waiting[0][:2]) > 0 or waiting[0][2].done()):
+            if not (granted := waiting.popleft()[2]).done():
                 self.taken += 1
                 granted.set_result(0)
 
@@ -104,6 +112,8 @@ class _Host:
             self.failing_since, self._has_asked_to_wait = None, False
         elif self.failing_since is None:
             self.failing_since = started
+        # Or the request that tests for an outage would wait for others to time out.
+        self.slots.keeps_spare = self.failing_since is not None
         self._unanswered = self._unanswered + 1 if status == NO_ANSWER else 0
         if status in (429, 503) or self._unanswered >= _OUTAGE:
             self._slow_down(started, retry_after)
@@ -139,10 +149,10 @@ class Pacer:
             state.crawl_delay = limits.crawl_delay
         has_slot, until, granted = False, 0.0, None  # `until` is set once it has a connection too
         try:
-            if state.slots.taken < limits.concurrency + limits.urgent:
+            if state.slots.room(limits.concurrency, limits.urgent) > 0:
                 state.slots.taken += 1
             else:
-                until = await (granted := state.slots.wait(limits.concurrency))
+                until = await (granted := state.slots.wait(limits.concurrency, limits.urgent))
             has_slot, granted = True, None
             if self._live and (limits.delay or state.crawl_delay or state.penalty or state.has_paused):
                 if until:

@@ -124,6 +124,14 @@ class Frontier:
             pages += self._pages(f"{waiting} AND depth > ? ORDER BY depth, id LIMIT ?", host, depth, rest)
         return pages
 
+    def queued_samples(self, host: str, count: int) -> list[Page]:
+        """Some of a host's waiting pages, spread evenly up to the last. Each is a plain GET."""
+        waiting = "fate = 'queued' AND host = ? AND request IS NULL"
+        (total,) = self._execute(f"SELECT count(*) FROM pages WHERE {waiting}", (host,)).fetchone()
+        query = f"{waiting} ORDER BY depth, id LIMIT 1 OFFSET ?"
+        places = {(total - 1) * part // count for part in range(1, count + 1)}
+        return [page for place in sorted(places) for page in self._pages(query, host, place)]
+
     def handled_near(self, page: Page, most: int) -> list[Page]:
         """Pages of the same host and kind that were read, and queued not long before this one."""
         read = "fate = 'handled' AND host = ?1 AND kind = ?2"

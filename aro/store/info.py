@@ -45,4 +45,5 @@ class RunInfo(Struct):
     dead_selectors: dict[str, int] = {}
     has_diff_base: bool = False
     reached_max_pages: bool = False
+    unread_hosts: set[str] = set()  # given up before any of their pages was read
     has_broken_section: bool = False  # very many pages in a row failed while the rest of the site answered

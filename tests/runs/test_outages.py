@@ -1,6 +1,7 @@
 """A site that is down, or a login that is lost, stops the run with its pages still queued."""
 
 import signal
+import time
 
 import pytest
 
@@ -101,6 +102,60 @@ def test_among_many_sites_only_the_one_that_is_down_is_set_aside(aro, serve, fla
     shops[0].mend()
     aro.run(script, *command, "--retry-failed")
     assert [items_of(site) for site in sites] == [200, 150, 150]
+
+
+def listing(site, *runs):
+    """A script that starts at the pages of each (name, count) in turn."""
+    starts = ", ".join(f'"{site.url}/{name}/{number}"' for name, count in runs for number in range(count))
+    return crawler().replace(" takes <url>", "").replace("from <url>", f"from [{starts}]")
+
+
+def bad_pages(status):
+    return {"*": lambda request: "fine" if "good" in request.path else Reply("", status)}
+
+
+@pytest.mark.parametrize(("status", "code"), [(403, 0), (500, 3)])
+def test_a_site_whose_first_pages_fail_is_still_read(aro, serve, status, code):
+    script = listing(serve(bad_pages(status)), ("bad", 60), ("good", 200))
+    aro.run(script, "-o", "out.jsonl", "--retries", 0, code=code)
+    assert len(aro.records()) == 200
+
+
+def test_a_resume_gets_past_first_pages_that_fail(aro, serve):
+    script = listing(serve(bad_pages(500)), ("bad", 90), ("good", 5), ("worse", 400))
+    command = (script, "-o", "out.jsonl", "--retries", 0)
+    aro.run(*command, code=1)
+    if aro.run(*command, code=None).returncode == 1:  # once more, for the long section at the end
+        aro.run(*command, code=3)
+    assert len(aro.records()) == 5
+
+
+def test_pages_that_were_never_requested_are_counted_apart(aro, serve):
+    other = serve(bad_pages(403))
+    site = serve({"/": links(*(f"{other.url}/{number}" for number in range(200)))})
+    script = crawler(options='{ scope: "any" }')
+    assert "not requested after HTTP 403" in aro.run(script, "--url", site.url, code=3).stderr
+    assert len(other.requests) < 150
+
+
+@WORKERS
+def test_the_check_for_an_outage_keeps_to_the_concurrency(aro, serve, flags):
+    busy, seen = [], []
+
+    def page(request):
+        busy.append(request)
+        seen.append(len(busy))
+        time.sleep(0.02)
+        busy.pop()
+        if request.path == "/":
+            return links(*(f"/{number}" for number in range(40)))
+        return Reply("", 501)
+
+    site = serve({"/robots.txt": "", "*": page})
+    script = crawler(options="{ concurrency: 1 }")
+    aro.run(script, "--url", site.url, "--retries", 0, *flags, code=3)
+    assert site.paths.count("/") > 1
+    assert max(seen) == 1
 
 
 # Logins
