@@ -11,6 +11,8 @@ from aro.values import Value
 
 _AUTHORITY = re.compile(r"^\s*https?://(?:[^/\s?#]*@)?(\[[^\]\s]+\]|[^/\s?#:\\]+)", re.I | re.M)
 
+_BARE_EXTENSIONS = {".csv", ".html", ".json", ".jsonl", ".md", ".tsv", ".txt", ".xml", ".yaml"}
+
 
 class TrustedInputs:
     def __init__(self) -> None:
@@ -66,6 +68,9 @@ class TrustedInputs:
         if not path or "\0" in path:
             raise AroError(f"{path!r} cannot be the name of a file")
         target = Path(path)
+        if target.name.lower() in _BARE_EXTENSIONS:
+            hint = 'A null adds nothing to text. Give a name for that case, as in `${<title> or "untitled"}`.'
+            raise AroError(f"{shorten(path, 200)} has an extension, but no name", hint)
         if (".." in target.parts or target.anchor) and not self._stays_where_named(path):
             message = f"refused to write {shorten(path, 200)}: it leaves the folder that you named"
             raise AroError(message, "Name the folder in the script or in a flag.")

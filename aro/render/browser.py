@@ -123,7 +123,7 @@ class _Tab:
         if css := self._settings.wait_for:
             await self._enter_world()
             if not await self._call(_IS_SELECTOR, css):
-                hint = 'The browser reads it, so it takes plain CSS such as "article.book": no XPath or :contains.'
+                hint = 'The browser reads it, so write plain CSS such as "article.book", not XPath.'
                 raise FatalError(f'wait-for: "{shorten(css)}" is no CSS selector', hint)
 
     async def _supervise(self, work: asyncio.Task[Response], ended: asyncio.Event) -> Response:

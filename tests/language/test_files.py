@@ -240,9 +240,7 @@ def test_retry_failed_takes_back_what_came_after_the_crawl(tmp_path, serve):
         ("Store 1 into the <n-repository>.", "", (), "mine\n"),
     ],
 )
-def test_only_a_run_that_resumes_cuts_and_only_its_own_bytes(
-    aro, serve, after, meddling, flags, expected
-):
+def test_only_a_run_that_resumes_cuts_and_only_its_own_bytes(aro, serve, after, meddling, flags, expected):
     def kill(request):
         site.pages["/"] = "home"
         process.kill()
@@ -258,3 +256,8 @@ def test_only_a_run_that_resumes_cuts_and_only_its_own_bytes(
     aro.write("log.txt", "mine\n" + meddling)
     assert ("may be there twice" in aro(*command, *flags).stderr) == bool(meddling)
     assert aro.read("log.txt") == expected
+
+
+def test_a_null_cannot_leave_a_file_without_a_name(aro):
+    script = entry('Create the <title> with null. Write "text" to "out/${<title>}.md".')
+    assert "out/.md has an extension, but no name" in aro.run(script, code=1).stderr
