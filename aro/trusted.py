@@ -69,7 +69,7 @@ class TrustedInputs:
             raise AroError(f"{path!r} cannot be the name of a file")
         target = Path(path)
         if target.name.lower() in _BARE_EXTENSIONS:
-            hint = 'A null adds nothing to text. Give a name for that case, as in `${<title> or "untitled"}`.'
+            hint = "A null adds nothing to text. Give a name for that case, as in ${<title> or 'untitled'}."
             raise AroError(f"{shorten(path, 200)} has an extension, but no name", hint)
         if (".." in target.parts or target.anchor) and not self._stays_where_named(path):
             message = f"refused to write {shorten(path, 200)}: it leaves the folder that you named"

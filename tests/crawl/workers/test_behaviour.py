@@ -64,7 +64,7 @@ def test_records_files_logs_and_the_summary(aro, serve):
             Parse the <found: record> from the <response> with { title: "h1", never: ".absent" }.
             Store { url: <response: url> } into the <page-repository>.
             Throw a <Problem> for "on purpose" when <found: title> == "Bad".
-            Write [<shelf: name>, <env: SHOP>] to "files/${<found: title> or "untitled"}.json".
+            Write [<shelf: name>, <env: SHOP>] to "files/${<found: title> or 'untitled'}.json".
             Log <found: title> to the <console>.
             Follow the <Page> from the <response>.
         }
