@@ -67,6 +67,18 @@ def test_api_pages(aro):
     assert at_sea == {number for number, tags in books.items() if '"sea"' in tags}
 
 
+def test_queued_post(aro):
+    run(aro, "queued-post", "/api/search")
+    assert len(aro.records()) > 5
+    assert all("sea" in book["tags"] for book in aro.records())
+
+
+def test_embedded_data(aro):
+    run(aro, "embedded-data", "/branch/")
+    hours = {"Mon": "9-17", "Sat": "10-14"}
+    assert aro.records() == [{"name": "Practice Books - Harbour", "town": "Saltby", "hours": hours}]
+
+
 def test_link_check(aro):
     run(aro, "link-check", "/links/")
     found = [(link["url"], link["status"], link["referrer"]) for link in aro.records()]
