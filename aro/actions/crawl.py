@@ -1,35 +1,34 @@
 """Crawl and Follow."""
 
-import re
 from typing import Any
 
 from msgspec.structs import replace
 
 from aro import urls
-from aro.actions.compute import UNPARSABLE, base_of
 from aro.actions.forms import Form
-from aro.actions.markup import SELECTOR, link_source, markup, page_of
-from aro.actions.parse import link_header
+from aro.actions.link_finding import (
+    given_links,
+    is_page,
+    links_to_check,
+    logout_addresses,
+    logout_links,
+    page_links,
+)
+from aro.actions.markup import SELECTOR
 from aro.actions.request import FETCH_OPTIONS
 from aro.actions.sending import SEND_OPTIONS, Payload, with_query
 from aro.actions.submit import FORM_OPTIONS, form_or_urls
-from aro.effects import EVERY_LINK, HTML, NEXT_PAGE, Links, Unfollowed
+from aro.effects import HTML, Links
 from aro.errors import AroError
-from aro.html.element import Element
-from aro.html.navigation import PAGE_RELATIONS
-from aro.html.refresh import read_refresh
-from aro.html.resolving import absolute, with_query_in
 from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import PAGE_OPTIONS, REACH_OPTIONS
 from aro.shapes import OBJECT, SWITCH, Option, Options, Shape, is_text
-from aro.values import Value, describe, listed, to_json
+from aro.values import Value, listed, to_json
 
 registry = Registry()
 
-_PAGER = re.compile(r"next|older|pag(?:er|ing|ination)", re.I)
-_MISSES_STUDIED = 16
 _SENT = frozenset({*SEND_OPTIONS, *FORM_OPTIONS, "render"})
 
 _EXAMPLE = """\
@@ -139,13 +138,11 @@ def follow(source: Value, call: Call) -> None:
     payload = None
     if type(source) is Form or not _SENT.isdisjoint(options):
         source, payload = _queueable(source, options, call)
-    from_page = "select" in options or isinstance(source, Response | Element) or _is_html(source, call)
-    found, unendorsed = (
-        _page_links(source, call) if from_page else (_absolute(_addresses(source), None, call), [])
-    )
+    from_page = is_page(source, call)
+    found, unendorsed = page_links(source, call) if from_page else (given_links(source, call), [])
     written: list[str] = []
     if options.get("check"):
-        written, resources = _to_check(source, from_page, call)
+        written, resources = links_to_check(source, from_page, call)
         found = list(dict.fromkeys(found + resources))
     if "query" in options:
         found = [with_query(url, options) for url in found]
@@ -158,7 +155,7 @@ def follow(source: Value, call: Call) -> None:
             reason = filtered(url, options.get("include", ()), options.get("exclude", ()))
             groups.setdefault(reason, []).append(url)
     if call.frame.settings.logged_in or call.run.logged_in:
-        logouts = _logout_links(source, found, call) if from_page else _logout_addresses(found)
+        logouts = logout_links(source, found, call) if from_page else logout_addresses(found)
         groups = {reason: [url for url in group if url not in logouts] for reason, group in groups.items()}
         groups["it would log out"] = list(logouts)
     if unendorsed:
@@ -211,130 +208,3 @@ def _sending(links: Links, payload: Payload, render: bool | None, call: Call) ->
         payload.method, payload.headers, payload.body, render, call.run.client.placeholders
     )
     return replace(links, request=request, identity=identity)
-
-
-def _is_html(source: Value, call: Call) -> bool:
-    return type(source) is str and (call.site.target_qualifier == "body" or source.lstrip().startswith("<"))
-
-
-def _page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
-    """The URLs to follow, and those that `nofollow` rules out."""
-    written, chosen = call.argument.get("select", (None, None))
-    in_headers = _header_links(source, call) if isinstance(source, Response) and not chosen else []
-    if isinstance(source, Response) and not source.is_html and not chosen:
-        return in_headers, []
-    if isinstance(source, Response) and not chosen and not call.frame.settings.nofollow:
-        tree = link_source(source, call)
-        call.tried(EVERY_LINK, bool(hrefs := tree.destinations))
-        return _absolute(_spelled(hrefs, source), tree.base, call) + in_headers, []
-    from aro.html import links
-
-    document, scope = markup(source, call)
-    source = page_of(source)
-    hrefs = links.link_targets(scope, chosen)
-    if written:
-        matched = bool(hrefs or chosen.nodes(scope))
-        count = call.tried(written, matched, scope)
-        count.is_pager = call.name == call.frame.work.kind or bool(_PAGER.search(written))
-        is_studied = count.tries - count.hits <= _MISSES_STUDIED and (
-            count.is_pager or call.argument.get("once")
-        )
-        if not hrefs and is_studied:
-            targets, _ = absolute(links.link_targets(document.root, None), _base(document.base, call))
-            miss = Unfollowed(call.site.place_of(written), written, call.name, list(map(urls.key, targets)))
-            call.frame.work.effects.unfollowed.append(miss)
-            if count.is_pager and not count.hits:
-                from aro.html.pagers import next_page_targets
-
-                targets, _ = absolute(next_page_targets(scope, written), _base(document.base, call))
-                keys = [urls.key(target) for target in targets if urls.is_web(target)]
-                call.frame.work.effects.unfollowed.append(Unfollowed(miss.place, written, NEXT_PAGE, keys))
-        if matched and not hrefs:
-            call.note(f'pages on which "{written}" matched, but no link (select the `a` element itself)')
-    else:
-        call.tried(EVERY_LINK, bool(hrefs))
-    found = _absolute(_spelled(hrefs, source), document.base, call)
-    if not call.frame.settings.nofollow:
-        return found, []
-    header = source.fields.get("x-robots-tag", "") if isinstance(source, Response) else ""
-    if links.forbids_following(document.root, header):
-        return [], found + in_headers
-    hrefs = _spelled(links.endorsed_targets(scope, chosen), source)
-    endorsed = set(absolute(hrefs, _base(document.base, call))[0])
-    unendorsed = [url for url in found if url not in endorsed]
-    return [url for url in found if url in endorsed] + in_headers, unendorsed
-
-
-def _header_links(response: Response, call: Call) -> list[str]:
-    """Where `Refresh` leads, and the next and previous page that `Link` names."""
-    fields = response.fields
-    if "refresh" not in fields and "link" not in fields:
-        return []
-    hrefs = [href for relation, href in link_header(response, call).items() if relation in PAGE_RELATIONS]
-    hrefs += filter(None, [read_refresh(fields.get("refresh", ""))[1]])
-    return _absolute(list(map(urls.escape_header, hrefs)), response.url, call)
-
-
-def _to_check(source: Value, from_page: bool, call: Call) -> tuple[list[str], list[str]]:
-    """The links with their fragments, and the URLs of what the page loads."""
-    from aro.html.links import link_targets, resource_targets
-
-    hrefs, resources, base = [], [], None
-    if not from_page:
-        hrefs = _addresses(source)
-    elif not isinstance(source, Response) or source.is_html:
-        (document, scope), chosen = markup(source, call), call.argument.get("select", (None, None))[1]
-        hrefs, base = link_targets(scope, chosen), document.base
-        resources = [] if chosen else resource_targets(scope)
-    base, page = _base(base, call), page_of(source)
-    links = [
-        urls.defragment(url) + "".join(href.strip().partition("#")[1:])
-        for href, spelled in zip(hrefs, _spelled(hrefs, page), strict=True)
-        if (url := urls.resolve(spelled, base))
-    ]
-    return links, _absolute(_spelled(resources, page), base, call)
-
-
-def _spelled(hrefs: list[str], page: Value) -> list[str]:
-    """With each query as a browser would send it from this page."""
-    if "".join(hrefs).isascii() or not isinstance(page, Response):
-        return hrefs
-    return [with_query_in(page.writing_encoding[1], href) for href in hrefs]
-
-
-def _logout_links(source: Value, found: list[str], call: Call) -> set[str]:
-    from aro.html.logout import logout_targets
-
-    if not found:
-        return set()
-    document, scope = markup(source, call)
-    targets = logout_targets(scope)
-    logouts = set(absolute(targets, _base(document.base, call))[0]).intersection(found)
-    written = call.argument.get("select", ("",))[0]
-    is_named = written and (len(logouts) == len(found) or re.search("(?i)(log|sign).?o(ut|ff)", written))
-    return set() if is_named else logouts
-
-
-def _logout_addresses(found: list[str]) -> set[str]:
-    """One URL by itself is meant."""
-    from aro.html.addresses import is_logout_address
-
-    return set(filter(is_logout_address, found)) if len(found) > 1 else set()
-
-
-def _absolute(hrefs: list[str], base: str | None, call: Call) -> list[str]:
-    found, unparsable = absolute(hrefs, _base(base, call))
-    for _ in range(unparsable):
-        call.note(UNPARSABLE)
-    return found
-
-
-def _base(known: str | None, call: Call) -> str:
-    return known or str(base_of(call.frame.lookup("#page")))
-
-
-def _addresses(source: Value) -> list[str]:
-    addresses = [address for address in listed(source) if address is not None]
-    if wrong := [address for address in addresses if type(address) is not str]:
-        raise AroError(f"expected a response or URLs, got {describe(wrong[0])}")
-    return addresses
