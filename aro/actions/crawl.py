@@ -145,7 +145,8 @@ def follow(source: Value, call: Call) -> None:
         written, resources = links_to_check(source, from_page, call)
         found = list(dict.fromkeys(found + resources))
     if "query" in options:
-        found = [with_query(url, options) for url in found]
+        foreign = _foreign(found, call) if from_page else ()
+        found = [url if url in foreign else with_query(url, options) for url in found]
     groups: dict[str | None, list[str]] = {None: found}
     if "include" in options or "exclude" in options:
         from aro.crawl.rules import filtered
@@ -185,14 +186,14 @@ def _queueable(source: Value, options: dict[str, Any], call: Call) -> tuple[Valu
 
 def _by_origin(links: Links, payload: Payload, from_page: bool, call: Call) -> list[Links]:
     """A page's link to another origin gets none of the script's headers, and no body."""
-    from aro.http.credentials import may_share
-
     render = None if "render" in call.run.flags else call.argument.get("render")
-    page = call.frame.lookup("#page")
-    home = urls.origin(page.url if isinstance(page, Response) else page)
-    foreign = {url for url in links.urls if from_page and not may_share(home, urls.origin(url))}
+    foreign = _foreign(links.urls, call) if from_page else ()
     own = _sending(
-        replace(links, urls=[url for url in links.urls if url not in foreign]), payload, render, call
+        replace(links, urls=[url for url in links.urls if url not in foreign]),
+        payload,
+        render,
+        call,
+        linked=from_page,
     )
     if not foreign:
         return [own]
@@ -201,10 +202,20 @@ def _by_origin(links: Links, payload: Payload, from_page: bool, call: Call) -> l
     return [own, _sending(others, Payload(payload.method), render, call)]
 
 
-def _sending(links: Links, payload: Payload, render: bool | None, call: Call) -> Links:
+def _foreign(links: list[str], call: Call) -> set[str]:
+    from aro.http.credentials import may_share
+
+    page = call.frame.lookup("#page")
+    home = urls.origin(page.url if isinstance(page, Response) else page)
+    return {url for url in links if not urls.is_web(url) or not may_share(home, urls.origin(url))}
+
+
+def _sending(
+    links: Links, payload: Payload, render: bool | None, call: Call, *, linked: bool = False
+) -> Links:
     from aro.crawl.queued import queued
 
     request, identity = queued(
-        payload.method, payload.headers, payload.body, render, call.run.client.placeholders
+        payload.method, payload.headers, payload.body, render, call.run.client.placeholders, linked=linked
     )
     return replace(links, request=request, identity=identity)

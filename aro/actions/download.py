@@ -55,7 +55,7 @@ async def download(source: Value, call: Call) -> Value:
         address, payload, _ = form_or_urls(source, call.argument, call)
         url = _absolute(address, call)
         receive = partial(_receive, url, payload, call)
-        name = url if payload.method == "GET" else f"{url}#{sha256(payload.body or b'').hexdigest()}"
+        name = _name(url, payload)
     place = call.run.trusted.writable(written)
     state, work = call.run.state, call.frame.work
     if not work.in_page and (earlier := state.downloads.find(state.phase, name, written)):
@@ -68,6 +68,16 @@ async def download(source: Value, call: Call) -> Value:
         state.downloads.add(state.phase, name, written, file)
         call.run.requests.checkpoint(now=name != url)  # so that a POST is not sent again
     return file
+
+
+def _name(url: str, payload: Payload) -> str:
+    """Different requests to one URL give different files."""
+    from aro.http.fingerprint import choosing_headers
+
+    headers = "".join(f"{name}: {payload.headers[name]}\n" for name in choosing_headers(payload.headers))
+    if payload.method == "GET" and not payload.body and not headers:
+        return url
+    return f"{url}#{sha256(headers.encode() + (payload.body or b'')).hexdigest()}"
 
 
 def _absolute(address: Value, call: Call) -> str:

@@ -1,7 +1,7 @@
 """What a statement sends: the options and forms that Request, Submit, Download, Crawl and Follow share."""
 
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import unquote_plus, urlencode
 
 from msgspec import Struct
 
@@ -13,7 +13,7 @@ from aro.values import Value, listed, text, to_json
 
 SEND_OPTIONS = {
     "method": Option(Choice("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"), "The HTTP method."),
-    "query": Option(OBJECT, "Parameters to add to the URL's query."),
+    "query": Option(OBJECT, "Parameters to set in the URL's query."),
     "body": Option(ANY, "Text as it is; an object or a list as JSON."),
     "form": Option(OBJECT, "Fields to send as a form would."),
     "headers": Option(HEADERS, "Extra headers, sent to this origin alone."),
@@ -42,8 +42,18 @@ def payload_of(options: dict[str, Any], *, posts: bool = False) -> Payload:
 
 
 def with_query(url: str, options: dict[str, Any]) -> str:
+    """A parameter takes the place of the URL's own of that name. The others stay as they are spelt."""
     query = encode_pairs(options["query"]) if "query" in options else ""
-    return f"{url}{'&' if '?' in url else '?'}{query}" if query else url
+    if not query:
+        return url
+    names = {_name(pair) for pair in query.split("&")}
+    address, _, own = url.partition("?")
+    kept = [pair for pair in own.split("&") if pair and _name(pair) not in names]
+    return f"{address}?{'&'.join([*kept, query])}"
+
+
+def _name(pair: str) -> str:
+    return unquote_plus(pair.partition("=")[0])
 
 
 def encode_pairs(fields: dict[str, Value]) -> str:

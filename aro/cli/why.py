@@ -13,6 +13,7 @@ from aro import urls
 from aro.app.flags import runner_flags
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
+from aro.crawl.queued import described
 from aro.errors import of_the_command
 from aro.http.request import web_address
 from aro.placeholders import Placeholders
@@ -67,6 +68,8 @@ def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:
             what += f" ({outcome.detail})"
     method = "" if visit.method == "GET" else f" by {visit.method}"
     yield f"  as {visit.kind}{method}, at depth {visit.depth}: {what}"
+    if visit.request:
+        yield from (f"  with {part}" for part in described(visit.request))
     if not visit.referrer:
         yield "  it is a start URL"
     for step in range(_TRAIL):

@@ -83,8 +83,8 @@ class Crawler:
             state.notes.add(["start URLs that an earlier Crawl had already handled"] * again)
         self._admission.add(starts, 0)
         self._admission.flush()
-        for key in keys + state.frontier.starts(state.phase):
-            self._widen_scope(key)
+        for key in keys + state.frontier.starts(state.phase) + state.info.led_to.get(state.phase, []):
+            self._widen_scope(key.partition("#")[0])
         self._script.commit()
         try:
             if self._stages.settings.sitemap:
@@ -129,6 +129,10 @@ class Crawler:
     def claim(self, page: int, url: str) -> bool:
         """A page is handled once for each final URL, however many redirects lead there."""
         redirected, key = self._leased[page], urls.key(url)
+        if "#" in redirected.key:  # a start POST keeps its own row, so where it led is noted for a resume
+            if self._widen_scope(key):
+                self._state.info.led_to.setdefault(self._state.phase, []).append(key)
+            return True
         identity, frontier = (key, redirected.kind), self._state.frontier
         if not redirected.depth:
             self._widen_scope(key)
@@ -149,12 +153,13 @@ class Crawler:
             self._end.set_exception(error)
         self._pipeline.cancel()  # at once: after an error, no other page may touch the state
 
-    def _widen_scope(self, key: str) -> None:
+    def _widen_scope(self, key: str) -> bool:
         """Each worker has a copy of the rules."""
-        if self.rules.start_at(key):
+        if is_wider := self.rules.start_at(key):
             self._admission.seen.clear()
             for executor in (self.local, *(self._pool.executors if self._pool else ())):
                 executor.target.widen_scope(key)
+        return is_wider
 
     async def _seed(self, seeder: "SitemapSeeder", starts: Links) -> None:
         """Start URLs go first, to settle the scope. Pages at depth 2 wait: a sitemap may list them."""

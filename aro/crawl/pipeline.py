@@ -159,6 +159,8 @@ class Pipeline:
         await asyncio.sleep(0)
         if failure := failure_of(response):
             return Result(page.id, failure)
+        if not page.depth and response.redirects and "#" in page.key:
+            await self._owner.claim(page.id, response.url)  # for the scope alone
         # Different POSTs are often redirected to one URL, and are still different pages.
         has_moved = response.redirects and "#" not in page.key and urls.key(response.url) != page.key
         moved_to = response.url if has_moved else None

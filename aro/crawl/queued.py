@@ -7,6 +7,8 @@ from hashlib import sha256
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from aro.errors import shorten
+from aro.http.fingerprint import canonical_body, choosing_headers
 from aro.http.request import Request
 from aro.placeholders import Placeholders
 from aro.settings import Settings
@@ -23,16 +25,36 @@ class _Stored(Struct, omit_defaults=True):
 
 
 def queued(
-    method: str, headers: dict[str, str], body: bytes | None, render: bool | None, secrets: Placeholders
+    method: str,
+    headers: dict[str, str],
+    body: bytes | None,
+    render: bool | None,
+    secrets: Placeholders,
+    *,
+    linked: bool,
 ) -> tuple[bytes | None, str]:
-    """The request to store, and the ending of its page's key: method and body are part of its identity."""
+    """The request to store, and the ending of its page's key: its method, body and headers.
+
+    Of a `linked` page only the language counts, so that a site crawled with a header has each page once.
+    """
     packed = {name: secrets.pack(value.encode()) for name, value in headers.items()}
     stored = _Stored(method, packed, None if body is None else secrets.pack(body), render)
     if stored == _Stored():
         return None, ""
-    is_plain = method == "GET" and not body
-    identity = "" if is_plain else f"#{method}-{sha256(stored.body or b'').hexdigest()[:24]}"
-    return msgpack.encode(stored), identity
+    chosen = {
+        name: packed[name] for name in choosing_headers(headers) if not linked or name == "Accept-Language"
+    }
+    if method == "GET" and not body and not chosen:
+        return msgpack.encode(stored), ""
+    content = secrets.pack(canonical_body(body or b"", headers.get("Content-Type", "")))
+    return msgpack.encode(stored), f"#{method}-{sha256(msgpack.encode((chosen, content))).hexdigest()[:24]}"
+
+
+def described(request: bytes) -> list[str]:
+    """What tells a stored request from others to its URL. A header's value may be a credential."""
+    stored = msgpack.decode(request, type=_Stored)
+    body = [f"the body {shorten(stored.body.decode(errors='replace'), 200)}"] if stored.body else []
+    return body + [f"the header {name}" for name in choosing_headers(stored.headers)]
 
 
 def request_for(

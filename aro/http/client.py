@@ -69,6 +69,8 @@ class Client:
                 break
             redirects.append(request.url)
             check_trail(redirects)
+            if settings.cache_ttl and request.method not in ("GET", "HEAD"):  # it leads to its own result
+                settings = replace(settings, cache=True, cache_ttl=None)
             request = redirected(request, response.status, secrets.conceal(urls.redact(target)))
         response.redirects = redirects
         if settings.cache_ttl and first.method == "GET" and response.wall:  # it may have gone since

@@ -64,6 +64,7 @@ class Visit(Struct, frozen=True):
     depth: int
     referrer: str | None
     outcome: Outcome
+    request: bytes | None
     method: str
 
 
@@ -316,14 +317,15 @@ class Frontier:
         return next(self._visits("depth = ? AND fate IN ('failed', 'skipped')", 0), None)
 
     def _visits(self, condition: str, value: str | int) -> Iterator[Visit]:
-        query = f"""SELECT key, kind, {_URL}, depth, {_REFERRER}, fate, reason, detail, status, hint
+        query = f"""SELECT key, kind, {_URL}, depth, {_REFERRER}, request, fate, reason, detail, status, hint
             FROM pages page WHERE {condition} ORDER BY id"""
-        for key, kind, url, depth, referrer, *outcome in self._execute(query, (value,)).fetchall():
+        for key, kind, url, depth, referrer, request, *outcome in self._execute(query, (value,)).fetchall():
             yield Visit(
                 kind,
                 url,
                 depth,
                 referrer,
                 Outcome(*outcome),
+                request,
                 key.partition("#")[2].partition("-")[0] or "GET",
             )
