@@ -1,6 +1,5 @@
 """Converting, updating, merging, validating and comparing single values."""
 
-import re
 from collections.abc import Callable
 
 from aro.errors import AroError, suggest
@@ -12,7 +11,7 @@ from aro.runtime.ordering import text_keys
 from aro.shapes import is_text
 from aro.syntax.nodes import Reference
 from aro.values import TYPE_TESTS, Missing, Unreadable, Value, describe, field, json_text, plain, text
-from aro.values.numerals import as_number
+from aro.values.numerals import as_number, whole_number
 
 registry = Registry()
 
@@ -20,9 +19,9 @@ registry = Registry()
 def _integer(value: Value) -> int | float:
     if type(value) is not str:
         return in_range(int(value if type(value) is bool else number(value, "convert")))
-    if not re.fullmatch(r"[-+]?\d{1,99}", value.strip()):
+    if (whole := whole_number(value)) is None:
         raise Unreadable(f"{describe(value)} is no whole number", "The `number` operation reads a price.")
-    return in_range(int(value))
+    return in_range(whole)
 
 
 _CONVERSIONS: dict[str, Callable[[Value], Value]] = {

@@ -13,6 +13,7 @@ _MONEY = re.compile(r"\.? ?(?:[$£€]|kr\b|[A-Z]{3}\b)")
 _HYPHENATED = re.compile(r"-[^\W\d]")
 _UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, the next word may follow without a space
 _LONGEST = 12
+_INFORMAL = {"hundred": 2, "lac": 5, "lacs": 5, "lakhs": 5, "crores": 7}  # common, but not in CLDR
 
 
 def multiplier_at(text: str, position: int, language: str | None) -> tuple[str, set[int]] | None:
@@ -47,6 +48,8 @@ def _powers(word: str, language: str | None) -> set[int]:
         for spelling in spellings:
             if power := tables()["multipliers"].get(name, {}).get(spelling):
                 return {power}
+    if code == "zh" and word == "w":  # for 万
+        return {4}
     if len(word) == 1 and word.isascii():
         power = tables()["multipliers"]["en"].get(word.upper())
         return {power} if power and word != "t" else set()
@@ -57,6 +60,7 @@ def _powers(word: str, language: str | None) -> set[int]:
     if is_unit(word) or word in tables()["signs"] or (language and is_short):
         return set()
     english = tables()["multipliers"]["en"].get(word) or tables()["multipliers"]["en-GB"].get(word)
+    english = english or _INFORMAL.get(word)
     return {english} if english else _everywhere().get(word, set())
 
 

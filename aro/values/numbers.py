@@ -22,7 +22,7 @@ _MINUS = re.compile(rf"(?:(?<![\w-])-|− ?)(?:{_CURRENCY} ?)?(?=[.,]?\d)")
 _LOOSE_DASH = re.compile(rf"-\s+(?:{_CURRENCY} ?)?")
 _AMOUNT = rf"(?:{_CURRENCY} ?)?[\d.,' ]*\d[.,]\d\d(?: ?{_CURRENCY})?"
 _LEDGER = re.compile(rf"(?:{_CURRENCY} ?)?\({_AMOUNT}\)|{_AMOUNT}-")
-_FRACTION = re.compile(r" ?[¼-¾⅐-⅞]")
+_FRACTION_OR_POWER = re.compile(r" ?[¼-¾⅐-⅞]|[⁻⁰¹²³⁴-⁹]+| and a (?:half|quarter)\b| (?i:dozens?)\b")
 _NARROW_DOWN = "Use a narrower selector, or cut out the part that you want first."
 
 
@@ -67,7 +67,7 @@ def unreadable(text: str, reason: str, hint: str = _NARROW_DOWN) -> AroError:
 
 
 def _modifier(text: str, position: int, language: str | None) -> str | None:
-    found = _FRACTION.match(text, position) or multiplier_at(text, position, language)
+    found = _FRACTION_OR_POWER.match(text, position) or multiplier_at(text, position, language)
     return found[0] if found else None
 
 

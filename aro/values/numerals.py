@@ -9,6 +9,7 @@ import re
 Number = int | float
 
 _LITERAL = re.compile(r"\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*")
+_WHOLE = re.compile(r"[-−+]?\d{1,99}")
 _SPACERS = "'’ \xa0\u202f"
 _TO_LITERAL = {
     ".": str.maketrans("−٫", "-.", "," + _SPACERS),
@@ -41,6 +42,12 @@ def as_number(value: object) -> Number | None:
         return None
     # A float would round a long identifier.
     return int(value.strip().lstrip("0")) if found >= 2**53 and value.strip().isdecimal() else found
+
+
+def whole_number(text: str) -> int | None:
+    """The number in a text that is only digits and perhaps a sign."""
+    written = text.strip()
+    return int(value_of(written.removeprefix("+"))) if _WHOLE.fullmatch(written) else None
 
 
 def exact_number(written: str, most_digits: int) -> Number | None:

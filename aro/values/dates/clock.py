@@ -68,6 +68,8 @@ def first_time(marked: str, stop: int, *, dots: bool) -> Clock | None:
 
 def _is_time(found: re.Match[str], end: str, dots: bool) -> bool:
     sign = found[f"sign{end}"]
+    if sign == ":" and " min" in found[0]:  # the length of a video
+        return False
     return bool((sign and (dots or sign != ".")) or found[f"late{end}"] or found[f"word{end}"])
 
 

@@ -20,6 +20,7 @@ _NEXT_NUMBER = re.compile(r" *-\d\d?(?![\d:.]| *[\ue100-\ue200]|[ap]\b)| +- +\d\
 _EARLIER_DAY = re.compile(
     rf"(?<![\d:])(?<!\d[.,/-])(\d\d?)(?:\.|{LETTER}{{2}})? *(?:[-&/+]|{LETTER}{{1,4}}|until|through) *$"
 )
+_LIST_OF_DAYS = re.compile(r"(?:\d\d? ?, *)+|\d\d? ?- ?")
 _EARLIER_MONTH = re.compile(rf"(?:\d{_GAP}{MONTH}|{MONTH}{_GAP}\d\d?(?![\d:]))\D*$")
 
 
@@ -62,7 +63,8 @@ def all_days(marked: str) -> Iterator[Layout]:
 def refuse_range(before: str, day: int, after: str) -> None:
     """`5-7 March 2024` is not the 7th."""
     earlier = _EARLIER_DAY.search(before)
-    if (earlier and int(earlier[1]) < day) or _EARLIER_MONTH.search(before) or _NEXT_NUMBER.match(after):
+    has_earlier = (earlier and int(earlier[1]) < day) or _LIST_OF_DAYS.fullmatch(before)
+    if has_earlier or _EARLIER_MONTH.search(before) or _NEXT_NUMBER.match(after):
         raise several_dates()
 
 

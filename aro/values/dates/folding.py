@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _HAN_NUMBER = re.compile(r"[〇零一二三四五六七八九十两兩]{1,4}(?=[年月日号號天点點时時周个個小])|元(?=年)")
+_HALF_PAST = re.compile(r"(?<=\d[点點时時시]) ?[半반]")
 
 
 class _Plain(dict[int, str]):
@@ -31,7 +32,8 @@ def fold(text: str) -> str:
     if text.isascii():
         return " ".join(text.lower().split())
     text = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
-    return _HAN_NUMBER.sub(_han_number, " ".join(unicodedata.normalize("NFC", text).split()))
+    text = _HAN_NUMBER.sub(_han_number, " ".join(unicodedata.normalize("NFC", text).split()))
+    return _HALF_PAST.sub("30分", text)
 
 
 def _han_number(found: re.Match[str]) -> str:

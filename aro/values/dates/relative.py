@@ -16,7 +16,9 @@ from aro.values.dates.vocabulary import LETTER
 
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|{LETTER}+|[^ .']")
 _NUMBER = "0"
-_ONE = re.compile(r"(?<!half )(?<!of )\b(?:an?|one)\b(?= \w+ ago)")
+_ONE = re.compile(r"(?<!half )(?<!of )(?<!and )(?<!ty[ -])\b(?:an?|one)\b(?= \w+ ago)")
+# Words that move `yesterday` or `tomorrow` further, in forms that CLDR lacks: `antes de ayer`, `大前天`.
+_FURTHER = re.compile(r"(?:\b(?:before|after|antes de|despues de|depois de|avant|apres|abans d)|大)\W*$")
 
 Phrase = tuple[str, ...]
 
@@ -127,5 +129,6 @@ def _refuse_compound(before: Phrase, after: Phrase, phrases: _Phrases) -> None:
     if _NUMBER in after[:2]:
         near += after[after.index(_NUMBER) + 1 :][:1]
     is_range = before[-2:] == (_NUMBER, "-")
-    if is_range or any(len(word) > 1 or not word.isascii() for word in phrases.units.intersection(near)):
+    has_unit = any(len(word) > 1 or not word.isascii() for word in phrases.units.intersection(near))
+    if is_range or has_unit or _FURTHER.search(" ".join(before)):
         raise Ambiguous("it counts from now in more than one step", "Pick one out with `find`.")

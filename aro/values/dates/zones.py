@@ -16,7 +16,7 @@ from aro.values.dates.folding import fold
 from aro.values.dates.locales import ENGLISH, locale_of, official_locales, territories
 
 _OFFSET = re.compile(
-    r"[ ,(]*(?:(?:gmt|utc?|z(?!\w)) ?|(?!-\d\d?\b(?!:)))([-+])(\d\d?)(?::?([0-5]\d))?(?![\d:])"
+    r"[ ,(]*(?:(?:gmt|utc?|z(?!\w)) ?|(?!-\d\d?\b(?!:)))([-+])(\d\d?)(?:[:.]?([0-5]\d)|[.,](5|75))?(?![\d:])"
     r"|[ ,(]*(?:gmt|utc?|z|0000)(?![\w/]|[-+]\d)"
 )
 _NAME = re.compile(r"[ ,(\[]*(?:([a-z]+(?:/[\w+-]+)+)|([^\W\d_]+)( [^\W\d_]+)?)")
@@ -87,8 +87,9 @@ def _only(name: str, zones: set[tzinfo]) -> tzinfo:
 
 
 @lru_cache(256)
-def _fixed(sign: str | None, hours: str | None, minutes: str | None) -> tzinfo:
-    return timezone(timedelta(hours=int(hours or 0), minutes=int(minutes or 0)) * (-1 if sign == "-" else 1))
+def _fixed(sign: str | None, hours: str | None, minutes: str | None, fraction: str | None) -> tzinfo:
+    offset = timedelta(hours=float(f"{hours or 0}.{fraction or 0}"), minutes=int(minutes or 0))
+    return timezone(-offset if sign == "-" else offset)
 
 
 @lru_cache(1024)

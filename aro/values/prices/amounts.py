@@ -1,6 +1,7 @@
 """Finds the numbers in a shop's text, each with its cents, multipliers and currency."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -13,6 +14,10 @@ from aro.values.prices.marked import RAISED, SEAM, Marked
 _DIGITS = re.compile(DIGITS, re.VERBOSE)
 _NO_CENTS = re.compile(r"[.,:/] ?[-—=]{1,2}(?! ?\d)")  # `12,-`
 _SUBUNIT = re.compile(r" ?(?:¢|cents?\b|ct\b|(?P<pence>pence\b))|(?P<p>p\b)")
+_RAISED_CENTS = re.compile(r"[.,]?([⁰¹²³⁴-⁹]{2})(?![⁰¹²³⁴-⁹])")
+# CLDR has no names for the hundredths of a currency.
+_HUNDREDTHS = re.compile(r" ?(?:cent(?:avo|ime)?s?|ct|pence|paise|[øö]re|grosz\w*|коп\w*|kuruş)\b\.?", re.I)
+_TENTHS = ("角", "毛")
 _RANGE = re.compile(r"(?! -$) ?(?:[-—~〜～]|to|bis|tot|à|a|do|до|až) ?")
 _MOST_MULTIPLIERS = 3
 
@@ -70,6 +75,13 @@ def _continues(amount: Amount, following: Amount, language: str | None) -> bool:
         return False
     if following.after.lstrip().startswith("%"):
         return False
+    if amount.sign and gap.strip() in ("", "and") and re.fullmatch(r"\d\d?", following.digits):
+        if word := _hundredths(following.after, amount.sign):  # `5 dollars and 9 cents`
+            amount.cents, following.after = following.digits.zfill(2), following.after[len(word) :]
+            return True
+        if following.after.startswith(_TENTHS):
+            amount.cents, amount.is_unclear = following.digits + "0", not following.is_last
+            return True
     if gap == " " and re.fullmatch(r"[.,]\d\d", following.digits):  # `12 .99`
         amount.cents = following.digits[1:]
         return True
@@ -81,6 +93,12 @@ def _continues(amount: Amount, following: Amount, language: str | None) -> bool:
         has_unit = following.after.strip()[:1].isalpha() and not sign_after(following.after.lstrip())
         amount.is_unclear = following.is_unclear = not (has_unit and " " in gap)
     return False
+
+
+def _hundredths(after: str, sign: Sign) -> str | None:
+    """The word for cents that `after` starts with. Beside any currency but the złoty, `gr` is grams."""
+    found = _HUNDREDTHS.match(after) or (re.match(r" ?gr\b", after) if "PLN" in sign.codes else None)
+    return found[0] if found else None
 
 
 def _are_cents(amount: Amount, gap: str, following: Amount) -> bool:
@@ -131,6 +149,8 @@ def _take_multipliers(amount: Amount, language: str | None) -> None:
 def _take_trailing_sign(amount: Amount, language: str | None) -> None:
     if dash := _NO_CENTS.match(amount.after):
         amount.after, amount.cents = amount.after[dash.end() :], amount.cents or "00"
+    elif raised := _RAISED_CENTS.match(amount.after):
+        amount.after, amount.cents = amount.after[raised.end() :], unicodedata.normalize("NFKC", raised[1])
     after = amount.after.lstrip()
     subunit = None if amount.sign else _SUBUNIT.match(amount.after)
     if subunit and not (subunit["p"] and re.fullmatch(r"\d{3,}|.* .*", amount.digits)):  # not `720p`
@@ -138,6 +158,7 @@ def _take_trailing_sign(amount: Amount, language: str | None) -> None:
         if amount.sign and amount.sign.text == "$" and "¢" not in subunit[0]:
             amount.sign = Sign(subunit[0].strip(), ("EUR", *amount.sign.codes))
         amount.after, amount.in_cents = amount.after[subunit.end() :], True
+        amount.is_unclear |= amount.digits.startswith(".")  # `.99¢` is usually meant as 99¢
     elif (sign := sign_after(after)) and not _is_measure(sign, language):
         rest = after[len(sign.text) :]
         if amount.sign is None or (amount.sign.weak and not sign.weak):

@@ -1,0 +1,80 @@
+"""Texts in which the obvious number or date is not the one that is meant."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from aro.values import Unreadable
+from aro.values.dates import Context, read_date
+from aro.values.numbers import read_number
+from aro.values.numerals import whole_number
+from aro.values.prices import Marked, Unclear, read_price
+
+
+def date_in(text, language):
+    return read_date(text, Context(language, now=lambda: datetime(2024, 6, 15, tzinfo=UTC))).isoformat()
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "meant"),
+    [
+        ("2024年3月5日 下午3点半", "zh", "2024-03-05T15:30:00"),
+        ("2024年3月5日 午後3時半", "ja", "2024-03-05T15:30:00"),
+        ("2024년 3월 5일 오후 3시 반", "ko", "2024-03-05T15:30:00"),
+        ("March 5, 2024 | 3:45 min", None, "2024-03-05"),
+        ("5 March 2024 14:30 UTC+5.5", None, "2024-03-05T14:30:00+05:30"),
+        ("5 March 2024 14:30 GMT+5.45", None, "2024-03-05T14:30:00+05:45"),
+        ("Vol. 5, 6 March 2024", None, "2024-03-06"),
+    ],
+)
+def test_a_date_is_read_whole(text, language, meant):
+    assert date_in(text, language) == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("twenty one days ago", None),
+        ("antes de ayer", "es"),
+        ("大前天", "zh"),
+        ("5, 6 March 2024", None),
+        ("30-2 March 2024", None),
+    ],
+)
+def test_a_part_of_a_date_is_not_the_date(text, language):
+    with pytest.raises(Unreadable):
+        date_in(text, language)
+
+
+@pytest.mark.parametrize("text", ["10³", "2 dozen", "3 hundred", "3 lacs", "5 and a half", "1.2w"])
+def test_a_part_of_a_number_is_not_the_number(text):
+    with pytest.raises(Unreadable):
+        read_number(text, "zh")
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("5 dollars and 9 cents", 5.09),
+        ("12 zł 50 gr", 12.5),
+        ("12 € 50 gr", 12),
+        ("100 руб. 50 коп.", 100.5),
+        ("3元5角", 3.5),
+        ("$24⁹⁹", 24.99),
+        ("24,⁹⁹ €", 24.99),
+        ("₹45 lacs", 4_500_000),
+    ],
+)
+def test_a_price_is_read_whole(text, meant):
+    assert read_price(Marked(text), None) == meant
+
+
+@pytest.mark.parametrize("text", [".99¢", "3元5角2分"])
+def test_unclear_cents_are_refused(text):
+    with pytest.raises(Unclear):
+        read_price(Marked(text), None)
+
+
+def test_whole_numbers():
+    texts = [" +007 ", "−5", "-9007199254740993", "3.0", "1,000", "1e3"]
+    assert list(map(whole_number, texts)) == [7, -5, -9007199254740993, None, None, None]
