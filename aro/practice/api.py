@@ -21,27 +21,33 @@ def list_books(request: httpx.Request) -> httpx.Response:
         for relation, target in relations.items()
         if target in pages
     )
-    records = [_record(book, request.url) for book in pages.get(number, ())]
+    records = [record(book, request.url) for book in pages.get(number, ())]
     return httpx.Response(200, headers={"Link": link}, json=records)
 
 
 def search(request: httpx.Request) -> httpx.Response:
-    try:
-        query = json.loads(request.read())
-    except (ValueError, RecursionError):
-        query = None
-    if not isinstance(query, dict) or not isinstance(query.get("tag"), str):
+    query = json_object(request)
+    if not isinstance(query.get("tag"), str):
         return _refuse('send a JSON object such as {"tag": "sea", "page": 1}')
     number = _positive(query.get("page", 1))
     if number is None:
         return _refuse("page must be a whole number from 1 up")
     pages = catalogue.paginate([book for book in catalogue.books() if query["tag"] in book.tags], size=5)
-    results = [_record(book, request.url) for book in pages.get(number, ())]
+    results = [record(book, request.url) for book in pages.get(number, ())]
     next_page = number + 1 if number + 1 in pages else None
     return httpx.Response(200, json={"results": results, "next_page": next_page})
 
 
-def _record(book: Book, base: httpx.URL) -> dict[str, object]:
+def json_object(request: httpx.Request) -> dict[str, object]:
+    """The request's body, or an empty object if that is anything else."""
+    try:
+        body = json.loads(request.read())
+    except (ValueError, RecursionError):
+        return {}
+    return body if isinstance(body, dict) else {}
+
+
+def record(book: Book, base: httpx.URL) -> dict[str, object]:
     return {
         "id": book.id,
         "title": book.title,

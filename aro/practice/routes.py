@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import httpx
 
-from aro.practice import api, downloads, feeds, links, market, members, shop, static
+from aro.practice import api, club, downloads, feeds, links, market, members, shop, static
 from aro.practice.replies import error, redirect
 
 # A view takes the request, then the groups of its path pattern.
@@ -22,6 +22,8 @@ ROUTES: dict[str, dict[str, View]] = {
     r"/members/.*": {"GET": members.members_page},
     r"/api/books": {"GET": api.list_books},
     r"/api/search": {"POST": api.search},
+    r"/api/token": {"POST": club.log_in},
+    r"/api/club": {"GET": club.reading_list},
     r"/links/([a-z-]+)": {"GET": links.detour},
     r"/feed\.xml": {"GET": feeds.new_books},
     r"/sitemap\.xml": {"GET": feeds.sitemap_index},
