@@ -24,7 +24,7 @@ from aro.http.response import Response
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.settings import PAGE_OPTIONS, REACH_OPTIONS
-from aro.shapes import OBJECT, SWITCH, Option, Options, Shape, is_text
+from aro.shapes import ANY, OBJECT, SWITCH, Option, Options, Shape, is_text
 from aro.values import Value, listed, to_json
 
 registry = Registry()
@@ -64,6 +64,13 @@ _CARRY = Option(Shape("an object", lambda value: True, _carried), "Fields to add
 _ACCEPT = Shape(
     "a media type, or a list of them", lambda value: all(map(is_text, listed(value))), _media_types
 )
+_START = Options(
+    {
+        "url": Option(ANY, "The address."),
+        **{name: option for name, option in SEND_OPTIONS.items() if name != "headers"},
+        "carry": _CARRY,
+    }
+)
 _FOLLOW_OPTIONS = {
     "select": Option(SELECTOR, "The links to take: `css` for their `href`, or `css@attribute`."),
     **{name: REACH_OPTIONS[name] for name in ("include", "exclude", "scope")},
@@ -94,9 +101,8 @@ _FOLLOW_OPTIONS = {
 )
 async def crawl(addresses: Value, call: Call) -> None:
     """Hands a URL, or a list of them, to the handlers of a kind, and returns when no page is left to
-    follow.
+    follow. An object with `url` and its own `method`, `query`, `body`, `form` or `carry` may stand for a URL.
     """
-    from aro.http.request import web_address
     from aro.runtime.crawling import run_crawl
 
     if call.frame.work.in_page:
@@ -104,19 +110,36 @@ async def crawl(addresses: Value, call: Call) -> None:
     options, run = call.argument, call.run
     # Its `headers` are for the whole crawl, and all else that is sent is for the start URLs.
     own = {name: value for name, value in options.items() if name not in ("headers", "render")}
-    addresses, payload = _queueable(addresses, own, call)
-    starts = [
-        run.client.credentials.grant(with_query(web_address(address), options), {})
+    items = listed(addresses)
+    requests = [_start_request(item) for item in items if type(item) is dict]
+    plain = [item for item in items if type(item) is not dict] if requests else addresses
+    starts = [_start(request["url"], own | request, call) for request in requests]
+    if plain or not requests:
+        starts.insert(0, _start(plain, own, call))
+    with run.client.credentials.lending(
+        [url for links in starts for url in links.urls], options.get("headers", {})
+    ):
+        await run_crawl(call.frame, starts, run.settings(call.frame.settings, options))
+
+
+def _start_request(item: dict[str, Value]) -> dict[str, Any]:
+    if item.get("url") is None:
+        raise AroError("expected a URL, got an object with no `url`", 'Write { url: "...", form: { ... } }.')
+    return _START.convert(item)
+
+
+def _start(source: Value, options: dict[str, Any], call: Call) -> Links:
+    from aro.http.request import web_address
+
+    addresses, payload = _queueable(source, options, call)
+    found = [
+        call.run.client.credentials.grant(with_query(web_address(address), options), {})
         for address in listed(addresses)
         if address is not None
     ]
-    if "Content-Type" in options.get("headers", ()):
-        payload = replace(
-            payload, headers=payload.headers | {"Content-Type": options["headers"]["Content-Type"]}
-        )
-    links = _sending(Links(call.name, starts, carry=options.get("carry")), payload, None, call)
-    with run.client.credentials.lending(starts, options.get("headers", {})):
-        await run_crawl(call.frame, links, run.settings(call.frame.settings, options))
+    if media_type := call.argument.get("headers", {}).get("Content-Type"):
+        payload = replace(payload, headers=payload.headers | {"Content-Type": media_type})
+    return _sending(Links(call.name, found, carry=options.get("carry")), payload, None, call)
 
 
 @registry.verb(

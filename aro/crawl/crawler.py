@@ -76,12 +76,14 @@ class Crawler:
         self._commit_due = 0.0
         self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
-    async def run(self, starts: Links) -> None:
-        state, keys = self._state, [urls.key(url) + starts.identity for url in starts.urls]
+    async def run(self, starts: list[Links]) -> None:
+        state, kind = self._state, starts[0].kind
+        keys = [urls.key(url) + links.identity for links in starts for url in links.urls]
         if state.phase > 1 and not state.frontier.starts(state.phase):
-            again = sum(state.frontier.is_handled(key, starts.kind) for key in keys)
+            again = sum(state.frontier.is_handled(key, kind) for key in keys)
             state.notes.add(["start URLs that an earlier Crawl had already handled"] * again)
-        self._admission.add(starts, 0)
+        for links in starts:
+            self._admission.add(links, 0)
         self._admission.flush()
         for key in keys + state.frontier.starts(state.phase) + state.info.led_to.get(state.phase, []):
             self._widen_scope(key.partition("#")[0])
@@ -90,7 +92,9 @@ class Crawler:
             if self._stages.settings.sitemap:
                 from aro.crawl.sitemaps import SitemapSeeder
 
-                await self._seed(SitemapSeeder(state, self._stages.client, self._stages.settings), starts)
+                seeder = SitemapSeeder(state, self._stages.client, self._stages.settings)
+                for links in starts:
+                    await self._seed(seeder, links)
             await self._drain()
             while self._script.takes_failures and await self._report_broken_links():
                 await self._drain()  # the handler may have queued pages

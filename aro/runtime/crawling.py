@@ -37,7 +37,7 @@ class ChangedStarts(FatalError, UsageError):
     """The run stays as it is, to be resumed."""
 
 
-async def run_crawl(frame: Frame, starts: Links, settings: Settings) -> None:
+async def run_crawl(frame: Frame, starts: list[Links], settings: Settings) -> None:
     run, state = frame.run, frame.run.state
     frame.work.keep()
     state.advance()
@@ -58,10 +58,10 @@ async def run_crawl(frame: Frame, starts: Links, settings: Settings) -> None:
         require_a_start(state)
 
 
-async def _crawl(frame: Frame, starts: Links, settings: Settings) -> None:
+async def _crawl(frame: Frame, starts: list[Links], settings: Settings) -> None:
     run, state = frame.run, frame.run.state
     check_settings(settings)
-    sites = {urls.origin(url): url for url in starts.urls}.values()
+    sites = {urls.origin(url): url for links in starts for url in links.urls}.values()
     settings = replace(settings, logged_in=run.logged_in or any(map(run.client.credentials.has_any, sites)))
     plan = make_plan(run.analysis.uses, run.analysis.handler_uses, settings, run.flags)
     handlers = ScriptHandlers(frame, settings, one_at_a_time=bool(plan.one_at_a_time))
@@ -129,17 +129,15 @@ async def worker_pool(run: Run) -> AsyncIterator[None]:
         await pool.close()
 
 
-def _same_starts(starts: Links, state: State, *, may_differ: bool) -> Links:
+def _same_starts(starts: list[Links], state: State, *, may_differ: bool) -> list[Links]:
     """The start URLs to queue. A resumed crawl never takes in others than those that it began with."""
-    keys = sorted(set(map(urls.key, starts.urls)))
-    now = Starts(
-        sha256(("\n".join(keys) + starts.identity).encode()).hexdigest(), len(keys), "".join(starts.urls[:1])
-    )
+    keys = sorted({urls.key(url) + links.identity for links in starts for url in links.urls})
+    now = Starts(sha256("\n".join(keys).encode()).hexdigest(), len(keys), "".join(starts[0].urls[:1]))
     then = state.info.starts.setdefault(state.phase, now)
     if then.digest == now.digest:
         return starts
     if may_differ:
-        return replace(starts, urls=[])
+        return [replace(starts[0], urls=[])]
 
     def shown(each: Starts) -> str:
         return shorten(each.first, 100) + f" and {each.count - 1:,} more" * (each.count > 1)

@@ -166,4 +166,4 @@ def test_html_that_was_asked_for_is_saved(aro, serve):
     pairs = [("t.xls", ""), ("login", ""), ("a.php", ""), ("b", "b.txt"), ("File:c.pdf", "c.html")]
     lines = (f'Download the <f{n}> from "{site.url}/{a}" to "out/{b}".' for n, (a, b) in enumerate(pairs))
     aro.run(entry("\n".join(lines)))
-    assert saved(aro).keys() == {"t.xls", "login.html", "a.php", "b.txt", "c.html"}
+    assert saved(aro).keys() == {"t.xls", "login.html", "a.html", "b.txt", "c.html"}

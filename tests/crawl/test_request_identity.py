@@ -107,3 +107,17 @@ def test_why_tells_the_posts_to_one_url_apart(aro, serve):
     told = aro("why", "script.aro", site.url + "/q").stdout
     assert "with the body n=1" in told
     assert "with the body n=2" in told
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_crawl_starts_from_a_table_of_searches(aro, serve, workers):
+    site = serve({"*": lambda request: f"{request.method} {request.body.decode()}"})
+    script = """(Start: Crawler takes <url>) {
+        Map the <searches> from [1, 2, 2] to { url: <url>, form: { n: <item> }, carry: { n: <item> } }.
+        Add <url> to the <searches>.
+        Crawl the <Item> from <searches> with { carry: { n: 0 } }.
+    }
+    (Save: Item Handler) {
+        Store { text: "${<event: n>} ${<response: body>}" } into the <item-repository>.
+    }"""
+    assert stored(aro, site, script, "--workers", workers) == ["0 GET ", "1 POST n=1", "2 POST n=2"]
