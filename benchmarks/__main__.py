@@ -4,10 +4,12 @@ Needs Linux, and Debian's nginx, libnginx-mod-http-echo, iproute2, postgresql-do
 """
 
 import argparse
+import compileall
 import sys
 from importlib import import_module
 from pathlib import Path
 
+import aro
 from benchmarks.harness import BenchmarkError, Options, network, report
 
 WHOLE_JOBS = ("crawl", "shop", "to_markdown", "hosts", "batch", "cold", "million", "workers")
@@ -30,6 +32,8 @@ BENCHMARKS = (*WHOLE_JOBS, *PARTS)
 def main() -> int:
     names, options = _parse_arguments()
     network.isolate()
+    # pip has done this for the peers. Under PYTHONDONTWRITEBYTECODE, each run would compile aro again.
+    compileall.compile_dir(Path(aro.__file__).parent, quiet=1)
     print(report.machine(), flush=True)
     if options.quick:
         print("\nWith --quick, sizes are smaller than described, and the times mean little.", flush=True)
