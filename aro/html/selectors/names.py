@@ -6,7 +6,7 @@ from aro.html.selectors.syntax import STRING, unescaped
 from aro.html.xml_tree import stored_name
 
 _ESCAPE = r"\\[0-9a-fA-F]{1,6}\s?|\\."
-_WORD = rf"(?:[\w\-\x80-\U0010ffff]|{_ESCAPE})++"
+_WORD = rf"(?:[\w-]|[^\0-\x7f]|{_ESCAPE})++"  # A range up to U+10FFFF would take 18 ms to compile.
 _NAME = rf"(?:(?P<prefix>{_WORD}|\*)\|(?!=))?(?P<name>{_WORD}|\*)"
 _TAG = re.compile(
     rf"""(?P<attribute>\[(?:{STRING}|\\.|[^]])*+]) | :nth-[\w-]+\([^)]*?(?:\sof\b|\))
