@@ -1,6 +1,7 @@
 """Run benchmarks and print their results as Markdown.
 
-Needs Linux, and Debian's nginx, libnginx-mod-http-echo, iproute2, postgresql-doc-15 and python3.11-doc.
+Needs Linux, and Debian's nginx, libnginx-mod-http-echo, iproute2, chromium, postgresql-doc-15 and
+python3.11-doc.
 """
 
 import argparse
@@ -12,7 +13,7 @@ from pathlib import Path
 import aro
 from benchmarks.harness import BenchmarkError, Options, network, report
 
-WHOLE_JOBS = ("crawl", "shop", "to_markdown", "hosts", "batch", "cold", "million", "workers")
+WHOLE_JOBS = ("crawl", "shop", "to_markdown", "hosts", "batch", "cold", "render", "million", "workers")
 PARTS = (
     "coverage",
     "scale",

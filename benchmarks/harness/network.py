@@ -26,7 +26,10 @@ user root;
 pid nginx.pid;
 events {{ worker_connections {connections}; }}
 http {{
-    types {{ text/html html; text/css css; text/plain txt; image/svg+xml svg; }}
+    types {{
+        text/html html; text/css css; text/plain txt; image/svg+xml svg;
+        text/javascript js; application/json json;
+    }}
     default_type application/octet-stream;
     access_log off;
     log_not_found off;

@@ -4,6 +4,7 @@ import random
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 PRODUCTS_PER_LISTING = 19
@@ -52,6 +53,10 @@ def site(listings: int) -> Iterator[Path]:
         yield Path(folder)
 
 
+def random_words(chance: random.Random, count: int) -> str:
+    return " ".join(chance.choices(_WORDS, k=count)).capitalize()
+
+
 def _listing(products: range, nearby: range) -> str:
     pager = "".join(f'<a href="listing-{number}.html">{number + 1}</a> ' for number in nearby)
     return _page("Products", f'{"".join(map(_card, products))}<div class="pager">{pager}</div>')
@@ -59,10 +64,7 @@ def _listing(products: range, nearby: range) -> str:
 
 def _product(number: int) -> str:
     chance = random.Random(number)
-
-    def words(count: int) -> str:
-        return " ".join(chance.choices(_WORDS, k=count)).capitalize()
-
+    words = partial(random_words, chance)
     title = words(4)
     reviews = "".join(f'<li class="review"><h4>{words(3)}</h4><p>{words(50)}.</p></li>\n' for _ in range(8))
     main = f"""<div class="product"><img src="/images/{number}.jpg" alt="{title}"><h1>{title}</h1>
