@@ -8,7 +8,7 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import Option, Options, Shape, is_number, is_text
 from aro.values import Value, describe
-from aro.values.numerals import Number, as_number
+from aro.values.numerals import as_number
 
 if TYPE_CHECKING:
     from aro.html.document import Node
@@ -25,14 +25,16 @@ _BARE = "0123456789.,+- \t\n"
 @registry.operation(
     "number", by_name=False, takes=_TAKES, example='Compute the <price: number> from "1.299,00 €".'
 )
-def number(value: Value, call: Call) -> Number | None:
+def number(value: Value, call: Call) -> Value:
     """The one number in a text. The language settles `1.299`. A text without digits gives null, and is
     counted.
     """
     from aro.values.numbers import read_number, unreadable
 
     if value is None or is_number(value):
-        return value  # type: ignore[no-any-return]
+        return value
+    if type(value) is list:
+        return [number(item, call) for item in value]
     found = read_number(_text(value, "a number"), _language(value, call))
     if found is None:
         call.note("texts with no number in them, read as null")
@@ -48,14 +50,16 @@ def number(value: Value, call: Call) -> Number | None:
 @registry.operation(
     "price", by_name=False, takes=_TAKES, example='Compute the <cost: price> from "Was $30, now $24.99".'
 )
-def price(value: Value, call: Call) -> Number | None:
+def price(value: Value, call: Call) -> Value:
     """The amount to pay in a shop's text: not a former price, a quantity or a unit price. A text with no
     price, or with no clear one, gives null and is counted.
     """
     from aro.values.prices import Unclear, read_price
 
     if value is None or is_number(value):
-        return value  # type: ignore[no-any-return]
+        return value
+    if type(value) is list:
+        return [price(item, call) for item in value]
     language = _language(_text(value, "a price"), call)
     if _is_for_machines(value, call) and as_number(value) is not None:
         return number(value, call)

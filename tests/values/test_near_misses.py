@@ -24,6 +24,12 @@ def date_in(text, language):
         ("March 5, 2024 | 3:45 min", None, "2024-03-05"),
         ("5 March 2024 14:30 UTC+5.5", None, "2024-03-05T14:30:00+05:30"),
         ("5 March 2024 14:30 GMT+5.45", None, "2024-03-05T14:30:00+05:45"),
+        ("2024年3月5日 3点一刻", "zh", "2024-03-05T03:15:00"),
+        ("5 March 2024, tonight 8:00", None, "2024-03-05T20:00:00"),
+        ("Tue, 05 Mar 2024 14:30:00 ICT", None, "2024-03-05T14:30:00+07:00"),
+        ("Tue, 05 Mar 2024 14:30:00 NPT", None, "2024-03-05T14:30:00+05:45"),
+        ("Tue, 05 Mar 2024 14:30:00 PHT", None, "2024-03-05T14:30:00+08:00"),
+        ("Tue, 05 Mar 2024 14:30:00 TRT", None, "2024-03-05T14:30:00+03:00"),
         ("Vol. 5, 6 March 2024", None, "2024-03-06"),
     ],
 )
@@ -37,6 +43,10 @@ def test_a_date_is_read_whole(text, language, meant):
         ("twenty one days ago", None),
         ("antes de ayer", "es"),
         ("大前天", "zh"),
+        ("一百二十天前", "zh"),
+        ("1h30m ago", None),
+        ("1d 3h ago", None),
+        ("5 March 2024 half past 6 pm", None),
         ("5, 6 March 2024", None),
         ("30-2 March 2024", None),
     ],
@@ -78,3 +88,10 @@ def test_unclear_cents_are_refused(text):
 def test_whole_numbers():
     texts = [" +007 ", "−5", "-9007199254740993", "3.0", "1,000", "1e3"]
     assert list(map(whole_number, texts)) == [7, -5, -9007199254740993, None, None, None]
+
+
+def test_each_piece_of_a_list_is_read(aro):
+    fields = """{ place: 'p@data-at | split "," | number', prices: 'p | split "/" | price' }"""
+    page = '"<html lang=de><p data-at=52.520,13.405>3,50 € / 1.200 €"'
+    record = aro.value(f"Parse the <result: record> from {page} with {fields}.")
+    assert record == {"place": [52.52, 13.405], "prices": [3.5, 1200]}

@@ -4,6 +4,7 @@ import re
 from datetime import time
 from typing import NamedTuple
 
+from aro.values import Unreadable
 from aro.values.dates.context import Ambiguous
 from aro.values.dates.vocabulary import AM, FIRST_PERIOD, HOUR, LETTER, NOON, PERIOD, PM
 
@@ -23,6 +24,7 @@ _END_OF_RANGE = re.compile(rf" *(?P<joint>[-~]|{LETTER}{{1,7}}(?= )) *{_time('_e
 _NOON = re.compile(rf"[^\d{NOON}]{{0,6}} *{NOON}")
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(rf"(?:{PERIOD} *)?(?<![\d:.])\d")
+_IN_WORDS = re.compile(r"\b(?:half|quarter|five|ten|twenty) (?:past |to |after )? *$")
 _LETTERS = {"a": AM, "p": PM}
 _LONGEST_GAP = 40
 
@@ -42,6 +44,8 @@ def find_time(marked: str, start: int, stop: int, *, dots: bool) -> Clock | None
         return Clock(time(12), noon.end()) if noon else None
     if not (found := _TIME.search(marked, start, stop)):
         return None
+    if _IN_WORDS.search(marked, 0, found.start()):
+        raise Unreadable("its minutes are in words", "Rewrite them with `replace`.")
     early, hour, _, minute, second, fraction, _, late = found.groups()
     last = _END_OF_RANGE.match(marked, found.end(), stop)
     if last and (not _is_time(last, "_end", dots) or _is_offset(found, last)):

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 
-_HAN_NUMBER = re.compile(r"[〇零一二三四五六七八九十两兩]{1,4}(?=[年月日号號天点點时時周个個小])|元(?=年)")
-_HALF_PAST = re.compile(r"(?<=\d[点點时時시]) ?[半반]")
+_HAN = "〇零一二三四五六七八九十两兩"
+_HAN_NUMBER = re.compile(rf"(?<![百千{_HAN}])[{_HAN}]{{1,4}}(?=[年月日号號天点點时時周个個小])|元(?=年)")
+_MINUTES = {"半": "30分", "반": "30分", "一刻": "15分", "三刻": "45分"}
+_PAST_THE_HOUR = re.compile(rf"(?<=\d[点點时時시]) ?({'|'.join(_MINUTES)})")
 
 
 class _Plain(dict[int, str]):
@@ -33,7 +35,7 @@ def fold(text: str) -> str:
         return " ".join(text.lower().split())
     text = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
     text = _HAN_NUMBER.sub(_han_number, " ".join(unicodedata.normalize("NFC", text).split()))
-    return _HALF_PAST.sub("30分", text)
+    return _PAST_THE_HOUR.sub(lambda found: _MINUTES[found[1]], text)
 
 
 def _han_number(found: re.Match[str]) -> str:

@@ -130,5 +130,6 @@ def _refuse_compound(before: Phrase, after: Phrase, phrases: _Phrases) -> None:
         near += after[after.index(_NUMBER) + 1 :][:1]
     is_range = before[-2:] == (_NUMBER, "-")
     has_unit = any(len(word) > 1 or not word.isascii() for word in phrases.units.intersection(near))
+    has_unit |= before[-2:-1] == (_NUMBER,) and before[-1] in phrases.units  # `1h 30m ago`
     if is_range or has_unit or _FURTHER.search(" ".join(before)):
         raise Ambiguous("it counts from now in more than one step", "Pick one out with `find`.")

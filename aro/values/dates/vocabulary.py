@@ -24,7 +24,7 @@ _EDGE = rf"(?!(?<={LETTER}){LETTER}|(?<=\d)\d)"
 _NO_HOUR = r"(?!(?<=\d):)"  # `thứ 2` is Monday, but not in `thứ 2:30`
 _FIELD = re.compile(r"((?:'[^']*'|[^A-Za-z'])*)([A-Za-z]*)")
 # Common on pages, but not in CLDR's patterns.
-_INFORMAL = {"sept": chr(FIRST_MONTH + 8), "a.m": AM, "p.m": PM, "a. m": AM, "p. m": PM}
+_INFORMAL = {"sept": chr(FIRST_MONTH + 8), "a.m": AM, "p.m": PM, "a. m": AM, "p. m": PM, "tonight": PM}
 _INFORMAL |= dict.fromkeys(("of", "the", "de", "del", "号"), FILLER) | dict.fromkeys(("h", "点", "點"), HOUR)
 
 

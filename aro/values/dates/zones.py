@@ -20,6 +20,8 @@ _OFFSET = re.compile(
     r"|[ ,(]*(?:gmt|utc?|z|0000)(?![\w/]|[-+]\d)"
 )
 _NAME = re.compile(r"[ ,(\[]*(?:([a-z]+(?:/[\w+-]+)+)|([^\W\d_]+)( [^\W\d_]+)?)")
+# In wide use, though the tz database has dropped them and CLDR's locales lack them.
+_DROPPED = {"ict": "Asia/Bangkok", "npt": "Asia/Kathmandu", "pht": "Asia/Manila", "trt": "Europe/Istanbul"}
 _HINT = 'Say which with `zone`, as in { zone: "Asia/Kolkata" }.'
 
 
@@ -95,6 +97,8 @@ def _fixed(sign: str | None, hours: str | None, minutes: str | None, fraction: s
 @lru_cache(1024)
 def _abbreviated(word: str, locale: Locale, given: tzinfo | None, year: int) -> set[tzinfo]:
     """What an abbreviation may mean, by the nearest source that knows it."""
+    if word in _DROPPED:
+        return {ZoneInfo(_DROPPED[word])}
     nearby: list[Iterable[tzinfo]] = [[given] if given else []]
     nearby += [map(ZoneInfo, get_global("territory_zones").get(place, ())) for place in territories(locale)]
     for zones in nearby:
