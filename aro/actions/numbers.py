@@ -18,7 +18,7 @@ registry = Registry()
 
 _LANGUAGE = Option(Shape("a language's code", is_text), 'The language of the text, as in "en" or "de-CH".')
 _TAKES = Options({"language": _LANGUAGE}, "language")
-_FOR_MACHINES = ("content", "value", "data-", "aria-value", "min", "max", "step")
+_FOR_MACHINES = ("content", "value", "data-", "aria-value", "min", "max", "step", "lat", "lon", "lng")
 _BARE = "0123456789.,+- \t\n"
 
 
@@ -112,9 +112,17 @@ def _language(text: str, call: Call) -> str | None:
 
 
 def _is_for_machines(text: str, call: Call) -> bool:
-    """Such an attribute has a decimal point in any language, unless it holds a copy of the shown text."""
-    name = call.source.attribute if call.source else None
-    return name is not None and name.startswith(_FOR_MACHINES) and not text.strip(_BARE)
+    """Data has a decimal point in any language, unless it holds a copy of the shown text."""
+    if not call.source or text.strip(_BARE):
+        return False
+    if name := call.source.attribute:
+        return name.startswith(_FOR_MACHINES)
+    return text.count(".") == 1 and "," not in text and _is_in_script(call.source.node)
+
+
+def _is_in_script(node: "Node | None") -> bool:
+    holder = node.parent if node is not None and node.is_text_node else node
+    return holder is not None and holder.tag == "script"
 
 
 def _node(call: Call) -> "Node | None":

@@ -95,3 +95,13 @@ def test_each_piece_of_a_list_is_read(aro):
     page = '"<html lang=de><p data-at=52.520,13.405>3,50 € / 1.200 €"'
     record = aro.value(f"Parse the <result: record> from {page} with {fields}.")
     assert record == {"place": [52.52, 13.405], "prices": [3.5, 1200]}
+
+
+def test_data_has_a_decimal_point_in_any_language(aro):
+    page = '"<html lang=de><p lat=52.520 data-lat=52.520>52.520<script>lat = 52.520</script>"'
+    fields = """{
+        shown: "p | number", bare: "p@lat | number", function: "xpath:string(//p/@data-lat) | number",
+        sum: "xpath:9 div 8 | number", script: 'script | find /[0-9.]+/ | number'
+    }"""
+    record = aro.value(f"Parse the <result: record> from {page} with {fields}.")
+    assert record == {"shown": 52520, "bare": 52.52, "function": 52.52, "sum": 1.125, "script": 52.52}

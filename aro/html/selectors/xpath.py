@@ -8,7 +8,7 @@ from aro.html.document import Node
 from aro.html.selectors.base import MAX_LENGTH, Match, Selector, match_at
 from aro.html.xpath.compiler import Evaluate, compile_expression
 from aro.html.xpath.functions import CONVERSIONS, Context
-from aro.html.xpath.syntax import Expression, Filter, Operation, Path, parse
+from aro.html.xpath.syntax import Call, Expression, Filter, Operation, Path, parse
 from aro.html.xpath.tree import Attribute, Item, OutOfTime, page_of
 
 
@@ -26,6 +26,8 @@ class XPathSelector(Selector):
             raise AroError(f'"{shorten(spec)}" is not valid XPath: {error.message}', error.hint) from None
         self.attribute = _attribute_picked(expression)
         self.is_computed = self._kind is not list
+        # A computed number has a decimal point in any language, as a `value` has.
+        self._computed_from = "value" if self._kind is float else _attribute_read(expression)
 
     def nodes(self, scope: Node) -> list[Node]:
         if self.is_computed:
@@ -44,7 +46,8 @@ class XPathSelector(Selector):
         if self.is_computed:
             # Empty text and NaN are what functions make of a path that finds nothing.
             if result != "" and result == result:
-                yield Match(result if self._kind is str else CONVERSIONS[self._kind, str](result), None, None)
+                text = result if self._kind is str else CONVERSIONS[self._kind, str](result)
+                yield Match(text, None, self._computed_from)
         else:
             yield from filter(None, map(_match, result))
 
@@ -62,6 +65,13 @@ class XPathSelector(Selector):
 
 def _match(item: Item) -> Match | None:
     return Match(item.text_content, item.parent, item.tag) if isinstance(item, Attribute) else match_at(item)
+
+
+def _attribute_read(expression: Expression) -> str | None:
+    """The attribute that a function's text comes from, as in `normalize-space(@content)`."""
+    while isinstance(expression, Call) and expression.arguments:
+        expression = expression.arguments[0]
+    return _attribute_picked(expression)
 
 
 def _attribute_picked(expression: Expression) -> str | None:
