@@ -31,7 +31,9 @@ def test_statements(aro):
     rows = table("Statements")
     data = rows[0][1].replace("<x:", "<data:")
     # The body of a loop gives each row its own names.
-    blocks = [f"for each <_> in [1] {{ {code} Store {{ x: <x> }} into <x-repository>. }}" for _, code, _ in rows]
+    blocks = [
+        f"for each <_> in [1] {{ {code} Store {{ x: <x> }} into <x-repository>. }}" for _, code, _ in rows
+    ]
     values = aro.value("\n".join([BRANCH, data, *blocks]), "<x-repository>")
     assert values == [{"x": json.loads(value)} for _, _, value in rows]
 
@@ -69,7 +71,10 @@ def expected(results, scrapy):
 def test_requests_and_items(aro, serve, scrapy, code):
     site = serve({"/": HOME, "/list.csv": Reply("a,b\n", headers={"Content-Type": "text/csv"}), "*": echo})
     script = f"""
-        (Start: Crawler takes <url>) {{ Crawl the <Home> from <url>. Return an <OK: status> with <item-repository>. }}
+        (Start: Crawler takes <url>) {{
+            Crawl the <Home> from <url>.
+            Return an <OK: status> with <item-repository>.
+        }}
         (Home: Home Handler) {{ {code} }}
         (Item: Item Handler) {{
             Parse the <item: record> from the <response> with {{ seen: "h1" }}.
