@@ -113,9 +113,7 @@ async def crawl(addresses: Value, call: Call) -> None:
     items = listed(addresses)
     requests = [_start_request(item) for item in items if type(item) is dict]
     plain = [item for item in items if type(item) is not dict] if requests else addresses
-    starts = [_start(request["url"], own | request, call) for request in requests]
-    if plain or not requests:
-        starts.insert(0, _start(plain, own, call))
+    starts = [_start(plain, own, call), *(_start(each["url"], own | each, call) for each in requests)]
     with run.client.credentials.lending(
         [url for links in starts for url in links.urls], options.get("headers", {})
     ):

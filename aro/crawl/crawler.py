@@ -77,6 +77,7 @@ class Crawler:
         self._end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def run(self, starts: list[Links]) -> None:
+        """The first of `starts` has what the whole crawl carries."""
         state, kind = self._state, starts[0].kind
         keys = [urls.key(url) + links.identity for links in starts for url in links.urls]
         if state.phase > 1 and not state.frontier.starts(state.phase):
@@ -93,8 +94,8 @@ class Crawler:
                 from aro.crawl.sitemaps import SitemapSeeder
 
                 seeder = SitemapSeeder(state, self._stages.client, self._stages.settings)
-                for links in starts:
-                    await self._seed(seeder, links)
+                every_url = [url for links in starts for url in links.urls]
+                await self._seed(seeder, Links(kind, every_url, carry=starts[0].carry))
             await self._drain()
             while self._script.takes_failures and await self._report_broken_links():
                 await self._drain()  # the handler may have queued pages

@@ -53,7 +53,9 @@ def queued(
 def described(request: bytes) -> list[str]:
     """What tells a stored request from others to its URL. A header's value may be a credential."""
     stored = msgpack.decode(request, type=_Stored)
-    body = [f"the body {shorten(stored.body.decode(errors='replace'), 200)}"] if stored.body else []
+    fields = (stored.body or b"").decode(errors="replace").split("&")  # a long one must not hide the others
+    shown = "&".join(shorten(field, max(40, 300 // len(fields))) for field in fields)
+    body = [f"the body {shorten(shown, 1000)}"] if shown else []
     return body + [f"the header {name}" for name in choosing_headers(stored.headers)]
 
 

@@ -132,7 +132,11 @@ async def worker_pool(run: Run) -> AsyncIterator[None]:
 def _same_starts(starts: list[Links], state: State, *, may_differ: bool) -> list[Links]:
     """The start URLs to queue. A resumed crawl never takes in others than those that it began with."""
     keys = sorted({urls.key(url) + links.identity for links in starts for url in links.urls})
-    now = Starts(sha256("\n".join(keys).encode()).hexdigest(), len(keys), "".join(starts[0].urls[:1]))
+    now = Starts(
+        sha256("\n".join(keys).encode()).hexdigest(),
+        len(keys),
+        next((url for links in starts for url in links.urls), ""),
+    )
     then = state.info.starts.setdefault(state.phase, now)
     if then.digest == now.digest:
         return starts

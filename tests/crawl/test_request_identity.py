@@ -102,11 +102,11 @@ def test_a_start_post_may_lead_to_another_host(aro, serve, workers):
 
 def test_why_tells_the_posts_to_one_url_apart(aro, serve):
     site = serve({"*": "text"})
-    follow = 'for each <n> in [1, 2] { Follow the <Item> from "/q" with { form: { n: <n> } }. }'
-    stored(aro, site, texts(follow))
+    follow = 'for each <n> in [1, 2] { Follow the <Item> from "/q" with { form: { state: S, n: <n> } }. }'
+    stored(aro, site, texts(follow.replace("S", f'"{"s" * 2000}"')))
     told = aro("why", "script.aro", site.url + "/q").stdout
-    assert "with the body n=1" in told
-    assert "with the body n=2" in told
+    assert "&n=1\n" in told
+    assert "&n=2\n" in told
 
 
 @pytest.mark.parametrize("workers", [1, 2])
