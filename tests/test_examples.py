@@ -146,7 +146,7 @@ def test_table_to_csv(aro):
     run(aro, "table-to-csv", "/tables/", "out.csv")
     header, *rows = aro.read("out.csv").splitlines()
     assert header.endswith("Region,Service,Days,Price")
-    assert (len(rows), rows[1]) == (8, "Town,Bicycle,1,$2.50")
+    assert (len(rows), rows[1]) == (8, 'Town,Bicycle,"1",$2.50')
 
 
 def test_docs_to_markdown(aro):

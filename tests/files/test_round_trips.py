@@ -42,6 +42,30 @@ def test_tables_are_read_back(kind, width, rows):
     assert table.read(table.write(records).decode(), "the file") == records
 
 
+_VALUES = _TEXTS | st.sampled_from([None, "1,234", "1,5", True, 7, 2**62, 1.234, 0.1 + 0.2, 1e21])
+
+
+@given(
+    st.sampled_from(["csv", "tsv"]),
+    st.sampled_from([("name", "size"), ("a.b", "2024"), ("x, y", "geo.lat")]),
+    st.lists(st.tuples(_VALUES, _VALUES), min_size=1, max_size=4),
+)
+def test_nulls_dotted_names_and_mixed_columns_are_read_back(kind, names, rows):
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    table = format_named(kind)
+    assert repr(table.read(table.write(records).decode(), "the file")) == repr(records)
+
+
+@pytest.mark.parametrize("value", [[{"n": "1,234"}, {"n": None}], {"a.b": None, "c": "1,234"}])
+def test_one_column_and_an_object_are_read_back(value):
+    table = format_named("csv")
+    assert table.read(table.write(value).decode(), "the file") == value
+
+
+def test_a_spreadsheets_thousands_stay_numbers():
+    assert format_named("csv").read('a.b,c\n"1,234.5",\n', "the file") == [{"a-b": 1234.5, "c": ""}]
+
+
 @pytest.mark.parametrize("header", ["name,size", '"name","size"'])
 def test_quotes_around_every_cell_do_not_make_text(header):
     assert format_named("csv").read(f'{header}\n"Tea","12"\n', "the file") == [{"name": "Tea", "size": 12}]

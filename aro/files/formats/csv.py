@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import TextIO
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from aro.errors import AroError, counted, shorten
 from aro.files.formats import Format, Layout, Place, as_data
 from aro.files.formats.cells import EXACT, cell, columns_of, records_of, unmarked, unnamed
+from aro.files.formats.exact import exact_rows, exact_value
 from aro.files.formats.quoting import write_csv
 from aro.files.formats.scalars import Column, scalar
 from aro.files.formats.sheet import ONE_COLUMN, URL, Row, Sheet, extent
@@ -26,6 +27,8 @@ def _read(usual: str, source: str, place: Place, layout: Layout) -> Value:
 def _scan(usual: str, file: TextIO, place: Place, layout: Layout) -> Value:
     """A cell's type depends on its whole column, so the cells are kept as text until all have been seen."""
     sheet = Sheet(file, place, layout, usual)
+    if exact := exact_rows(sheet, layout, usual):
+        return _scan_exact(exact, place)
     parsed = sheet.rows()
     if not (first := next(parsed, None)):
         return []
@@ -52,7 +55,10 @@ def _scan(usual: str, file: TextIO, place: Place, layout: Layout) -> Value:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         message = f"line {top} of {place} names two columns `{shorten(repeated[0])}`"
         raise AroError(message, "Rename one, or read the file `with { header: false }`.")
-    if names == ["key", "value"] and (fields := _as_object(rows, *columns)) is not None:
+    if (
+        names == ["key", "value"]
+        and (fields := _as_object(rows, min(columns), max(columns), _lone)) is not None
+    ):
         return fields
     mark = layout.decimal or _decimal_mark(columns.values(), sheet)
 
@@ -63,6 +69,19 @@ def _scan(usual: str, file: TextIO, place: Place, layout: Layout) -> Value:
         return values[0] if layout.header else map(list, zip(*values, strict=True))
 
     rows.convert = convert
+    return rows
+
+
+def _scan_exact(parsed: Iterator[Row], place: Place) -> Value:
+    first, rows = next(parsed), Rows()
+    names = list(map(unmarked, first[1]))
+    for _, batch in _batches(parsed, first, place):
+        rows.add(batch)
+    if names == ["key", "value"] and (fields := _as_object(rows, 0, 1, exact_value)) is not None:
+        return fields
+    rows.convert = lambda batch: [
+        dict(zip(names, map(exact_value, row), strict=True)) for row in zip(*batch, strict=True)
+    ]
     return rows
 
 
@@ -91,7 +110,7 @@ def _batches(parsed: Iterable[Row], first: Row, place: Place) -> Iterator[tuple[
     yield lines, [cells[index::width] for index in range(width)]
 
 
-def _as_object(rows: Rows, keys: int, values: int) -> dict[str, Value] | None:
+def _as_object(rows: Rows, keys: int, values: int, typed: Callable[[str], Value]) -> dict[str, Value] | None:
     """A table of keys and values is an object, unless a key repeats."""
     fields: dict[str, str] = {}
     count = 0
@@ -99,10 +118,11 @@ def _as_object(rows: Rows, keys: int, values: int) -> dict[str, Value] | None:
         fields.update(zip(batch[keys], batch[values], strict=True))
         if len(fields) < (count := count + len(batch[keys])):
             return None
-    return {
-        unmarked(key): unmarked(value) if value.startswith(EXACT) else scalar(unmarked(value))
-        for key, value in fields.items()
-    }
+    return {unmarked(key): typed(value) for key, value in fields.items()}
+
+
+def _lone(written: str) -> Value:
+    return unmarked(written) if written.startswith(EXACT) else scalar(unmarked(written))
 
 
 def _decimal_mark(columns: Collection[Column], sheet: Sheet) -> str | None:

@@ -1,11 +1,12 @@
 """Quotes in CSV. They also mark a cell as text, so that `" x "` and `"12"` are read back as written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from aro.files.formats import Layout
 from aro.files.formats.cells import EXACT, Rows, cell, inert
+from aro.values import Value
 
 # What would be trimmed, or taken for a number or a truth value, if it were not in quotes.
 _MISREAD = re.compile(
@@ -20,31 +21,77 @@ def _needs_quotes_as_text(text: str) -> bool:
     return text[-1:].isspace() or bool(_MISREAD.match(text))
 
 
+class LineWriter:
+    """In an `exact` file an empty cell is null, and a quoted one is always text.
+
+    Such a file has needless quotes around one name in its header, which other programs do not notice.
+    """
+
+    def __init__(self, names: list[str], layout: Layout, *, exact: bool) -> None:
+        self._delimiter, self._quote, self._raw = layout.delimiter or ",", layout.quote, layout.raw
+        own = f"{self._delimiter}{self._quote}\r\n"
+        self._in_header = re.compile(f"[{re.escape(own + _DELIMITERS)}]")
+        # With one column, nothing else shows which character is the delimiter.
+        is_lone = len(names) == 1 or not layout.header
+        self._in_row = self._in_header if is_lone else re.compile(f"[{re.escape(own)}]")
+        self.exact = False
+        self._head = [self._cell(name, self._in_header) for name in names]
+        bare = [index for index, name in enumerate(self._head) if not name.startswith(self._quote)]
+        if exact and bare:
+            self.exact = True
+            self._head[bare[0]] = f"{self._quote}{self._head[bare[0]]}{self._quote}"
+
+    def header(self) -> str:
+        return self._line(self._head)
+
+    def row(self, values: Iterable[Value]) -> str:
+        return self._line([self._cell(value, self._in_row) for value in values])
+
+    def _cell(self, value: Value, special: re.Pattern[str]) -> str:
+        if type(value) is str:
+            text = value if self._raw else inert(value)
+            needs_quotes = (special.search(text) or _needs_quotes_as_text(text)) if text else self.exact
+        else:
+            needs_quotes = special.search(text := cell(value))
+        quote = self._quote
+        return f"{quote}{text.replace(quote, quote * 2)}{quote}" if needs_quotes else text
+
+    def _line(self, cells: list[str]) -> str:
+        if not any(cells) and not (self.exact and len(cells) > 1):
+            cells[0] = self._quote * 2  # a row that is blank would be skipped
+        return self._delimiter.join(cells)
+
+
+def _needs_exact(names: list[str], rows: Rows, delimiter: str) -> bool:
+    """Whether the rules for other people's files would change a name or a value."""
+    if any("." in name for name in names):
+        return True
+    kinds: dict[str, type] = {}
+    for row in rows():
+        for name in names:
+            value: Value = row.get(name)
+            kind = type(value)
+            if kind is str:
+                changes = delimiter in value and _MISREAD.match(value)
+            elif kind is float or kind is int:
+                changes = len(text := cell(value)) > 15 or (delimiter != "," and text[-4:-3] == ".")
+                kind = float
+            else:
+                changes = value is None
+            if changes or kinds.setdefault(name, kind) is not kind:
+                return True
+    return False
+
+
 def write_csv(file: TextIO, names: list[str], rows: Rows, layout: Layout) -> None:
     if not names:
         return
-    delimiter, quote, raw = layout.delimiter or ",", layout.quote, layout.raw
-    own = f"{delimiter}{quote}\r\n"
-    in_header = re.compile(f"[{re.escape(own + _DELIMITERS)}]")
-    # With one column, nothing else shows which character is the delimiter.
-    in_row = in_header if len(names) == 1 or not layout.header else re.compile(f"[{re.escape(own)}]")
-
-    def written(value: object, special: re.Pattern[str]) -> str:
-        if type(value) is str:
-            text = value if raw else inert(value)
-            needs_quotes = special.search(text) or _needs_quotes_as_text(text)
-        else:
-            needs_quotes = bool(special.search(text := cell(value)))
-        return f"{quote}{text.replace(quote, quote * 2)}{quote}" if needs_quotes else text
-
-    def write(cells: list[str]) -> None:
-        cells[0] = cells[0] if any(cells) else quote * 2  # a row that is blank would be skipped
-        file.write(delimiter.join(cells) + "\r\n")
-
+    exact = bool(layout.header) and not layout.raw and _needs_exact(names, rows, layout.delimiter or ",")
+    writer = LineWriter(names, layout, exact=exact)
     if layout.header:
-        write([written(name, in_header) for name in names])
+        file.write(writer.header() + "\r\n")
     for row in rows():
-        write([written(row.get(name), in_row) for name in names])
+        file.write(writer.row(map(row.get, names)) + "\r\n")
 
 
 def quoted_cells(record: str, cells: list[str], quote: str, *, spaced: bool) -> Iterator[bool]:

@@ -16,7 +16,7 @@ ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 URL = re.compile(r"https?://", re.I)
 _DATA = re.compile(r"https?://|-?[\d.,]+\Z", re.I)
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\r?\n', re.I)
-_SAMPLE = 200
+SAMPLE = 200
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -41,14 +41,16 @@ class Sheet:
         )
 
     def _quotes_mark_text(self, start: int) -> bool:
-        records = (record for record in self._records(self.delimiter, start) if any(record[1]))
+        records = (record for record in self.records(self.delimiter, start) if any(record[1]))
         sample: list[list[tuple[str, bool]]] = []
         with suppress(AroError):
-            sample.extend(self._quoted(cells, source) for _, cells, source in islice(records, _SAMPLE))
+            sample.extend(
+                self.quoted(cells, source, self.delimiter) for _, cells, source in islice(records, SAMPLE)
+            )
         return quotes_mark_text(sample, self.delimiter, self._layout.quote)
 
-    def _quoted(self, cells: list[str], source: list[str]) -> list[tuple[str, bool]]:
-        found = quoted_cells("".join(source), cells, self._layout.quote, spaced=self.delimiter != " ")
+    def quoted(self, cells: list[str], source: list[str], delimiter: str) -> list[tuple[str, bool]]:
+        found = quoted_cells("".join(source), cells, self._layout.quote, spaced=delimiter != " ")
         return list(zip(cells, found, strict=True))
 
     def _with_quotes(self, start: int) -> Iterator[Row]:
@@ -56,9 +58,9 @@ class Sheet:
         quote, delimiter, has_begun = self._layout.quote, self.delimiter, False
         mark = re.escape(quote)
         may_be_exact = re.compile(rf"{mark}(?:[-−0-9\s]|(?i:true|false)|(?<=\s.))").search
-        for line, row, source in self._records(delimiter, start):
+        for line, row, source in self.records(delimiter, start):
             if quote in source[0] and (len(source) > 1 or may_be_exact(source[0])):
-                cells = [as_written(*cell, delimiter) for cell in self._quoted(row, source)]
+                cells = [as_written(*cell, delimiter) for cell in self.quoted(row, source, delimiter)]
             else:
                 cells = list(map(str.strip, row))
             if any(cells) or (has_begun and source[0].rstrip(f"{delimiter}\n") == quote * 2):
@@ -93,11 +95,11 @@ class Sheet:
         return islice(lines, start - 1, None)
 
     def _parse(self, delimiter: str, start: int = 1) -> Iterator[Row]:
-        for line, row, _ in self._records(delimiter, start):
+        for line, row, _ in self.records(delimiter, start):
             if any(cells := list(map(str.strip, row))):
                 yield line, cells
 
-    def _records(self, delimiter: str, start: int) -> Iterator[tuple[int, list[str], list[str]]]:
+    def records(self, delimiter: str, start: int) -> Iterator[tuple[int, list[str], list[str]]]:
         """Each row's line number, its cells as they are, and the lines that they were read from."""
         quote, spaced = self._layout.quote, delimiter != " "
         lines, sources = tee(self._lines(start))
@@ -118,7 +120,7 @@ class Sheet:
     def _sample(self, delimiter: str) -> list[Row]:
         rows: list[Row] = []
         with suppress(AroError):  # it comes up again when the table is read
-            rows.extend(islice(self._parse(delimiter), _SAMPLE))
+            rows.extend(islice(self._parse(delimiter), SAMPLE))
         return rows
 
     def _detect(self, usual: str) -> str:
