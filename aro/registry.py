@@ -161,7 +161,7 @@ class Registry:
                 self.add(table, entry)
 
     def entries(self, table: Table) -> Iterator[Entry]:
-        return iter({entry.name: entry for entry in self.tables[table].values()}.values())
+        return iter({id(entry): entry for entry in self.tables[table].values()}.values())
 
     def find(self, table: Table, name: str) -> Entry:
         entries = self.tables[table]

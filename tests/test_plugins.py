@@ -59,6 +59,20 @@ def test_a_plugin_adds_words_that_the_checker_knows(aro):
     assert "unknown Compute operation `slowly`" in aro("check", "script.aro", code=2).stderr
 
 
+@pytest.mark.parametrize("name", ["price", "find", "split", "default", "range", "zone"])
+def test_a_plugin_overrides_built_in_names(aro, name):
+    aro.write("mine.py", PLUGIN.replace("shout", name).replace('"size"', '"js"').replace("Push", "Add"))
+    statements = f"""
+        Compute the <a: {name}> from "hi".
+        Parse the <b: js> from "one two".
+        Parse the <c: record> from "<p>x" with {{ p: "p | {name}" }}.
+        Create the <old> with [1].
+        Add the <new> into <old> with 2.
+    """
+    got = aro.value(statements, "[<a>, <b>, <c>, <old>, <new>]", "--plugin", "mine.py")
+    assert got == ["HI", {"words": 2}, {"p": "X"}, [1], [1, 2]]
+
+
 def test_an_installed_plugin_needs_no_flag(aro):
     aro.write("site/mine.py", PLUGIN)
     aro.write("site/mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
@@ -78,8 +92,8 @@ def test_a_plugin_s_fault_is_shown_at_the_script_s_line(aro, value, said):
 @pytest.mark.parametrize(
     ("source", "said"),
     [
-        (PLUGIN.replace('"shout"', '"trim"'), "already a Compute operation named `trim`"),
-        (PLUGIN.replace('"Push"', '"LOG"'), "already a verb named `LOG`"),
+        (PLUGIN.replace('"shout"', '"slowly"'), "already a Compute operation named `slowly`"),
+        (PLUGIN + 'registry.verb("PUSH")(push)', "already a verb named `PUSH`"),
         ("x = 1", "holds no Registry"),
         ("\nimport absent_module", "mine.py:2"),
         ("def (", "SyntaxError"),

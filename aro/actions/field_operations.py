@@ -69,7 +69,7 @@ def compile_field(field: str, entries: Mapping[str, Entry]) -> tuple[str, Refine
     # Each `default` ends a group of steps, and covers them all.
     groups: list[tuple[list[_Step], list[Value]]] = [([], [])]
     for operation in operations:
-        if operation.name != _DEFAULT:
+        if operation.name != _DEFAULT or _DEFAULT in entries:
             groups[-1][0].append(_Step(operation, _entry(operation, entries)))
         elif len(operation.arguments) == 1:
             groups[-1][1].append(operation.arguments[0].value)

@@ -29,6 +29,7 @@ def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
     """The built-in entries, those of installed plugins, and those of the given files or registries."""
     registry = built_in()
     installed = list(_installed())
+    added = Registry()
     registry.plugins = [*dict.fromkeys(plugins), *[None] * len(installed)]
     for name, load in [*installed, *map(_loader, dict.fromkeys(plugins))]:
         try:
@@ -36,13 +37,16 @@ def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
                 registry.transports += found.transports
                 for table in found.tables:
                     for entry in found.entries(table):
-                        registry.add(table, _isolated(entry))
+                        added.add(table, _isolated(entry))
         except AroError as error:
             raise UsageError(f"plugin {name}: {error.message}", error.hint) from None
         except Exception as error:
             raise UsageError(
                 f"plugin {name} does not load: {type(error).__name__}: {error}", origin(error)
             ) from error
+    # A plugin's name wins, so that a new built-in never breaks a script.
+    for table, entries in added.tables.items():
+        registry.tables[table].update(entries)
     return registry
 
 
