@@ -106,9 +106,17 @@ def _html_unescape(value: str) -> str:
     return re.sub(r"&(?:#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|\w+);", character, value)
 
 
+def _titlecase(value: str) -> str:
+    """Unlike `str.title`, this gives `5th` and `John's`; `O'Hare` is two words."""
+    word = pattern(r"\b\w['’](?=\w{3})|\w+(?:['’]\w+)*")
+    titled: str = word.sub(lambda found: found[0].capitalize(), value)
+    return titled
+
+
 _simple("trim", str.strip, "  tides ", "The text without white space at its ends.")
 _simple("uppercase", str.upper, "Tides", "The text in capitals.")
 _simple("lowercase", str.lower, "Tides", "The text in small letters.")
+_simple("titlecase", _titlecase, "NEW YORK", "The text with a capital only at the start of each word.")
 _simple("lines", _lines, "a\nb\n", "A list of the lines, without their breaks.")
 _simple("markdown", lambda value: _markdown().render(value).rstrip(), "# Tides", "Markdown as HTML.")
 _simple("html-escape", lambda value: value.translate(_ENTITIES), "a < b", "Text made safe to put in HTML.")

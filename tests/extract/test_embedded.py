@@ -71,6 +71,34 @@ def test_assignments(script, name):
     assert assigned(["var other = 1", script], name).value == {"a": 1}
 
 
+@pytest.mark.parametrize(
+    ("script", "value", "counted"),
+    [
+        ("s = []; s.push(1, {a: 2}, 3,)", [1, {"a": 2}, 3], 0),
+        ("s = {a: 1}; s.a += 1", {"a": None}, 1),
+        ("s = {a: 1}; Object.assign(s, more)", {"a": 1}, 1),
+        ("s = {a: 1}; Object.assign({}, s); s = s || {}", {"a": 1}, 0),
+        ("s = [1]; s.unshift(0); s = s.concat(more)", [1], 2),
+        ("s = 'a'; s += 'b'", "a", 1),
+        ("function s({a}) {} s(); s({a: 1}, 2)", {"a": 1}, 0),
+        ("/**/ map.s([1]);", [1], 0),
+    ],
+)
+def test_later_changes_and_calls(script, value, counted):
+    assert assigned([script], "s") == (value, counted)
+
+
+def test_jsonp(tmp_path, serve):
+    site = serve({"/": Reply('stores({"a": "<b>"});', headers={"Content-Type": "text/javascript"})})
+    statements = f'Request the <r> from "{site.url}/". Parse the <result: js> from <r> with "stores".'
+    assert evaluate(tmp_path, statements) == {"a": "<b>"}
+
+
+def test_titlecase(tmp_path):
+    statements = """Compute the <result: titlecase> from "ST. JOHN'S-O'HARE, 5TH AVE" """
+    assert evaluate(tmp_path, statements + ".") == "St. John's-O'Hare, 5th Ave"
+
+
 def test_pushes_make_a_list():
     assert assigned(["log = window.log || []; log.push({a: 1})", "log.push(2)"], "log").value == [{"a": 1}, 2]
 

@@ -10,7 +10,11 @@ from aro.extract.javascript.tokens import Tokens, string_value
 from aro.values import Missing, Unreadable, Value, json_text
 
 Path = list[str | None]  # None is a key that is computed
-Form = Literal["name", "member", "property", "change"]  # `x =`, `a.x =`, `x:`; `x.a =` or `x.push()`
+# `x =`, `a.x =`, `x:`, `x({})`; `x.a =` or `x.push()`; a change that only running can make, as `x.splice()`
+Form = Literal["name", "member", "property", "call", "change", "code"]
+_UPDATES = ("+=", "-=", "*=", "++", "--")
+_MUTATORS = ("unshift", "splice", "pop", "shift", "sort", "reverse")
+_MERGES = (["Object", "assign"], ["$", "extend"], ["jQuery", "extend"])
 _GLOBALS = ("window", "self", "globalThis")
 _ASSIGNED = re.compile(r"""[\w$]++(?:\.[\w$]++|\[["'][\w$-]*+["']\])*+\s*+=(?![=>])""")
 _MAX_PARTS = 16
@@ -55,8 +59,9 @@ def assigned(scripts: list[str], name: str) -> Data:
 def _chosen(found: list[_Assignment], name: str) -> Data | None:
     """The closest form wins. Placeholders such as `x = null` and `x = x || {}` give way to data."""
     changes = [each for each in found if each.form == "change"]
-    for form in ("name", "member", "property"):
-        if not (candidates := [each for each in found if each.form == form]):
+    for form in ("name", "member", "property", "call"):
+        candidates = [each for each in found if each.form == form]
+        if not candidates or (form == "call" and changes):
             continue
         data = [each for each in candidates if each.literal.value is not CODE]
         filled = [each for each in data if each.literal.value not in (None, {}, [], "")]
@@ -96,6 +101,8 @@ def _changed(first: _Assignment, found: list[_Assignment]) -> Data:
             is_certain = change.block in (first.block, _TOP_LEVEL)
             is_made = is_certain and _apply(change, value)
             omitted += change.literal.omitted + (not is_made or change.literal.value is CODE)
+        elif change.form in ("code", first.form) and change.literal.value is CODE:
+            omitted += change.form != "property" and not _KEEPS_OR_EMPTY.match(change.excerpt)
     return Data(value, omitted)
 
 
@@ -117,7 +124,7 @@ def _assignments(scripts: Iterable[str], wanted: Path) -> Iterator[_Assignment]:
     for number, source in enumerate(scripts):
         if (wanted[-1] or "") not in source:
             continue
-        tokens, blocks = Tokens(source), []
+        tokens, blocks, in_merge = Tokens(source), [], False
         reader = LiteralReader(tokens)
         while tokens.kind != "end":
             if tokens.kind not in ("word", "string"):
@@ -129,16 +136,29 @@ def _assignments(scripts: Iterable[str], wanted: Path) -> Iterator[_Assignment]:
                 continue
             before, start = tokens.previous, tokens.start
             path = _path(tokens)
-            if target := _target(path, wanted, before, tokens.text):
+            after, excerpt = tokens.text, source[start : start + 200]
+            block = (number, blocks[-1]) if blocks else _TOP_LEVEL
+            is_merged, in_merge = in_merge and before == "(", after == "(" and path in _MERGES
+            if is_merged and path[: len(wanted)] == wanted:
+                yield _Assignment("code", [], False, block, Data(CODE, 0), excerpt)
+            elif target := _target(path, wanted, before, after):
+                form, _, pushes = target
                 tokens.advance()
-                try:
-                    literal = _value(tokens, reader)
-                except Unreadable:
-                    if target[0] == "name":
-                        raise
-                    literal = Data(CODE, 0)  # a looser match must not hide a closer one
-                block = (number, blocks[-1]) if blocks else _TOP_LEVEL
-                yield _Assignment(*target, block, literal, source[start : start + 200])
+                if form == "code" or after in _UPDATES:
+                    yield _Assignment(*target, block, Data(CODE, 0), excerpt)
+                elif form != "call" or tokens.text in ("{", "["):
+                    yield _Assignment(*target, block, _value_or_code(tokens, reader, form), excerpt)
+                    while pushes and tokens.take(",") and tokens.text != ")":
+                        yield _Assignment(*target, block, _value_or_code(tokens, reader, form), excerpt)
+
+
+def _value_or_code(tokens: Tokens, reader: LiteralReader, form: Form) -> Data:
+    try:
+        return _value(tokens, reader)
+    except Unreadable:
+        if form == "name":
+            raise
+        return Data(CODE, 0)  # a looser match must not hide a closer one
 
 
 def _value(tokens: Tokens, reader: LiteralReader) -> Data:
@@ -155,7 +175,14 @@ def _target(path: Path, wanted: Path, before: str, after: str) -> tuple[Form, Pa
         return ("property", [], False) if path == wanted and before in ("{", ",") else None
     starts = before != "." and path[:size] == wanted
     if after == "(":
-        return ("change", path[size:-1], True) if starts and path[size:][-1:] == ["push"] else None
+        if path[-size:] == wanted and before != "function":
+            return "call", [], False
+        method = path[-1] if starts else None
+        if method in _MUTATORS:
+            return "code", [], False
+        return ("change", path[size:-1], True) if method == "push" else None
+    if after in _UPDATES and starts:
+        return "change" if len(path) > size else "code", path[size:], False
     if after not in ("=", "||=", "??="):
         return None
     if starts:
