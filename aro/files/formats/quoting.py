@@ -50,9 +50,9 @@ class LineWriter:
     def _cell(self, value: Value, special: re.Pattern[str]) -> str:
         if type(value) is str:
             text = value if self._raw else inert(value)
-            needs_quotes = (special.search(text) or _needs_quotes_as_text(text)) if text else self.exact
+            needs_quotes = bool(special.search(text) or _needs_quotes_as_text(text)) if text else self.exact
         else:
-            needs_quotes = special.search(text := cell(value))
+            needs_quotes = bool(special.search(text := cell(value)))
         quote = self._quote
         return f"{quote}{text.replace(quote, quote * 2)}{quote}" if needs_quotes else text
 
@@ -72,7 +72,7 @@ def _needs_exact(names: list[str], rows: Rows, delimiter: str) -> bool:
             value: Value = row.get(name)
             kind = type(value)
             if kind is str:
-                changes = delimiter in value and _MISREAD.match(value)
+                changes = delimiter in value and bool(_MISREAD.match(value))
             elif kind is float or kind is int:
                 changes = len(text := cell(value)) > 15 or (delimiter != "," and text[-4:-3] == ".")
                 kind = float
