@@ -13,7 +13,8 @@ _MONEY = re.compile(r"\.? ?(?:[$£€]|kr\b|[A-Z]{3}\b)")
 _HYPHENATED = re.compile(r"-[^\W\d]")
 _UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, the next word may follow without a space
 _LONGEST = 12
-_INFORMAL = {"hundred": 2, "lac": 5, "lacs": 5, "lakhs": 5, "crores": 7}  # common, but not in CLDR
+# Common, but not in CLDR.
+_INFORMAL = {"hundred": 2, "grand": 3, "lac": 5, "lacs": 5, "lakhs": 5, "crores": 7}
 
 
 def multiplier_at(text: str, position: int, language: str | None) -> tuple[str, set[int]] | None:

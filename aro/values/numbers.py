@@ -18,7 +18,7 @@ _NUMERALS = {mark: re.compile(numeral_pattern(mark)) for mark in ".,"}
 _AMBIGUOUS = re.compile(AMBIGUOUS)
 # Only the place of a currency matters to a number's sign, and not which one it is.
 _CURRENCY = r"(?:[A-Z]{0,3}[$¢-¥֏฿\u20a0-\u20cf]|Rs\.?|kr\.?|[A-Z]{3})"
-_MINUS = re.compile(rf"(?:(?<![\w-])-|− ?)(?:{_CURRENCY} ?)?(?=[.,]?\d)")
+_MINUS = re.compile(rf"(?:(?<![\w-])-|− ?|^[Mm]inus )(?:{_CURRENCY} ?)?(?=[.,]?\d)")
 _LOOSE_DASH = re.compile(rf"-\s+(?:{_CURRENCY} ?)?")
 _AMOUNT = rf"(?:{_CURRENCY} ?)?[\d.,' ]*\d[.,]\d\d(?: ?{_CURRENCY})?"
 _LEDGER = re.compile(rf"(?:{_CURRENCY} ?)?\({_AMOUNT}\)|{_AMOUNT}-")
@@ -39,6 +39,13 @@ def read_number(text: str, language: str | None) -> Number | None:
         raise unreadable(text, f'"{word.strip()}" may change its value', hint)
     if " " in found["digits"] and _may_be_two(plain, found, language):
         raise unreadable(text, "the space may separate two numbers")
+    if (
+        found["exponent"]
+        and found["exponent"][1].isdigit()
+        and found.start()
+        and found["digits"][1:2].isdigit()
+    ):
+        raise unreadable(text, "it looks like a code", "Keep it as text.")  # `SKU 12E3`
     if _LOOSE_DASH.fullmatch(plain, 0, found.start()):
         raise unreadable(text, "the dash may or may not be a minus sign")
     if _LEDGER.fullmatch(plain):

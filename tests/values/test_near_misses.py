@@ -30,6 +30,10 @@ def date_in(text, language):
         ("Tue, 05 Mar 2024 14:30:00 NPT", None, "2024-03-05T14:30:00+05:45"),
         ("Tue, 05 Mar 2024 14:30:00 PHT", None, "2024-03-05T14:30:00+08:00"),
         ("Tue, 05 Mar 2024 14:30:00 TRT", None, "2024-03-05T14:30:00+03:00"),
+        ("5 March 2024 14:30 E.S.T.", None, "2024-03-05T14:30:00-05:00"),
+        ("5 March 2024 14:30 (Beijing time)", None, "2024-03-05T14:30:00+08:00"),
+        ("5 March 2024 14:30 Tokyo time", None, "2024-03-05T14:30:00+09:00"),
+        ("5 марта 2024 14:30 МСК", "ru", "2024-03-05T14:30:00+03:00"),
         ("Vol. 5, 6 March 2024", None, "2024-03-06"),
     ],
 )
@@ -49,6 +53,7 @@ def test_a_date_is_read_whole(text, language, meant):
         ("5 March 2024 half past 6 pm", None),
         ("5, 6 March 2024", None),
         ("30-2 March 2024", None),
+        ("5 March 2024 14:30 EST+1", None),
     ],
 )
 def test_a_part_of_a_date_is_not_the_date(text, language):
@@ -56,7 +61,9 @@ def test_a_part_of_a_date_is_not_the_date(text, language):
         date_in(text, language)
 
 
-@pytest.mark.parametrize("text", ["10³", "2 dozen", "3 hundred", "3 lacs", "5 and a half", "1.2w"])
+@pytest.mark.parametrize(
+    "text", ["10³", "2 dozen", "3 hundred", "3 lacs", "5 and a half", "1.2w", "2 grand", "SKU 12E3"]
+)
 def test_a_part_of_a_number_is_not_the_number(text):
     with pytest.raises(Unreadable):
         read_number(text, "zh")
@@ -73,6 +80,8 @@ def test_a_part_of_a_number_is_not_the_number(text):
         ("$24⁹⁹", 24.99),
         ("24,⁹⁹ €", 24.99),
         ("₹45 lacs", 4_500_000),
+        ("4 payments of $25 or $100", 100),
+        ("4.50 out of 5", None),
     ],
 )
 def test_a_price_is_read_whole(text, meant):

@@ -20,8 +20,15 @@ _OFFSET = re.compile(
     r"|[ ,(]*(?:gmt|utc?|z|0000)(?![\w/]|[-+]\d)"
 )
 _NAME = re.compile(r"[ ,(\[]*(?:([a-z]+(?:/[\w+-]+)+)|([^\W\d_]+)( [^\W\d_]+)?)")
-# In wide use, though the tz database has dropped them and CLDR's locales lack them.
-_DROPPED = {"ict": "Asia/Bangkok", "npt": "Asia/Kathmandu", "pht": "Asia/Manila", "trt": "Europe/Istanbul"}
+_DOTTED = re.compile(r"\b(?:[a-z]\.){1,3}t\b\.?", re.IGNORECASE)  # `E.S.T.`
+# In wide use, though the tz database and CLDR's locales lack them.
+_UNLISTED = {
+    "ict": "Asia/Bangkok",
+    "npt": "Asia/Kathmandu",
+    "pht": "Asia/Manila",
+    "trt": "Europe/Istanbul",
+    "мск": "Europe/Moscow",
+}
 _HINT = 'Say which with `zone`, as in { zone: "Asia/Kolkata" }.'
 
 
@@ -58,6 +65,10 @@ def find_zone(rest: str, written: str, year: int, context: Context) -> tzinfo | 
     """The zone that `rest`, the folded text after a time, starts with. `written` shows the capitals."""
     if offset := _OFFSET.match(rest):
         return _fixed(*offset.groups())
+    if "." in rest:
+        rest, written = (
+            _DOTTED.sub(lambda found: found[0].replace(".", ""), text) for text in (rest, written)
+        )
     if not (name := _NAME.match(rest)):
         return None
     place, word, next_word = name.groups()
@@ -68,6 +79,8 @@ def find_zone(rest: str, written: str, year: int, context: Context) -> tzinfo | 
         for long_name, meaning in names.get(word, ()):
             if phrase.startswith(long_name) or phrase.rstrip(".)") + " time" == long_name:
                 return _only(long_name, _meta_zone(*meaning, year))
+    if next_word == " time" and (city := _cities().get(word)):
+        return ZoneInfo(city)
     # `at` and `et` are words too, and so is `AT` in a line of capitals.
     in_capitals = re.search(rf"(?<![^\W\d]){word.upper()}\b", written) is not None
     if next_word and in_capitals and word.upper() + next_word.upper() in written and len(word) < 3:
@@ -75,6 +88,8 @@ def find_zone(rest: str, written: str, year: int, context: Context) -> tzinfo | 
     if not 2 <= len(word) <= 5 or not (in_capitals or (phrase == word and word.endswith(("st", "dt")))):
         return None
     zones = _abbreviated(word, locale, context.zone, year)
+    if zones and re.match(r"[-+]\d\d?\b(?!:)", rest[name.end(2) :]):
+        raise Ambiguous(f"{word.upper()} has an offset of its own after it", _HINT)
     if zones or (in_capitals and re.fullmatch("[a-z]{2,3}t", word)):
         return _only(word.upper(), zones)
     return None
@@ -97,8 +112,8 @@ def _fixed(sign: str | None, hours: str | None, minutes: str | None, fraction: s
 @lru_cache(1024)
 def _abbreviated(word: str, locale: Locale, given: tzinfo | None, year: int) -> set[tzinfo]:
     """What an abbreviation may mean, by the nearest source that knows it."""
-    if word in _DROPPED:
-        return {ZoneInfo(_DROPPED[word])}
+    if word in _UNLISTED:
+        return {ZoneInfo(_UNLISTED[word])}
     nearby: list[Iterable[tzinfo]] = [[given] if given else []]
     nearby += [map(ZoneInfo, get_global("territory_zones").get(place, ())) for place in territories(locale)]
     for zones in nearby:
@@ -165,6 +180,13 @@ def _seasons(zone: tzinfo, year: int) -> list[datetime]:
 
 def _offset(moment: datetime) -> timedelta:
     return moment.utcoffset() or timedelta()
+
+
+@cache
+def _cities() -> dict[str, str]:
+    """As in `Tokyo time`. The tz database names China's zone for Shanghai."""
+    cities = {name.rpartition("/")[2]: zone for name, zone in _iana_names().items() if "/" in name}
+    return cities | {"beijing": "Asia/Shanghai"}
 
 
 @cache

@@ -31,6 +31,8 @@ _NAMES_PRICE = re.compile(rf"\b(?:{_PRICE}|{_CURRENT}|{_SECONDARY})\b", re.IGNOR
 _SAVING_AFTER = re.compile(r" ?(?:%|(?:off|discount|rabatt|gespart|cashback|coupon)\b)", re.IGNORECASE)
 _EXTRA_AFTER = re.compile(r" ?(?:shipping|delivery|postage|versand\w*|pfand|rrp|msrp|uvp)\b", re.IGNORECASE)
 _PER = re.compile(rf"[ *]*(?:/|(?:per|pro|par|je|за) ) ?(?:{WORD}|$)", re.IGNORECASE)
+_OUT_OF = re.compile(r"(?:out of|von|sur|/) ?(?:5|10)\b|stars?\b", re.IGNORECASE)
+_INSTALMENTS = re.compile(r"\b(?:payments|instal?lments) of $", re.IGNORECASE)
 _TIMES = re.compile(rf" ?(?:[x×](?: de)?|{WORD} ?=) ?", re.IGNORECASE)
 _TAX = r"(?:vat|tax|gst|mwst|btw|dph|iva)"
 _WITHOUT_TAX = rf"\b(?:(?:ex|exc|excl|exkl|excluding|zzgl|bez|sin)\.? ?{_TAX}|ht|netto)\b"
@@ -65,7 +67,8 @@ def is_rate(amount: Amount) -> bool:
     """A unit price or an instalment: `$2/kg`, `1 l = 2 €`, `10x R$ 5`."""
     per = _PER.match(amount.after)
     is_per = per is not None and (per[0].rstrip()[-1] != "/" or amount.is_last or amount.after.endswith("/"))
-    return is_per or (not amount.is_first and bool(_TIMES.fullmatch(amount.before)))
+    is_times = not amount.is_first and _TIMES.fullmatch(amount.before)
+    return bool(is_per or is_times or _INSTALMENTS.search(amount.before[-_REACH:]))
 
 
 def is_aside(amount: Amount) -> bool:
@@ -84,7 +87,11 @@ def is_bare_price(amount: Amount, has_rival: bool) -> bool:
     """Whether a number without a currency is a price, and not a quantity, a size or a rating."""
     before, after = amount.before.strip(" *:;"), amount.after.strip(" *;.")
     word = re.match(WORD, after)
-    if has_rival or (word and is_unit(word[0]) and not _PER.match(amount.after) and word[0] != "in"):
+    if (
+        has_rival
+        or _OUT_OF.match(after)
+        or (word and is_unit(word[0]) and not _PER.match(amount.after) and word[0] != "in")
+    ):
         return False
     has_cents = bool(amount.cents or re.fullmatch(r"[^.]*\.\d\d|[^,]*,\d\d", amount.digits))
     is_named = bool(_NAMES_PRICE.search(before[-_REACH:]))
