@@ -17,7 +17,7 @@ from aro.actions.link_finding import (
 from aro.actions.markup import SELECTOR
 from aro.actions.request import FETCH_OPTIONS
 from aro.actions.sending import SEND_OPTIONS, Payload, with_query
-from aro.actions.submit import FORM_OPTIONS, form_or_urls
+from aro.actions.submit import FORM_OPTIONS, form_or_urls, leaves_its_origin
 from aro.effects import HTML, Links
 from aro.errors import AroError
 from aro.http.response import Response
@@ -130,6 +130,10 @@ def _start(source: Value, options: dict[str, Any], call: Call) -> Links:
     from aro.http.request import web_address
 
     addresses, payload = _queueable(source, options, call)
+    if isinstance(source, Form) and leaves_its_origin(source, str(addresses)):
+        # A start URL gets the user's headers and cookies, so a page must not choose it.
+        hint = "Crawl its address with `form`, or Follow the form from a handler."
+        raise AroError("a crawl cannot start from a form that goes to another origin", hint)
     found = [
         call.run.client.credentials.grant(with_query(web_address(address), options), {})
         for address in listed(addresses)

@@ -82,13 +82,19 @@ def form_or_urls(source: Value, options: dict[str, Any], call: Call) -> tuple[Va
         return source, payload_of(options), False
     if extra := options.keys() & {"method", "body", "form"}:
         raise AroError(f"a form has its own `{min(extra)}`", "Change its values with `fields`.")
+    url, payload, has_password = submission(source, options.get("fields", {}), call)
+    if leaves_its_origin(source, url):
+        if "query" in options:
+            raise AroError("the form goes to another origin, which gets no `query`", "Use `fields` instead.")
+        return url, payload, has_password  # the page chose that origin, so it gets none of our headers
+    return url, replace(payload, headers=payload.headers | options.get("headers", {})), has_password
+
+
+def leaves_its_origin(form: Form, url: str) -> bool:
     from aro import urls
     from aro.http.credentials import may_share
 
-    url, payload, has_password = submission(source, options.get("fields", {}), call)
-    if source.page and not may_share(urls.origin(source.page), urls.origin(url)):
-        return url, payload, has_password  # the page chose that origin, so it gets none of our headers
-    return url, replace(payload, headers=payload.headers | options.get("headers", {})), has_password
+    return bool(form.page) and not may_share(urls.origin(form.page or ""), urls.origin(url))
 
 
 def _destination(form: Form, to: str | None) -> str:

@@ -121,3 +121,19 @@ def test_a_crawl_starts_from_a_table_of_searches(aro, serve, workers):
         Store { text: "${<event: n>} ${<response: body>}" } into the <item-repository>.
     }"""
     assert stored(aro, site, script, "--workers", workers) == ["0 GET ", "1 POST n=1", "2 POST n=2"]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'Crawl the <Page> from <f> with { headers: { "X-Key": "k" } }.',
+        'Download the <file> from <f> with { query: { key: "k" } } to "c.csv".',
+    ],
+)
+def test_a_form_cannot_take_a_key_to_another_origin(aro, serve, statement):
+    other = serve({"*": "text"})
+    site = serve({"/": f"<form method=post action={other.url}/c></form>"})
+    script = entry(f'Request the <r> from "{site.url}/". Parse the <f: form> from <r>. {statement}')
+    result = aro.run(script + '(Page: Page Handler) { Log "page" to the <console>. }', code=1)
+    assert "another origin" in result.stderr
+    assert not other.requests

@@ -31,7 +31,7 @@ _NAMES_PRICE = re.compile(rf"\b(?:{_PRICE}|{_CURRENT}|{_SECONDARY})\b", re.IGNOR
 _SAVING_AFTER = re.compile(r" ?(?:%|(?:off|discount|rabatt|gespart|cashback|coupon)\b)", re.IGNORECASE)
 _EXTRA_AFTER = re.compile(r" ?(?:shipping|delivery|postage|versand\w*|pfand|rrp|msrp|uvp)\b", re.IGNORECASE)
 _PER = re.compile(rf"[ *]*(?:/|(?:per|pro|par|je|за) ) ?(?:{WORD}|$)", re.IGNORECASE)
-_OUT_OF = re.compile(r"(?:out of|von|sur|/) ?(?:5|10)\b|stars?\b", re.IGNORECASE)
+_RATING = re.compile(r"out of$|stars?\b", re.IGNORECASE)
 _INSTALMENTS = re.compile(r"\b(?:payments|instal?lments) of $", re.IGNORECASE)
 _TIMES = re.compile(rf" ?(?:[x×](?: de)?|{WORD} ?=) ?", re.IGNORECASE)
 _TAX = r"(?:vat|tax|gst|mwst|btw|dph|iva)"
@@ -89,7 +89,7 @@ def is_bare_price(amount: Amount, has_rival: bool) -> bool:
     word = re.match(WORD, after)
     if (
         has_rival
-        or _OUT_OF.match(after)
+        or _RATING.match(after)
         or (word and is_unit(word[0]) and not _PER.match(amount.after) and word[0] != "in")
     ):
         return False
