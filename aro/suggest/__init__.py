@@ -1,0 +1,1 @@
+"""Finds selectors: for `aro new`, for the summary of a suspect run, and for the REPL."""

@@ -1,0 +1,48 @@
+"""What a first script takes from a page, before it is written out."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Embedded(Struct, frozen=True):
+    """A value in the page's data: `Parse the <data: QUALIFIER> from the <page> with ARGUMENT`, then `path`."""
+
+    qualifier: Literal["structured", "js"]
+    argument: str
+    path: tuple[str | int, ...] = ()
+
+
+class Field(Struct, frozen=True):
+    """`selector` may end in `@attribute`. An operation is written as in a field: `price`, `find /\\d+/`.
+
+    With `embedded` there is no selector. If that value is a list of objects, `item_key` is taken from each.
+    """
+
+    name: str
+    selector: str
+    operations: tuple[str, ...] = ()
+    is_list: bool = False
+    embedded: Embedded | None = None
+    item_key: str | None = None
+
+    @property
+    def spec(self) -> str:
+        """The text between the quotes in a script."""
+        return " | ".join((self.selector, *self.operations))
+
+
+class Follow(Struct, frozen=True):
+    """Links to pages like this one or, with `detail`, to pages of another kind."""
+
+    selector: str
+    detail: "Draft | None" = None
+
+
+class Draft(Struct, frozen=True):
+    """One record for each match of `rows`, or one for the page. `notes` are for the user to read."""
+
+    fields: tuple[Field, ...]
+    rows: str | None = None
+    follows: tuple[Follow, ...] = ()
+    notes: tuple[str, ...] = ()
