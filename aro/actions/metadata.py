@@ -24,6 +24,19 @@ def metadata(value: Value, call: Call) -> Value:
     return Metadata(markup(value, call)[0])
 
 
+@registry.qualifier("product", example=PAGE + "Parse the <item: product> from the <page>.")
+def product(value: Value, call: Call) -> Value:
+    """The `name`, `price`, `currency`, `availability`, `sku`, `gtin`, `brand`, `image` and `description` of
+    the product that the page sells. What the page does not say is null. A page with no product is counted.
+    """
+    from aro.extract.product import FIELDS, read_product
+
+    found = read_product(markup(value, call)[0])
+    if found is None:
+        call.note("pages with no single product, whose fields were read as null")
+    return found or dict.fromkeys(FIELDS)
+
+
 @registry.qualifier("json-ld", example=PAGE + "Parse the <things: json-ld> from the <page>.")
 def json_ld(value: Value, call: Call) -> list[Value]:
     """The objects in the page's JSON-LD blocks, with lists and `@graph` flattened. A block that cannot be

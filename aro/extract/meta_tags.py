@@ -13,7 +13,13 @@ from aro.values import Value
 # Types that can be what a page is about, as opposed to its publisher, breadcrumbs or pictures.
 _WORK = re.compile(r"Article|Posting$|^(?:Recipe|Report|Question|HowTo|Product|ProductGroup|PodcastEpisode)$")
 _MOST_HEADLINES = 3
-_TAG = re.compile(r"</?(?:a|b|br|div|em|i|p|span|strong)(?:\s[^<>]*)?/?>")
+_TAG = re.compile(r"</?(?:a|b|br|div|em|h[1-6]|i|li|ol|p|span|strong|ul)(?:\s[^<>]*)?/?>")
+
+
+def plain_text(value: str, *, is_address: bool = False) -> str:
+    """Templates escape JSON-LD as if it were HTML. In an address, `&copy=1` is no character reference."""
+    plain = value.replace("&amp;", "&") if is_address else html.unescape(_TAG.sub(" ", value))
+    return " ".join(plain.split())
 
 
 class MetaTags:
@@ -45,11 +51,7 @@ class MetaTags:
             known = self._by_id.get(str(value.get("@id")), {})
             keys = ("url", "contentUrl") if is_address else ("name", "@value")
             value = next((each[key] for each in (value, known) for key in keys if each.get(key)), None)
-        if type(value) is not str:
-            return None
-        # Templates escape JSON-LD as if it were HTML. In an address, `&copy=1` is no character reference.
-        plain = value.replace("&amp;", "&") if is_address else html.unescape(_TAG.sub(" ", value))
-        return " ".join(plain.split())
+        return plain_text(value, is_address=is_address) if type(value) is str else None
 
     @cached_property
     def _tags(self) -> dict[str, list[str]]:

@@ -1,0 +1,176 @@
+"""The product that a page declares: in JSON-LD, microdata, RDFa or Open Graph tags."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qsl, urlsplit
+
+from aro import urls
+from aro.extract.json_ld import as_list, entities, type_name, types_of
+from aro.extract.meta_tags import MetaTags, plain_text
+from aro.extract.product.facts import Facts, Offer, amount_of, availability_of, filled, gtin_of, overlap
+from aro.extract.structured import Item, items_in
+from aro.html.document import Document
+from aro.values import Value
+from aro.values.numerals import Number
+
+_PRODUCT = re.compile(r"(?i)(?:individual|some)?products?(?:group|model)?|vehicle|car|motorcycle")
+_OFFER = re.compile(r"(?i)(?:aggregate)?offer(?:-aggregate)?")
+_NOT_FOR_SALE = re.compile(r"(?i)organization|business|store|event|website|service")
+# What is under these properties is another product.
+_ELSEWHERE = re.compile(
+    r"itemlistelement|isrelatedto|issimilarto|is\w+for|hasoffercatalog|makesoffer|@context"
+)
+_NOT_THE_PRICE = re.compile(r"(?i)list|strikethrough|msrp|srp|minimumadvertised|invoice|regular")
+_GTINS = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "ean", "upc", "isbn")
+_ALIKE = 0.4
+_MOST_DEPTH = 4
+
+
+class Declared:
+    def __init__(self, document: Document, addresses: list[str], titles: list[str]) -> None:
+        """`addresses` and `titles` are the page's own, and tell its product from the neighbours."""
+        self._document, self._addresses, self._titles = document, addresses, titles
+        self._by_id: dict[str, Item] = {}
+        self._is_listing = False
+        self._found = list(self._products([*entities(document), *items_in(document, document.root)]))
+
+    def products(self) -> list[Facts]:
+        """Each description of the page's own product, the likeliest first."""
+        ranked = sorted(self._found, key=lambda item: -self._likeness(item))
+        if not ranked:
+            return []
+        name = self._text(ranked[0], "name")
+        names = {self._text(item, "name") for item in ranked} - {None}
+        if self._likeness(ranked[0]) < _ALIKE and (len(names) > 2 or self._is_elsewhere(ranked[0])):
+            return []
+        same = [item for item in ranked if self._is_same(item, name, len(names))]
+        return [self._facts(item) for item in same]
+
+    def _is_same(self, item: Item, name: str | None, names: int) -> bool:
+        own = self._text(item, "name")
+        if own is None or name is None:
+            return names <= 1 and not self._is_elsewhere(item)
+        return own == name or (overlap(own, name) > 0.8 and not self._is_elsewhere(item) and names == 2)
+
+    def _products(self, items: list[Value]) -> Iterator[Item]:
+        pending = items[::-1]
+        while pending:
+            value = pending.pop()
+            if type(value) is list:
+                pending += reversed(value)
+            elif type(value) is dict:
+                item, types = _plain_keys(value), types_of(value)
+                if type(identifier := item.get("@id")) is str and len(item) > 1:
+                    self._by_id.setdefault(identifier, item)
+                sells = "offers" in item and not any(map(_NOT_FOR_SALE.search, types))
+                if any(map(_OFFER.fullmatch, types)):
+                    offered = next(iter(as_list(item.get("itemoffered"))), None)
+                    yield {**(_plain_keys(offered) if type(offered) is dict else item), "offers": value}
+                elif sells or any(map(_PRODUCT.fullmatch, types)):
+                    yield item
+                else:
+                    pending += (each for key, each in reversed(item.items()) if not _ELSEWHERE.fullmatch(key))
+
+    def _likeness(self, item: Item) -> float:
+        name = self._text(item, "name")
+        by_name = max((overlap(name, title) for title in self._titles), default=0)
+        return by_name + 0.1 * ("offers" in item) - 0.3 * self._is_elsewhere(item)
+
+    def _is_elsewhere(self, item: Item) -> bool:
+        url = urls.resolve(self._text(item, "url") or "", next(iter(self._addresses), None))
+        paths = {urlsplit(address).path.rstrip("/") for address in self._addresses}
+        return bool(url and paths and urlsplit(url).path.rstrip("/") not in paths)
+
+    def _facts(self, item: Item) -> Facts:
+        variants = self._items(item, "hasvariant")
+        offers = [offer for holder in (item, *variants) for offer in self._offers(holder, holder, 0)]
+        sources = [item, *variants[:1]]
+        return Facts(
+            name=self._text(item, "name"),
+            sku=self._text(item, "sku"),
+            gtin=self._gtin(item),
+            brand=next(filter(None, (self._text(each, "brand", "manufacturer") for each in sources)), None),
+            image=next(filter(None, (self._text(each, "image") for each in sources)), None),
+            description=self._text(item, "description"),
+            other_code=self._text(item, "productid", "productgroupid", "identifier", "mpn"),
+            offers=offers,
+        )
+
+    def _offers(self, holder: Item, product: Item, depth: int) -> Iterator[Offer]:
+        offers = self._items(holder, "offers", "offerdetails", "offer") if depth < _MOST_DEPTH else []
+        for offer in offers:
+            yield from self._offers(offer, product, depth + 1)
+        prices = [holder, *filter(self._is_to_pay, self._items(holder, "pricespecification"))]
+        price = next((amount for amount in map(self._price, prices) if amount is not None), None)
+        availability = availability_of(self._text(holder, "availability"))
+        if price is not None or availability:
+            currencies = (self._text(each, "pricecurrency", "currency") for each in prices)
+            yield Offer(
+                price,
+                next(filter(None, currencies), None),
+                availability,
+                self._text(holder, "sku") or self._text(product, "sku"),
+                self._gtin(holder) or self._gtin(product),
+                self._is_chosen(holder) or self._is_chosen(product),
+            )
+
+    def _price(self, item: Item) -> Number | None:
+        written = (value for key in ("price", "lowprice", "minprice") for value in as_list(item.get(key)))
+        amounts = (amount_of(value, self._document.language) for value in written)
+        return next((amount for amount in amounts if amount is not None), None)
+
+    def _is_to_pay(self, specification: Item) -> bool:
+        kind = self._text(specification, "pricetype") or ""
+        is_extra = "validformembertier" in specification or "Charge" in str(specification.get("@type"))
+        return not (is_extra or _NOT_THE_PRICE.search(kind))
+
+    def _is_chosen(self, item: Item) -> bool:
+        query = set(parse_qsl((self._text(item, "url") or "").partition("?")[2]))
+        return bool(query) and any(query <= set(parse_qsl(urlsplit(url).query)) for url in self._addresses)
+
+    def _gtin(self, item: Item) -> str | None:
+        return next(
+            filter(None, (gtin_of(value) for key in _GTINS for value in as_list(item.get(key)))), None
+        )
+
+    def _items(self, item: Item, *keys: str) -> list[Item]:
+        values = [value for key in keys for value in as_list(item.get(key))]
+        flat = [each for value in values for each in as_list(value) if type(each) is dict]
+        return [self._by_id.get(str(each.get("@id")), {}) | _plain_keys(each) for each in flat]
+
+    def _text(self, item: Item, *keys: str) -> str | None:
+        for key in keys:
+            is_address = key in ("image", "url")
+            for value in as_list(item.get(key)):
+                if type(value) is dict:
+                    known = self._by_id.get(str(value.get("@id")), {}) | _plain_keys(value)
+                    inner = ("url", "contenturl") if is_address else ("name", "@value")
+                    inner += ("@id",) if key == "availability" else ()
+                    value = next(filter(None, map(known.get, inner)), None)
+                if text := filled(value):
+                    return plain_text(text, is_address=is_address)
+        return None
+
+
+def open_graph(tags: MetaTags, language: str | None) -> Facts:
+    def first(*names: str) -> str | None:
+        prefixed = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))
+        return next(filter(None, map(filled, tags.meta(*prefixed))), None)
+
+    offer = Offer(
+        amount_of(first("sale_price:amount", "price:amount", "price"), language),
+        first("price:currency", "sale_price:currency"),
+        availability_of(first("availability")),
+    )
+    return Facts(
+        sku=first("sku"),
+        gtin=gtin_of(first("gtin", "ean", "upc", "isbn")),
+        brand=first("brand"),
+        other_code=first("retailer_item_id", "retailer_part_no", "mfr_part_no"),
+        offers=[offer] if any(offer) else [],
+    )
+
+
+def _plain_keys(item: Item) -> Item:
+    """Pages write `priceCurrency` in any case, and with any prefix."""
+    return {(key if key.isalnum() else type_name(key)).lower(): value for key, value in item.items()}
