@@ -85,6 +85,12 @@ def defragment(text: str) -> str:
     return text.partition("#")[0]
 
 
+def route(url: str) -> str:
+    """The fragment, if it names a view of an app, as `#/about` and `#!/about` do. `#/` is the page itself."""
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if fragment.startswith(("/", "!")) and fragment.strip("!/") else ""
+
+
 def parts(url: str) -> dict[str, str | int]:
     """Those of scheme, host, port, path, query and fragment that an absolute address has."""
     try:
@@ -133,6 +139,11 @@ def redact(url: str) -> str:
 def registrable_domain(hostname: str) -> str:
     """The domain that one owner holds: `example.co.uk` for `shop.example.co.uk`."""
     return hostname if _is_ip_address(hostname) else _suffixes().privatesuffix(hostname) or hostname
+
+
+def site(url: str) -> str:
+    """The registrable domain of a resolved address."""
+    return registrable_domain(hostname(url))
 
 
 def is_public_suffix(name: str) -> bool:

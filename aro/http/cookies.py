@@ -34,6 +34,8 @@ class Cookie(Struct):
     secure: bool
     expires: float
     used: float  # when it was last set or sent
+    http_only: bool = False
+    same_site: str = ""
 
     @property
     def identity(self) -> str:
@@ -57,6 +59,11 @@ class Jar:
         if len(kept) <= MAX_PER_DOMAIN:
             return None
         return kept.pop(min(kept.values(), key=lambda each: (each.expires > now, each.used)).identity)
+
+    def of_site(self, site: str) -> dict[str, Cookie]:
+        """Those of a domain and of the hosts under it, by identity."""
+        domains = (domain for domain in self._cookies if f".{domain}".endswith(f".{site}"))
+        return {identity: cookie for domain in domains for identity, cookie in self._cookies[domain].items()}
 
     def pairs(self, url: str) -> list[str]:
         """What goes in the Cookie header of a request, longest path first."""
@@ -94,7 +101,8 @@ def parse(url: str, set_cookie: str) -> Cookie | None:
     if not (path := attributes.get("path", "")).startswith("/"):
         path = _path(url).rpartition("/")[0] or "/"
     secure, expires = "secure" in attributes, _expiry(attributes)
-    return Cookie(pair, domain or hostname, path, not domain, secure, expires, time.time())
+    for_browser = "httponly" in attributes, attributes.get("samesite", "").lower()
+    return Cookie(pair, domain or hostname, path, not domain, secure, expires, time.time(), *for_browser)
 
 
 def name_of(pair: str) -> str:

@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from aro import urls
 from aro.http import cookies
+from aro.http.storage import Storage
 from aro.placeholders import Placeholders
 
 
@@ -38,6 +39,7 @@ class Credentials:
         self._lent: dict[str, Mapping[str, str]] = {}
         self._granted: dict[str, dict[str, str]] = {}
         self._jar = cookies.Jar()
+        self.storage = Storage()
         self._has_cookies = False
         self.unsaved: dict[str, tuple[str, str] | None] = {}  # None for a cookie that made room
 
@@ -58,6 +60,18 @@ class Credentials:
     def note_login(self) -> None:
         self.logged_in = True
         self._changed("note_login")
+
+    def store(self, origin: str, changes: Mapping[str, str | None]) -> None:
+        """What a rendered page has changed in its localStorage and sessionStorage."""
+        self.storage.update(origin, changes)
+        self._changed("store", origin, changes)
+
+    def store_databases(self, origin: str, databases: object) -> None:
+        self.storage.databases = self.storage.databases | {origin: databases}
+        self._changed("store_databases", origin, databases)
+
+    def cookies_of(self, site: str) -> dict[str, cookies.Cookie]:
+        return self._jar.of_site(site)
 
     def apply(self, method: str, arguments: tuple[Any, ...]) -> None:
         """Make a change that another process has made."""

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections import OrderedDict
 from collections.abc import Hashable
+from copy import copy
 from weakref import WeakValueDictionary
 
 from aro.http.client import Client
@@ -32,7 +33,8 @@ class Assets:
                 return self._kept[key]
             response = await self._client.fetch(request, settings)
             if _is_shared(response):
-                self._keep(key, response)
+                self._keep(key, kept := copy(response))
+                kept.cookies = []  # they are set once
             return response
 
     def _keep(self, key: Hashable, response: Response) -> None:

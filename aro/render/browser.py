@@ -2,8 +2,11 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 
 from playwright.async_api import Browser as Process
+from playwright.async_api import BrowserContext
 
 from aro.errors import AroError, FatalError, shorten
 from aro.http.client import Client
@@ -16,9 +19,22 @@ from aro.render.tab import Tab
 from aro.settings import Settings
 
 MAX_TABS = 4
+_PAGES_PER_TAB = 200  # Chromium and Playwright both grow with each page, until the tab is closed
+_LEAVING = 5  # seconds for a page to stop
 
 _IS_SELECTOR = "css => { try { document.querySelector(css); return true } catch { return false } }"
 _MATCHES = """css => document.readyState != "loading" && !!document.querySelector(css)"""
+
+
+@dataclass
+class _Window:
+    """A tab in a context of its own, so that pages that are open at once do not write in each other's storage."""
+
+    process: Process
+    context: BrowserContext
+    tab: Tab
+    made_with: tuple[object, ...]  # what a context cannot change later
+    pages: int = 0
 
 
 class Browser:
@@ -27,6 +43,7 @@ class Browser:
         self._chromium = Chromium()
         self._assets = Assets(client)
         self._tabs = asyncio.Semaphore(MAX_TABS)
+        self._idle: list[_Window] = []
 
     async def close(self) -> None:
         await self._chromium.close()
@@ -48,18 +65,61 @@ class Browser:
     async def _visit(
         self, process: Process, request: Request, response: Response, settings: Settings
     ) -> Response:
-        # A new context for each page, so that pages share no storage.
+        window = await self._window(process, settings)
+        tab, is_sound = window.tab, False
+        try:
+            tab.begin(settings)
+            page = await tab.supervise(_read(tab, request, response))
+            with suppress(Exception):  # the page has been read, even if it now hangs
+                await asyncio.wait_for(tab.leave(), _LEAVING)
+                is_sound = True
+            # Exporting is slow, so it is left to the requests that may be logins.
+            if tab.wrote_database and (not request.admit or getattr(settings, "steps", None)):
+                await asyncio.wait_for(self._keep_databases(window.context), PATIENCE)
+            return page
+        finally:
+            window.pages += 1
+            if is_sound and not tab.relay.fault and window.pages < _PAGES_PER_TAB:
+                self._idle.append(window)
+            else:
+                await _close(window.context)
+
+    async def _window(self, process: Process, settings: Settings) -> _Window:
+        databases = self._client.credentials.storage.databases
+        made_with = (settings.user_agent, databases)
+        while self._idle:
+            window = self._idle.pop()
+            if window.process is process:
+                if window.made_with == made_with and not window.tab.has_ended:
+                    return window
+                await _close(window.context)
+        origins = [{"origin": at, "localStorage": [], "indexedDB": kept} for at, kept in databases.items()]
+        state: Any = {"cookies": [], "origins": origins} if origins else None
         async with asyncio.timeout(PATIENCE):
             context = await process.new_context(
-                user_agent=settings.user_agent, service_workers="block", accept_downloads=False
+                user_agent=settings.user_agent,
+                service_workers="block",
+                accept_downloads=False,
+                storage_state=state,
             )
         try:
-            tab = Tab(self._client, settings)
+            tab = Tab(self._client)
             await asyncio.wait_for(tab.open(context, self._assets), PATIENCE)
-            return await tab.supervise(_read(tab, request, response))
-        finally:
-            with suppress(Exception):
-                await asyncio.wait_for(context.close(), PATIENCE)
+        except BaseException:
+            await _close(context)
+            raise
+        return _Window(process, context, tab, made_with)
+
+    async def _keep_databases(self, context: BrowserContext) -> None:
+        state: Any = await context.storage_state(indexed_db=True)
+        for kept in state["origins"]:
+            if "indexedDB" in kept:
+                self._client.credentials.store_databases(kept["origin"], kept["indexedDB"])
+
+
+async def _close(context: BrowserContext) -> None:
+    with suppress(Exception):
+        await asyncio.wait_for(context.close(), PATIENCE)
 
 
 async def _read(tab: Tab, request: Request, response: Response) -> Response:

@@ -8,6 +8,7 @@ from base64 import b64decode, b64encode
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
 from playwright.async_api import CDPSession
 
 from aro import urls
@@ -18,6 +19,8 @@ from aro.http.request import Request
 from aro.http.response import Response
 from aro.render.assets import Assets
 from aro.render.blocklist import Blocked, blocklist
+from aro.render.session import Session
+from aro.render.settling import Activity
 from aro.settings import Settings
 
 MAX_REQUESTS = 500
@@ -48,27 +51,33 @@ class Navigation(NamedTuple):
 
 class Relay:
     def __init__(
-        self, session: CDPSession, frame: str, client: Client, assets: Assets, settings: Settings
+        self, devtools: CDPSession, frame: str, client: Client, assets: Assets, session: Session
     ) -> None:
-        self._session = session
+        self._devtools = devtools
         self._frame = frame
         self._client = client
         self._assets = assets
-        self._settings = settings
+        self._session = session
+        self._settings = Settings()
         self._document: Response | None = None
         self._origin: str | None = None
         self._headers: dict[str, str] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self.activity = Activity()
         self.pending: list[str] = []
         self.requests = self.blocked = 0
         self.misses: list[Miss] = []
+        self.answers: list[tuple[Request, Response]] = []  # to the page's requests for data
         self.navigation: Navigation | None = None
         self.fault: Exception | None = None
-        session.on("Fetch.requestPaused", self._paused)
+        devtools.on("Fetch.requestPaused", self._paused)
+        devtools.on("Network.requestWillBeSent", self.activity.on_sent)
+        devtools.on("Network.loadingFinished", self.activity.on_ended)
+        devtools.on("Network.loadingFailed", self.activity.on_ended)
 
-    def serve(self, request: Request, document: Response) -> None:
+    def serve(self, request: Request, document: Response, settings: Settings) -> None:
         """Answer the next navigation with `document`, and then its requests."""
-        self._document = document
+        self._document, self._settings = document, settings
         self._origin = urls.origin(document.url)
         self._headers = request.bodiless_headers()
         self.misses, self.navigation, self.blocked = [], None, 0
@@ -80,6 +89,9 @@ class Relay:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _paused(self, event: Event) -> None:
+        is_page = event["resourceType"] == "Document" and event["frameId"] == self._frame
+        if (self._document or not self._origin) and not is_page:
+            return  # it is from a page that has been read, which might take a refusal for a lost login
         self._tasks.add(task := asyncio.create_task(self._answer(event)))
         task.add_done_callback(self._tasks.discard)
 
@@ -93,9 +105,9 @@ class Relay:
         with suppress(Exception):  # the page may have gone, or given the request up
             if reply:
                 with suppress(Exception):  # Chromium refuses a malformed status or header
-                    await self._session.send("Fetch.fulfillRequest", paused | reply)
+                    await self._devtools.send("Fetch.fulfillRequest", paused | reply)
                     return
-            await self._session.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
+            await self._devtools.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
 
     async def _reply(self, event: Event) -> Event | None:
         paused, kind = event["request"], event["resourceType"]
@@ -104,6 +116,7 @@ class Relay:
         if kind == "Document" and event["frameId"] == self._frame:
             document, self._document = self._document, None
             if document:
+                self.activity.reset()
                 return _as_page(document)
             self.navigation = Navigation(self._request_for(paused), paused.get("urlFragment", ""))
             return None
@@ -118,8 +131,29 @@ class Relay:
         self.requests += 1
         if self.requests > MAX_REQUESTS:
             raise FetchError("page makes too many requests", f"over {MAX_REQUESTS}")
-        response = await self._fetch(self._request_for(paused), kind)
-        return _fulfilment(response, response.fields) if response else None
+        request = self._request_for(paused)
+        with self.activity.relaying(request.url, request.body):
+            return await self._relay(request, kind, _headers(paused).get("Cookie", ""))
+
+    async def _relay(self, request: Request, kind: str, cookie: str) -> Event | None:
+        """The client has the cookies for the page's own origin. Chromium decides on a sibling host's."""
+        is_own = urls.origin(request.url) == request.initiator
+        is_sibling = not is_own and urls.site(request.url) == urls.site(request.initiator or "")
+        if is_own:
+            await self._session.notice(request.url, cookie)
+        elif is_sibling and cookie:
+            request = replace(request, headers={**request.headers, "Cookie": cookie})
+        if not (response := await self._fetch(request, kind)):
+            return None
+        if kind in ("XHR", "Fetch") and request.method != "OPTIONS":
+            self.answers.append((request, response))
+        reply = _fulfilment(response, response.fields)
+        if response.cookies and is_own:
+            await self._session.send_cookies()
+        elif response.cookies and is_sibling:
+            reply["responseHeaders"] += [{"name": "set-cookie", "value": each} for each in response.cookies]
+            self._session.has_new_cookies = True
+        return reply
 
     async def _fetch(self, request: Request, kind: str) -> Response | None:
         source = self._assets if kind in _SHARED else self._client
@@ -138,31 +172,30 @@ class Relay:
 
     def _missed(self, request: Request, kind: str, reason: str, *, withheld: bool) -> None:
         if kind in _DATA:
-            sites = {
-                urls.registrable_domain(urls.hostname(url)) for url in (request.url, request.initiator or "")
-            }
-            self.misses.append(Miss(request.url, reason, withheld and len(sites) == 1))
+            is_own_site = urls.site(request.url) == urls.site(request.initiator or "")
+            self.misses.append(Miss(request.url, reason, withheld and is_own_site))
 
     def _request_for(self, paused: Event) -> Request:
         url = urls.redact(paused["url"])
-        sent = {name.title(): value for name, value in paused["headers"].items()}
+        sent = _headers(paused)
         headers = {name: value for name, value in sent.items() if not name.startswith(_CLIENT_HEADERS)}
         # Origin differs after a redirect from elsewhere, in a sandboxed frame, and in a request that the
         # previous page sends as it unloads.
         initiator = self._origin if sent.get("Origin", self._origin) == self._origin else "null"
         if urls.origin(url) == initiator:
             headers |= self._headers
-            if "Cookie" in sent:  # the page's scripts may have set some
-                known = self._client.credentials.headers(url, urls.origin(url), self._headers).get("Cookie")
-                headers["Cookie"] = f"{known}; {sent['Cookie']}" if known else sent["Cookie"]
         body = b"".join(b64decode(part.get("bytes", "")) for part in paused.get("postDataEntries", ()))
         return Request(url, paused["method"], headers, body or None, follow=False, initiator=initiator)
 
 
+def _headers(paused: Event) -> dict[str, str]:
+    return {name.title(): value for name, value in paused["headers"].items()}
+
+
 def _is_optional(paused: Event) -> bool:
     """Icons, prefetches and event streams go by the same kinds as workers and data."""
-    headers = {name.lower(): value for name, value in paused["headers"].items()}
-    return "sec-purpose" in headers or headers.get("accept", "").startswith(("image/", "text/event-stream"))
+    headers = _headers(paused)
+    return "Sec-Purpose" in headers or headers.get("Accept", "").startswith(("image/", "text/event-stream"))
 
 
 def _as_page(response: Response) -> Event:
@@ -175,7 +208,6 @@ def _as_page(response: Response) -> Event:
 
 def _fulfilment(response: Response, fields: dict[str, str]) -> Event:
     headers = [item for item in fields.items() if item[0] not in (*_SPENT_HEADERS, "set-cookie")]
-    headers += [("set-cookie", cookie) for cookie in response.cookies]
     return {
         "responseCode": response.status,
         "responsePhrase": "Relayed",  # Chromium wants one for a status that it does not know

@@ -1,10 +1,13 @@
-"""One page in Chromium, from its first document until it is read."""
+"""A tab of Chromium, which shows one page after another."""
 
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from msgspec import ValidationError, convert
 from msgspec.structs import replace
 from playwright.async_api import BrowserContext, Error
 
@@ -20,17 +23,15 @@ from aro.render.assets import Assets
 from aro.render.blocklist import BLOCKED
 from aro.render.relay import Navigation, Relay
 from aro.render.rendered import Rendered
+from aro.render.session import Session
+from aro.render.settling import TICK, PageState
 from aro.settings import Settings
 
-_TICK = 0.05
-_QUIET_TICKS = 10
-_SNAPSHOT = """limit => {
-    document.querySelectorAll("noscript").forEach(element => element.remove());
-    const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-    const html = doctype + (document.documentElement?.outerHTML ?? "");
-    return html.slice(0, limit + 1).toWellFormed();
-}"""
-
+_MONITOR = Path(__file__).with_name("monitor.js").read_text(encoding="utf-8")
+_SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
+_STILL_CHANGING = (
+    "rendered pages that were read while still polling or growing (say what to wait for with wait-for)"
+)
 
 Condition = Callable[[], Awaitable[object]]
 
@@ -39,20 +40,49 @@ class Tab:
     request: Request
     response: Response  # the document that is shown, as it was served
 
-    def __init__(self, client: Client, settings: Settings) -> None:
+    def __init__(self, client: Client) -> None:
         self.client = client
-        self.settings = settings
-        self._plain = settings.as_served()
-        self._seconds_left = settings.timeout
+        self.settings = Settings()
+        self.has_ended = False  # it has crashed or was closed
+        self.wrote_database = False
+        self._shown = ""  # the URL of the last document
+        self._is_running = False  # that document's scripts
+        self._was_settled = self._was_cut_short = False
+        self._world: int | None = None
 
     async def open(self, context: BrowserContext, assets: Assets) -> None:
         self.page = await context.new_page()
         self.page.set_default_timeout(0)
+        self.page.once("crash", self._ended)
+        self.page.once("close", self._ended)
         self.session = await context.new_cdp_session(self.page)
-        self._frame = (await self.session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        self.relay = Relay(self.session, self._frame, self.client, assets, self._plain)
-        await self.session.send("Fetch.enable")
-        await self._enter_world()
+        send = self.session.send
+        self._frame = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        self._login = Session(self.session, self.client.credentials)
+        self.relay = Relay(self.session, self._frame, self.client, assets, self._login)
+        await asyncio.gather(
+            send("Page.enable"),
+            send("Page.addScriptToEvaluateOnNewDocument", {"source": _MONITOR}),
+            send(
+                "Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1}
+            ),
+            send("Fetch.enable"),
+        )
+
+    def begin(self, settings: Settings) -> None:
+        """Get ready for the next page."""
+        self.settings, self._plain = settings, settings.as_served()
+        self.relay.answers, self.wrote_database, self._was_cut_short = [], False, False
+        self.renew_limits()
+
+    async def leave(self) -> None:
+        """Stop the page, and add what it has changed to the run's session."""
+        await self.relay.stop()
+        if self._is_running:
+            self._is_running = False
+            if changes := await self._evaluate("window.__aro?.leave()"):
+                self.wrote_database |= changes["wrote_database"]
+                await self._login.leave(changes)
 
     @property
     def shows_page(self) -> bool:
@@ -62,28 +92,29 @@ class Tab:
     async def load(self, request: Request, response: Response, fragment: str = "") -> None:
         """Begin to show a response."""
         self.request, self.response = request, response
-        self.relay.serve(request, response)
         if not self.shows_page:
+            self.relay.navigation = None
             return
-        try:
-            await self.page.goto(response.url + fragment, wait_until="commit")
-            await self._enter_world()
-        except Error:
-            if not self.relay.navigation:
-                raise
+        # Or else it would be a jump or a reload, or the last page could make requests in another's name.
+        is_alike = fragment or response.url == self._shown
+        if self._shown and (is_alike or urls.origin(response.url) != urls.origin(self._shown)):
+            await self.page.goto("about:blank")
+        await self._login.enter(response.url)
+        self.relay.serve(request, response, self._plain)
+        self._shown, self._world, self._is_running, self._was_settled = response.url, None, True, False
+        answer = await self.session.send("Page.navigate", {"url": response.url + fragment})
+        if answer.get("errorText") and not self.relay.navigation:
+            raise Error(answer["errorText"])
 
     async def call(self, function: str, argument: object = None) -> Any:
         """Call a JavaScript function, which may be async, in an isolated world.
 
         That shares the page's DOM, but not the globals that its scripts have redefined.
         """
-        call = {"expression": f"({function})({json.dumps(argument)})", "contextId": self._world}
-        answer = await self.session.send(
-            "Runtime.evaluate", call | {"returnByValue": True, "awaitPromise": True}
-        )
-        if "exceptionDetails" in answer:
-            raise Error("the page cannot be read")
-        return answer["result"].get("value")
+        if self._world is None:
+            world = await self.session.send("Page.createIsolatedWorld", {"frameId": self._frame})
+            self._world = world["executionContextId"]
+        return await self._evaluate(f"({function})({json.dumps(argument)})", contextId=self._world)
 
     async def settle(self, until: Condition | None = None) -> None:
         """Wait until the page has finished reacting, or else for a condition. Navigations are followed."""
@@ -101,12 +132,12 @@ class Tab:
         """The page as it stands."""
         while self.shows_page:
             try:
-                html = await self.call(_SNAPSHOT, self.settings.max_size)
+                html, fragment = await self.call(_SNAPSHOT, self.settings.max_size)
             except Error:
                 if not self.relay.navigation:
                     raise
             if not self.relay.navigation:
-                return self._rendered(html)
+                return self._rendered(html, urls.route(fragment))
             await self.settle()
         return self.response
 
@@ -117,18 +148,15 @@ class Tab:
 
     async def supervise(self, work: Coroutine[Any, Any, Response]) -> Response:
         """Watches from outside, since a page that is stuck or has crashed answers no call."""
-        ended = asyncio.Event()
-        self.page.once("crash", lambda _: ended.set())
-        self.page.once("close", lambda _: ended.set())
         task = asyncio.create_task(work)
         clock = asyncio.get_running_loop().time
         try:
             while self._seconds_left > 0:
                 before = clock()
-                await asyncio.wait([task], timeout=_TICK)
+                await asyncio.wait([task], timeout=TICK)
                 if self.relay.fault:
                     raise self.relay.fault
-                if ended.is_set():
+                if self.has_ended:
                     raise Error("the tab crashed")
                 if task.done():
                     return task.result()
@@ -140,26 +168,44 @@ class Tab:
             task.cancel()
             await asyncio.gather(task, self.relay.stop(), return_exceptions=True)
 
+    def _ended(self, page: object) -> None:
+        self.has_ended = True
+
+    async def _evaluate(self, expression: str, **where: object) -> Any:
+        call = {"expression": expression, "returnByValue": True, "awaitPromise": True, **where}
+        answer = await self.session.send("Runtime.evaluate", call)
+        if "exceptionDetails" in answer:
+            raise Error("the page cannot be read")
+        return answer["result"].get("value")
+
     async def _wait(self, until: Condition | None) -> None:
-        relay = self.relay
-        quiet = 0
-        while quiet < _QUIET_TICKS and not relay.navigation:
-            before = relay.requests
-            await asyncio.sleep(_TICK)
-            if until:
-                if await until():
-                    return
-                continue
-            ready = await self.call('() => document.readyState == "complete"')
-            quiet = quiet + 1 if ready and not relay.pending and relay.requests == before else 0
+        activity = self.relay.activity
+        if until:
+            pause = 0.005
+            await activity.pause()
+            while not (self.relay.navigation or await until()):
+                await asyncio.sleep(pause := min(2 * pause, TICK))
+                await activity.pause()
+        elif not await activity.settle(self._probe):
+            self._was_cut_short = True
+        self._was_settled = True
+
+    async def _probe(self) -> PageState | None:
+        if self.relay.navigation:
+            return None
+        # A page may have broken the built-ins that the monitor needs.
+        fallback = '({ loaded: document.readyState == "complete" })'
+        probe = f"(async () => {{ try {{ return await __aro.probe({json.dumps(self._was_settled)}) }} catch {{ return {fallback} }} }})()"
+        with suppress(ValidationError):
+            return convert(await self._evaluate(probe), PageState)
+        return PageState()
 
     async def _follow(self, navigation: Navigation) -> None:
         """Where a script navigates, the client goes as it would after a redirect."""
         request, response = self.request, self.response
         trail = [*response.redirects, response.url]
         check_trail(trail)
-        await self.relay.stop()
-        await self.page.goto("about:blank")
+        await self.leave()
         onward, fragment = navigation
         if request.admit and onward.url != response.url:
             request.admit(onward.url)
@@ -174,10 +220,10 @@ class Tab:
         arrived.redirects = trail + arrived.redirects
         await self.load(request, arrived, fragment)
 
-    def _rendered(self, html: str) -> Rendered:
+    def _rendered(self, html: str, route: str) -> Rendered:
         relay = self.relay
         rendered = Rendered(self.response, html, [*map(str, relay.misses)])
-        rendered.remarks += [BLOCKED] * relay.blocked
+        rendered.remarks += [BLOCKED] * relay.blocked + [_STILL_CHANGING] * self._was_cut_short
         if len(rendered.content) > self.settings.max_size:
             detail = f"over {self.settings.max_size:,} bytes once rendered"
             raise FetchError("body too large", detail, "Allow more with --max-size.")
@@ -198,7 +244,3 @@ class Tab:
             return FetchError(f'wait-for "{shorten(css)}" never matched', "; ".join(causes), hint)
         hint = "Say what to wait for with wait-for, or allow more time with --timeout."
         return FetchError("page never settled", "; ".join(causes), hint)
-
-    async def _enter_world(self) -> None:
-        world = await self.session.send("Page.createIsolatedWorld", {"frameId": self._frame})
-        self._world = world["executionContextId"]
