@@ -215,7 +215,8 @@ def test_credentials_serve_only_the_page_of_their_origin(aro, serve, monkeypatch
             "/": Reply(app("return get('/closed')"), headers={"Set-Cookie": "session=1"}),
             "/closed": account(),
             "/open": account(**{"Access-Control-Allow-Origin": "*"}),
-        }
+        },
+        host="127.0.0.2",
     )
     code = f"""return [
         await get('{bank.url}/closed', {{credentials: 'include'}}), await get('/bounce'),
