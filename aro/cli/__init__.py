@@ -13,6 +13,7 @@ from typing import NoReturn
 from aro import __version__
 
 COMMANDS = {
+    "new": "Write a first script for a page",
     "run": "Run a script, or a folder of scripts",
     "check": "Find a script's mistakes without running it",
     "test": "Run a script's tests",

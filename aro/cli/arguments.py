@@ -7,10 +7,13 @@ from typing import Any
 
 from aro.app.flags import REPEATABLE, dashed, runner_options
 from aro.errors import UsageError, suggest
-from aro.shapes import SWITCH, TEXT, Option
-from aro.values import Value
+from aro.shapes import SWITCH, TEXT, Option, Shape, is_text
+from aro.values import Value, listed
 from aro.values.numerals import exact_number
 
+REPEATED = Shape(
+    "text", lambda value: all(map(is_text, listed(value))), listed
+)  # a command's repeatable flag
 _SHORT = {"e": "entry-point", "h": "help"}
 
 
@@ -38,8 +41,9 @@ def split(arguments: list[str], flags: Mapping[str, Option]) -> tuple[list[str],
         follows = pending and not _is_flag(pending[-1]) and name != "help"
         if not equals and follows and (shape is not SWITCH or pending[-1].lower() in ("true", "false")):
             equals, written = "=", pending.pop()
-        value = True if not equals else written if shape is TEXT or name in REPEATABLE else _coerced(written)
-        if name in named and name not in REPEATABLE:
+        repeats = name in REPEATABLE or shape is REPEATED
+        value = True if not equals else written if shape is TEXT or repeats else _coerced(written)
+        if name in named and not repeats:
             raise UsageError(f"{dashed(name)} is given twice")
         earlier = named.get(name, [])
         named[name] = [*(earlier if type(earlier) is list else [earlier]), value] if name in named else value

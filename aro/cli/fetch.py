@@ -15,12 +15,11 @@ from aro.app.reading import Fetcher
 from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many
-from aro.cli.streams import is_file, local_response, output_path, save
+from aro.cli.streams import is_file, output_path, save, saved_page
 from aro.errors import AroError, UsageError
 from aro.http.response import Response
 from aro.pages.presentation import READABLE
 from aro.runtime.console import Console
-from aro.settings import Settings
 from aro.shapes import TEXT, Option
 
 _CRAWL_FLAGS = runner_flags("depth", "max-pages", "scope", "include", "sitemap", "nofollow")
@@ -44,7 +43,7 @@ def main(arguments: list[str]) -> int:
     implied = _FORMATS.get(path.suffix.lower()) if path else None
     console = Console(sys.stdout, sys.stderr)
     shown = presentation({"format": implied or "markdown", **options})
-    response = _from_file(source, options) if is_file(source) else complete(_from_web(source, options))
+    response = saved_page(source, options) if is_file(source) else complete(_from_web(source, options))
     for remark, count in Counter(response.remarks).items():
         console.say(f"Note: {remark}: {count}")
     try:
@@ -66,21 +65,3 @@ def main(arguments: list[str]) -> int:
 async def _from_web(url: str, options: Mapping[str, Any]) -> Response:
     async with Fetcher(READING_DEFAULTS | dict(options), [url]) as fetcher:
         return await fetcher.get(url, accept=READABLE)
-
-
-def _from_file(source: str, options: Mapping[str, Any]) -> Response:
-    settings = Settings().updated({name: options[name] for name in options.keys() - {"exclude"}})
-    base = urls.resolve(options["base"]) if "base" in options else ""
-    if settings.render or settings.wait_for or settings.iframes:
-        raise UsageError("frames and rendering need a URL, not a file")
-    if base is None:
-        raise UsageError("--base needs a whole URL", "Write it from https:// on.")
-    response = local_response(source, settings.max_size, base, as_page=True)
-    if settings.javascript:
-        from aro.render.inline_frames import SCRIPT_FAILED
-        from aro.render.scripts import run_scripts
-
-        html, failed = run_scripts(response.text, base or None, settings.wait)
-        response.rewrite(html)
-        response.remarks += [SCRIPT_FAILED] * failed
-    return response

@@ -6,9 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from aro import urls
 from aro.app.reading import saved_response
+from aro.errors import UsageError
 from aro.files import atomic_write
 from aro.http.response import Response
+from aro.settings import Settings
 
 
 def is_file(source: str) -> bool:
@@ -36,3 +39,21 @@ def local_response(name: str, max_size: int, url: str = "", *, as_page: bool = F
 def save(text: str, path: Path) -> None:
     with atomic_write(path) as draft:
         draft.write_bytes(f"{text}\n".encode())
+
+
+def saved_page(source: str, options: Mapping[str, Any]) -> Response:
+    settings = Settings().updated({name: options[name] for name in options.keys() - {"exclude"}})
+    base = urls.resolve(options["base"]) if "base" in options else ""
+    if settings.render or settings.wait_for or settings.iframes:
+        raise UsageError("frames and rendering need a URL, not a file")
+    if base is None:
+        raise UsageError("--base needs a whole URL", "Write it from https:// on.")
+    response = local_response(source, settings.max_size, base, as_page=True)
+    if settings.javascript:
+        from aro.render.inline_frames import SCRIPT_FAILED
+        from aro.render.scripts import run_scripts
+
+        html, failed = run_scripts(response.text, base or None, settings.wait)
+        response.rewrite(html)
+        response.remarks += [SCRIPT_FAILED] * failed
+    return response

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 
 class Embedded(Struct, frozen=True):
-    """A value in the page's data: `Parse the <data: QUALIFIER> from the <page> with ARGUMENT`, then `path`."""
+    """A value in a page's data: `Parse the <data: QUALIFIER> from the <page> with ARGUMENT`, then `path`."""
 
-    qualifier: Literal["structured", "js"]
+    qualifier: Literal["structured", "js", "table", "product", "article"]
     argument: str
     path: tuple[str | int, ...] = ()
 
@@ -25,6 +25,8 @@ class Field(Struct, frozen=True):
     is_list: bool = False
     embedded: Embedded | None = None
     item_key: str | None = None
+    path: tuple[str | int, ...] = ()  # in place of a selector: where it is in a record of the draft's `data`
+    may_be_absent: bool = False  # from such a record
 
     @property
     def spec(self) -> str:
@@ -46,3 +48,9 @@ class Draft(Struct, frozen=True):
     rows: str | None = None
     follows: tuple[Follow, ...] = ()
     notes: tuple[str, ...] = ()
+    data: Embedded | None = None  # in place of `rows`: the records, or the one record
+    noun: str | None = None  # what a record stands for, such as "book"
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.rows or (self.data and self.data.qualifier not in ("product", "article")))

@@ -27,6 +27,7 @@ PRINTING = {
     "why": (["why", EXAMPLES / "book-details.aro", f"{SITE}/books/"], ""),
     "runs": (["runs", EXAMPLES / "book-details.aro"], ""),
     "diff": (["diff", EXAMPLES / "book-details.aro"], ""),
+    "new": (["new", f"{SITE}/books/", "--example", "title=The Salt Road"], ""),
     "fetch": (["fetch", f"{SITE}/docs/"], ""),
     "batch": (["batch", "urls.txt"], ""),
     "feed": (["feed", f"{SITE}/feed.xml"], ""),
