@@ -84,9 +84,14 @@ class Document:
     def destinations(self) -> list[str]:
         """`hrefs`, and then every other link by which a browser navigates."""
         tags = self._parser.tags
-        hrefs = [link.attrs.sget("href", _ABSENT) for link in tags("a")]
+        links = tags("a")
+        hrefs = [link.attrs.sget("href", _ABSENT) for link in links]
         if _ABSENT in hrefs:  # an anchor, or a link in SVG
-            hrefs = destinations_of(tags("a"))
+            hrefs = [
+                link.attrs.sget("xlink:href") if href == _ABSENT else href
+                for link, href in zip(links, hrefs, strict=True)
+                if href != _ABSENT or "xlink:href" in link.attrs
+            ]
         # Frames stand in the place of a body, and each search takes a walk through the tree.
         for tag in NAVIGATING_TAGS[:-1] if self._parser.body else NAVIGATING_TAGS:
             if found := tags(tag):

@@ -9,6 +9,8 @@ from aro import urls
 _resolve = lru_cache(maxsize=4096)(urls.resolve)
 _LONGEST_CACHED, _MOST_PER_FOLDER = 500, 2048
 _needs_no_escape = re.compile(r"[\w.:%/-]*", re.ASCII).fullmatch
+# No dot segment, scheme, query or character to escape: such a path is simply appended to its folder.
+_is_plain = re.compile(r"(?:/?[\w-][\w.-]*+)++/?", re.ASCII).fullmatch
 
 
 @lru_cache(maxsize=16)
@@ -56,7 +58,10 @@ class Resolver:
             base = self._root if path[0] == "/" else self._folder
         if len(path) > _LONGEST_CACHED:
             return urls.resolve(path, base)
-        url = _resolve(path, base)
+        if base and base != self._page and _is_plain(path):
+            url = (folder := _resolve("./", base)) and folder + path.removeprefix("/")
+        else:
+            url = _resolve(path, base)
         if url and (base != self._page or base == self._folder):
             if len(self._known) == _MOST_PER_FOLDER:
                 self._known.clear()

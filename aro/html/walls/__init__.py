@@ -143,8 +143,8 @@ def _leads_to_wall(url: str) -> bool:
 
 
 def _has(tag: bytes, count: int, content: bytes) -> bool:
-    """Unlike `bytes.count`, this stops once it has found enough."""
-    return len(content.split(tag, count)) > count
+    """Unlike `bytes.count`, this stops once it has found enough. It starts far from a long <head>."""
+    return len(content.rsplit(tag, count)) > count
 
 
 def _element(tag: bytes, content: bytes) -> bytes:
@@ -160,7 +160,9 @@ def _has_cue(sample: bytes, cues: frozenset[bytes], answer: Answer) -> bool:
         return True
     if not _WEAK_CUES.isdisjoint(words) and re.search(_CUE_PHRASES, b" %b " % letters):
         return True
+    if sample.isascii():
+        return False
     charset = (answer.charset or "utf-8").lower()
-    if sample.isascii() or (charset == "utf-8" and not sample.translate(None, _NO_OTHER_LETTER)):
+    if charset == "utf-8" and not sample.translate(None, _NO_OTHER_LETTER):
         return False
     return bool(re.search(_OTHER_CUES, decode(sample, charset)))
