@@ -183,7 +183,7 @@ class WorkerServer:
         return client
 
     def _submit(self, pages: bytes, executors: int) -> None:
-        self._turns.executors = executors
+        self._turns.executors, self._pipeline.is_shared = executors, executors > 1
         self._pipeline.submit(decode_pages(pages))
 
     async def _close(self) -> None:

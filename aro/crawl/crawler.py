@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 MAX_LEASED = 4096
 COMMIT_SECONDS = 0.25
-_TICK = 0.05
+_TICK = 0.02
 
 
 class Script(Struct, frozen=True):
@@ -216,6 +216,7 @@ class Crawler:
         """False if there is no executor to lease to, as while workers start."""
         settings = self._stages.settings
         executors = self._pool.available(self.local) if self._pool and not self._local_only else [self.local]
+        self._pipeline.is_shared = len(executors) > 1
         most = (
             min(MAX_LEASED, settings.max_pages - self._committer.handled)
             if settings.max_pages

@@ -74,9 +74,10 @@ class Stages(Struct, frozen=True):
 class _Queue:
     """One host's leased pages, and the number of tasks that work through them."""
 
-    __slots__ = ("pages", "tasks")
+    __slots__ = ("listings", "pages", "tasks")
 
     def __init__(self) -> None:
+        self.listings: deque[Page] = deque()  # these go first
         self.pages: deque[Page] = deque()
         self.tasks = 0
 
@@ -91,6 +92,8 @@ class Pipeline:
         self.inspect: Callable[[Page, Response], Outcome | None] | None = (
             None  # may keep a page from handlers
         )
+        self.is_shared = False  # other pipelines work on the same crawl, so pages come in no fixed order
+        self._listing_kinds: set[str] = set()  # those that have led to new pages while it was shared
         self._traps = Traps()
         self._stages = stages
         self._owner = owner
@@ -109,7 +112,7 @@ class Pipeline:
         most = 2 * self._stages.settings.concurrency
         for page in pages:
             queue = self._queues.get(page.host) or self._queues.setdefault(page.host, _Queue())
-            queue.pages.append(page)
+            (queue.listings if page.kind in self._listing_kinds else queue.pages).append(page)
             if queue.tasks < most:
                 queue.tasks += 1
                 self._start(self._work_through(page.host, queue))
@@ -188,9 +191,15 @@ class Pipeline:
         self.rules.admit_redirect(page, target)
 
     async def _work_through(self, host: str, queue: _Queue) -> None:
-        while queue.pages:
-            page = queue.pages.popleft()
-            self._finish(page, await self._process(page))
+        while pages := queue.listings or queue.pages:
+            page = pages.popleft()
+            self._finish(page, result := await self._process(page))
+            # Listings that each lead to the next keep the frontier short. Unless they overtake the other
+            # pages, and their links go out at once, some pipeline runs out of work.
+            if self.is_shared and result.effects and result.effects.links:
+                self._listing_kinds.add(page.kind)
+                if self._results and queue.pages and not queue.listings:
+                    self._deliver()
         queue.tasks -= 1
         if not queue.tasks:
             del self._queues[host]

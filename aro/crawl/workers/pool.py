@@ -124,11 +124,12 @@ class WorkerPool:
         elapsed, computing, handling = (
             after - before for after, before in zip(now, self._since, strict=True)
         )
-        if self._workers or not self.assignment or elapsed < _BUSY_SECONDS:
+        # On a loaded machine, a busy owner gets little processor time, but its handlers still take long.
+        is_busy = max(computing, handling) > _BUSY_SHARE * max(elapsed, _BUSY_SECONDS)
+        if self._workers or not self.assignment or (elapsed < _BUSY_SECONDS and not is_busy):
             return
         self._since = now
-        # On a loaded machine, a busy owner gets little processor time, but its handlers still take long.
-        if max(computing, handling) > _BUSY_SHARE * elapsed and _spare_cores() and has_queued(_BACKLOG):
+        if is_busy and _spare_cores() and has_queued(_BACKLOG):
             if self.assignment.may_start():
                 self._start(min(_spare_cores(), MOST_ADDED))
             else:

@@ -50,6 +50,8 @@ class Worker:
 
     def submit(self, pages: list[Page]) -> None:
         self.notify("submit", encode(pages), self._pool.size)
+        if self._channel:
+            self._channel.flush()  # before the owner's own handlers, or the worker would run out of pages
 
     def confirm(self, kept: list[int], rejected: list[int]) -> None:
         self.notify("confirm", kept, rejected)
