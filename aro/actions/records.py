@@ -78,8 +78,8 @@ class _Spec(Shape):
 
         def refined(match: "Match", call: Piped) -> Value:
             assert call.source
-            value, call.source.node, call.source.attribute = match
-            return refine(value, call)
+            call.source.node, call.source.attribute = match.node, match.attribute
+            return refine(match.value, call)
 
         def first_refined(node: "Node", call: Piped) -> Value:
             match = chosen.first_match(node)

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from aro.errors import AroError, shorten
 from aro.html.document import Node
@@ -13,7 +14,7 @@ from aro.html.xml_tree import attribute_of
 MAX_LENGTH = 4096
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True, gc=False):
     """A value, with the node that has it and, unless it is that node's text, the attribute's name.
 
     A value that XPath computed has no node.

@@ -82,13 +82,14 @@ def _path(path: Path) -> Compiled:
 
     def first(context: Context) -> Item | None:
         page = context.page
-        item: Item | None = page.root if start else context.item
+        starts = start(context) if start else [context.item]
+        item: Item | None = starts[0] if len(starts) == 1 else None
         for walk, following in pairs:
             if item is not None:
                 item = walk.first(item, following, page)
         return item
 
-    has_first = path.start in (None, Root()) and all(walk.can_go_first for walk in every)
+    has_first = all(walk.can_go_first for walk in every)
     if isinstance(path.start, Root):
         return Compiled(list, _once_a_page(nodes), None, _once_a_page(first) if has_first else None)
 

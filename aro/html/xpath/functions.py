@@ -6,6 +6,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from aro.html.xml_tree import attribute_of
 from aro.html.xpath.tree import Attribute, Item, Page, ancestors_or_self, qualified_name, string_value
 
@@ -13,11 +15,11 @@ _WORD = re.compile(r"[^ \t\r\n]+")
 _NUMBER = re.compile(r"[ \t\r\n]*+-?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?[ \t\r\n]*+")
 
 
-class Context:
-    __slots__ = ("item", "page", "position", "size")
-
-    def __init__(self, item: Item, position: int, size: int, page: Page) -> None:
-        self.item, self.position, self.size, self.page = item, position, size, page
+class Context(Struct, gc=False):
+    item: Item
+    position: int
+    size: int
+    page: Page
 
 
 def to_number(text: str) -> float:

@@ -17,6 +17,7 @@ _CSS_OPERATORS = {"=": "=", "contains": "*=", "starts-with": "^="}
 # In SVG, Lexbor takes `xlink:href` for `href`, and so on.
 _ALSO_PREFIXED = names("actuate arcrole href lang role show space title type xlink")
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+_TAG_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,99}")  # as long as `tags` takes
 
 
 class Predicate(NamedTuple):
@@ -62,6 +63,7 @@ class Walk:
             settled = [index for index, each in enumerate(conditions) if _is_settled_by_css(each)]
             predicates = [each for index, each in enumerate(predicates) if index not in settled]
         self._predicates = predicates
+        self._tag = step.test.lower() if _TAG_NAME.fullmatch(step.test) else None
 
     def results(self, starts: list[Item], page: Page) -> list[Item]:
         if len(starts) == 1 and not self._counts_siblings:
@@ -89,6 +91,10 @@ class Walk:
 
     def first(self, start: Item, following: "Walk | None", page: Page) -> Item | None:
         """The first result, if it is plain that no later one can lead `following` to an earlier node."""
+        if self._axis == "child" and not self._predicates:
+            eldest = start.first_child
+            if eldest is None or self._fits[page.is_xml](eldest):
+                return eldest  # as is usual for `text()`
         if self._css and not self._predicates and not isinstance(start, Attribute):
             found: Item | None = start.css_first(self._css[page.is_xml])
             if found is not None and found.mem_id == start.mem_id:
@@ -120,6 +126,8 @@ class Walk:
         page.tick()
         if not isinstance(start, Attribute):
             if self._css:
+                if self._css[0] == self._tag and start is page.root and not page.is_xml:
+                    return start.parser.tags(self._css[0])  # twice as fast as a selector
                 found = start.css(self._css[page.is_xml])
                 return found[1:] if found and found[0].mem_id == start.mem_id else found
             if name := self._attribute:
