@@ -15,6 +15,7 @@ import msgspec
 from msgspec.structs import replace
 
 from aro.actions import built_in
+from aro.app.installed import installed_plugins
 from aro.errors import AroError, UsageError
 from aro.registry import Entry, Registry
 from aro.runtime.actions import origin
@@ -22,13 +23,11 @@ from aro.runtime.call import Call, Piped
 from aro.shapes import ANY
 from aro.values import Fields, Value
 
-GROUP = "aro.plugins"
-
 
 def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
     """The built-in entries, those of installed plugins, and those of the given files or registries."""
     registry = built_in()
-    installed = list(_installed())
+    installed = installed_plugins()
     added = Registry()
     registry.plugins = [*dict.fromkeys(plugins), *[None] * len(installed)]
     for name, load in [*installed, *map(_loader, dict.fromkeys(plugins))]:
@@ -48,20 +47,6 @@ def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
     for table, entries in added.tables.items():
         registry.tables[table].update(entries)
     return registry
-
-
-def transports_of(plugins: Iterable[str | Registry]) -> list[Callable[[Any], Any]]:
-    """For a command that runs no script, and so need not load the built-in entries unless it has plugins."""
-    return vocabulary(plugins).transports if plugins or any(_installed()) else []
-
-
-def _installed() -> Iterator[tuple[str, Callable[[], object]]]:
-    # importlib.metadata would add a fifth to every start, so it is asked only if there is something to find.
-    declarations = (file for folder in sys.path for file in Path(folder).glob("*-info/entry_points.txt"))
-    if any(f"[{GROUP}]".encode() in file.read_bytes() for file in declarations):
-        from importlib.metadata import entry_points
-
-        yield from ((point.name, point.load) for point in entry_points(group=GROUP))
 
 
 def _loader(plugin: str | Registry) -> tuple[str, Callable[[], object]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from aro.app.flags import state_folder
+from aro.app.installed import installed_plugins
 from aro.errors import AroError, of_the_command
 from aro.files import translate_os_errors
 from aro.http.errors import FetchError
@@ -25,14 +26,17 @@ class Fetcher:
     ) -> None:
         """`options` are converted flags. The URLs in `named` are the user's own, so they may be private."""
         from aro.app.network import connect
-        from aro.app.plugins import transports_of
         from aro.render.renderer import Renderer
 
         named = list(named)
         self.trusted = TrustedInputs()
         self.trusted.add_urls(named)
         self.settings = Settings().updated(options)
-        transports = registry.transports if registry else transports_of(options.get("plugin", ()))
+        if not registry and (options.get("plugin") or installed_plugins()):  # it loads all the verbs too
+            from aro.app.plugins import vocabulary
+
+            registry = vocabulary(options.get("plugin", ()))
+        transports = registry.transports if registry else ()
         self.client = connect(
             options, self.trusted, named, folder=state_folder(options), resumed=False, transports=transports
         )

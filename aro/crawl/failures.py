@@ -1,6 +1,5 @@
 """What a response or an error means for the page that was asked for."""
 
-from aro.html.addresses import is_login_address
 from aro.html.walls import Wall
 from aro.http.errors import TRANSIENT_STATUSES, FetchError, HostUnavailable, Skipped
 from aro.http.response import Response
@@ -38,10 +37,16 @@ def outcome_of(error: FetchError, url: str, redirects: list[str]) -> Outcome:
         return Outcome(
             "failed", error.reason, error.detail, hint=error.hint, cause="lost", transient=transient
         )
-    # A login page is often on another host, or closed to crawlers.
-    if redirects and is_login_address(redirects[-1]) and not is_login_address(url):
+    if redirects and _leads_to_login(url, redirects[-1]):
         return Outcome("failed", Wall.LOGIN.value, f"at {redirects[-1]}", cause="denied")
     return Outcome("skipped", error.reason, error.detail, hint=error.hint)
+
+
+def _leads_to_login(url: str, target: str) -> bool:
+    """A login page is often on another host, or closed to crawlers."""
+    from aro.html.addresses import is_login_address
+
+    return is_login_address(target) and not is_login_address(url)
 
 
 def is_login_redirect(outcome: Outcome) -> bool:

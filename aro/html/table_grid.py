@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from aro.html.document import Node
-from aro.html.selectors import selector
 
 _SPAN = re.compile(r"\s*\+?([0-9]{1,6})")
 _MAX_COLSPAN = 1000
@@ -21,7 +20,7 @@ def grid(table: Node) -> list[Row] | None:
     """The table's rows, or None if spans or ragged rows make the grid dwarf the table itself."""
     rows: list[Row] = []
     allowed, filled = _FREE_SLOTS, 0
-    for group in selector("> thead, > tbody, > tfoot").nodes(table):
+    for group in (child for child in table.iter() if child.tag in ("thead", "tbody", "tfoot")):
         group_rows = [Row(child, {}) for child in group.iter() if child.tag == "tr"]
         for index, row in enumerate(group_rows):
             column = 0

@@ -2,7 +2,6 @@
 
 import re
 
-from aro.html.addresses import is_login_address
 from aro.http.response import Response
 
 _PASSWORD_FIELD = re.compile(
@@ -22,6 +21,8 @@ _TOKEN_PATH = re.compile(
 
 def is_login(method: str, url: str, body: bytes) -> bool:
     """A GET of a token counts too: it is safe to repeat, and its answer goes stale."""
+    from aro.html.addresses import is_login_address
+
     if _PASSWORD_FIELD.search(body) or is_login_address(url):
         return True
     return bool(

@@ -16,7 +16,6 @@ from aro.http.response import Response
 from aro.render.blocklist import Blocked, blocklist
 from aro.render.frames import framed_body, is_hidden, may_run_scripts
 from aro.render.locating import Located, locate, spliced
-from aro.render.scripts import run_scripts
 from aro.settings import Settings
 
 MAX_FRAMES = 20
@@ -68,6 +67,8 @@ class _Inliner:
 
     async def scripted(self, html: str, url: str | None) -> str:
         if self._settings.javascript:
+            from aro.render.scripts import run_scripts
+
             html, failed = await asyncio.to_thread(run_scripts, html, url, self._settings.wait)
             self._page.remarks += [SCRIPT_FAILED] * failed
         return html

@@ -1,7 +1,7 @@
 """Where scripts and iframes stand in a page's source, so that the rest of it can stay as it is."""
 
+import os
 import re
-import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ def locate(html: str, url: str | None, tag: str) -> tuple[list[Located], str | N
     if not opening.search(html):
         return [], url
     # The parser keeps no offsets, so each tag carries its own. It also knows which are only text.
-    mark = f"at-{secrets.token_hex(8)}"
+    mark = f"at-{os.urandom(8).hex()}"
     marks = re.compile(rf" {mark}=\d+ ")
     document = Document(opening.sub(lambda at: f"{at[0]} {mark}={at.start()} ", html), url, scripting=True)
     closing = re.compile(rf"</{tag}(?=[\s/>])[^>]*+>?", re.I | re.A)
