@@ -48,7 +48,10 @@ class LineWriter:
         return self._line([self._cell(value, self._in_row) for value in values])
 
     def _cell(self, value: Value, special: re.Pattern[str]) -> str:
-        if type(value) is str:
+        if type(value) is str and len(value) > len("false") and value[0].isalpha():
+            # Most text, which can be no formula, number or truth value.
+            text, needs_quotes = value, value[-1].isspace() or bool(special.search(value))
+        elif type(value) is str:
             text = value if self._raw else inert(value)
             needs_quotes = bool(special.search(text) or _needs_quotes_as_text(text)) if text else self.exact
         else:
