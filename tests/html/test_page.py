@@ -52,6 +52,16 @@ def test_cached_links_resolve_as_any_other(href, base):
     assert Resolver(base).target(href) == urls.resolve(href, base)
 
 
+@pytest.mark.parametrize(
+    "base", [URL, "http://a/", "HTTP://A:80/b/../c/d", "http://u@a:8/b/c", "about:blank"]
+)
+@pytest.mark.parametrize(
+    "href", ["c.html", "/c-1/d_2/", "c/d.e", "c/../d", "c/.", "c//d", "//c/d", "c..", "é"]
+)
+def test_plain_paths_resolve_as_any_other(href, base):
+    assert Resolver(base).target(href) == urls.resolve(href, base)
+
+
 @given(
     st.sampled_from([b"", b"\xef\xbb\xbf", b"<meta charset=utf-8>", b"<meta charset=latin1>"]),
     st.lists(st.sampled_from([b"a", b"<b>", b"\xc3", b"\xa9", b"\xe2\x82", b"\xff", b"&amp;"])).map(b"".join),
