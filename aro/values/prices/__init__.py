@@ -10,7 +10,7 @@ from aro.values.prices.amounts import Amount, find_amounts
 from aro.values.prices.marked import Marked
 from aro.values.prices.worth import Unclear, worth
 
-__all__ = ["Marked", "Unclear", "currency_sign", "read_price"]
+__all__ = ["Marked", "Unclear", "candidates", "currency_sign", "read_price"]
 
 # Each narrows down the amounts of a text, unless it would leave none.
 _PREFERENCES: tuple[Callable[[Amount], object], ...] = (
@@ -26,7 +26,7 @@ _PREFERENCES: tuple[Callable[[Amount], object], ...] = (
 
 def read_price(text: Marked, language: str | None) -> Number | None:
     """None if the text has no price. Raises `Unclear` if it could mean several."""
-    if not (amounts := _candidates(text, language)):
+    if not (amounts := candidates(text, language)):
         return 0 if labels.is_free(text.text) else None
     first, *others = amounts
     value = worth(first, language, text.is_shown)
@@ -41,14 +41,14 @@ def read_price(text: Marked, language: str | None) -> Number | None:
 
 def currency_sign(text: Marked, language: str | None) -> tuple[Sign | None, bool]:
     """The sign of the text's price, or the sign that is all of the text; and whether it has a price."""
-    if amounts := _candidates(text, language):
+    if amounts := candidates(text, language):
         return amounts[0].sign, True
     written = folded(text.text).strip(" .")
     sign = sign_before(written) or sign_after(written)
     return sign if sign and sign.text == written else None, False
 
 
-def _candidates(text: Marked, language: str | None) -> list[Amount]:
+def candidates(text: Marked, language: str | None) -> list[Amount]:
     found = find_amounts(text, language)
     has_sign = any(amount.sign and not amount.sign.weak for amount in found)
     amounts = [

@@ -28,6 +28,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _NAMES_PRICE = re.compile(rf"\b(?:{_PRICE}|{_CURRENT}|{_SECONDARY})\b", re.IGNORECASE)
+_ENDS_IN_PRICE = re.compile(rf"\b(?:{_PRICE})(?:\W*[:：]|(?<=\w{{5}}))\W*$", re.IGNORECASE)
 _SAVING_AFTER = re.compile(r" ?(?:%|(?:off|discount|rabatt|gespart|cashback|coupon)\b)", re.IGNORECASE)
 _EXTRA_AFTER = re.compile(r" ?(?:shipping|delivery|postage|versand\w*|pfand|rrp|msrp|uvp)\b", re.IGNORECASE)
 _PER = re.compile(rf"[ *]*(?:/|(?:per|pro|par|je|за) ) ?(?:{WORD}|$)", re.IGNORECASE)
@@ -61,6 +62,11 @@ def is_secondary(amount: Amount) -> bool:
 
 def is_current(amount: Amount) -> bool:
     return _label(amount) == "current"
+
+
+def names_price(amount: Amount) -> bool:
+    """Whether a word such as `Price:` stands just before it."""
+    return _ENDS_IN_PRICE.search(amount.before[-_REACH:]) is not None
 
 
 def is_rate(amount: Amount) -> bool:

@@ -1,0 +1,119 @@
+"""The prices that a shopper sees, ranked by how likely each is to be the one to pay."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from aro.extract.product import words
+from aro.extract.product.layout import Box, Layout
+from aro.extract.shop_text import marked
+from aro.html.text import text_of
+from aro.values.currencies import Sign
+from aro.values.numerals import Number
+from aro.values.prices import Unclear, candidates, labels, read_price
+from aro.values.prices.amounts import Amount, find_amounts
+
+_NUMBER = re.compile(r"\d[\d.,]*")
+_LONGEST = 80  # characters in a price with its label
+_LONGEST_PHRASE = 200
+_MOST_READ = 60
+_NAMING_LEVELS = 4
+SURE = 3.0  # the score of a price that is named as one, and stands near the product's heading
+
+
+@dataclass
+class ShownPrice:
+    value: Number
+    sign: Sign | None
+    score: float
+    is_former: bool
+    box: Box
+
+
+def shown_prices(layout: Layout, language: str | None) -> list[ShownPrice]:
+    boxes = dict.fromkeys(box for _, box in layout.own_matches(_NUMBER) if _may_be_price(box))
+    found: dict[Box, ShownPrice | None] = {}
+    for box in sorted(boxes, key=layout.distance)[:_MOST_READ]:
+        if (whole := _with_label(box, layout, language)) not in found:
+            found[whole] = _read(box, whole, layout, language)
+    prices = sorted(filter(None, found.values()), key=lambda price: price.box.start)
+    for first, second in zip(prices, prices[1:], strict=False):
+        _compare(first, second)
+    return sorted(prices, key=lambda price: (price.is_former, -price.score))
+
+
+def _may_be_price(box: Box) -> bool:
+    if box.size > _LONGEST_PHRASE and not box.children:
+        return False
+    near = takewhile(lambda outer: outer is box or outer.size < _LONGEST, box.outwards(_NAMING_LEVELS))
+    return box.size < 30 or any(outer.has_price or words.PRICE_NAME.search(outer.names) for outer in near)
+
+
+def _with_label(box: Box, layout: Layout, language: str | None) -> Box:
+    """The largest element that adds only a sign, cents or a few words to the amount in `box`."""
+    for outer in list(box.outwards(6))[1:]:
+        if outer.size > _LONGEST or outer is layout.heading or outer.is_struck != box.is_struck:
+            break
+        if layout.heading and outer.holds(layout.heading):
+            break
+        if outer.size > box.size:
+            if outer.is_hidden != box.is_hidden or any(child.is_struck for child in outer.children):
+                if not box.is_struck and box.size > 4 and box.has_price:
+                    break
+            if len(find_amounts(marked(text_of(outer.node), outer.node), language)) != 1:
+                break
+        box = outer
+    return box
+
+
+def _read(box: Box, whole: Box, layout: Layout, language: str | None) -> ShownPrice | None:
+    if whole.size > _LONGEST_PHRASE:
+        return None
+    text = marked(text_of(whole.node), whole.node)
+    try:
+        value = read_price(text, language)
+    except Unclear:
+        return None
+    if not value:
+        return None
+    amount = candidates(text, language)[0]
+    inner = [each for each in box.outwards(8) if whole.holds(each)]
+    own = " ".join(f"{each.tag} {each.names}" for each in inner)
+    outer = takewhile(lambda each: each.size < _LONGEST_PHRASE, whole.outwards(_NAMING_LEVELS))
+    around = " ".join([own, *(each.names for each in outer)])
+    is_named = bool(words.PRICE_NAME.search(around)) or labels.names_price(amount)
+    has_sign = amount.sign is not None and not amount.sign.weak
+    if not (
+        has_sign or words.PRICE_NAME.search(own) or (is_named and amount.sign) or labels.names_price(amount)
+    ):
+        return None
+    is_current = bool(words.CURRENT_NAME.search(own)) or labels.is_current(amount)
+    is_former = box.is_struck or (bool(words.FORMER_NAME.search(own)) and not is_current)
+    score = 2 + 3 * is_named + has_sign + 0.7 * is_current - layout.distance(whole)
+    score -= _doubt(amount, around, inner) + 0.5 * bool(words.USUAL_NAME.search(own))
+    return ShownPrice(value, amount.sign, score, is_former, whole)
+
+
+def _doubt(amount: Amount, names: str, boxes: list[Box]) -> float:
+    """How much speaks for a charge, an instalment, a variant's price or a number in a sentence."""
+    wordiness = len(amount.before.split()) + len(amount.after.split())
+    return (
+        3 * labels.is_secondary(amount)
+        + 2 * labels.is_rate(amount)
+        + 1.5 * labels.is_before_tax(amount)
+        + 2.5 * amount.before.rstrip().endswith("+")
+        + 2.5 * bool(words.EXTRA_NAME.search(names))
+        + 3 * boxes[0].is_hidden
+        + 2 * any(box.tag in ("option", "label") or (box.tag == "a" and box.link) for box in boxes)
+        + min(0.3 * max(wordiness - 3, 0), 2)
+        + (amount.sign is None)
+    )
+
+
+def _compare(first: ShownPrice, second: ShownPrice) -> None:
+    """Of two prices side by side, a style sheet may strike the dearer through."""
+    if second.box.start - first.box.end > 15 or first.is_former or second.is_former:
+        return
+    low, high = sorted((first, second), key=lambda price: price.value)
+    if 0.3 * high.value < low.value < high.value and 0 <= high.score - low.score < 1:
+        low.score, high.score = high.score + 0.01, low.score

@@ -1,0 +1,123 @@
+"""The words that shops use, in their text and in the names of their classes."""
+
+import re
+
+
+def _phrases(pattern: str) -> re.Pattern[str]:
+    """Whole words, except in scripts that are written without spaces."""
+    letter = r"[^\W\d_\u0e00-\u0eff\u2e80-\ud7ff]"
+    return re.compile(
+        rf"(?<!{letter})(?:{pattern})(?:(?!{letter})|(?<!{letter}))", re.IGNORECASE | re.MULTILINE
+    )
+
+
+def _names(pattern: str) -> re.Pattern[str]:
+    """For `Box.names`, whose words are in lower case and separated by spaces."""
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+BUY = _phrases(
+    r"add (?:\w+ )?to (?:\w+ )?(?:cart|bag|basket|trolley|order)|buy|order now|pre-?order|purchase|bid"
+    r"|in den (?:warenkorb|einkaufswagen)|zum warenkorb|kaufen|(?:vor)?bestellen|au panier|j'achète|acheter"
+    r"|commander|(?:al|a la|a mi) (?:carr(?:it)?o|cesta|bolsa)|compra(?:r|lo)?|(?:al|nel) carrello|acquista"
+    r"|(?:ao|no|à) (?:carrinho|cesto|sacola)|winkel(?:wagen|mand)(?:je|tje)?(?<!^winkelwagen)|kopen|bestel"
+    r"|i (?:varu|kund|handle|indkøbs)?(?:korg|kurv|vagn)(?:en)?|köp|kjøp|køb|ostoskoriin|osta|do koszyka|kup"
+    r"|do košíku|do košíka|koupit|kúpiť|kosárba|[îi]n co[șşs]|cumpără|v košarico|u (?:košaricu|korpu)|kupi"
+    r"|į krepšelį|pirkti?|grozam|ielikt grozā|ostukorvi|sepete ekle|satın al|στο καλάθι|αγορά|в корзину|купить"
+    r"|заказать|купити|(?:до|в|у) кошика?|купи|в количката|[أا]ضف (?:إلى |الى |ل)\w+|اشتر\w*|افزودن به سبد"
+    r"|הוס\w+ לסל|vào giỏ|mua ngay|beli|ke keranjang|ใส่ตะกร้า|ซื้อ|[加放]入購物車|加入购物车|購買|购买|カートに|購入"
+    r"|かごに|장바구니 담기|구매"
+)
+# How one buys from a classified advertisement or a comparison site.
+CONTACT_SELLER = _phrases(
+    r"(?:contact|message|call|e-?mail|chat with) (?:the )?(?:seller|supplier|dealer|advertiser|owner)|^reply$"
+    r"|make (?:an )?offer|(?:send|show) (?:message|phone|number|inquiry|enquiry)|(?:go to|visit) (?:shop|store)"
+    r"|nachricht (?:senden|schreiben)|(?:anbieter|verkäufer) kontaktieren|zum (?:shop|angebot)"
+    r"|contacter le vendeur|envoyer un message|contactar|contatta|enviar mensa\w+|wyślij wiadomość"
+    r"|написать|показать (?:телефон|номер)|в магазин"
+)
+SOLD_OUT = _phrases(
+    r"(?:out[ -]of|not in|no) stock|sold[ -]?out|unavailable|(?:not|no longer) (?:currently )?available"
+    r"|discontinued|(?:has|is|been) sold|^sold$|(?:listing|auction|bidding|sale) (?:has |was )?ended"
+    r"|(?:notify|e-?mail) me when|ausverkauft|vergriffen|^verkauft$"
+    r"|nicht (?:mehr )?(?:verfügbar|lieferbar|vorrätig|auf lager|erhältlich)|rupture|épuisée?|indisponible"
+    r"|(?:non|plus|pas) (?:disponibi?le|en stock)|agotad[oa]|(?:sin|sem|fuera de) (?:stock|existencias|estoque)"
+    r"|no (?:está )?disponible|esaurit[oa]|esgotad[oa]|indisponível|não disponível|fora de estoque|uitverkocht"
+    r"|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)|slutsåld|slut i lager|(?:ej|inte) i lager|udsolgt"
+    r"|utsolgt|ikke på lager|loppuunmyyty|ei varastossa|niedostępn\w|brak (?:w magazynie|towaru|na stanie)"
+    r"|wyprzedan\w|vyprodáno|vypredané|(?:není|nie je) sklad[eo]m|nedostupn\w+|elfogyott|nincs (?:raktáron|készleten)"
+    r"|epuizat|indisponibil|ni na zalogi|ra[sz]prodano|nema na (?:zalihi|stanju)|išparduota|nav pieejam\w"
+    r"|tükendi|stokta yok|εξαντλ\w+|μη διαθέσιμο|нет (?:в наличии|на складе|в продаже)|распродан\w?"
+    r"|снят с (?:продажи|производства)|закончился|немає в наявності|изчерпан\w?|غير متوفر|نفذت الكمية|ناموجود"
+    r"|אזל|hết hàng|stok habis|สินค้าหมด|售完|售罄|缺[货貨]|无货|已下架|在庫(?:切れ|なし)|売り切れ|品切れ|完売|품절"
+)
+IN_STOCK = _phrases(
+    r"in[ -]stock|available|\d+ left|ready to ship|(?:ships|dispatched) (?:in|within|today)|back-?order"
+    r"|pre-?order|low stock|auf lager|lieferbar|verfügbar|vorrätig|lagernd|versandfertig|en stock|disponibi?le?s?"
+    r"|hay existencias|disponível|em (?:estoque|stock)|op voorraad|leverbaar|i lager|på lager|varastossa"
+    r"|dostępn[ya]|w magazynie|sklad[eo]m|na sklade|raktáron|készleten|[îi]n stoc|na (?:zalogi|zalihi|stanju)"
+    r"|dobavljivo|dostupno|sandėlyje|pieejam[as]|laos|stokta|διαθέσιμο|в наличии|на складе|в наявності"
+    r"|в наличност|متوفر|موجود|במלאי|còn hàng|tersedia|มีสินค้า|[有现現][货貨]|有庫存|在庫あり|재고 있음"
+)
+STOCK_LABEL = _phrases(
+    r"availability|stock|status|verfügbarkeit|disponibili\w+|beschikbaarheid|dostępność|dostupnos\w|наличие"
+)
+# A remark about one size, one branch or one way of delivery.
+PARTLY = _phrases(r"sizes?|colou?rs?|stores?|pick ?up|collect\w*|delivery|shipping|if|filiale|magasin|tienda")
+
+SKU_LABEL = _phrases(
+    r"sku|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order|listing|ad|post|web)\.? ?"
+    r"(?:code|number|no|nr|id|ref|#)|ref(?:erence|erencia|erência|erenz)?|réf(?:érence)?|riferimento"
+    r"|(?:art(?:ikel)?|bestell|produkt|vare|anzeigen?|tuote)[. -]{0,2}(?:nummer|numero|nr|id|code|koodi)"
+    r"|(?:c[oó]d(?:e|igo|ice)?|k[oó]d|numero|numéro|n[°º])\.?(?: d[eou]l?| de l')? ?"
+    r"(?:produ\w+|prodotto|art\w*|oggetto|objet|towaru|zboží|tovaru)|c[oó]d(?:igo|ice)?|k[oó]d|^code"
+    r"|(?:produkta|preces|prekės|ürün|stok) kod\w+|tootekood|cikkszám|šifra(?: artikla| proizvoda| izdelka)?"
+    r"|(?:nr|numer) katalogowy|katalogové číslo|indeks|symbol|артикул|арт|код(?: товар[ау]| продукта)?"
+    r"|номер объявления|κωδικός(?: προϊόντος)?|מק\"ט|رمز المنتج|کد (?:کالا|محصول)|mã (?:sản phẩm|sp|hàng)"
+    r"|รหัสสินค้า|商品(?:番号|コード|编号|編號|貨號)|品番|[货貨][号號]|상품(?:코드|번호)"
+)
+PART_LABEL = _phrases(r"mpn|(?:model|part)(?: (?:number|no|code))?|modell?o?|modèle|модель|型[番号號]")
+NOT_THIS_CODE = _phrases(
+    r"promo\w*|coupon|discount|use|with|zip|post(?:al)?|vat|tax|fiscale|hs|colou?r|tel|qr|bar|manufacturer"
+)
+GTIN_LABEL = _phrases(r"(?:gtin|ean|upc|isbn|jan)(?:[- ]?1[234](?!\d))?(?:[ -]code)?|barcode|штрих-?код")
+BRAND_LABEL = _phrases(
+    r"brand|manufacturer|marke|hersteller|marque|fabricante?|marca|produttore|merk|varumärke|mærke|marka|márka"
+    r"|producent|značka|výrobce|proizvajalec|бренд|производитель|виробник|品牌|ブランド|メーカー|브랜드"
+)
+OTHER_PRODUCTS = _phrases(
+    r"(?:related|similar|recommended|other|more|popular|featured) (?:products|items|ads|listings|books)"
+    r"|(?:may|might|customers|people) also|also (?:bought|viewed|like)|recently viewed|bought together"
+    r"|goes well with|complete the look|ähnliche \w+|kauften auch|auch gefallen|zuletzt angesehen|similaires"
+    r"|aimerez aussi|relacionados|similares|también te|correlati|simili|gerelateerde|podobne|похожие"
+    r"|также покупают|с этим товаром|相[关關]商品|関連商品"
+)
+
+PRICE_NAME = re.compile(r"price|preis|prix|precio|prezzo|preco|prijs|\b(?:pris|cena|fiyat|cost|prc|amount)\b")
+CURRENT_NAME = _names(
+    r"(?:sale|special|final|current|now|new|our|actual|offer|promo|selling|main|ins)(?:price)?"
+)
+FORMER_NAME = _names(
+    r"(?:old|was|before|previous|prev|compare|original|list|retail|rrp|msrp|mrp|uvp|strike\w*|crossed|market)"
+    r"(?:price)?|price(?:old|was)|line through|barre|streichpreis|antes"
+)
+USUAL_NAME = _names(r"regular|standard|normal|base")
+EXTRA_NAME = _names(
+    r"sav(?:e|ings?)|ship(?:ping)?|delivery|instal+ments?|month(?:ly)?|financ\w+|credit|klarna|afterpay|affirm"
+    r"|per|points|bonus|coupon|warranty|addon|member|tier|excl\w*|subtotal|deposit|fee|banner|announcement"
+)
+STOCK_NAME = re.compile(r"stock|availab|inventory|sold ?out|disponib|verfueg|voorraad")
+OPTION_NAME = _names(
+    r"options?|swatch(?:es)?|sizes?|variants?|badges?|tooltip|modal|popup|pickup|error|template"
+)
+BUY_NAME = re.compile(r"add ?(?:to|2)? ?(?:cart|bag|basket)|\b(?:buy|atc)\b|cart add|to ?(?:cart|basket)")
+BUTTON_NAME = re.compile(r"btn|button")
+SKU_NAME = _names(r"sku|(?:product|item|article) (?:code|number|ref|reference)|articul|artikelnummer")
+BRAND_NAME = _names(r"(?:product (?:\w+ )?)(?:brand|vendor|manufacturer)|^brand(?: name)?$")
+DESCRIPTION_NAME = _names(r"description|desc|beschreibung|descripcion|descrizione")
+TITLE_NAME = _names(r"title|name|heading")
+NEIGHBOUR_NAME = re.compile(
+    r"related|recommend|up ?sell|cross ?sell|similar|\balso\b|recently|viewed|suggest|bought together"
+    r"|mini ?(?:cart|basket|bag)|cart (?:drawer|dropdown|total|summary|preview)|(?:header|side) cart"
+    r"|breadcrumb|mega ?menu|\b(?:cookie|newsletter)|^(?:site |page )?(?:footer|header)$"
+)
