@@ -167,6 +167,15 @@ class Placeholders:
 
         return _encoded(self._pattern.sub(replacement, _decoded(data)))
 
+    def pack_value(self, value: str) -> bytes:
+        """As `pack`, for a value that stands alone. However short it is, it is no secret by chance."""
+        name = self.name_for(value)
+        return self.pack(value.encode()) if name is None else f"{_PREFIX}{name}__".encode()
+
+    def name_for(self, value: str) -> str | None:
+        """The name of the secret that has this value."""
+        return next((name for name, known in self._values.items() if known == value.strip()), None)
+
     def unpack(self, data: bytes, *, own: bool = True) -> bytes:
         """Data that may not be our `own` gets only the secrets that the script has read."""
 

@@ -27,10 +27,18 @@ class Secrets:
         self._spellings: set[str] = set()
         self._urls: set[tuple[str, str, bool]] = set()  # up to the path, the rest, and if longer URLs count
         self._variables: set[tuple[str, str]] = set()
+        self._typed: set[str] = set()
 
     def add(self, secret: str) -> None:
         if len(secret) >= _SHORTEST:
             self._spellings |= _spellings(secret)
+
+    def add_typed(self, password: str) -> None:
+        """What a browser step types as a password is a secret, wherever it came from."""
+        self.add(password)
+        if not self.placeholders.name_for(password):
+            self._typed.add(password)
+            self.placeholders.add(f"typed_password_{len(self._typed)}", password)
 
     def add_variable(self, name: str, value: str) -> None:
         if (name, value) in self._variables:

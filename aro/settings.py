@@ -22,6 +22,7 @@ from aro.shapes import (
     is_text,
     whole,
 )
+from aro.steps import Steps
 from aro.values import Value, plain, text
 
 
@@ -43,6 +44,9 @@ class Settings(Struct, frozen=True):
     cache_ttl: float | None = None
     render: bool = False
     wait_for: str | None = None
+    steps: Steps = ()
+    start_steps: Steps = ()  # those of a Crawl, which are for its start URLs
+    screenshot: str | None = None
     javascript: bool = False
     wait: int = 0
     iframes: bool = False
@@ -58,12 +62,19 @@ class Settings(Struct, frozen=True):
         return structs.replace(self, **{name: named[name] for name in named.keys() & self.__struct_fields__})
 
     @property
+    def renders(self) -> bool:
+        return bool(self.render or self.wait_for or self.steps or self.screenshot)
+
+    @property
     def changes_pages(self) -> bool:
-        return bool(self.render or self.wait_for or self.javascript or self.iframes)
+        return self.renders or self.javascript or self.iframes
+
+    def unrendered(self) -> Self:
+        return structs.replace(self, render=False, wait_for=None, steps=(), screenshot=None)
 
     def as_served(self) -> Self:
         """These settings, for a response that is wanted as the server sent it."""
-        return structs.replace(self, render=False, wait_for=None, javascript=False, iframes=False)
+        return structs.replace(self.unrendered(), javascript=False, iframes=False)
 
 
 def _header_value(value: Value) -> str:
@@ -80,7 +91,7 @@ def _headers(value: Value) -> dict[str, str]:
 
 
 HEADERS = Shape("an object of header names and values", is_object, _headers)
-_FILE = Shape("the name of a file", lambda value: is_text(value) and value != "" and "\0" not in value)
+FILE = Shape("the name of a file", lambda value: is_text(value) and value != "" and "\0" not in value)
 SCOPE = Choice("path", "host", "domain", "any")
 
 REACH_OPTIONS = {
@@ -94,7 +105,7 @@ REACH_OPTIONS = {
 }
 PAGE_OPTIONS = {
     "render": Option(SWITCH, "Read HTML pages as Chromium shows them, once their scripts have run."),
-    "wait-for": Option(Shape("a CSS selector", is_text), "Render, and wait until this CSS selector matches."),
+    "wait-for": Option(Shape("a selector", is_text), "Render, and wait until this selector matches."),
     "javascript": Option(SWITCH, "Run a page's inline scripts without a browser, and keep what they write."),
     "wait": Option(
         whole(0, 600_000), "With `javascript`, fire the timers of this many milliseconds (default 0)."
@@ -103,7 +114,7 @@ PAGE_OPTIONS = {
     "iframe-scope": Option(
         Choice("origin", "any"), "Read frames from the page's `origin` (the default) or `any`."
     ),
-    "blacklist-file": Option(_FILE, "A file of more hosts that frames and rendered pages may not request."),
+    "blacklist-file": Option(FILE, "A file of more hosts that frames and rendered pages may not request."),
 }
 REQUEST_OPTIONS = {
     "concurrency": Option(whole(1, 256), "Requests at once to one host (default 4)."),

@@ -17,6 +17,7 @@ from aro.actions.link_finding import (
 from aro.actions.markup import SELECTOR
 from aro.actions.request import FETCH_OPTIONS
 from aro.actions.sending import SEND_OPTIONS, Payload, with_query
+from aro.actions.steps import SCREENSHOT, prepared, queued_with, steps_option
 from aro.actions.submit import FORM_OPTIONS, form_or_urls, leaves_its_origin
 from aro.effects import HTML, Links
 from aro.errors import AroError
@@ -80,6 +81,7 @@ _FOLLOW_OPTIONS = {
     **SEND_OPTIONS,
     **FORM_OPTIONS,
     "render": PAGE_OPTIONS["render"],
+    "steps": steps_option("Render these pages, and take these [steps](#steps) on each.", in_crawl=True),
     "carry": _CARRY,
     "check": Option(
         SWITCH,
@@ -88,6 +90,17 @@ _FOLLOW_OPTIONS = {
     ),
     "once": Option(SWITCH, "Skip pages that an earlier good run handled, and keep their records."),
 }
+_CRAWL_OPTIONS = {
+    **REACH_OPTIONS,
+    "carry": _CARRY,
+    **SEND_OPTIONS,
+    **FORM_OPTIONS,
+    **FETCH_OPTIONS,
+    "steps": steps_option(
+        "Render the crawl, and take these [steps](#steps) on each start URL.", in_crawl=True
+    ),
+    "screenshot": SCREENSHOT,
+}
 
 
 @registry.verb(
@@ -95,7 +108,7 @@ _FOLLOW_OPTIONS = {
     result="kind",
     supplies=("response",),
     wrappers=("url",),
-    takes=Options({**REACH_OPTIONS, "carry": _CARRY, **SEND_OPTIONS, **FORM_OPTIONS, **FETCH_OPTIONS}),
+    takes=Options(_CRAWL_OPTIONS),
     uses=("network", "crawl"),
     example=_EXAMPLE,
 )
@@ -107,13 +120,16 @@ async def crawl(addresses: Value, call: Call) -> None:
 
     if call.frame.work.in_page:
         raise AroError("a handler cannot start a crawl of its own", "Queue pages from here with Follow.")
-    options, run = call.argument, call.run
+    options, run = dict(prepared(call.argument, call)), call.run
     # Its `headers` are for the whole crawl, and all else that is sent is for the start URLs.
     own = {name: value for name, value in options.items() if name not in ("headers", "render")}
     items = listed(addresses)
     requests = [_start_request(item) for item in items if type(item) is dict]
     plain = [item for item in items if type(item) is not dict] if requests else addresses
     starts = [_start(plain, own, call), *(_start(each["url"], own | each, call) for each in requests)]
+    if steps := options.pop("steps", ()):
+        options = {"render": True, "start-steps": steps} | options
+        starts = queued_with(steps, starts, call, is_start=True)
     with run.client.credentials.lending(
         [url for links in starts for url in links.urls], options.get("headers", {})
     ):
@@ -195,9 +211,10 @@ def follow(source: Value, call: Call) -> None:
     shared = (options.get("accept", HTML if from_page else ()), scope, options.get("carry"))
     for refused, group in groups.items():
         links = Links(call.name, group, *shared, refused, options.get("once", False))
-        work.effects.links += (
-            _by_origin(links, payload, from_page, call) if payload and not refused else [links]
-        )
+        batches = _by_origin(links, payload, from_page, call) if payload and not refused else [links]
+        if "steps" in options and not refused:
+            batches = queued_with(prepared(options, call)["steps"], batches, call)
+        work.effects.links += batches
 
 
 def _queueable(source: Value, options: dict[str, Any], call: Call) -> tuple[Value, Payload]:

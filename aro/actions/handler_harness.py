@@ -12,7 +12,6 @@ from aro.http.client import Client
 from aro.http.request import web_address
 from aro.http.response import Response
 from aro.http.transport import Offline
-from aro.render.renderer import Renderer
 from aro.runtime.call import Call
 from aro.runtime.frame import Frame
 from aro.runtime.run import Run
@@ -57,7 +56,7 @@ async def _client_for(options: dict[str, Any], run: Run) -> AsyncIterator[None]:
     placeholders = run.client.placeholders
     replayer = Replayer(Path(options["replay"]), placeholders) if "replay" in options else None
     run.client = Client(Offline(replayer), {}, placeholders, live=False)
-    run.renderer = Renderer(run.client)
+    run.renderer = run.new_renderer()
     try:
         yield
     finally:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from aro.actions.sending import SEND_OPTIONS, Payload, payload_of, with_query
+from aro.actions.steps import SCREENSHOT, SELECTOR, prepared, steps_option
 from aro.errors import AroError, shorten
 from aro.registry import Registry
 from aro.runtime.call import Call
@@ -18,8 +19,17 @@ if TYPE_CHECKING:
 
 registry = Registry()
 
-FETCH_OPTIONS = {"headers": SEND_OPTIONS["headers"], **REQUEST_OPTIONS}
-_OPTIONS = {**SEND_OPTIONS, **REQUEST_OPTIONS}
+FETCH_OPTIONS = {
+    "headers": SEND_OPTIONS["headers"],
+    **REQUEST_OPTIONS,
+    "wait-for": Option(SELECTOR, REQUEST_OPTIONS["wait-for"].doc),
+}
+_OPTIONS = {
+    **SEND_OPTIONS,
+    **FETCH_OPTIONS,
+    "steps": steps_option("Render, and take these [steps](#steps) before the page is read.", in_crawl=False),
+    "screenshot": SCREENSHOT,
+}
 
 
 @registry.verb(
@@ -36,7 +46,7 @@ async def request(url: Value, call: Call) -> "Response":
     """Fetches a URL with GET, or with `to` or a body POSTs to it. Gives `url`, `status`, `headers`, `body`
     and `redirects`.
     """
-    options = dict(call.argument)
+    options = dict(prepared(call.argument, call))
     if call.site.target == "http-client":
         url = options.pop("body", None)
         if url is None:
@@ -45,6 +55,7 @@ async def request(url: Value, call: Call) -> "Response":
 
     payload = payload_of(options, posts=call.site.action.preposition.text == "to")
     logs_in = type(url) is str and is_login(payload.method, url, payload.body or b"")
+    logs_in |= any(step.names_password_field for step in options.get("steps", ()))
     return await fetch(url, call, options, payload, login=logs_in)
 
 
@@ -110,14 +121,14 @@ async def fetch(
 
     run, work, settings = call.run, call.frame.work, call.run.settings(call.frame.settings, options)
     sent = _request(address, call, options, payload or payload_of(options), **details)
-    url = sent.url
+    url, only_reads = sent.url, sent.method in ("GET", "HEAD") and not settings.steps
     if login:
         run.client.credentials.note_login()
     try:
         if work.in_page and not sent.sink:
-            identity = (sent.method, sent.url, tuple(sent.headers.items()))
+            identity = (sent.method, sent.url, tuple(sent.headers.items()), settings.steps)
             send = partial(run.renderer.fetch, sent, settings)
-            response = await work.request(call.site, identity, send, is_safe=sent.method in ("GET", "HEAD"))
+            response = await work.request(call.site, identity, send, is_safe=only_reads)
         elif work.in_page:
             response = await run.client.fetch(sent, settings)
         else:
@@ -125,7 +136,7 @@ async def fetch(
             response = await run.requests.fetch(sent, settings, span, login=login)
     except FetchError as error:
         raise error.at(_shown(url)) from None
-    if sent.method not in ("GET", "HEAD"):
+    if not only_reads:
         work.walled = 0  # the script has answered the form that it was shown
     if sent.sink and response.ok:  # Download judges the body, which is in a file
         return response

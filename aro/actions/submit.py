@@ -110,19 +110,15 @@ def _destination(form: Form, to: str | None) -> str:
 
 
 def _guard_password(form: Form, url: str, call: Call, *, is_named: bool) -> None:
-    from aro import urls
-    from aro.http.credentials import may_share
+    from aro.http.logins import is_downgrade, password_refusal
 
-    origin, hostname = urls.origin(url), urls.hostname(url)
-    if url.startswith("http:") and any(step.startswith("https:") for step in form.trail):
-        message = f"refused to send a password from an https page to {origin}, which is not encrypted"
-        raise AroError(message, "Name an https address with `to URL`.")
-    # Trusted hosts carry no port, so the port must match the page's own origin.
-    neighbours = [urls.origin(step) for step in form.trail if urls.hostname(step) == hostname]
-    named = call.run.trusted.names_host(hostname) and (not neighbours or may_share(neighbours[0], origin))
-    if not (named or is_named):
-        hint = f'If you trust it, end the statement with `to "{shorten(url.partition("?")[0], 200)}"`.'
-        raise AroError(f"refused to send a password to {origin}, which you did not name", hint)
+    if not (refusal := password_refusal(url, form.trail, call.run.trusted)):
+        return
+    if is_downgrade(url, form.trail):
+        raise AroError(refusal, "Name an https address with `to URL`.")
+    if not is_named:
+        address = shorten(url.partition("?")[0], 200)
+        raise AroError(refusal, f'If you trust it, end the statement with `to "{address}"`.')
 
 
 def _provenance(form: Form, url: str) -> dict[str, str]:

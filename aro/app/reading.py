@@ -12,6 +12,7 @@ from aro.files import translate_os_errors
 from aro.http.errors import FetchError
 from aro.http.request import Request, web_address
 from aro.http.response import Response
+from aro.secrets import Secrets
 from aro.settings import Settings
 from aro.trusted import TrustedInputs
 
@@ -27,6 +28,7 @@ class Fetcher:
         """`options` are converted flags. The URLs in `named` are the user's own, so they may be private."""
         from aro.app.network import connect
         from aro.render.renderer import Renderer
+        from aro.render.steps.context import StepContext
 
         named = list(named)
         self.trusted = TrustedInputs()
@@ -40,7 +42,7 @@ class Fetcher:
         self.client = connect(
             options, self.trusted, named, folder=state_folder(options), resumed=False, transports=transports
         )
-        self.renderer = Renderer(self.client)
+        self.renderer = Renderer(self.client, StepContext(self.trusted, Secrets(), state_folder(options)))
 
     async def __aenter__(self) -> Self:
         return self

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from aro.actions import built_in
+from aro.actions.steps import STEP_OPTIONS
 from aro.app.flags import RUNNER_FLAGS, dashed
 from aro.registry import Entry, Table
 from aro.shapes import Option, Options
@@ -21,6 +22,7 @@ def reference() -> str:
         blocks.append(f"## {title}")
         for entry in sorted(registry.entries(table), key=lambda entry: entry.name):
             blocks += [f"### {entry.name}", *entry_blocks(entry, table)]
+    blocks += ["## Steps", _table("Key", STEP_OPTIONS)]
     flags = {dashed(name): option for name, option in RUNNER_FLAGS.items()}
     return "\n\n".join([*blocks, "## Flags of aro run", _table("Flag", flags)])
 

@@ -44,7 +44,7 @@ def save(text: str, path: Path) -> None:
 def saved_page(source: str, options: Mapping[str, Any]) -> Response:
     settings = Settings().updated({name: options[name] for name in options.keys() - {"exclude"}})
     base = urls.resolve(options["base"]) if "base" in options else ""
-    if settings.render or settings.wait_for or settings.iframes:
+    if settings.renders or settings.iframes:
         raise UsageError("frames and rendering need a URL, not a file")
     if base is None:
         raise UsageError("--base needs a whole URL", "Write it from https:// on.")

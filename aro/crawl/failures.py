@@ -1,7 +1,7 @@
 """What a response or an error means for the page that was asked for."""
 
 from aro.html.walls import Wall
-from aro.http.errors import TRANSIENT_STATUSES, FetchError, HostUnavailable, Skipped
+from aro.http.errors import TRANSIENT_STATUSES, FetchError, HostUnavailable, LoginRequired, Skipped
 from aro.http.response import Response
 from aro.store.frontier import Cause, Outcome
 
@@ -32,6 +32,8 @@ def failure_of(response: Response) -> Outcome | None:
 
 def outcome_of(error: FetchError, url: str, redirects: list[str]) -> Outcome:
     """`redirects` holds the URLs that `url` led to."""
+    if isinstance(error, LoginRequired):
+        return Outcome("failed", error.reason, error.detail, 200, cause="denied")
     if not isinstance(error, Skipped):
         transient = error.transient or isinstance(error, HostUnavailable)
         return Outcome(

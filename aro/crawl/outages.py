@@ -218,6 +218,8 @@ class Outages:
         )
         settings = replace(usual, cache=False, cache_ttl=None, timeout=timeout, retries=retries)
         request, settings = request_for(page, settings, self._stages.client.placeholders, redirects.append)
+        # Steps may log in, or take long.
+        settings = replace(settings, render=settings.renders, steps=(), screenshot=None)
         try:
             return failure_of(await self._stages.renderer.fetch(replace(request, urgent=True), settings))
         except FetchError as error:

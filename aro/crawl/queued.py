@@ -7,11 +7,13 @@ from hashlib import sha256
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from aro.effects import Links
 from aro.errors import shorten
 from aro.http.fingerprint import canonical_body, choosing_headers
 from aro.http.request import Request
 from aro.placeholders import Placeholders
 from aro.settings import Settings
+from aro.steps import Steps, identity_of
 from aro.store.frontier import Page
 
 
@@ -22,6 +24,8 @@ class _Stored(Struct, omit_defaults=True):
     headers: dict[str, bytes] = {}
     body: bytes | None = None
     render: bool | None = None  # in place of the crawl's setting
+    steps: Steps = ()
+    takes_start_steps: bool = False  # a Crawl's own are not stored, so they may hold any password
 
 
 def queued(
@@ -50,13 +54,26 @@ def queued(
     return msgpack.encode(stored), f"#{method}-{sha256(msgpack.encode((chosen, content))).hexdigest()[:24]}"
 
 
+def with_steps(links: Links, steps: Steps, secrets: Placeholders, *, is_start: bool = False) -> Links:
+    """Steps are part of a page's identity too."""
+    stored = msgpack.decode(links.request, type=_Stored) if links.request else _Stored()
+    stored.steps = () if is_start else tuple(step.packed(secrets) for step in steps)
+    stored.takes_start_steps = is_start
+    return replace(
+        links, request=msgpack.encode(stored), identity=links.identity + identity_of(steps, secrets)
+    )
+
+
 def described(request: bytes) -> list[str]:
     """What tells a stored request from others to its URL. A header's value may be a credential."""
     stored = msgpack.decode(request, type=_Stored)
     fields = (stored.body or b"").decode(errors="replace").split("&")  # a long one must not hide the others
     shown = "&".join(shorten(field, max(40, 300 // len(fields))) for field in fields)
     body = [f"the body {shorten(shown, 1000)}"] if shown else []
-    return body + [f"the header {name}" for name in choosing_headers(stored.headers)]
+    steps = (
+        ["the Crawl's steps"] if stored.takes_start_steps else [f"the step {step}" for step in stored.steps]
+    )
+    return body + [f"the header {name}" for name in choosing_headers(stored.headers)] + steps
 
 
 def request_for(
@@ -70,9 +87,11 @@ def request_for(
     headers = {name: secrets.unpack(value).decode() for name, value in stored.headers.items()}
     body = None if stored.body is None else secrets.unpack(stored.body)
     if stored.render is not None:
-        settings = replace(
-            settings, render=stored.render, wait_for=settings.wait_for if stored.render else None
-        )
+        settings = replace(settings, render=True) if stored.render else settings.unrendered()
+    if stored.takes_start_steps:
+        settings = replace(settings, steps=settings.start_steps)
+    elif stored.steps:
+        settings = replace(settings, steps=tuple(step.unpacked(secrets) for step in stored.steps))
     return replace(request, method=stored.method, headers=headers, body=body, only_reads=True), settings
 
 

@@ -76,19 +76,22 @@ class Cursor:
     def options(self) -> Mapping[str, Option]:
         """Those that a key may name here."""
         shape = self.registry.shape(self.stages())
-        path: list[str] = []  # the word before each open brace
+        path: list[str] = []  # the word before each open brace or bracket
         tokens = [
             token for token in self.statement.tokens if token.start < self.offset and token.kind not in String
         ]
         for index, token in enumerate(tokens):
-            if token.text == "{":
+            if token.text in ("{", "["):
                 path.append(tokens[index - (2 if tokens[index - 1].text == ":" else 1)].text)
-            elif token.text == "}" and path:
+            elif token.text in ("}", "]") and path:
                 path.pop()
         if not path or path[0].lower() != "with":
             return {}
         for key in path[1:]:
-            shape = shape.options[key].shape if isinstance(shape, Options) and key in shape.options else None
+            if isinstance(shape, Options):
+                shape = shape.options[key].shape if key in shape.options else None
+            else:
+                shape = shape and shape.item()
         return shape.options if isinstance(shape, Options) else {}
 
     def takes_fields(self) -> bool:

@@ -36,6 +36,10 @@ class Skipped(FetchError):
     """Nothing went wrong: a rule says not to read this page."""
 
 
+class LoginRequired(FetchError):
+    """A browser step met a login page in place of its own."""
+
+
 class HostUnavailable(FetchError):
     """For now, no page of this host can be had."""
 

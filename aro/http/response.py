@@ -46,6 +46,8 @@ class Response(Message, Fields):
     names = ("url", "status", "headers", "body", "redirects")
 
     _status_seen = False
+    logged_in = False  # a browser step typed a password
+    later_states: "tuple[Response, ...]" = ()  # of a page whose pager was clicked through
 
     @cached_property
     def text(self) -> str:

@@ -8,22 +8,21 @@ from typing import Any
 from playwright.async_api import Browser as Process
 from playwright.async_api import BrowserContext
 
-from aro.errors import AroError, FatalError, shorten
+from aro.errors import AroError
 from aro.http.client import Client
 from aro.http.errors import FetchError
 from aro.http.request import Request
 from aro.http.response import Response
 from aro.render.assets import Assets
 from aro.render.chromium import PATIENCE, Chromium, first_line
+from aro.render.steps.context import StepContext
+from aro.render.steps.runner import StepRunner
 from aro.render.tab import Tab
 from aro.settings import Settings
 
 MAX_TABS = 4
 _PAGES_PER_TAB = 200  # Chromium and Playwright both grow with each page, until the tab is closed
 _LEAVING = 5  # seconds for a page to stop
-
-_IS_SELECTOR = "css => { try { document.querySelector(css); return true } catch { return false } }"
-_MATCHES = """css => document.readyState != "loading" && !!document.querySelector(css)"""
 
 
 @dataclass
@@ -38,8 +37,9 @@ class _Window:
 
 
 class Browser:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, step_context: StepContext) -> None:
         self._client = client
+        self._step_context = step_context
         self._chromium = Chromium()
         self._assets = Assets(client)
         self._tabs = asyncio.Semaphore(MAX_TABS)
@@ -69,12 +69,14 @@ class Browser:
         tab, is_sound = window.tab, False
         try:
             tab.begin(settings)
-            page = await tab.supervise(_read(tab, request, response))
+            steps = StepRunner(tab, request, self._step_context)
+            async with steps.explaining_failures():
+                page = await tab.supervise(_read(tab, steps, request, response))
             with suppress(Exception):  # the page has been read, even if it now hangs
                 await asyncio.wait_for(tab.leave(), _LEAVING)
                 is_sound = True
             # Exporting is slow, so it is left to the requests that may be logins.
-            if tab.wrote_database and (not request.admit or getattr(settings, "steps", None)):
+            if tab.wrote_database and (not request.admit or settings.steps):
                 await asyncio.wait_for(self._keep_databases(window.context), PATIENCE)
             return page
         finally:
@@ -122,12 +124,6 @@ async def _close(context: BrowserContext) -> None:
         await asyncio.wait_for(context.close(), PATIENCE)
 
 
-async def _read(tab: Tab, request: Request, response: Response) -> Response:
-    css = tab.settings.wait_for
-    if css and not await tab.call(_IS_SELECTOR, css):
-        hint = 'The browser reads it, so write plain CSS such as "article.book", not XPath.'
-        raise FatalError(f'wait-for: "{shorten(css)}" is no CSS selector', hint)
+async def _read(tab: Tab, steps: StepRunner, request: Request, response: Response) -> Response:
     await tab.load(request, response)
-    await tab.settle((lambda: tab.call(_MATCHES, css)) if css else None)
-    # Steps run here.
-    return await tab.snapshot()
+    return await steps.read()

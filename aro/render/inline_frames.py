@@ -36,7 +36,7 @@ async def complete(client: Client, request: Request, page: Response, settings: S
     inliner = _Inliner(client, request, page, settings)
     html = page.text
     try:
-        if not (settings.render or settings.wait_for):
+        if not settings.renders:
             html = await inliner.scripted(html, page.url)
         if settings.iframes:
             html = await inliner.framed(html, page.url, _Parent(trail=(page.url,)))

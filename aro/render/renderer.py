@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from aro import urls
+from aro.errors import AroError, FatalError, shorten
 from aro.extras import require
 from aro.http.client import Client
 from aro.http.credentials import may_share
+from aro.http.errors import FetchError
 from aro.http.request import Request, is_page
 from aro.http.response import Response
+from aro.render.steps.context import StepContext
 from aro.settings import Settings
 
 if TYPE_CHECKING:
@@ -19,8 +22,9 @@ if TYPE_CHECKING:
 class Renderer:
     """What a page requests while it is rendered goes through the client like any other request."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, context: StepContext) -> None:
         self._client = client
+        self._context = context
         self._browser: Browser | None = None
 
     async def close(self) -> None:
@@ -34,22 +38,32 @@ class Renderer:
         return await self.render(request, response, settings) if settings.changes_pages else response
 
     async def render(self, request: Request, response: Response, settings: Settings) -> Response:
-        if (settings.render or settings.wait_for) and is_page(request, response):
+        if settings.renders and is_page(request, response):
             if not self._browser:
                 require("playwright.async_api", "browser", "rendering")
                 from aro.render.browser import Browser
 
-                self._browser = Browser(self._client)
+                self._browser = Browser(self._client, self._context)
             response = await self._browser.render(_arrived(request, response), response, settings)
+        elif settings.steps and response.ok:
+            raise FetchError("steps need an HTML page", f"this is {shorten(response.media_type)}")
         if (settings.javascript or settings.iframes) and is_page(request, response):
             from aro.render.inline_frames import complete
 
-            await complete(self._client, _arrived(request, response), response, settings)
+            for state in (response, *response.later_states):
+                await complete(self._client, _arrived(request, state), state, settings)
         return response
 
 
 def check_settings(settings: Settings) -> None:
-    """A bad blocklist is an error even if no page comes to need it."""
+    """A bad blocklist or selector is an error even if no page comes to need it."""
+    if settings.wait_for:
+        from aro.html.selectors import selector
+
+        try:
+            selector(settings.wait_for).require_nodes(settings.wait_for)
+        except AroError as error:
+            raise FatalError(f"wait-for: {error.message}", error.hint) from None
     if settings.blacklist_file:
         from aro.render.blocklist import blocklist
 

@@ -33,7 +33,13 @@ _STILL_CHANGING = (
     "rendered pages that were read while still polling or growing (say what to wait for with wait-for)"
 )
 
+_FORESEEN = 5  # seconds within which a timer may still bring what a step looks for
+
 Condition = Callable[[], Awaitable[object]]
+
+
+class Overdue(FetchError):
+    """The timeout ran out."""
 
 
 class Tab:
@@ -127,6 +133,21 @@ class Tab:
             if not self.relay.navigation:
                 return
             await self._follow(self.relay.navigation)
+
+    async def comes_true(self, condition: Condition) -> bool:
+        """Whether something is so, or comes to be before the page has nothing more planned."""
+        clock = asyncio.get_running_loop().time
+        deadline, is_planned = clock() + min(_FORESEEN, self._seconds_left / 3), True
+        while self.shows_page:
+            if await condition():
+                return True
+            if not is_planned:
+                break
+            page = await self._probe()
+            if is_planned := not page or clock() + page.next_timeout < deadline:
+                await asyncio.sleep(page.next_timeout if page else 0)
+            await self.settle()
+        return False
 
     async def snapshot(self) -> Response:
         """The page as it stands."""
@@ -241,6 +262,6 @@ class Tab:
         causes += [f"still waiting for {shorten(url.partition('?')[0], 200)}" for url in relay.pending[:1]]
         if css:
             hint = "Check the selector, or allow more time with --timeout."
-            return FetchError(f'wait-for "{shorten(css)}" never matched', "; ".join(causes), hint)
+            return Overdue(f'wait-for "{shorten(css)}" never matched', "; ".join(causes), hint)
         hint = "Say what to wait for with wait-for, or allow more time with --timeout."
-        return FetchError("page never settled", "; ".join(causes), hint)
+        return Overdue("page never settled", "; ".join(causes), hint)

@@ -29,7 +29,7 @@ class ScriptHandlers:
         self._frame = frame
         self._run = frame.run
         self._settings = settings
-        self._is_rendered = bool(settings.render or settings.wait_for)
+        self._is_rendered = settings.renders
         self.takes_failures = bool(frame.run.program.playing("Handler", FAILURE))
         self._checks_links = self.takes_failures and follows_with(frame.run.program, "check")
         self._execute: Callable[[Page, Callable[[UnitOfWork], Awaitable[None]]], Awaitable[UnitOfWork]] | None
@@ -42,9 +42,12 @@ class ScriptHandlers:
     async def handle(self, page: Page, response: Response) -> Result:
         outcome = None if response.status == 200 else Outcome("handled", status=response.status)
         given = {"response": response, "#page": response, "event": _event(page)}
+        dispatch = partial(self._dispatch, page.kind, given)
+        if response.later_states:
+            dispatch = partial(self._dispatch_states, page, (response, *response.later_states))
         try:
             anchors = _anchors(response) if self._checks_links and response.is_html else ()
-            result = await self._result(page, page.kind, given, outcome)
+            result = await self._result(page, dispatch, outcome)
         except FatalError:
             raise
         except TooCostly as error:  # the page is at fault, not the script
@@ -69,7 +72,9 @@ class ScriptHandlers:
             "event": _event(page) | {"status": outcome.status, "reason": outcome.reason},
         }
         try:
-            return await self._result(page, FAILURE, given, replace(outcome, taken=True))
+            return await self._result(
+                page, partial(self._dispatch, FAILURE, given), replace(outcome, taken=True)
+            )
         except FatalError:
             raise
         except AroError as error:
@@ -87,14 +92,19 @@ class ScriptHandlers:
         return Result(page.id, self.blame(page, outcome, error), Effects())
 
     async def _result(
-        self, page: Page, kind: str, given: dict[str, Value], outcome: Outcome | None
+        self, page: Page, dispatch: Callable[[UnitOfWork], Awaitable[None]], outcome: Outcome | None
     ) -> Result:
         if self._execute:
-            work = await self._execute(page, partial(self._dispatch, kind, given))
+            work = await self._execute(page, dispatch)
         else:
             work = UnitOfWork(self._run.state, exclusive=False, page=page.id, kind=page.kind)
-            await self._dispatch(kind, given, work)
+            await dispatch(work)
         return Result(page.id, outcome, work.finished())
+
+    async def _dispatch_states(self, page: Page, states: tuple[Response, ...], work: UnitOfWork) -> None:
+        """The states of one page share its unit of work, so all of them are committed or none."""
+        for state in states:
+            await self._dispatch(page.kind, {"response": state, "#page": state, "event": _event(page)}, work)
 
     def _dispatch(self, kind: str, given: dict[str, Value], work: UnitOfWork) -> Awaitable[None]:
         return self._run.interpreter.dispatch(

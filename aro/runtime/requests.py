@@ -19,6 +19,7 @@ from aro.http.response import Response
 from aro.placeholders import Placeholders
 from aro.secrets import is_secret_name
 from aro.settings import Settings
+from aro.steps import identity_of
 from aro.syntax.nodes import Action, ForEach, ForRange, While, walk
 
 if TYPE_CHECKING:
@@ -66,7 +67,8 @@ class EntryRequests:
         answers, is_safe = state.answers, ask.method in _SAFE_METHODS
         secrets = self._run.client.placeholders
         line = f"{ask.method} {secrets.mask(ask.url)}"
-        request = sha256(f"{line} ".encode() + secrets.pack(ask.body or b"")).digest()
+        steps = identity_of(settings.steps, secrets)
+        request = sha256(f"{line}{steps} ".encode() + secrets.pack(ask.body or b"")).digest()
         target = None if is_safe else line.partition("?")[0]
         # In a loop, a request with another body is that of another item.
         is_in_loop = (span.source.name, span.start) in self._in_loops
@@ -164,7 +166,9 @@ class EntryRequests:
     def _note(self, answer: int, ask: Request, settings: Settings, response: Response) -> Response:
         if response.ok:
             origin = urls.origin(ask.url)
-            self._last_ok[origin] = (ask, settings) if ask.method == "GET" else self._last_ok.get(origin)
+            self._last_ok[origin] = (
+                (ask, settings) if ask.method == "GET" and not settings.steps else self._last_ok.get(origin)
+            )
         if ask.method in _SAFE_METHODS:
             self._before_login[urls.host(ask.url)] = answer
             if response.is_html and holds_password_field(response.content):

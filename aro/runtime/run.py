@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aro.check import Analysis
@@ -72,9 +73,14 @@ class Run:
 
     @cached_property
     def renderer(self) -> "Renderer":
-        from aro.render.renderer import Renderer
+        return self.new_renderer()
 
-        return Renderer(self.client)
+    def new_renderer(self) -> "Renderer":
+        from aro.render.renderer import Renderer
+        from aro.render.steps.context import StepContext
+
+        folder, trace = Path(self.flags.get("state", ".aro")), self.flags.get("trace") and self.console.say
+        return Renderer(self.client, StepContext(self.trusted, self.console.secrets, folder, trace or None))
 
     @cached_property
     def downloads(self) -> "Downloads":

@@ -130,4 +130,6 @@ def _without_secret_literals(statement: str) -> str:
     def hide(found: re.Match[str]) -> str:
         return f"{found[1]}{found[2]}{HIDDEN}" if SECRET_NAME.search(found[1].strip('"')) else found[0]
 
+    if re.search(r"\bfill\s*:", statement):  # only the page knows which field is a password's
+        statement = re.sub(rf"(\bvalue\s*:\s*){_QUOTED}", rf"\1{HIDDEN}", statement)
     return re.sub(rf"""([\w-]+"?)(:\s*|>\s+(?:with|from)\s+){_QUOTED}""", hide, statement)

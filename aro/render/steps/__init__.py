@@ -1,0 +1,1 @@
+"""Drives a page in Chromium by a script's steps: typing, clicking, scrolling and waiting."""

@@ -1,0 +1,16 @@
+"""What steps need to know of the run that they are part of."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from aro.secrets import Secrets
+from aro.trusted import TrustedInputs
+
+
+class StepContext(Struct, frozen=True):
+    trusted: TrustedInputs
+    secrets: Secrets
+    state_folder: Path  # for the screenshots of failed steps
+    trace: Callable[[str], None] | None = None

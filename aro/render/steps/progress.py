@@ -1,0 +1,100 @@
+"""Tells whether a click or a scroll has brought anything new, by the page's texts, links and pictures."""
+
+import asyncio
+from collections import Counter
+from secrets import token_hex
+from typing import Self
+
+from aro.http.errors import too_large
+from aro.http.response import Response
+from aro.render.steps.page import LivePage
+
+_SMALL_CHANGE = 3  # strings; a clock or a counter may be all that has changed
+_TICKER_SECONDS = 1.1  # within which a clock ticks
+
+
+class Progress:
+    def __init__(self, page: LivePage) -> None:
+        self._page = page
+        self._last: Counter[str] = Counter()
+        self._most: Counter[str] = Counter()  # how often each string has been shown at once
+        self._kept: set[str] = set()  # in the rows that lists have dropped
+        self._states: set[int] = set()
+        self._gains = 0
+        self._knows_tickers = False
+        self.only_remarked = False  # the last change added a few words, such as "No more results"
+
+    @classmethod
+    async def of(cls, page: LivePage) -> Self:
+        progress = cls(page)
+        await progress.catch_up()
+        return progress
+
+    async def catch_up(self) -> None:
+        """Take the page as it stands for known."""
+        self._note(await self._read())
+
+    async def has_grown(self) -> bool:
+        """Whether the page shows something that it never has."""
+        now = await self._read_steady(self._most)
+        has_grown = bool(now - self._most)
+        self._gains += has_grown
+        self._note(now)
+        return has_grown
+
+    async def has_turned(self) -> bool:
+        """Whether the page is in a state that it has not been in."""
+        now = await self._read_steady(self._last)
+        added = now - self._last
+        if not added or now.keys() == self._last.keys() or _fingerprint(now) in self._states:
+            return False
+        self.only_remarked = added.total() < _SMALL_CHANGE and (self._last - now).total() < added.total()
+        self._note(now)
+        return True
+
+    @property
+    def has_lost_rows(self) -> bool:
+        """A line such as "20 of 50" comes and goes with each load, and is no row."""
+        return len(self._most.keys() - self._last.keys() - self._kept) > 2 * self._gains + 2
+
+    async def _read(self) -> Counter[str]:
+        content = await self._page.lists("content")
+        self._kept = set(content["kept"])
+        return Counter(content["shown"])
+
+    async def _read_steady(self, known: Counter[str]) -> Counter[str]:
+        """The first time that a few strings change in place, see whether they do so with no step."""
+        now = await self._read()
+        is_small = 0 < (now - known).total() <= _SMALL_CHANGE and now.total() <= self._last.total()
+        if self._knows_tickers or not is_small:
+            return now
+        self._knows_tickers = True
+        await self._page.lists("watchTickers")
+        await asyncio.sleep(_TICKER_SECONDS)
+        await self._page.lists("stopWatchingTickers")
+        return await self._read()
+
+    def _note(self, now: Counter[str]) -> None:
+        self._last = now
+        self._most |= now
+        self._states.add(_fingerprint(now))
+
+
+def _fingerprint(content: Counter[str]) -> int:
+    return hash(frozenset(content.items()))
+
+
+async def snapshot_with_dropped_rows(page: LivePage) -> Response:
+    prefix = f"dropped-{token_hex(8)}-"
+    dropped = await page.lists("markDropped", prefix)
+    response = await page.tab.snapshot()
+    if not page.tab.shows_page:
+        return response
+    await page.lists("forgetDropped")
+    content = response.content
+    for index, rows in enumerate(dropped):
+        content = content.replace(f"<!--{prefix}{index}-->".encode(), rows.encode())
+    if len(content) > page.tab.settings.max_size:
+        raise too_large(page.tab.settings.max_size)
+    response.set_content(content)
+    return response
