@@ -14,6 +14,7 @@ HANDLER_ERRORS = "errors in event handlers and observers"
 WALLED_REQUESTS = "requests that got a login or consent page in place of theirs"
 FAILED_REQUESTS = "requests that were refused or answered with an error"
 SUBJECT = "\t"  # in a note, what follows this says which request is meant, and is not shown
+EXAMPLE = "\v"  # what follows this is an example; notes that differ only in that are counted as one
 
 EVERY_LINK = "(every link)"  # stands for the selector of a Follow that has none
 NEXT_PAGE = ""  # stands for the kind of an unfollowed link that looks like a pager's

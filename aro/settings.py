@@ -51,6 +51,7 @@ class Settings(Struct, frozen=True):
     wait: int = 0
     iframes: bool = False
     iframe_scope: str = "origin"
+    capture: tuple[Any, ...] = ()
     blacklist_file: str | None = None
     proxy: str | None = None
     logged_in: bool = False  # the crawl sends cookies or private headers
@@ -59,6 +60,8 @@ class Settings(Struct, frozen=True):
     def updated(self, options: Mapping[str, Any]) -> Self:
         """These settings, with those of `options` that are settings."""
         named = {name.replace("-", "_"): value for name, value in options.items()}
+        if named.get("capture"):
+            named["render"] = True
         return structs.replace(self, **{name: named[name] for name in named.keys() & self.__struct_fields__})
 
     @property
@@ -109,6 +112,9 @@ PAGE_OPTIONS = {
     "javascript": Option(SWITCH, "Run a page's inline scripts without a browser, and keep what they write."),
     "wait": Option(
         whole(0, 600_000), "With `javascript`, fire the timers of this many milliseconds (default 0)."
+    ),
+    "capture": Option(
+        PATTERNS, "Render, and list the answers to the page's own requests that match as `captured`."
     ),
     "iframes": Option(SWITCH, "Replace each iframe with the body of its document."),
     "iframe-scope": Option(

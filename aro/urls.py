@@ -43,6 +43,12 @@ def key(url: str) -> str:
     return without_tracking(url) if "=" in url or "(" in url else url
 
 
+def sent_part(page_key: str) -> str:
+    """The ending of a key that tells pages apart by what is sent to them, such as a POST's body."""
+    _, mark, ending = page_key.rpartition("#")
+    return ending if mark and not ending.startswith(("/", "!")) else ""
+
+
 def folder_form(url: str) -> str:
     """Without the scheme, `www.` and a default file such as `index.html`, which seldom make another page."""
     return without_index_file(url).partition("//")[2].removeprefix("www.")

@@ -13,6 +13,7 @@ from aro.actions.link_finding import (
     logout_addresses,
     logout_links,
     page_links,
+    renders,
 )
 from aro.actions.markup import SELECTOR
 from aro.actions.request import FETCH_OPTIONS
@@ -151,7 +152,7 @@ def _start(source: Value, options: dict[str, Any], call: Call) -> Links:
         hint = "Crawl its address with `form`, or Follow the form from a handler."
         raise AroError("a crawl cannot start from a form that goes to another origin", hint)
     found = [
-        call.run.client.credentials.grant(with_query(web_address(address), options), {})
+        call.run.client.credentials.grant(with_query(web_address(address, routes=renders(call)), options), {})
         for address in listed(addresses)
         if address is not None
     ]

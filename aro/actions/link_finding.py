@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from aro.html.document import Document
 
 _PAGER = re.compile(r"next|older|pag(?:er|ing|ination)", re.I)
+_RENDERING = ("render", "wait-for", "steps", "capture", "screenshot")
 _MISSES_STUDIED = 16
 
 
@@ -29,6 +30,17 @@ def is_page(source: Value, call: Call) -> bool:
     if "select" in call.argument or isinstance(source, Response | Element):
         return True
     return type(source) is str and (call.site.target_qualifier == "body" or source.lstrip().startswith("<"))
+
+
+def renders(call: Call) -> bool:
+    """Whether the pages that a statement queues are rendered, so that hash routes are pages too."""
+    flags, options = call.run.flags, call.argument
+    if "render" in options and "render" not in flags and not options["render"]:
+        return False
+    settings = call.frame.settings
+    return bool(settings.render or settings.wait_for) or any(
+        options.get(name) or flags.get(name) for name in _RENDERING
+    )
 
 
 def given_links(source: Value, call: Call) -> list[str]:
@@ -61,7 +73,7 @@ def page_links(source: Value, call: Call) -> tuple[list[str], list[str]]:
     if links.forbids_following(document.root, header):
         return [], found + in_headers
     hrefs = _spelled(links.endorsed_targets(scope, chosen), source)
-    endorsed = set(absolute(hrefs, _base(document.base, call))[0])
+    endorsed = set(absolute(hrefs, _base(document.base, call), routes=renders(call))[0])
     unendorsed = [url for url in found if url not in endorsed]
     return [url for url in found if url in endorsed] + in_headers, unendorsed
 
@@ -133,8 +145,8 @@ def logout_links(source: Value, found: list[str], call: Call) -> set[str]:
     if not found:
         return set()
     document, scope = markup(source, call)
-    targets = logout_targets(scope)
-    logouts = set(absolute(targets, _base(document.base, call))[0]).intersection(found)
+    targets = logout_targets(scope, routes=renders(call))
+    logouts = set(absolute(targets, _base(document.base, call), routes=renders(call))[0]).intersection(found)
     written = call.argument.get("select", ("",))[0]
     is_named = written and (len(logouts) == len(found) or re.search("(?i)(log|sign).?o(ut|ff)", written))
     return set() if is_named else logouts
@@ -148,7 +160,7 @@ def logout_addresses(found: list[str]) -> set[str]:
 
 
 def _absolute(hrefs: list[str], base: str | None, call: Call) -> list[str]:
-    found, unparsable = absolute(hrefs, _base(base, call))
+    found, unparsable = absolute(hrefs, _base(base, call), routes=renders(call))
     for _ in range(unparsable):
         call.note(UNPARSABLE)
     return found

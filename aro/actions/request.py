@@ -145,7 +145,8 @@ async def fetch(
     work.walled += bool(response.wall and response.ok and sent.method == "GET" and not login)
     if not login and opens_session(url, response):
         run.client.credentials.note_login()
-    for remark in (*failure_notes(response, sent.body), *response.remarks):
+    sources = run.data_sources.of_page(response) if response.answers and not login else ()
+    for remark in (*failure_notes(response, sent.body), *response.remarks, *sources):
         call.note(remark)
     return response
 
@@ -155,7 +156,7 @@ def _request(
 ) -> "Request":
     from aro.http.request import Request, web_address
 
-    url = with_query(call.run.client.credentials.grant(web_address(address), {}), options)
+    url = with_query(call.run.client.credentials.grant(web_address(address, routes=True), {}), options)
     page = call.frame.lookup("#page") if call.frame.work.in_page else None
     referrer = getattr(page, "url", None)
     return Request(url, payload.method, payload.headers, payload.body, referrer=referrer, **details)

@@ -47,9 +47,10 @@ def with_query(url: str, options: dict[str, Any]) -> str:
     if not query:
         return url
     names = {_name(pair) for pair in query.split("&")}
-    address, _, own = url.partition("?")
+    page, mark, route = url.partition("#")
+    address, _, own = page.partition("?")
     kept = [pair for pair in own.split("&") if pair and _name(pair) not in names]
-    return f"{address}?{'&'.join([*kept, query])}"
+    return f"{address}?{'&'.join([*kept, query])}{mark}{route}"
 
 
 def _name(pair: str) -> str:

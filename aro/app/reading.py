@@ -74,9 +74,9 @@ class Fetcher:
 
 
 def typed_address(address: str) -> str:
-    """A URL that a person typed, without its fragment."""
+    """A URL that a person typed, without its fragment unless that is a route."""
     with of_the_command():
-        return web_address(address)
+        return web_address(address, routes=True)
 
 
 def saved_response(file: Path | None, max_size: int, url: str, media_type: bytes = b"") -> Response:

@@ -34,7 +34,7 @@ def main(arguments: list[str]) -> int:
         arguments, __doc__, runner_flags("state") | RUN_FLAG, "the script", "the URL"
     )
     with of_the_command():
-        url = urls.redact(web_address(address))
+        url = urls.redact(web_address(address, routes=True))
     with chosen_run(Path(path), options) as (_, _, state):
         if not state.frontier.visits(_key(url)):
             url = Placeholders.of(os.environ).mask(url)
@@ -49,7 +49,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _key(url: str) -> str:
-    return urls.key(urls.normalize(url))
+    return urls.key(urls.normalize(url) + urls.route(url))
 
 
 def _story(visit: Visit, frontier: Frontier) -> Iterator[str]:

@@ -134,7 +134,9 @@ class Crawler:
     def claim(self, page: int, url: str) -> bool:
         """A page is handled once for each final URL, however many redirects lead there."""
         redirected, key = self._leased[page], urls.key(url)
-        if "#" in redirected.key:  # a start POST keeps its own row, so where it led is noted for a resume
+        if urls.sent_part(
+            redirected.key
+        ):  # a start POST keeps its own row, so where it led is noted for a resume
             if self._widen_scope(key):
                 self._state.info.led_to.setdefault(self._state.phase, []).append(key)
             return True

@@ -162,10 +162,10 @@ class Pipeline:
         await asyncio.sleep(0)
         if failure := failure_of(response):
             return Result(page.id, failure)
-        if not page.depth and response.redirects and "#" in page.key:
+        if not page.depth and response.redirects and urls.sent_part(page.key):
             await self._owner.claim(page.id, response.url)  # for the scope alone
         # Different POSTs are often redirected to one URL, and are still different pages.
-        has_moved = response.redirects and "#" not in page.key and urls.key(response.url) != page.key
+        has_moved = response.redirects and not urls.sent_part(page.key) and urls.key(response.url) != page.key
         moved_to = response.url if has_moved else None
         if moved_to and not await self._owner.claim(page.id, moved_to):
             return Result(page.id, Outcome("redirected", None, moved_to))

@@ -78,7 +78,7 @@ class Rules:
 
 
 def _path(url: str) -> str:
-    return url.partition("?")[0][url.index("/", 8) :]
+    return urls.defragment(url).partition("?")[0][url.index("/", 8) :]
 
 
 def _folder(path: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from aro import urls
 from aro.html.addresses import is_logout_address, may_log_out
 from aro.html.document import Node
 
@@ -15,13 +16,15 @@ _LOGOUT_LABEL = re.compile(
 )
 
 
-def logout_targets(scope: Node) -> list[str]:
+def logout_targets(scope: Node, *, routes: bool = False) -> list[str]:
     """The `href` of each link that would end a login, as its address or its whole label says."""
     links = (
         (link.attrs.sget("href"), link.text().strip()[:200] or _icon_label(link))
         for link in scope.css("a[href]")
     )
-    return [href for href, label in links if _logs_out(href, label)]
+    return [
+        href for href, label in links if _logs_out((routes and urls.route(href).lstrip("#!")) or href, label)
+    ]
 
 
 @lru_cache(maxsize=8192)

@@ -69,9 +69,14 @@ class Resolver:
         return url
 
 
-def absolute(hrefs: list[str], base: str) -> tuple[list[str], int]:
-    """Each distinct address, without fragments, and how many links could not be parsed."""
-    found = Resolver(base).pages(hrefs)
+def absolute(hrefs: list[str], base: str, *, routes: bool = False) -> tuple[list[str], int]:
+    """Each distinct address, and how many links could not be parsed. Of fragments, only `routes` can stay."""
+    resolver = Resolver(base)
+    if routes:
+        targets = map(resolver.target, dict.fromkeys(hrefs))
+        found = list(dict.fromkeys(url and urls.defragment(url) + urls.route(url) for url in targets))
+    else:
+        found = resolver.pages(hrefs)
     return list(filter(None, found)), found.count(None)
 
 
@@ -79,4 +84,4 @@ def with_query_in(codec: str, href: str) -> str:
     """A browser escapes a link's query in the page's own encoding, and all else in UTF-8."""
     path, mark, query = urls.defragment(href).partition("?")
     written = re.sub(r"[^\x00-\x7f]+", lambda run: quote(run[0], "", codec, "xmlcharrefreplace"), query)
-    return path + mark + written
+    return path + mark + written + urls.route(href)

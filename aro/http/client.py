@@ -62,7 +62,9 @@ class Client:
         secrets = self.credentials.placeholders
         if secrets:
             request = replace(request, url=secrets.conceal(request.url))
-        first, redirects, seconds = request, [], settings.timeout
+        first, redirects, seconds, route = request, [], settings.timeout, ""
+        if "#" in request.url:
+            request, route = replace(request, url=urls.defragment(request.url)), urls.route(request.url)
         while True:
             response, seconds = await self._hop(request, settings, seconds)
             if not request.follow or (target := next_address(request, response)) is None:
@@ -71,8 +73,12 @@ class Client:
             check_trail(redirects)
             if settings.cache_ttl and request.method not in ("GET", "HEAD"):  # it leads to its own result
                 settings = replace(settings, cache=True, cache_ttl=None)
-            request = redirected(request, response.status, secrets.conceal(urls.redact(target)))
+            target = secrets.conceal(urls.redact(target))
+            request = redirected(request, response.status, target)
+            route = urls.route(target) if "#" in target else route
         response.redirects = redirects
+        if route:
+            response.route = route
         if settings.cache_ttl and first.method == "GET" and response.wall:  # it may have gone since
             return await self.fetch(first, replace(settings, cache=True, cache_ttl=None))
         return response

@@ -47,6 +47,8 @@ def redirected(request: Request, status: int, target: str) -> Request:
 
 def referer(page: str, origin: str) -> str:
     """The Referer header, or "", by the browsers' default policy: strict-origin-when-cross-origin."""
+    if "#" in page:
+        page = urls.defragment(page)
     if page.startswith(origin) and page[len(origin) : len(origin) + 1] == "/" and len(page) <= MAX_URL_LENGTH:
         return page
     return "" if page.startswith("https:") and origin.startswith("http:") else f"{urls.origin(page)}/"

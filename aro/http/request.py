@@ -40,13 +40,13 @@ class BadAddress(AroError):
         self.given = given
 
 
-def web_address(value: Value) -> str:
-    """A script's value as an absolute http or https URL, without its fragment."""
+def web_address(value: Value, *, routes: bool = False) -> str:
+    """A script's value as an absolute http or https URL. With `routes`, a fragment like `#/about` stays."""
     if type(value) is not str:
         raise BadAddress(value, f"expected a URL, got {describe(value)}")
     url = urls.resolve(value)
     if url and urls.is_web(url):
-        return urls.defragment(url)
+        return urls.defragment(url) + (urls.route(url) if routes else "")
     shown = shorten(re.sub(r"[^/\s]*@", "", value), 200)
     if "://" in value or not value.strip():
         raise BadAddress(value, f'"{shown}" is no web address', "One looks like https://example.com/page.")

@@ -1,7 +1,8 @@
 """A response, as scripts see it."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from aro.errors import AroError, shorten, suggest
 from aro.html.decoding import as_utf8, binary_kind, decode, page_encoding, writing_encoding
@@ -45,6 +46,8 @@ class Response(Message, Fields):
     noun = "the response"
     names = ("url", "status", "headers", "body", "redirects")
 
+    route = ""  # the view that was asked for, such as `#/about`, which only a browser can show
+    answers: Sequence[Any] = ()  # to a rendered page's own requests for data
     _status_seen = False
     logged_in = False  # a browser step typed a password
     later_states: "tuple[Response, ...]" = ()  # of a page whose pager was clicked through

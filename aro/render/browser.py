@@ -27,7 +27,7 @@ _LEAVING = 5  # seconds for a page to stop
 
 @dataclass
 class _Window:
-    """A tab in a context of its own, so that pages that are open at once do not write in each other's storage."""
+    """A tab in a context of its own, so that pages that are open at once do not disturb each other."""
 
     process: Process
     context: BrowserContext

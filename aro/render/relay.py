@@ -19,11 +19,13 @@ from aro.http.request import Request
 from aro.http.response import Response
 from aro.render.assets import Assets
 from aro.render.blocklist import Blocked, blocklist
+from aro.render.rendered import Answer
 from aro.render.session import Session
 from aro.render.settling import Activity
 from aro.settings import Settings
 
 MAX_REQUESTS = 500
+_ANSWERS_STUDIED = 50  # for the source of a page's records
 _DATA = ("Script", "XHR", "Fetch")
 _SHARED = ("Script", "Stylesheet")
 _RELAYED = (*_DATA, *_SHARED, "Preflight", "Other")
@@ -67,7 +69,7 @@ class Relay:
         self.pending: list[str] = []
         self.requests = self.blocked = 0
         self.misses: list[Miss] = []
-        self.answers: list[tuple[Request, Response]] = []  # to the page's requests for data
+        self.answers: list[list[Answer]] = []  # a place for each request for data, in the order of asking
         self.navigation: Navigation | None = None
         self.fault: Exception | None = None
         devtools.on("Fetch.requestPaused", self._paused)
@@ -139,14 +141,19 @@ class Relay:
         """The client has the cookies for the page's own origin. Chromium decides on a sibling host's."""
         is_own = urls.origin(request.url) == request.initiator
         is_sibling = not is_own and urls.site(request.url) == urls.site(request.initiator or "")
+        place: list[Answer] = []
+        if kind in ("XHR", "Fetch") and request.method != "OPTIONS":
+            self.answers.append(place)
         if is_own:
             await self._session.notice(request.url, cookie)
         elif is_sibling and cookie:
             request = replace(request, headers={**request.headers, "Cookie": cookie})
         if not (response := await self._fetch(request, kind)):
             return None
-        if kind in ("XHR", "Fetch") and request.method != "OPTIONS":
-            self.answers.append((request, response))
+        answer = Answer(request, response)
+        is_wanted = answer.matches(self._settings.capture) or len(self.answers) <= _ANSWERS_STUDIED
+        if is_wanted and not 300 <= response.status < 400:
+            place.append(answer)
         reply = _fulfilment(response, response.fields)
         if response.cookies and is_own:
             await self._session.send_cookies()

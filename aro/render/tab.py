@@ -29,6 +29,10 @@ from aro.settings import Settings
 
 _MONITOR = Path(__file__).with_name("monitor.js").read_text(encoding="utf-8")
 _SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
+# A page may have broken the built-ins that the monitor needs.
+_PROBE = """async wasUsed => {
+    try { return await __aro.probe(wasUsed) } catch { return { loaded: document.readyState == "complete" } }
+}"""
 _STILL_CHANGING = (
     "rendered pages that were read while still polling or growing (say what to wait for with wait-for)"
 )
@@ -97,6 +101,9 @@ class Tab:
 
     async def load(self, request: Request, response: Response, fragment: str = "") -> None:
         """Begin to show a response."""
+        if response.route:
+            fragment = urls.route(self.client.placeholders.reveal(response.url + response.route))
+        response.route = self._route(response, fragment)
         self.request, self.response = request, response
         if not self.shows_page:
             self.relay.navigation = None
@@ -158,7 +165,7 @@ class Tab:
                 if not self.relay.navigation:
                     raise
             if not self.relay.navigation:
-                return self._rendered(html, urls.route(fragment))
+                return self._rendered(html, fragment)
             await self.settle()
         return self.response
 
@@ -214,9 +221,7 @@ class Tab:
     async def _probe(self) -> PageState | None:
         if self.relay.navigation:
             return None
-        # A page may have broken the built-ins that the monitor needs.
-        fallback = '({ loaded: document.readyState == "complete" })'
-        probe = f"(async () => {{ try {{ return await __aro.probe({json.dumps(self._was_settled)}) }} catch {{ return {fallback} }} }})()"
+        probe = f"({_PROBE})({json.dumps(self._was_settled)})"
         with suppress(ValidationError):
             return convert(await self._evaluate(probe), PageState)
         return PageState()
@@ -241,9 +246,18 @@ class Tab:
         arrived.redirects = trail + arrived.redirects
         await self.load(request, arrived, fragment)
 
-    def _rendered(self, html: str, route: str) -> Rendered:
+    def _rendered(self, html: str, fragment: str) -> Rendered:
         relay = self.relay
         rendered = Rendered(self.response, html, [*map(str, relay.misses)])
+        asked = self.response.route
+        # An app that has taken its route out of the address still shows that view.
+        route = self._route(self.response, fragment) if fragment.startswith(("#/", "#!")) else asked
+        if route != asked:
+            rendered.redirects = [*rendered.redirects, rendered.url + asked]
+        rendered.url += route
+        rendered.answers = [answer for place in relay.answers for answer in place]
+        if self.settings.capture:
+            rendered.capture(self.settings.capture)
         rendered.remarks += [BLOCKED] * relay.blocked + [_STILL_CHANGING] * self._was_cut_short
         if len(rendered.content) > self.settings.max_size:
             detail = f"over {self.settings.max_size:,} bytes once rendered"
@@ -255,6 +269,9 @@ class Tab:
                 miss = (vital or relay.misses)[0]
                 raise FetchError("script or data not loaded", str(miss), hint)
         return rendered
+
+    def _route(self, response: Response, fragment: str) -> str:
+        return urls.route(self.client.placeholders.conceal(response.url + fragment)) if fragment else ""
 
     def _overdue(self) -> AroError:
         css, relay = self.settings.wait_for, self.relay

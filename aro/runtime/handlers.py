@@ -60,6 +60,8 @@ class ScriptHandlers:
         assert result.effects
         result.effects.anchors = anchors
         result.effects.notes += [*response.remarks, *failure_notes(response)]
+        if response.answers and (records := [record for _, _, record in result.effects.records]):
+            result.effects.notes += self._run.data_sources.of_records(page.kind, response, records)
         if not (self._is_rendered or page.request) and response.is_shell:
             result.effects.notes.append(_SHELLS)
         return result

@@ -7,7 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
-from msgspec import msgpack
+from msgspec import json, msgpack
 
 from aro import urls
 from aro.errors import SiteFailure, Span
@@ -17,10 +17,12 @@ from aro.http.logins import opens_session
 from aro.http.request import Request
 from aro.http.response import Response
 from aro.placeholders import Placeholders
+from aro.render.rendered import Rendered
 from aro.secrets import is_secret_name
 from aro.settings import Settings
 from aro.steps import identity_of
 from aro.syntax.nodes import Action, ForEach, ForRange, While, walk
+from aro.values import to_json
 
 if TYPE_CHECKING:
     from aro.runtime.run import Run
@@ -207,14 +209,19 @@ def _stored(response: Response, secrets: Placeholders) -> bytes:
     fields = [
         (name.encode("latin-1"), secrets.pack(value.encode("latin-1"))) for name, value in named.items()
     ]
-    return msgpack.encode(
-        (response.url, response.status, fields, secrets.pack(response.content), response.redirects)
-    )
+    stored = [response.url, response.status, fields, secrets.pack(response.content), response.redirects]
+    if isinstance(response, Rendered):
+        stored.append(secrets.pack(to_json([response.missed, response.captured])))
+    return msgpack.encode(stored)
 
 
 def _restored(stored: bytes, secrets: Placeholders) -> Response:
-    url, status, fields, content, redirects = msgpack.decode(stored)
+    url, status, fields, content, redirects, *rendering = msgpack.decode(stored)
     response = Response(url, status, [(name, secrets.unpack(value)) for name, value in fields])
     secrets.trust(url)
     response.content, response.redirects = secrets.unpack(content), redirects
+    if rendering:
+        missed, captured = json.decode(secrets.unpack(rendering[0]))
+        response = Rendered(response, response.text, missed)
+        response.captured, response.remarks = captured, []
     return response

@@ -23,6 +23,7 @@ from aro.values import Value
 if TYPE_CHECKING:
     from aro.crawl.workers.pool import WorkerPool
     from aro.http.client import Client
+    from aro.render.data_sources import DataSources
     from aro.render.renderer import Renderer
     from aro.runtime.downloads import Downloads
     from aro.runtime.requests import EntryRequests
@@ -81,6 +82,12 @@ class Run:
 
         folder, trace = Path(self.flags.get("state", ".aro")), self.flags.get("trace") and self.console.say
         return Renderer(self.client, StepContext(self.trusted, self.console.secrets, folder, trace or None))
+
+    @cached_property
+    def data_sources(self) -> "DataSources":
+        from aro.render.data_sources import DataSources
+
+        return DataSources(self.client.placeholders)
 
     @cached_property
     def downloads(self) -> "Downloads":

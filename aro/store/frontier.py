@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from aro import urls
 from aro.effects import Links
 
 # `raised` is a page whose handler raised an error; `redirected`, one handled under its final URL;
@@ -305,7 +306,7 @@ class Frontier:
 
     def visits(self, key: str) -> list[Visit]:
         """Those of a URL, whatever was sent to it."""
-        return list(self._visits("key = ?1 OR key > ?1 || '#' AND key < ?1 || '$'", key))
+        return list(self._visits("key = ?1 OR key > ?1 || '#0' AND key < ?1 || '$'", key))
 
     def failures(self) -> Iterator[Visit]:
         return self._visits("fate IN ('failed', ?)", "raised")
@@ -327,5 +328,5 @@ class Frontier:
                 referrer,
                 Outcome(*outcome),
                 request,
-                key.partition("#")[2].partition("-")[0] or "GET",
+                urls.sent_part(key).partition("-")[0] or "GET",
             )

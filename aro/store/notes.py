@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable
 
-from aro.effects import SUBJECT
+from aro.effects import EXAMPLE, SUBJECT
 
 
 class Notes:
@@ -20,8 +20,10 @@ class Notes:
 
     def totals(self) -> dict[str, int]:
         totals: Counter[str] = Counter()
+        shown: dict[str, str] = {}
         for note, count in self._database.execute("SELECT note, count FROM notes ORDER BY note"):
-            totals[note.partition(SUBJECT)[0]] += count
+            text, _, example = note.partition(SUBJECT)[0].partition(EXAMPLE)
+            totals[shown.setdefault(text, f"{text} ({example})" if example else text)] += count
         return dict(totals)
 
     def subjects(self, note: str) -> set[str]:
