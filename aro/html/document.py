@@ -70,7 +70,6 @@ class Document:
         top = self._parser.root
         assert top is not None and top.parent is not None
         self.root: Node = top.parent
-        self._html = root_element(self.root)
         self.is_xml = is_xml(self.root)
         self.url = url
 
@@ -106,8 +105,8 @@ class Document:
 
     @cached_property
     def language(self) -> str | None:
-        attributes = self._html.attributes
-        return (attributes.get("lang") or attribute_of(self._html, "xml:lang") or "").strip() or None
+        html = root_element(self.root)
+        return (html.attributes.get("lang") or attribute_of(html, "xml:lang") or "").strip() or None
 
     @cached_property
     def title(self) -> str:
@@ -134,7 +133,7 @@ def _parse_xml(source: bytes, is_served_as_xml: bool) -> LexborHTMLParser | None
     """None for HTML. XHTML counts as that, and so does anything else that only starts as XML does."""
     if not (is_served_as_xml or _DECLARATION.match(source)):
         return None
-    if not source.strip() or _XHTML.match(source):
+    if not source or source.isspace() or _XHTML.match(source):
         return None
     from aro.html.xml_parser import NotXml, parse_xml
 
