@@ -264,8 +264,8 @@ def test_a_page_whose_file_cannot_be_written_hides_no_link(aro, serve):
     site = serve(
         {"/": links("/a", "/b"), "/a": "<h1>taken</h1>" + links("/shared"), "/b": later, "*": "leaf"}
     )
-    (aro.folder / "out/taken.txt").mkdir(parents=True)
-    handler = 'Parse the <f: record> from the <response> with { h: "h1" }. Write "x" to "out/${<f: h>}.txt".'
+    (aro.folder / "out/_taken.txt").mkdir(parents=True)
+    handler = 'Parse the <f: record> from the <response> with { h: "h1" }. Write "x" to "out/_${<f: h>}.txt".'
     assert aro.crawl(site, script=crawler(handler), code=3).paths == ["/", "/b", "/shared"]
 
 
