@@ -1,12 +1,27 @@
 """From values that a user copied off a page to a draft that takes them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from statistics import fmean
+
+from msgspec.structs import replace
 
 from aro.errors import AroError, shorten
-from aro.html.document import Document
-from aro.html.text import text_of
+from aro.html.document import Document, Node
+from aro.html.selectors import selector
 from aro.suggest.draft import Draft, Field
-from aro.suggest.selectors import selector_for
+from aro.suggest.example_rows import Rows, rows_of
+from aro.suggest.in_data import LEAST_COST, PageData
+from aro.suggest.index import ROOT, index_of, letters
+from aro.suggest.names import tag_name
+from aro.suggest.places import nearest_text
+from aro.suggest.ranking import Choice, Example, choices
+from aro.suggest.selectors import selector_for_all
+
+Probe = Callable[[Field], object]  # what a field gives in another row, or on another page
+_ROWS_CHECKED = 12
+_MISS = 4.0  # the cost of finding nothing in any other row or page
+_CONSTANT = 0.8  # of giving the same everywhere, as the site's own name does
 
 
 def from_examples(
@@ -16,10 +31,96 @@ def from_examples(
 
     Raises an `AroError`, with the nearest text as its hint, for an example that is not on the page.
     """
+    given = [Example(name, texts, document) for name, texts in examples.items()]
+    data = PageData(document, given)
+    if (rows := rows_of(given, document)) and (draft := _for_rows(given, rows, document, others)):
+        return draft
+    ranked = [choices(example, given, document, ROOT) for example in given]
+    if not all(ranked) and (draft := data.rows()):
+        return draft
+    for example, found in zip(given, ranked, strict=True):
+        if not found or found[0].cost > LEAST_COST:
+            found += data.choices(example)
+        if not found:
+            _require_on_page(example, document)
+    left_out = [_inseparable(example) for example, found in zip(given, ranked, strict=True) if not found]
+    if not (ranked := list(filter(None, ranked))):
+        raise AroError(left_out[0], "Give the whole text of an element. For a list, give its first items in order.")
+    probes = [partial(_on_page, other, PageData(other, given)) for other in others]
+    probes = [probe for probe in probes if _is_like(probe, ranked)]
+    fields = tuple(_best(found, partial(_on_page, document, data), probes) for found in ranked)
+    notes = [f"The script leaves a field out: {reason}." for reason in left_out]
+    notes += [
+        f"`{field.name}` is on none of the other pages that were checked."
+        for field in fields
+        if probes and not any(probe(field) for probe in probes)
+    ]
+    return Draft(fields, notes=tuple(notes))
+
+
+def _for_rows(given: list[Example], found: Rows, document: Document, others: Sequence[Document]) -> Draft | None:
+    page = index_of(document.root)
+    if not (each := selector_for_all([page.nodes[row] for row in found.rows], document.root)):
+        return None
+    rows = [row for one in (document, *others) for row in _spread(selector(each).nodes(one.root))]
+    probes = [partial(_in_scope, row) for row in rows]
     fields = []
-    for name, texts in examples.items():
-        found = [node for node in document.root.css("body *") if text_of(node) == texts[0]]
-        if not (css := found and selector_for(found[-1], document.root)):
-            raise AroError(f'"{shorten(texts[0])}" is not on the page')
-        fields.append(Field(name, css, is_list=len(texts) > 1))
-    return Draft(tuple(fields))
+    for example in given:
+        if not (ranked := _choices_in_span(example, given, found.span, document)):
+            return None
+        fields.append(_best(ranked, partial(_in_scope, page.nodes[found.span[0]]), probes))
+    return Draft(tuple(fields), each)
+
+
+def _spread(rows: list[Node]) -> list[Node]:
+    return rows[:: 1 + len(rows) // _ROWS_CHECKED]
+
+
+def _choices_in_span(example: Example, given: list[Example], span: list[int], document: Document) -> list[Choice]:
+    """A field in a later sibling of the row starts with the way there, as `+ dd a` does."""
+    found, way = choices(example, given, document, span[0]), ""
+    for sibling in span[1:]:
+        way += f"+ {tag_name(index_of(document.root).nodes[sibling]).css} "
+        for cost, field in choices(example, given, document, sibling):
+            css = (way + field.selector.removeprefix(":scope")).replace(" @", "@").strip()
+            found.append(Choice(cost, replace(field, selector=css)))
+    return found
+
+
+def _in_scope(scope: Node, field: Field) -> object:
+    value = selector(field.selector).first(scope)
+    needs_digits = field.operations[-1:] in (("price",), ("number",))
+    return None if value and needs_digits and not any(map(str.isdigit, value)) else value
+
+
+def _on_page(document: Document, data: PageData, field: Field) -> object:
+    return data.value_at(field.embedded) if field.embedded else _in_scope(document.root, field)
+
+
+def _is_like(probe: Probe, ranked: list[list[Choice]]) -> bool:
+    """A page of another kind says nothing about the selectors."""
+    return fmean(any(probe(field) for _, field in found[:4]) for found in ranked) > 1 / 2
+
+
+def _best(found: list[Choice], own: Probe, probes: Sequence[Probe]) -> Field:
+    def checked(choice: Choice) -> float:
+        values = [probe(choice.field) for probe in probes]
+        is_constant = values.count(own(choice.field)) == len(values) > 1
+        return choice.cost + _MISS * sum(not value for value in values) / len(values) + _CONSTANT * is_constant
+
+    return min(found, key=checked if probes else lambda choice: choice.cost).field
+
+
+def _require_on_page(example: Example, document: Document) -> None:
+    for text, places in zip(example.texts, example.places, strict=True):
+        wanted = letters(text)
+        if not places and (not wanted or wanted.isdigit() or wanted not in index_of(document.root).text.letters):
+            near = nearest_text(text, document)
+            hint = f'The nearest text is "{shorten(near, 200)}".' if near else "Nothing on the page is like it."
+            raise AroError(f'the example for `{example.name}`, "{shorten(text)}", is not on the page', hint)
+
+
+def _inseparable(example: Example) -> str:
+    if example.is_list:
+        return f"no selector gives a list that starts with the examples for `{example.name}`"
+    return f"no selector sets the example for `{example.name}` apart from the text around it"
