@@ -1,7 +1,5 @@
 """Parse's qualifiers for data: in a page's scripts and attributes, or in CSV or XML."""
 
-from typing import TYPE_CHECKING
-
 from aro.actions.files import READ_TABLE_OPTIONS, layout_of
 from aro.actions.markup import markup
 from aro.actions.metadata import json_ld_in
@@ -13,9 +11,6 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.shapes import Options, Shape, is_text
 from aro.values import Value, json_text, listed
-
-if TYPE_CHECKING:
-    from aro.html.document import Node
 
 registry = Registry()
 
@@ -32,7 +27,7 @@ def js(value: Value, call: Call) -> Value:
     """The data that a script assigns to a name: JSON, a JavaScript literal or `JSON.parse("...")`. Without
     `with`, the text is the literal. Nothing is run: a part that is code gives null, and is counted.
     """
-    from aro.extract.javascript.assignments import assigned
+    from aro.extract.javascript.assignments import assigned, data_in
     from aro.extract.javascript.literals import read_literal
 
     if type(value) in (dict, list):  # a JSON body has been read already
@@ -42,9 +37,7 @@ def js(value: Value, call: Call) -> Value:
     elif not _is_html(value):
         data = assigned([source_text(value)], name)
     else:
-        scripts = markup(value, call)[1].css("script")
-        named = next((script for script in scripts if _holds_json(script, name)), None)
-        data = read_literal(named.text()) if named else assigned([each.text() for each in scripts], name)
+        data = data_in(markup(value, call)[1].css("script"), name)
     for _ in range(data.omitted):
         call.note("parts of JavaScript data that are code, read as null or left out")
     return data.value
@@ -57,10 +50,6 @@ def _is_html(value: Value) -> bool:
     starts_as_html = source[:1000].lstrip().startswith("<")
     is_page = starts_as_html or (isinstance(value, Response) and value.is_html)
     return is_page and ("<script" in source or "<SCRIPT" in source or "</" in source)
-
-
-def _holds_json(script: "Node", name: str) -> bool:
-    return script.attrs.sget("id") == name and "json" in script.attrs.sget("type")
 
 
 @registry.qualifier(

@@ -40,7 +40,12 @@ class Candidates:
     """For one element, or for the first items of a list. `topic` are the words of the field's name."""
 
     def __init__(
-        self, page: PageIndex, targets: Sequence[int], scope: int, topic: frozenset[str], values: Sequence[str] = ()
+        self,
+        page: PageIndex,
+        targets: Sequence[int],
+        scope: int,
+        topic: frozenset[str],
+        values: Sequence[str] = (),
     ) -> None:
         """`values` are the `letters` of texts that belong to this page alone, and so name nothing."""
         self._page, self._targets, self._scope, self._topic = page, targets, scope, topic
@@ -68,7 +73,9 @@ class Candidates:
                 yield from (_joined(anchor, ">", tail, 0.05) for tail in self._direct(level, inner))
             if level < 4 or any(anchor.vagueness < MEANINGFUL for anchor in anchors):
                 near = [*anchors[:1], *anchors[-1:]] if level < 2 else anchors[:1]
-                tails.append([_joined(each, " " if level else ">", tail) for each in near for tail in inner[:2]])
+                tails.append(
+                    [_joined(each, " " if level else ">", tail) for each in near for tail in inner[:2]]
+                )
         yield from self._labelled(inner)
         if self._scope and len(self._above) < _LEVELS:
             for tail in self._direct(len(self._above), inner):
@@ -78,7 +85,9 @@ class Candidates:
     def _direct(self, level: int, inner: list[_Part]) -> list[_Part]:
         """From the child of the ancestor at `level` down to the target, by each tag on the way."""
         for ancestor in self._above[:level]:
-            inner = [_joined(self._part(self._tag(ancestor)), ">", tail, 0.1) for tail in inner[:1] + inner[-1:]]
+            inner = [
+                _joined(self._part(self._tag(ancestor)), ">", tail, 0.1) for tail in inner[:1] + inner[-1:]
+            ]
         return inner
 
     def _own(self) -> list[_Part]:
@@ -89,7 +98,7 @@ class Candidates:
         tag = self._tag(first)
         tags = sorted({self._tag(each).css for each in self._targets})
         if len(tags) > 1:
-            return [*map(self._part, found), _Part((Step(" ", f":is({', '.join(tags)})"),), BARE, 0.6)]
+            return [*map(self._part, found), *self._unions()]
         parts = [self._part(name) for name in (*found, tag)]
         for name in found[:3]:
             if name.css[0] in ".[" and tag.css != "*":
@@ -106,10 +115,17 @@ class Candidates:
             parts.append(_Part((Step(" ", f"{tag.css}:not([class])"),), BARE, 0.7))
         return parts
 
+    def _unions(self) -> Iterator[_Part]:
+        """For items of several kinds, such as headings and the lines below them."""
+        tags = [self._part(self._tag(each)) for each in self._targets]
+        named = [self._part([*self._names(each), self._tag(each)][0]) for each in self._targets]
+        for parts in (named, tags):
+            kinds = {part.path[0].css: part for part in parts}
+            vagueness, risk = max(part.vagueness for part in parts), sum(part.risk for part in kinds.values())
+            yield _Part((Step(" ", f":is({', '.join(kinds)})"),), vagueness, risk + 0.3)
+
     def _anchors(self, ancestor: int) -> list[_Part]:
         """A name says less about the target, the more else its element holds."""
-        if not self._page.holds(ancestor, self._targets[-1]) and self._page.tags[ancestor] in ("html", "body"):
-            return []
         found = self._names(ancestor)[:3] if self._page.tags[ancestor] not in ("html", "body") else []
         parts = [self._part(name) for name in (*found, self._tag(ancestor))]
         return [part._replace(vagueness=part.vagueness + self._distance(ancestor)) for part in parts]
@@ -134,6 +150,8 @@ class Candidates:
         return _Part((Step(" ", name.css),), self._vagueness(name), name.risk)
 
     def _vagueness(self, name: Name) -> float:
+        if name.css in _HEADINGS and "headline" in self._topic:
+            return NAMED + 0.5 if self._scope else MEANINGFUL
         return NAMED if name.words & self._topic else name.vagueness
 
     def _labelled(self, inner: list[_Part]) -> Iterator[_Part]:
@@ -146,9 +164,11 @@ class Candidates:
                 for label in self._labels(before, before):
                     label = label._replace(vagueness=label.vagueness + self._distance(element))
                     if not gap:
-                        yield from (_joined(label, "+", tail) for tail in tails)
+                        yield from (_joined(label, "+", tail, 0.3 * self._is_list) for tail in tails)
                     if gap or self._is_list:
-                        yield from (_joined(label, "~", tail, 0.1 if self._is_list else 0.5) for tail in tails)
+                        yield from (
+                            _joined(label, "~", tail, 0.1 if self._is_list else 0.5) for tail in tails
+                        )
                 if page.tags[before] in _HEADINGS:
                     break
             opening = next((each for each in page.children(element) if page.text.size(each)), None)
@@ -157,7 +177,9 @@ class Candidates:
             else:
                 source = element
             for label in self._labels(element, source) if level or not self._is_list else ():
-                label = label._replace(vagueness=label.vagueness + self._distance(element), risk=label.risk + 0.2)
+                label = label._replace(
+                    vagueness=label.vagueness + self._distance(element), risk=label.risk + 0.2
+                )
                 yield from (_joined(label, " ", tail) for tail in inner) if level else [label]
 
     def _before(self, element: int) -> Iterator[int]:
@@ -174,19 +196,27 @@ class Candidates:
             return
         text = text_of(page.nodes[source])
         found = _LABEL.match(text)
-        if not found or len(found[0]) > _LONGEST_LABEL or any(each in letters(found[0]) for each in self._values):
+        if (
+            not found
+            or len(found[0]) > _LONGEST_LABEL
+            or any(each in letters(found[0]) for each in self._values)
+        ):
             return
         has_colon = text[found.end() :].lstrip().startswith((":", "："))
         is_named = bool(words_of(found[0]) & self._topic)
-        is_marked = page.tags[source] in _LABEL_TAGS or any(name.words & _LABEL_WORDS for name in page.names(source))
+        is_marked = page.tags[source] in _LABEL_TAGS or any(
+            name.words & _LABEL_WORDS for name in page.names(source)
+        )
         is_cell = page.tags[source] == "td" and source not in page.previous
         if not (has_colon or (is_whole and (is_named or is_marked or is_cell))):
             return
         if found[0] not in " ".join(page.nodes[source].text().split()):
             return
         is_sure = has_colon or page.tags[source] in ("th", "dt")
-        vagueness = NAMED if is_named else MEANINGFUL - 0.7 if is_sure else MEANINGFUL if self._is_list else GENERAL
-        risk = 0.5 + 0.15 * found[0].count(" ")
+        vagueness = (
+            NAMED if is_named else MEANINGFUL - 0.7 if is_sure else MEANINGFUL if self._is_list else GENERAL
+        )
+        risk = 0.5 + 0.15 * found[0].count(" ") + (0 if is_named or is_sure else 1)
         for name in (self._tag(element), *self._names(element)[:1]):
             css = f"{name.css}:contains({quoted(found[0])})"
             yield _Part((Step(" ", css),), vagueness, risk + name.risk + 0.3 * (name.css == "div"))
@@ -205,13 +235,17 @@ class Candidates:
                     yield each
                     for ancestor in islice(chain, level + 1, level + 4):
                         combinator = ">" if ancestor == chain[level + 1] else " "
-                        yield from (_joined(anchor, combinator, each) for anchor in self._anchors(ancestor)[:2])
+                        yield from (
+                            _joined(anchor, combinator, each) for anchor in self._anchors(ancestor)[:2]
+                        )
         if tail and len(chain) < 10 * _LEVELS:
             yield tail._replace(path=(Step(">" if self._scope else " ", tail.path[0].css), *tail.path[1:]))
 
     def _placed(self, element: int) -> _Part:
         page, tag = self._page, self._tag(element).css
-        like = [each for each in page.children(page.parents[element]) if page.tags[each] == page.tags[element]]
+        like = [
+            each for each in page.children(page.parents[element]) if page.tags[each] == page.tags[element]
+        ]
         if len(like) == 1:
             return _Part((Step(" ", tag),), BARE, 0.2)
         risk = _POSITION / (2 if tag in ("td", "th") or element == like[0] else 1)

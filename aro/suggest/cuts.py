@@ -36,7 +36,9 @@ def is_same(text: str, example: str) -> bool:
     """Copying loses spaces, bullets and the case that a style sheet gave. It does not turn 12.50 into 1250."""
     if not (plain := letters(example)):
         return text.split() == example.split()
-    return letters(text) == plain and (not plain.isdigit() or _DIGITS.findall(text) == _DIGITS.findall(example))
+    return letters(text) == plain and (
+        not plain.isdigit() or _DIGITS.findall(text) == _DIGITS.findall(example)
+    )
 
 
 def cut(text: str, example: str, topic: frozenset[str], document: Document) -> Cut | None:
@@ -67,7 +69,7 @@ def _typed(text: str, example: str, topic: frozenset[str], document: Document) -
 
         if (found := _read(lambda: read_date(text, Context(language)).isoformat())) == example:
             return Cut(("date",), 0.2)
-        return Cut(('find /\\d{4}-\\d\\d-\\d\\d/',), 0.2) if found and text.startswith(example) else None
+        return Cut(("find /\\d{4}-\\d\\d-\\d\\d/",), 0.2) if found and text.startswith(example) else None
     if not is_number(example) or (text == example and "." not in example and not topic & _MONEY):
         return None  # Whole numbers may be codes, which keep their zeros.
     from aro.values.numbers import read_number
@@ -129,7 +131,9 @@ def _openings(before: str) -> list[_Pattern]:
         return [_Pattern("", 0)]
     tokens = list(_TOKEN.finditer(before))
     tails = [before[token.start() :] for token in tokens[:-4:-1]]
-    found = [_Pattern(rf"^.*?{_marker(before, tail)}", 1 + tail.isdigit()) for tail in tails if tail != before]
+    found = [
+        _Pattern(rf"^.*?{_marker(before, tail)}", 1 + tail.isdigit()) for tail in tails if tail != before
+    ]
     if before.rstrip().endswith(":") and len(tails) > 1:  # the label, and not just any colon
         found = found[1:] + found[:1]
     is_fixed = len(before) <= _LONGEST_AFFIX and (len(tokens) <= 3 or not _DIGITS.search(before))

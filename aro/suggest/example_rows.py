@@ -49,13 +49,17 @@ def _is_headline(page: PageIndex, example: Example, found: Rows, document: Docum
     return bool(wanted) and (wanted in headings or letters(document.title).startswith(wanted))
 
 
-def _rows_around(page: PageIndex, start: list[int], runs: list[Runs], examples: Sequence[Example]) -> Rows | None:
+def _rows_around(
+    page: PageIndex, start: list[int], runs: list[Runs], examples: Sequence[Example]
+) -> Rows | None:
     for level, (holder, cells) in enumerate(_holders(page, start, runs)):
         if not level and (found := _sibling_rows(page, holder, cells)):
             return found
         if _has_like_siblings(page, holder, cells, examples):
             peers = (each for each in page.of_shape(holder) if page.are_peers(holder, each))
-            return Rows([holder], [each for each in peers if any(_counterpart(page, cell, each) for cell in cells)])
+            return Rows(
+                [holder], [each for each in peers if any(_counterpart(page, cell, each) for cell in cells)]
+            )
     return None
 
 
@@ -72,7 +76,9 @@ def _holders(page: PageIndex, start: list[int], runs: list[Runs]) -> Iterator[tu
 
 
 def _has_like_siblings(page: PageIndex, row: int, cells: list[int], examples: Sequence[Example]) -> bool:
-    siblings = (each for each in page.children(page.parents[row]) if each != row and page.are_alike(row, each))
+    siblings = (
+        each for each in page.children(page.parents[row]) if each != row and page.are_alike(row, each)
+    )
     counterparts = [[_counterpart(page, cell, each) for cell in cells] for each in islice(siblings, _SAMPLE)]
     full = [each for each in counterparts if all(each)]
     partial = [each for each in counterparts if 2 * sum(map(bool, each)) >= len(cells)]
@@ -81,23 +87,33 @@ def _has_like_siblings(page: PageIndex, row: int, cells: list[int], examples: Se
     if all(example.is_list for example in examples):
         # The groups of one list are no rows, and nor are the lines of a grid.
         items = sum(map(page.text.size, page.within(page.of_shape(cells[0]), row)))
-        is_named = page.tags[row] in _ROW_TAGS or any(name.vagueness <= MEANINGFUL for name in page.names(row))
+        is_named = page.tags[row] in _ROW_TAGS or any(
+            name.vagueness <= MEANINGFUL for name in page.names(row)
+        )
         return is_named and 2 * items < page.text.size(row)
     return len(set(cells)) > 1 or _is_column(page, row, cells[0], [each[0] for each in full], examples[0])
 
 
 def _sibling_rows(page: PageIndex, parent: int, cells: list[int]) -> Rows | None:
     children = list(page.children(parent))
-    places = [next((place for place, child in enumerate(children) if page.holds(child, cell)), -1) for cell in cells]
+    places = [
+        next((place for place, child in enumerate(children) if page.holds(child, cell)), -1) for cell in cells
+    ]
     first = min(places)
     span = children[first : max(places) + 1]
-    if first < 0 or not 1 < len(span) <= _LONGEST_SPAN or any(page.are_alike(span[0], each) for each in span[1:]):
+    if (
+        first < 0
+        or not 1 < len(span) <= _LONGEST_SPAN
+        or any(page.are_alike(span[0], each) for each in span[1:])
+    ):
         return None
     starts = [place for place, child in enumerate(children) if page.are_alike(span[0], child)]
     full = sum(
         len(other := children[start : start + len(span)]) == len(span)
         and all(map(page.are_alike, span, other))
-        and all(_counterpart(page, cell, other[place - first]) for cell, place in zip(cells, places, strict=True))
+        and all(
+            _counterpart(page, cell, other[place - first]) for cell, place in zip(cells, places, strict=True)
+        )
         for start in starts[:_SAMPLE]
     )
     is_regular = full > 2 and full >= 0.75 * len(starts[:_SAMPLE])
@@ -110,7 +126,9 @@ def _counterpart(page: PageIndex, cell: int, row: int) -> int:
         return row
     like = [each for each in page.within(page.of_shape(cell), row)[:_SAMPLE] if page.are_alike(cell, each)]
     place = _place(page, cell)
-    return min(like, key=lambda each: _place(page, each) != place, default=ROOT) if len(like) > 1 else sum(like)
+    return (
+        min(like, key=lambda each: _place(page, each) != place, default=ROOT) if len(like) > 1 else sum(like)
+    )
 
 
 def _place(page: PageIndex, element: int) -> int:

@@ -45,7 +45,9 @@ def from_examples(
             _require_on_page(example, document)
     left_out = [_inseparable(example) for example, found in zip(given, ranked, strict=True) if not found]
     if not (ranked := list(filter(None, ranked))):
-        raise AroError(left_out[0], "Give the whole text of an element. For a list, give its first items in order.")
+        raise AroError(
+            left_out[0], "Give the whole text of an element. For a list, give its first items in order."
+        )
     probes = [partial(_on_page, other, PageData(other, given)) for other in others]
     probes = [probe for probe in probes if _is_like(probe, ranked)]
     fields = tuple(_best(found, partial(_on_page, document, data), probes) for found in ranked)
@@ -58,7 +60,9 @@ def from_examples(
     return Draft(fields, notes=tuple(notes))
 
 
-def _for_rows(given: list[Example], found: Rows, document: Document, others: Sequence[Document]) -> Draft | None:
+def _for_rows(
+    given: list[Example], found: Rows, document: Document, others: Sequence[Document]
+) -> Draft | None:
     page = index_of(document.root)
     if not (each := selector_for_all([page.nodes[row] for row in found.rows], document.root)):
         return None
@@ -76,7 +80,9 @@ def _spread(rows: list[Node]) -> list[Node]:
     return rows[:: 1 + len(rows) // _ROWS_CHECKED]
 
 
-def _choices_in_span(example: Example, given: list[Example], span: list[int], document: Document) -> list[Choice]:
+def _choices_in_span(
+    example: Example, given: list[Example], span: list[int], document: Document
+) -> list[Choice]:
     """A field in a later sibling of the row starts with the way there, as `+ dd a` does."""
     found, way = choices(example, given, document, span[0]), ""
     for sibling in span[1:]:
@@ -106,7 +112,9 @@ def _best(found: list[Choice], own: Probe, probes: Sequence[Probe]) -> Field:
     def checked(choice: Choice) -> float:
         values = [probe(choice.field) for probe in probes]
         is_constant = values.count(own(choice.field)) == len(values) > 1
-        return choice.cost + _MISS * sum(not value for value in values) / len(values) + _CONSTANT * is_constant
+        return (
+            choice.cost + _MISS * sum(not value for value in values) / len(values) + _CONSTANT * is_constant
+        )
 
     return min(found, key=checked if probes else lambda choice: choice.cost).field
 
@@ -114,9 +122,13 @@ def _best(found: list[Choice], own: Probe, probes: Sequence[Probe]) -> Field:
 def _require_on_page(example: Example, document: Document) -> None:
     for text, places in zip(example.texts, example.places, strict=True):
         wanted = letters(text)
-        if not places and (not wanted or wanted.isdigit() or wanted not in index_of(document.root).text.letters):
+        if not places and (
+            not wanted or wanted.isdigit() or wanted not in index_of(document.root).text.letters
+        ):
             near = nearest_text(text, document)
-            hint = f'The nearest text is "{shorten(near, 200)}".' if near else "Nothing on the page is like it."
+            hint = (
+                f'The nearest text is "{shorten(near, 200)}".' if near else "Nothing on the page is like it."
+            )
             raise AroError(f'the example for `{example.name}`, "{shorten(text)}", is not on the page', hint)
 
 

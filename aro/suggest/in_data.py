@@ -65,7 +65,9 @@ class PageData:
     def _sources(self) -> list[Embedded]:
         types = dict.fromkeys(name for each in entities(self._document) for name in types_of(each)[:1])
         # JSON may escape all other characters.
-        signs = [max(re.findall("[A-Za-z0-9]+", each.texts[0]), key=len, default="") for each in self._examples]
+        signs = [
+            max(re.findall("[A-Za-z0-9]+", each.texts[0]), key=len, default="") for each in self._examples
+        ]
         names: list[str] = []
         for script in self._document.root.css("script:not([type*='ld+json' i])"):
             if any(sign in script.text() for sign in signs):
@@ -88,7 +90,10 @@ class PageData:
 
     def choices(self, example: Example) -> list[Choice]:
         return [
-            Choice(_cost(found.source, example), Field(example.name, "", operations, example.is_list, source, key))
+            Choice(
+                _cost(found.source, example),
+                Field(example.name, "", operations, example.is_list, source, key),
+            )
             for found in self._find(example)
             for source, key, operations in [found]
         ]
@@ -100,10 +105,22 @@ class PageData:
             keys = first.source.path
             for depth in (depth for depth in reversed(range(len(keys) - 1)) if type(keys[depth]) is int):
                 rows = Embedded(first.source.qualifier, first.source.argument, keys[:depth])
-                inside = [next((one for one in each if _is_below(one.source, rows, keys[depth])), None) for each in found]
+                inside = [
+                    next((one for one in each if _is_below(one.source, rows, keys[depth])), None)
+                    for each in found
+                ]
                 if all(inside) and self._is_table(rows, keys[depth + 1]):
                     fields = (
-                        Field(example.name, "", one.operations, example.is_list, None, one.item_key, one.source.path[depth + 1 :], True)
+                        Field(
+                            example.name,
+                            "",
+                            one.operations,
+                            example.is_list,
+                            None,
+                            one.item_key,
+                            one.source.path[depth + 1 :],
+                            True,
+                        )
                         for example, one in zip(self._examples, filter(None, inside), strict=True)
                     )
                     return Draft(tuple(fields), data=rows)
@@ -111,12 +128,20 @@ class PageData:
 
     def _is_table(self, source: Embedded, key: str | int) -> bool:
         rows = self.value_at(source)
-        return len(rows) > 1 and all(type(row) is dict for row in rows) and sum(key in row for row in rows) > len(rows) / 2
+        return (
+            len(rows) > 1
+            and all(type(row) is dict for row in rows)
+            and sum(key in row for row in rows) > len(rows) / 2
+        )
 
 
 def _is_below(source: Embedded, rows: Embedded, row: str | int) -> bool:
     depth = len(rows.path)
-    return source.argument == rows.argument and source.path[: depth + 1] == (*rows.path, row) and len(source.path) > depth + 1
+    return (
+        source.argument == rows.argument
+        and source.path[: depth + 1] == (*rows.path, row)
+        and len(source.path) > depth + 1
+    )
 
 
 def _walk(value: Value, keys: Keys) -> Iterator[tuple[Keys, Value]]:

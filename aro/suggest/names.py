@@ -10,9 +10,13 @@ from aro.html.tags import names
 
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,79}")
 _VALUE = re.compile(r"[A-Za-z][\w:./ -]{0,59}", re.ASCII)
-_TOOL = re.compile(r"(?:css|sc|svelte|astro|emotion|framer)-(?!\w*(?:text|title|content))\w{5,}|jss\d|ng-|x\d\w{4}")
+_TOOL = re.compile(
+    r"(?:css|sc|svelte|astro|emotion|framer)-(?!\w*(?:text|title|content))\w{5,}|jss\d|ng-|x\d\w{4}"
+)
 _NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
-_HASH = re.compile(r"\d[A-Za-z]+\d|^\d+[A-Za-z]{3}|[A-Za-z]\d+[A-Za-z]{2}|(?:[A-Z][a-z]?){2}[A-Z]|[^aeiouy\d]{6}")
+_HASH = re.compile(
+    r"\d[A-Za-z]+\d|^\d+[A-Za-z]{3}|[A-Za-z]\d+[A-Za-z]{2}|(?:[A-Z][a-z]?){2}[A-Z]|[^aeiouy\d]{6}"
+)
 # What CSS Modules and styled-components keep of the author's name: `Card_title__x8Kq2`, `Card__Title-sc-1x8`.
 _STEM = re.compile(
     r"([A-Za-z][A-Za-z-]+_{1,3}[A-Za-z][\w-]*?_)_[\w-]{5}$|([A-Za-z][\w-]{4,}?)-sc-\w+-\d+$|(_[A-Za-z-]{3,}_)\w{5}_\d+$"
@@ -109,7 +113,9 @@ def names_of(node: Node) -> Iterator[Name]:
         value = attributes.get(attribute)
         if value and _VALUE.fullmatch(value) and not is_generated(re.sub("[:./ ]", "-", value)):
             if attribute != "rel" or value in ("author", "tag", "next", "canonical"):
-                tag = node.tag if attribute in ("name", "property", "rel") and node.tag in ("meta", "a") else ""
+                tag = (
+                    node.tag if attribute in ("name", "property", "rel") and node.tag in ("meta", "a") else ""
+                )
                 css = f"{tag}[{attribute}={value if _PLAIN.fullmatch(value) else quoted(value)}]"
                 yield _judged(css, value, 0.1 if attribute == "itemprop" else 0.25)
     for name in dict.fromkeys((attributes.get("class") or "").split()):

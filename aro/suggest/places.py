@@ -15,7 +15,14 @@ from aro.suggest.names import is_generated
 _MOST_OCCURRENCES = 300
 _MOST_AROUND = 200  # letters in an element, besides those of the example
 _LINKS = ("href", "src", "data-src", "poster")
-_ATTRIBUTE_COSTS = {"content": 0.3, "datetime": 0.0, "title": 1.0, "value": 1.0, "alt": 2.5, "aria-label": 2.5}
+_ATTRIBUTE_COSTS = {
+    "content": 0.3,
+    "datetime": 0.0,
+    "title": 1.0,
+    "value": 1.0,
+    "alt": 2.5,
+    "aria-label": 2.5,
+}
 _NO_VALUES = ("class", "style", "id", "name", "property", "itemprop", "rel", "type", "width", "height")
 
 
@@ -41,7 +48,11 @@ def places_of(example: str, topic: frozenset[str], document: Document) -> list[P
 def _in_text(example: str, topic: frozenset[str], document: Document) -> Iterator[Place]:
     page, wanted = index_of(document.root), letters(example)
     text = page.text
-    occurrences = [each for each in text.occurrences(wanted) if text.size(each[0]) <= len(wanted) + _MOST_AROUND or letters(each[1].text_content or "") == wanted]
+    occurrences = [
+        each
+        for each in text.occurrences(wanted)
+        if text.size(each[0]) <= len(wanted) + _MOST_AROUND or letters(each[1].text_content or "") == wanted
+    ]
     occurrences.sort(key=lambda each: text.size(each[0]))
     inner = [element for element, _ in occurrences[:_MOST_OCCURRENCES]]
     for element, node in occurrences[:_MOST_OCCURRENCES]:
@@ -54,7 +65,9 @@ def _in_text(example: str, topic: frozenset[str], document: Document) -> Iterato
     for innermost in inner:
         for element in (innermost, *islice(page.ancestors(innermost), 5)):
             is_wider = text.size(element) > text.size(innermost)
-            if element in seen or text.size(element) > (text.size(innermost) + 20 if is_wider else len(wanted) + _MOST_AROUND):
+            if element in seen or text.size(element) > (
+                text.size(innermost) + 20 if is_wider else len(wanted) + _MOST_AROUND
+            ):
                 break
             seen.add(element)
             if found := cut(text_of(page.nodes[element]), example, topic, document):
@@ -76,17 +89,25 @@ def _written_otherwise(example: str, document: Document) -> list[int]:
 
 def _in_attributes(example: str, topic: frozenset[str], document: Document) -> Iterator[Place]:
     page = index_of(document.root)
-    sign = max(example.lower().replace("/", " ").split(), key=len)[:10] if "/" not in example else example.rstrip("/").rpartition("/")[2].lower()[:10]
+    sign = (
+        max(example.lower().replace("/", " ").split(), key=len)[:10]
+        if "/" not in example
+        else example.rstrip("/").rpartition("/")[2].lower()[:10]
+    )
     if is_number(example) and "." in example:
         sign = example.rstrip("0").rstrip(".")
     found = ((element, name, value) for element, name, value in page.attributes if sign in value.lower())
     for element, name, value in islice(found, 10 * _MOST_OCCURRENCES):
         if name in _NO_VALUES or is_generated(name):
             continue
-        result: Cut | None = link_cut(value, example, document) if name in _LINKS or "://" in example else None
+        result: Cut | None = (
+            link_cut(value, example, document) if name in _LINKS or "://" in example else None
+        )
         if result:
             yield Place(element, name, *result)
-        elif name not in _LINKS and len(value) <= len(example) + (_MOST_AROUND / 3 if name in _ATTRIBUTE_COSTS else 2):
+        elif name not in _LINKS and len(value) <= len(example) + (
+            _MOST_AROUND / 3 if name in _ATTRIBUTE_COSTS else 2
+        ):
             if result := cut(value, example, topic, document):
                 yield Place(element, name, result.operations, result.cost + _ATTRIBUTE_COSTS.get(name, 2))
 
@@ -97,7 +118,13 @@ def nearest_text(example: str, document: Document) -> str | None:
     text = page.text
     pieces = {wanted[start : start + 3] for start in range(max(1, len(wanted) - 2))}
     size = len(letters(example))
-    texts = {text.of(each)[:200]: each for each in range(1, len(page.nodes)) if size / 3 <= text.size(each) <= 3 * size and text.size(each)}
-    likely = sorted(texts, key=lambda each: -sum(piece in each for piece in pieces) / (len(each) + len(wanted)))
+    texts = {
+        text.of(each)[:200]: each
+        for each in range(1, len(page.nodes))
+        if size / 3 <= text.size(each) <= 3 * size and text.size(each)
+    }
+    likely = sorted(
+        texts, key=lambda each: -sum(piece in each for piece in pieces) / (len(each) + len(wanted))
+    )
     near = get_close_matches(wanted, likely[:30], 1, 0.5)
     return text_of(page.nodes[texts[near[0]]]) if near else None

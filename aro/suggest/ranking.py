@@ -19,6 +19,7 @@ from aro.suggest.places import Place, places_of
 _MOST_PLACES = 12
 _MOST_TRIES = 400  # for each place
 _KEPT = 12
+_APART = 0.6
 _MARGIN = 3.0  # a selector this much worse than the best is of no use, even if that fails elsewhere
 
 
@@ -26,21 +27,26 @@ class Example:
     """A field's name and texts, with the places where each text is."""
 
     def __init__(self, name: str, texts: Sequence[str], document: Document) -> None:
-        self.name, self.texts, self.topic = name, texts, topic_of(name)
+        self.name, self.topic = name, topic_of(name)
+        self.texts = [" ".join(text.split()) for text in texts]
         self.is_list = len(texts) > 1
-        self.places = [places_of(text, self.topic, document) for text in texts]
+        self.places = [places_of(text, self.topic, document) for text in self.texts]
 
-    def runs(self, page: PageIndex, scope: int) -> list[list[Place]]:
-        """The ways to find all the texts in `scope`, one after another and by the same operations."""
+    def runs(self, page: PageIndex, scope: int) -> list[tuple[float, list[Place]]]:
+        """The ways to find all the texts in `scope`, in order and by the same operations. The cheapest first."""
         runs = []
         for first in self.places[0]:
             run = [first] if page.holds(scope, first.element) else []
             for places in self.places[1:]:
-                following = (place for place in places if run and page.holds(scope, place.element) and _follows(page, run[-1], place))
+                following = (
+                    place
+                    for place in places
+                    if run and page.holds(scope, place.element) and _follows(page, run[-1], place)
+                )
                 best = min(following, key=lambda place: _unlikeness(page, run[-1], place), default=None)
                 run = [*run, best] if best else []
-            runs += [run] if run else []
-        return runs
+            runs += [(_cost_of(page, run), run)] if run else []
+        return sorted(runs)
 
 
 def _follows(page: PageIndex, one: Place, other: Place) -> bool:
@@ -63,11 +69,16 @@ class Choice(NamedTuple):
     field: Field
 
 
-def choices(example: Example, others: Sequence[Example], document: Document, scope: int) -> list[Choice]:
-    """The best ways to take the field from `scope`, best first. `others` are the record's other fields."""
+def choices(example: Example, record: Sequence[Example], document: Document, scope: int) -> list[Choice]:
+    """The best ways to take the field from `scope`, best first. `record` has the examples for all fields."""
     page = index_of(document.root)
+    others = [other for other in record if other is not example]
+    home = _home(page, record, scope)
     values = [letters(text) for each in (example, *others) for text in each.texts]
-    runs = sorted(((_cost_of(page, run, example), run) for run in example.runs(page, scope)), key=lambda each: each[0])
+    runs = sorted(
+        (cost + _APART * (not page.holds(home, run[0].element)), run)
+        for cost, run in example.runs(page, scope)
+    )
     found: dict[str, Choice] = {}
     best = float("inf")
     for base, run in runs[:_MOST_PLACES]:
@@ -77,7 +88,11 @@ def choices(example: Example, others: Sequence[Example], document: Document, sco
             found[field.spec] = Choice(base + 2, field)
             continue
         elements = [place.element for place in run]
-        for cost, path in Candidates(page, elements, scope, example.topic, values).ranked()[:_MOST_TRIES] if base < best + _MARGIN else ():
+        for cost, path in (
+            Candidates(page, elements, scope, example.topic, values).ranked()[:_MOST_TRIES]
+            if base < best + _MARGIN
+            else ()
+        ):
             if base + cost > best + (_MARGIN if len(found) < 3 * _KEPT else 0):
                 break
             if (doubt := trial.doubt(path)) is not None:
@@ -87,13 +102,39 @@ def choices(example: Example, others: Sequence[Example], document: Document, sco
     return sorted(found.values(), key=lambda choice: (choice.cost, len(choice.field.spec)))[:_KEPT]
 
 
-def _cost_of(page: PageIndex, run: list[Place], example: Example) -> float:
+def _home(page: PageIndex, record: Sequence[Example], scope: int) -> int:
+    """The smallest element that shows all the examples. Their copies elsewhere may be about something else."""
+    shown = [
+        [place.element for place in example.places[0] if not place.part and place.cost < 1]
+        for example in record
+    ]
+    shown = [elements for elements in shown if elements]
+    if len(shown) < 2 or scope:
+        return scope
+    homes = (
+        next(
+            (
+                each
+                for each in page.ancestors(start)
+                if all(page.within(elements, each) for elements in shown)
+            ),
+            scope,
+        )
+        for start in min(shown, key=len)[:_MOST_PLACES]
+    )
+    return min(homes, key=lambda home: page.ends[home] - home)
+
+
+def _cost_of(page: PageIndex, run: list[Place]) -> float:
     cost = max(place.cost for place in run) + 1.5 * page.is_aside(run[0].element)
+    cost += 2 * any(page.tags[place.element] in ("ul", "ol") for place in run[1:])
     return cost + any(page.shapes[one.element] != page.shapes[two.element] for one, two in pairwise(run))
 
 
 class _Trial:
-    def __init__(self, page: PageIndex, example: Example, others: Sequence[Example], run: list[Place], scope: int) -> None:
+    def __init__(
+        self, page: PageIndex, example: Example, others: Sequence[Example], run: list[Place], scope: int
+    ) -> None:
         self._page, self._example, self._run, self._scope = page, example, run, scope
         self._elements = list(dict.fromkeys(place.element for place in run))
         self._part = run[0].part
@@ -172,6 +213,8 @@ class _Trial:
     def _peers(self) -> list[int]:
         """Elements that look like further items."""
         page, last = self._page, self._elements[-1]
-        after = [each for each in page.of_shape(last) if last < each < page.ends[self._scope] and self._value(each)]
+        after = [
+            each for each in page.of_shape(last) if last < each < page.ends[self._scope] and self._value(each)
+        ]
         stop = min((each for each in self._foreign if each > last), default=len(page.nodes))
         return [each for each in after[:200] if page.ends[each] <= stop and page.are_peers(last, each)]

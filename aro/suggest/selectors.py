@@ -13,7 +13,9 @@ def selector_for_all(nodes: Sequence[Node], scope: Node) -> str | None:
     """Matches these elements below `scope` and no others: rows, or the items of a list."""
     page = index_of(scope)
     wanted, top = sorted(map(page.number, nodes)), page.number(scope)
-    found = _fitting(Candidates(page, wanted, top, frozenset()), lambda path: page.select(path, top) == wanted)
+    found = _fitting(
+        Candidates(page, wanted, top, frozenset()), lambda path: page.select(path, top) == wanted
+    )
     return next((css for css in found if list(map(page.number, selector(css).nodes(scope))) == wanted), None)
 
 
@@ -36,7 +38,10 @@ def selector_in_rows(cells: Sequence[tuple[Node, Node | None]], name: str = "") 
         Candidates(page, targets, top, topic_of(name)),
         lambda path: all(page.select(path, row)[:1] == cell for row, cell in wanted),
     )
-    return next((css for css in found if list(map(page.number, selector(css).nodes(page.nodes[top])[:1])) == targets), None)
+    return next(
+        (css for css in found if list(map(page.number, selector(css).nodes(page.nodes[top])[:1])) == targets),
+        None,
+    )
 
 
 def _fitting(candidates: Candidates, fits: Callable[[Path], bool]) -> Iterator[str]:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from aro.errors import AroError, shorten
-from aro.extract.javascript.literals import CODE, Data, LiteralReader
+from aro.extract.javascript.literals import CODE, Data, LiteralReader, read_literal
 from aro.extract.javascript.tokens import Tokens, string_value
 from aro.values import Missing, Unreadable, Value, json_text
+
+if TYPE_CHECKING:
+    from aro.html.document import Node
 
 Path = list[str | None]  # None is a key that is computed
 # `x =`, `a.x =`, `x:`, `x({})`; `x.a =` or `x.push()`; a change that only running can make, as `x.splice()`
@@ -40,6 +43,14 @@ def path_of(name: str) -> Path:
     if not name.strip() or len(path) > _MAX_PARTS:
         raise AroError(f"{json_text(shorten(name))} is not a name", 'Write one such as "window.store".')
     return path
+
+
+def data_in(scripts: "list[Node]", name: str) -> Data:
+    """What a page's scripts assign to the name, or the JSON in the script with that id."""
+    for script in scripts:
+        if script.attrs.sget("id") == name and "json" in script.attrs.sget("type"):
+            return read_literal(script.text())
+    return assigned([script.text() for script in scripts], name)
 
 
 def assigned(scripts: list[str], name: str) -> Data:
