@@ -1,5 +1,6 @@
 """The product that a page sells: by its structured data first, and then as a shopper sees it."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -8,11 +9,11 @@ from aro.extract.meta_tags import MetaTags
 from aro.extract.metadata import Metadata
 from aro.extract.product import details
 from aro.extract.product.declared import Declared, open_graph
-from aro.extract.product.embedded import embedded_product
+from aro.extract.product.embedded import embedded_product, may_be_cents
 from aro.extract.product.facts import IN_STOCK, Facts, Offer, overlap
 from aro.extract.product.layout import Layout
-from aro.extract.product.shown_prices import SURE, ShownPrice, shown_prices
-from aro.extract.product.stock import buy_buttons, shown_availability
+from aro.extract.product.shown_prices import SURE, ShownPrice, shown_prices, shows_free
+from aro.extract.product.stock import buy_buttons, shown_availability, speaks_of_stock
 from aro.extract.shop_text import declared_currencies
 from aro.html.document import Document
 from aro.html.text import text_of
@@ -21,6 +22,8 @@ from aro.values.currencies import settle
 from aro.values.numerals import Number
 
 FIELDS = ("name", "price", "currency", "availability", "sku", "gtin", "brand", "image", "description")
+_PRODUCT_TYPES = ("product", "og:product", "product.item")
+_LIKELY = 1.0
 
 
 def read_product(document: Document) -> dict[str, Value] | None:
@@ -37,27 +40,27 @@ class _Product:
         self._addresses = [url for url in (document.url, about.canonical_url) if url]
         titles = [title for title in (about.title, *self._tags.meta("og:title"), document.title) if title]
         self._declared = Declared(document, self._addresses, titles).products()
-        self._open_graph = open_graph(self._tags, document.language)
         self._titles = list(dict.fromkeys([*(facts.name for facts in self._declared if facts.name), *titles]))
         self._layout = Layout(document, self._titles)
+        loose = details.loose_properties(self._layout, document.language)
+        self._sources = [*self._declared, open_graph(self._tags, document.language), loose]
 
     def exists(self) -> bool:
-        is_typed = any(
-            "product" in kind.lower() and "group" not in kind for kind in self._tags.meta("og:type")
-        )
-        if self._declared or self._open_graph.offers:
+        if self._declared or self._offers or self._embedded:
             return True
-        if self._shown and (self._shown[0].score >= SURE or is_typed):
-            return True
-        can_be_bought = any(self._layout.distance(button) < 3 for button in buy_buttons(self._layout))
-        return bool(self._embedded or (can_be_bought and (self._shown or is_typed)))
+        is_typed = any(kind.lower() in _PRODUCT_TYPES for kind in self._tags.meta("og:type"))
+        can_be_bought = any(self._layout.distance(button) < 3.5 for button in buy_buttons(self._layout))
+        score = self._shown[0].score if self._shown else 0
+        has_price = score >= SURE or (score > _LIKELY and can_be_bought)
+        return has_price or is_typed or speaks_of_stock(self._layout)
 
     @cached_property
     def name(self) -> str | None:
         heading = self._layout.heading
         shown = text_of(heading.node) if heading else None
-        declared = next((facts.name for facts in self._declared if facts.name), None)
-        return declared or shown or (self._embedded and self._embedded.name) or self._about.title
+        if heading and heading.tag != "h1" and overlap(shown, self._about.title) < 0.7:
+            shown = None
+        return self._stated("name") or shown or (self._embedded and self._embedded.name) or self._about.title
 
     @cached_property
     def price(self) -> Number | None:
@@ -68,14 +71,16 @@ class _Product:
             return best.value
         if declared:
             return best.value if best and self._overrules(best, declared[0]) else declared[0]
-        embedded = [offer.price for offer in self._embedded.offers] if self._embedded else []
-        if (
-            best
-            and best.score > 0
-            and (not embedded or {best.value, round(best.value * 100)} & set(embedded))
-        ):
+        if any(offer.price == 0 for offer in self._offers):  # which also stands for "unknown"
+            return 0 if shows_free(self._layout) else None
+        embedded = next(iter(_in_order(self._embedded.offers)), None) if self._embedded else None
+        if embedded and embedded.price:
+            for shown in self._shown:
+                if not shown.is_former and embedded.price in (shown.value, round(shown.value * 100)):
+                    return shown.value
+        if best and best.score > (2 if embedded else _LIKELY):
             return best.value
-        return embedded[0] if embedded else None
+        return embedded.price if embedded and not may_be_cents(embedded) else None
 
     def _overrules(self, shown: ShownPrice, declared: Number) -> bool:
         """Data may have the former price, the price before tax, or a thousands mark for a decimal point."""
@@ -84,8 +89,10 @@ class _Product:
             return False
         if same:
             return all(price.is_former or price.box.is_hidden for price in same) and shown.value < declared
+        if re.search(r"\D?".join(f"{declared:.2f}".removesuffix(".00").replace(".", "")), self._layout.text):
+            return round(shown.value / declared, 6) == 1000
         ratio = shown.value / declared
-        return 0.5 < ratio < 1.3 or round(ratio, 6) in (0.01, 100, 1000)
+        return (0.5 < ratio < 1.3 and shown.score > SURE + 1) or round(ratio, 6) in (0.01, 100, 1000)
 
     def _is_in_declared_currency(self, shown: ShownPrice) -> bool:
         declared = next((offer.currency for offer in self._offers if offer.currency), None)
@@ -108,7 +115,7 @@ class _Product:
         """A product is in stock if the variant that the address asks for is, or else if any is."""
         if self._offer.is_chosen and self._offer.availability:
             return self._offer.availability
-        for facts in (*self._declared, self._open_graph):
+        for facts in self._sources:
             if state := _any_in_stock(facts):
                 return state
         return shown_availability(self._layout) or (self._embedded and _any_in_stock(self._embedded))
@@ -119,12 +126,12 @@ class _Product:
 
     def _codes(self) -> Iterator[str | None]:
         yield self._offer.sku if self._offer.is_chosen else None
-        yield from (facts.sku for facts in (*self._declared, self._open_graph))
+        yield from (facts.sku for facts in self._sources)
         yield details.labelled_sku(self._layout)
         yield self._offer.sku
         if self._embedded:
             yield self._embedded.sku or self._embedded.offers[0].sku
-        yield from (facts.other_code for facts in (*self._declared, self._open_graph))
+        yield from (facts.other_code for facts in self._sources)
         yield details.listing_number(self._layout, self._addresses)
         yield details.part_number(self._layout)
 
@@ -153,14 +160,12 @@ class _Product:
         )
 
     def _stated(self, field: str) -> str | None:
-        return next(
-            filter(None, (getattr(facts, field) for facts in (*self._declared, self._open_graph))), None
-        )
+        return next(filter(None, (getattr(facts, field) for facts in self._sources)), None)
 
     @cached_property
     def _offers(self) -> list[Offer]:
         """The variant that the address asks for, alone. Else all: first the cheapest of those in stock."""
-        offers = [offer for facts in (*self._declared, self._open_graph) for offer in _in_order(facts.offers)]
+        offers = [offer for facts in self._sources for offer in _in_order(facts.offers)]
         return [offer for offer in offers if offer.is_chosen and offer.price][:1] or offers
 
     @cached_property

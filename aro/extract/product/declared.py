@@ -7,10 +7,19 @@ from urllib.parse import parse_qsl, urlsplit
 from aro import urls
 from aro.extract.json_ld import as_list, entities, type_name, types_of
 from aro.extract.meta_tags import MetaTags, plain_text
-from aro.extract.product.facts import Facts, Offer, amount_of, availability_of, filled, gtin_of, overlap
+from aro.extract.product.facts import (
+    Facts,
+    Offer,
+    amount_of,
+    availability_of,
+    filled,
+    gtin_of,
+    overlap,
+    words_of,
+)
 from aro.extract.structured import Item, items_in
 from aro.html.document import Document
-from aro.values import Value
+from aro.values import Unreadable, Value
 from aro.values.numerals import Number
 
 _PRODUCT = re.compile(r"(?i)(?:individual|some)?products?(?:group|model)?|vehicle|car|motorcycle")
@@ -24,6 +33,7 @@ _NOT_THE_PRICE = re.compile(r"(?i)list|strikethrough|msrp|srp|minimumadvertised|
 _GTINS = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "ean", "upc", "isbn")
 _ALIKE = 0.4
 _MOST_DEPTH = 4
+_MOST_READ = 200_000
 
 
 class Declared:
@@ -31,7 +41,7 @@ class Declared:
         """`addresses` and `titles` are the page's own, and tell its product from the neighbours."""
         self._document, self._addresses, self._titles = document, addresses, titles
         self._by_id: dict[str, Item] = {}
-        self._is_listing = False
+        self._read = 0
         self._found = list(self._products([*entities(document), *items_in(document, document.root)]))
 
     def products(self) -> list[Facts]:
@@ -39,18 +49,34 @@ class Declared:
         ranked = sorted(self._found, key=lambda item: -self._likeness(item))
         if not ranked:
             return []
-        name = self._text(ranked[0], "name")
-        names = {self._text(item, "name") for item in ranked} - {None}
-        if self._likeness(ranked[0]) < _ALIKE and (len(names) > 2 or self._is_elsewhere(ranked[0])):
+        best = ranked[0]
+        same = [item for item in ranked if self._is_same(item, best)]
+        taken = set(map(id, same))
+        rivals = [item for item in ranked if id(item) not in taken]
+        if self._is_one_of_many(best, rivals):
             return []
-        same = [item for item in ranked if self._is_same(item, name, len(names))]
-        return [self._facts(item) for item in same]
+        # A widget for reviews may declare the product again, by another name and with no offer.
+        if (
+            len(rivals) == 1
+            and not any("offers" in item for item in same)
+            and self._likeness(rivals[0]) > 0.7
+        ):
+            same += rivals
+        unnamed = [item for item in rivals if not (self._text(item, "name") or self._is_elsewhere(item))]
+        return [self._facts(item) for item in same + (unnamed if len(unnamed) == 1 else [])]
 
-    def _is_same(self, item: Item, name: str | None, names: int) -> bool:
-        own = self._text(item, "name")
-        if own is None or name is None:
-            return names <= 1 and not self._is_elsewhere(item)
-        return own == name or (overlap(own, name) > 0.8 and not self._is_elsewhere(item) and names == 2)
+    def _is_same(self, item: Item, best: Item) -> bool:
+        name, sku = words_of(self._text(best, "name")), self._text(best, "sku")
+        has_name = bool(name) and words_of(self._text(item, "name")) == name
+        return item is best or has_name or (sku is not None and self._text(item, "sku") == sku)
+
+    def _is_one_of_many(self, best: Item, rivals: list[Item]) -> bool:
+        """As on a page that lists products, or that declares only its product's neighbours."""
+        likeness = self._likeness(best)
+        if self._is_elsewhere(best):
+            return likeness < (0.7 if rivals else _ALIKE)
+        is_tied = len(rivals) > 1 and likeness < 1 and likeness - self._likeness(rivals[0]) < 0.1
+        return is_tied or (bool(rivals) and likeness < _ALIKE and all("offers" in item for item in rivals))
 
     def _products(self, items: list[Value]) -> Iterator[Item]:
         pending = items[::-1]
@@ -136,7 +162,11 @@ class Declared:
     def _items(self, item: Item, *keys: str) -> list[Item]:
         values = [value for key in keys for value in as_list(item.get(key))]
         flat = [each for value in values for each in as_list(value) if type(each) is dict]
-        return [self._by_id.get(str(each.get("@id")), {}) | _plain_keys(each) for each in flat]
+        items = [self._by_id.get(str(each.get("@id")), {}) | _plain_keys(each) for each in flat]
+        self._read += len(values) + sum(map(len, items))
+        if self._read > _MOST_READ:  # references can multiply
+            raise Unreadable(f"the product's offers have over {_MOST_READ:,} properties")
+        return items
 
     def _text(self, item: Item, *keys: str) -> str | None:
         for key in keys:
@@ -148,7 +178,8 @@ class Declared:
                     inner += ("@id",) if key == "availability" else ()
                     value = next(filter(None, map(known.get, inner)), None)
                 if text := filled(value):
-                    return plain_text(text, is_address=is_address)
+                    # Some templates escape twice.
+                    return plain_text(plain_text(text, is_address=is_address), is_address=is_address)
         return None
 
 

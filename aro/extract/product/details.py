@@ -5,18 +5,33 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from aro.extract.product import words
-from aro.extract.product.facts import filled, gtin_of, overlap
+from aro.extract.product.facts import Facts, Offer, amount_of, availability_of, filled, gtin_of, overlap
 from aro.extract.product.layout import Layout
 from aro.html.images import image_address
 from aro.html.text import text_of
 
-_CODE = r"(?=[\w./-]{0,30}\d|[A-Z]+-[A-Z])[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9](?![\w%]|[.,]\d)"
+_CODE = r"(?!\d+\.\d\d?\b(?!\.))(?=[\w./-]{0,30}\d|[A-Z]+-[A-Z])[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9](?![\w%]|[.,]\d)"
 _LABELLED_CODE = re.compile(rf"\.?(?: [^\W\d]{{2,12}}(?= ?:))?[\s:：#№.]{{1,6}}({_CODE})|(?<=#)({_CODE})")
 _LABELLED_GTIN = re.compile(r"[\s:：#]{1,6}(\d[\d-]{6,16}\d)")
 _LABELLED_NAME = re.compile(r"(?: ?[:：]\s?|\n)([^\n:：|]{2,40})(?=\n|\Z| \|)")
 _NUMBER_IN_ADDRESS = re.compile(r"(?<!\d)\d{5,}")
 _DECORATION = re.compile(r"(?i)logo|icon|badge|flag|sprite|rating|\.svg")
 _NEAR = 3.0
+
+
+def loose_properties(layout: Layout, language: str | None) -> Facts:
+    """Microdata properties near the heading, which pages often leave outside any item."""
+    found: dict[str | None, str | None] = {}
+    for box in sorted((box for box in layout.boxes if "itemprop" in box.attributes), key=layout.distance):
+        if not (box.is_foreign or box.is_struck) and layout.distance(box) < _NEAR:
+            written = box.attributes.get("content") or box.attributes.get("href")
+            is_shown = box.attributes["itemprop"] == "sku" and box.size < 42
+            found.setdefault(
+                box.attributes["itemprop"], layout.text_in(box) if is_shown and not written else written
+            )
+    price, currency = amount_of(found.get("price"), language), found.get("priceCurrency")
+    offer = Offer(price, currency, availability_of(found.get("availability")))
+    return Facts(sku=filled(found.get("sku")), offers=[offer] if price or offer.availability else [])
 
 
 def labelled_sku(layout: Layout) -> str | None:
@@ -26,7 +41,7 @@ def labelled_sku(layout: Layout) -> str | None:
 
 
 def part_number(layout: Layout) -> str | None:
-    return next(_after(layout, words.PART_LABEL, _LABELLED_CODE), None)
+    return next(_after(layout, words.PART_LABEL, _LABELLED_CODE, starts_line=True), None)
 
 
 def listing_number(layout: Layout, addresses: list[str]) -> str | None:

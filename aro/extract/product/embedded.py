@@ -21,6 +21,7 @@ from aro.extract.product.facts import (
 )
 from aro.html.document import Document
 from aro.values import Unreadable, Value
+from aro.values.cldr import tables
 from aro.values.numerals import Number
 
 Data = dict[str, Value]
@@ -32,6 +33,7 @@ _NAMES = ("name", "title", "productname", "producttitle", "itemname", "displayna
 _PRICES = ("saleprice", "finalprice", "currentprice", "specialprice", "sellingprice", "price", "productprice")
 _AMOUNTS = ("current", "sale", "final", "now", *_PRICES, "value", "amount")
 _IN_CENTS = ("handle", "compareatprice", "pricemin")  # keys of a much copied format that counts in cents
+_FEWEST_CENTS = 300
 _SAME = 0.8
 
 
@@ -46,6 +48,12 @@ def embedded_product(document: Document, titles: list[str]) -> Facts | None:
             if facts.offers and score > highest:
                 best, highest = facts, score
     return best
+
+
+def may_be_cents(offer: Offer) -> bool:
+    """A bare `2499` in a program's data is as often 24.99."""
+    has_cents = tables()["currencies"].get((offer.currency or "").upper(), {}).get("digits") != 0
+    return type(offer.price) is int and offer.price >= _FEWEST_CENTS and has_cents
 
 
 def _literals(document: Document) -> Iterator[Value]:

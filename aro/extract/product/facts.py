@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from aro.values import Value
-from aro.values.numerals import Number
+from aro.values.numerals import Number, value_of
 from aro.values.prices import Marked, Unclear, read_price
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
@@ -50,7 +50,7 @@ def amount_of(value: Value, language: str | None) -> Number | None:
     """Data has a decimal point in any language, unless it holds a copy of the shown text."""
     text = " ".join(str(value).split()) if type(value) in (str, int, float) else ""
     if _DECIMAL.fullmatch(text):
-        return int(number) if (number := float(text)).is_integer() else number
+        return value_of(text)
     try:
         return read_price(Marked(text, is_shown=True), language) if len(text) < _LONGEST_PRICE else None
     except Unclear:

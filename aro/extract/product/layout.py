@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import accumulate, islice
+from functools import cached_property, lru_cache
+from itertools import accumulate, islice, pairwise
 from math import log2
 
 from aro.extract.product import words
@@ -20,11 +20,13 @@ _SKIPPED = UNSEEN | names("head svg noscript textarea")
 _LINE_BREAKS = BLOCKS | names("br button option select")
 _NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-price-type")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_HIDING_CLASSES = names("hidden hide d-none is-hidden u-hidden u-hide ng-hide none invisible dn")
+_HIDING_CLASS = re.compile(
+    r"(?<!\S)(?:(?!xs|sm|md|lg|xl|sr)[a-z]{1,3}-)?(?:hidden|hide|invisible|d-none)(?!\S)"
+)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[-:](?:block|flex|inline|grid)")
 _MONEY = re.compile(r"[$£¥\u20a0-\u20cf円元]|\d[.,]\d\d(?!\d)|\d ?(?:kr|zł|Kč|Ft|lei|TL|руб|грн)\b")
 _NOT_A_PAGE = re.compile(r"(?i)^(?:#|javascript:|mailto:|tel:|$)|\.(?:jpe?g|png|webp|gif|pdf)\b")
-_LARGEST_CARD = 600
+_LARGEST_CARD, _LARGEST_TEASER = 600, 200
 _LONGEST_TITLE = 300
 
 
@@ -43,6 +45,7 @@ class Box:
     is_struck: bool = False
     is_foreign: bool = False  # part of a menu, the cart or another product
     has_image: bool = False
+    has_heading: bool = False
     has_price: bool = False
     link: str | None = None  # the first in it that leads to another page
     children: list["Box"] = field(default_factory=list)
@@ -52,6 +55,12 @@ class Box:
         while box is not None and levels != 0:
             yield box
             box, levels = box.parent, levels and levels - 1
+
+    def inwards(self) -> Iterator["Box"]:
+        pending = [self]
+        while pending:
+            yield (box := pending.pop())
+            pending += reversed(box.children)
 
     def holds(self, other: "Box") -> bool:
         return self.start <= other.start and other.end <= self.end
@@ -67,6 +76,7 @@ class Layout:
         self.boxes: list[Box] = []
         self._starts: list[int] = []
         self._holders: list[Box] = []
+        self._paths: dict[Box, list[Box]] = {}
         self.text = self._read(document.root.css_first("body") or document.root)
         self.heading = self._heading(titles)
         self._mark_foreign()
@@ -88,24 +98,19 @@ class Layout:
         before = self.text[max(match.start() - reach, 0) : match.start()]
         return before.rpartition("\n")[2], self.text[match.end() : match.end() + reach].partition("\n")[0]
 
-    def distance(self, box: Box) -> float:
-        """From the heading: 0 beside it, and 1 more each time that the text between and around them doubles."""
-        if self.heading is None:
+    def distance(self, box: Box, origin: Box | None = None) -> float:
+        """From `origin` or the heading: 0 beside it, and 1 more as the text between and around them doubles."""
+        if (origin := origin or self.heading) is None:
             return 3 + log2(1 + self._own_before(box.start) / 500)
-        is_before = box.end <= self.heading.start
-        first, last = (box.end, self.heading.start) if is_before else (self.heading.end, box.start)
+        is_before = box.end <= origin.start
+        first, last = (box.end, origin.start) if is_before else (origin.end, box.start)
         between = max(self._own_before(last) - self._own_before(first), 0)
-        shared = self._smallest_around(box)
+        between *= 3 if is_before and origin is self.heading else 1
+        if (path := self._paths.get(origin)) is None:
+            path = self._paths[origin] = list(origin.outwards())
+        shared = path[bisect_right(path, False, hi=len(path) - 1, key=lambda outer: outer.holds(box))]
         around = self._own_before(shared.end) - self._own_before(shared.start)
-        return 0.6 * log2(1 + between * (3 if is_before else 1) / 100) + 0.4 * log2(1 + around / 500)
-
-    def _smallest_around(self, box: Box) -> Box:
-        path = self._around_heading
-        return path[min(bisect_right(path, False, key=lambda outer: outer.holds(box)), len(path) - 1)]
-
-    @cached_property
-    def _around_heading(self) -> list[Box]:
-        return list(self.heading.outwards()) if self.heading else []
+        return 0.6 * log2(1 + between / 100) + 0.4 * min(log2(1 + around / 500), 4)
 
     def _own_before(self, offset: int) -> int:
         return self._own_sizes[bisect_right(self._starts, offset - 1)]
@@ -162,9 +167,11 @@ class Layout:
             is_named = box.tag in HEADINGS or (box.names and words.TITLE_NAME.search(box.names))
             if not 1 < box.size < _LONGEST_TITLE or not (is_named or (box.size > 10 and not box.children)):
                 continue
+            bonus = 0.6 if box.tag == "h1" else 0.15 if box.tag in HEADINGS else 0 if is_named else -0.2
+            if bonus + 1 <= highest:
+                continue
             text = self.text[box.start : box.end]
-            score = max((overlap(text, title) for title in titles), default=0)
-            score += 0.6 if box.tag == "h1" else 0.15 if box.tag in HEADINGS else 0 if is_named else -0.2
+            score = bonus + max((overlap(text, title) for title in titles), default=0)
             if score > highest:
                 near = list(box.outwards(5))
                 score -= 0.3 * any(map(_is_apart, near)) + 0.3 * box.is_hidden
@@ -174,22 +181,22 @@ class Layout:
         return best
 
     def _mark_foreign(self) -> None:
-        around_heading = set(self._around_heading)
+        around_heading = set(self.heading.outwards() if self.heading else ())
         for box in self.boxes:
             if box.parent and box not in around_heading:
                 is_wrapper = self.heading is None and 2 * box.size > len(self.text)
-                box.is_foreign |= box.parent.is_foreign or (_is_apart(box) and not is_wrapper)
+                box.is_foreign |= box.parent.is_foreign or (
+                    not is_wrapper and (_is_apart(box) or _is_teaser(box))
+                )
             if not box.is_foreign and len(box.children) > 1:
                 for child in (*_cards(box), *self._after_other_heading(box)):
                     child.is_foreign = child not in around_heading
 
-    def _after_other_heading(self, box: Box) -> list[Box]:
-        """What follows a heading such as "You may also like", if it leads to other pages."""
-        for index, child in enumerate(box.children):
-            is_title = child.tag in HEADINGS or any(inner.tag in HEADINGS for inner in child.children[:1])
-            if is_title and child.size < 60 and words.OTHER_PRODUCTS.search(self.text_in(child)):
-                return list(islice(box.children, index + 1, index + 2))
-        return []
+    def _after_other_heading(self, box: Box) -> Iterator[Box]:
+        """What follows a heading such as "You may also like"."""
+        for child, following in pairwise(box.children):
+            if child.has_heading and child.size < 100 and words.OTHER_PRODUCTS.search(self.text_in(child)):
+                yield following
 
 
 def _opened(node: Node, parent: Box, start: int) -> Box:
@@ -197,11 +204,11 @@ def _opened(node: Node, parent: Box, start: int) -> Box:
     box = Box(node, tag, attributes, parent, start)
     classes = attributes.get("class") or ""
     if written := " ".join(filter(None, map(attributes.get, _NAMING))):
-        box.names = " ".join(_WORD.findall(written[:400])).lower()
+        box.names = _words_in(written[:400])
     is_styled = "style" in attributes
     box.is_hidden = (
         parent.is_hidden
-        or (not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes))
+        or _hides(classes)
         or ((is_styled or "hidden" in attributes or tag == "dialog") and is_hidden(node))
     )
     box.is_struck = (
@@ -209,16 +216,27 @@ def _opened(node: Node, parent: Box, start: int) -> Box:
         or ((is_styled or tag in ("del", "s", "strike")) and is_struck(node))
         or "line-through" in classes.split()
     )
-    box.has_image = tag == "img"
+    box.has_image, box.has_heading = tag == "img", tag in HEADINGS
     if tag == "a" and not _NOT_A_PAGE.search(href := attributes.get("href") or ""):
         box.link = href
     parent.children.append(box)
     return box
 
 
+@lru_cache(maxsize=4096)
+def _words_in(names: str) -> str:
+    return " ".join(_WORD.findall(names)).lower()
+
+
+@lru_cache(maxsize=4096)
+def _hides(classes: str) -> bool:
+    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)
+
+
 def _closed(box: Box, parent: Box) -> Box:
     box.has_price = box.has_price or (box.size > 1 and "price" in box.names)
     parent.has_image |= box.has_image
+    parent.has_heading |= box.has_heading
     parent.has_price |= box.has_price
     parent.link = parent.link or box.link
     return parent
@@ -227,17 +245,37 @@ def _closed(box: Box, parent: Box) -> Box:
 def _is_apart(box: Box) -> bool:
     if box.tag in ("header", "footer"):
         return not any(outer.tag in ("main", "article", "form") for outer in box.outwards(12))
-    is_teaser = box.tag == "a" and box.link is not None and box.has_price and box.has_image
-    return box.tag == "nav" or is_teaser or words.NEIGHBOUR_NAME.search(box.names) is not None
+    return box.tag == "nav" or words.NEIGHBOUR_NAME.search(box.names) is not None
+
+
+def _is_teaser(box: Box) -> bool:
+    """A price in a small box whose title or picture leads to another page."""
+    if not (box.link and box.has_price and box.size < _LARGEST_TEASER):
+        return False
+    if box.tag == "a":
+        return box.has_image or box.has_heading
+    links = [inner for inner in islice(box.inwards(), 60) if inner.tag == "a" and inner.link]
+    pictured = {link.link for link in links if link.has_image}
+    return any(
+        link.has_heading
+        or (link.size and link.link in pictured)
+        or (link.parent and link.parent.tag in HEADINGS)
+        for link in links
+        if not (link.has_price or words.BRAND_NAME.search(link.names))
+    )
 
 
 def _cards(box: Box) -> Iterator[Box]:
-    """Like children that each have a price, and a link to a page of their own."""
+    """Like children that each have a price, and a title or a page of their own."""
     alike: dict[tuple[str, str], list[Box]] = defaultdict(list)
     for child in box.children:
-        if child.link and child.has_price and child.size < _LARGEST_CARD:
+        if (
+            (child.link or (child.has_heading and child.has_image))
+            and child.has_price
+            and child.size < _LARGEST_CARD
+        ):
             alike[child.tag, child.names.partition(" ")[0]].append(child)
     for (tag, _), group in alike.items():
         is_plain = tag not in ("li", "article") and not all(card.has_image for card in group)
-        if len({card.link for card in group}) > 1 + is_plain:
+        if len({card.link or card for card in group}) > 1 + is_plain:
             yield from group

@@ -1,11 +1,12 @@
 """The prices that a shopper sees, ranked by how likely each is to be the one to pay."""
 
 import re
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 
 from aro.extract.product import words
 from aro.extract.product.layout import Box, Layout
+from aro.extract.product.stock import buy_buttons
 from aro.extract.shop_text import marked
 from aro.html.text import text_of
 from aro.values.currencies import Sign
@@ -14,6 +15,7 @@ from aro.values.prices import Unclear, candidates, labels, read_price
 from aro.values.prices.amounts import Amount, find_amounts
 
 _NUMBER = re.compile(r"\d[\d.,]*")
+_ZERO = re.compile(r"\D{0,4}0(?:[.,]00)?\D{0,4}")
 _LONGEST = 80  # characters in a price with its label
 _LONGEST_PHRASE = 200
 _MOST_READ = 60
@@ -26,20 +28,34 @@ class ShownPrice:
     value: Number
     sign: Sign | None
     score: float
-    is_former: bool
     box: Box
+    is_former: bool
+    seems_former: bool  # by its class or label, which some shops use for their only price too
 
 
 def shown_prices(layout: Layout, language: str | None) -> list[ShownPrice]:
+    button = min(buy_buttons(layout), key=layout.distance, default=None)
+
+    def distance(box: Box) -> float:
+        from_heading = layout.distance(box)
+        return (
+            min(from_heading, (from_heading + layout.distance(box, button)) / 2) if button else from_heading
+        )
+
     boxes = dict.fromkeys(box for _, box in layout.own_matches(_NUMBER) if _may_be_price(box))
     found: dict[Box, ShownPrice | None] = {}
-    for box in sorted(boxes, key=layout.distance)[:_MOST_READ]:
+    for box in sorted(boxes, key=distance)[:_MOST_READ]:
         if (whole := _with_label(box, layout, language)) not in found:
-            found[whole] = _read(box, whole, layout, language)
+            found[whole] = _read(box, whole, distance(whole), language)
     prices = sorted(filter(None, found.values()), key=lambda price: price.box.start)
-    for first, second in zip(prices, prices[1:], strict=False):
+    for first, second in pairwise(prices):
         _compare(first, second)
     return sorted(prices, key=lambda price: (price.is_former, -price.score))
+
+
+def shows_free(layout: Layout) -> bool:
+    named = (layout.text_in(box) for box in layout.own_boxes(words.PRICE_NAME)[:5] if box.size < 30)
+    return any(labels.is_free(text.partition(" to ")[0]) or _ZERO.fullmatch(text) for text in named)
 
 
 def _may_be_price(box: Box) -> bool:
@@ -52,21 +68,20 @@ def _may_be_price(box: Box) -> bool:
 def _with_label(box: Box, layout: Layout, language: str | None) -> Box:
     """The largest element that adds only a sign, cents or a few words to the amount in `box`."""
     for outer in list(box.outwards(6))[1:]:
-        if outer.size > _LONGEST or outer is layout.heading or outer.is_struck != box.is_struck:
-            break
-        if layout.heading and outer.holds(layout.heading):
+        holds_heading = layout.heading is not None and outer.holds(layout.heading)
+        if outer.size > _LONGEST or holds_heading or outer.is_struck != box.is_struck:
             break
         if outer.size > box.size:
-            if outer.is_hidden != box.is_hidden or any(child.is_struck for child in outer.children):
-                if not box.is_struck and box.size > 4 and box.has_price:
-                    break
+            is_mixed = outer.is_hidden != box.is_hidden or any(child.is_struck for child in outer.children)
+            if is_mixed and box.has_price and box.size > len("$99 "):
+                break
             if len(find_amounts(marked(text_of(outer.node), outer.node), language)) != 1:
                 break
         box = outer
     return box
 
 
-def _read(box: Box, whole: Box, layout: Layout, language: str | None) -> ShownPrice | None:
+def _read(box: Box, whole: Box, distance: float, language: str | None) -> ShownPrice | None:
     if whole.size > _LONGEST_PHRASE:
         return None
     text = marked(text_of(whole.node), whole.node)
@@ -81,39 +96,42 @@ def _read(box: Box, whole: Box, layout: Layout, language: str | None) -> ShownPr
     own = " ".join(f"{each.tag} {each.names}" for each in inner)
     outer = takewhile(lambda each: each.size < _LONGEST_PHRASE, whole.outwards(_NAMING_LEVELS))
     around = " ".join([own, *(each.names for each in outer)])
-    is_named = bool(words.PRICE_NAME.search(around)) or labels.names_price(amount)
+    is_labelled = labels.names_price(amount) and len(amount.before) < 25
+    is_named = is_labelled or words.PRICE_NAME.search(around) is not None
     has_sign = amount.sign is not None and not amount.sign.weak
-    if not (
-        has_sign or words.PRICE_NAME.search(own) or (is_named and amount.sign) or labels.names_price(amount)
-    ):
+    if not (has_sign or is_labelled or words.PRICE_NAME.search(own) or (is_named and amount.sign)):
         return None
+    is_usual = words.USUAL_PRICE.search(amount.before) is not None
+    seems_former = is_usual or words.FORMER_NAME.search(own) is not None
     is_current = bool(words.CURRENT_NAME.search(own)) or labels.is_current(amount)
-    is_former = box.is_struck or (bool(words.FORMER_NAME.search(own)) and not is_current)
-    score = 2 + 3 * is_named + has_sign + 0.7 * is_current - layout.distance(whole)
-    score -= _doubt(amount, around, inner) + 0.5 * bool(words.USUAL_NAME.search(own))
-    return ShownPrice(value, amount.sign, score, is_former, whole)
+    is_secondary = not is_usual and labels.is_secondary(replace(amount, is_former=False))
+    score = 2 + 3 * is_named + has_sign + 0.7 * is_current - 0.7 * seems_former - 4 * is_secondary
+    score -= distance + _doubt(amount, around, inner)
+    return ShownPrice(value, amount.sign, score, whole, box.is_struck, seems_former)
 
 
 def _doubt(amount: Amount, names: str, boxes: list[Box]) -> float:
     """How much speaks for a charge, an instalment, a variant's price or a number in a sentence."""
     wordiness = len(amount.before.split()) + len(amount.after.split())
     return (
-        3 * labels.is_secondary(amount)
-        + 2 * labels.is_rate(amount)
+        2 * labels.is_rate(amount)
         + 1.5 * labels.is_before_tax(amount)
         + 2.5 * amount.before.rstrip().endswith("+")
         + 2.5 * bool(words.EXTRA_NAME.search(names))
         + 3 * boxes[0].is_hidden
         + 2 * any(box.tag in ("option", "label") or (box.tag == "a" and box.link) for box in boxes)
         + min(0.3 * max(wordiness - 3, 0), 2)
-        + (amount.sign is None)
+        + (amount.sign is None) * (2.5 if len(amount.digits) < 3 else 1)
     )
 
 
 def _compare(first: ShownPrice, second: ShownPrice) -> None:
     """Of two prices side by side, a style sheet may strike the dearer through."""
-    if second.box.start - first.box.end > 15 or first.is_former or second.is_former:
-        return
+    gap = second.box.start - first.box.end
     low, high = sorted((first, second), key=lambda price: price.value)
-    if 0.3 * high.value < low.value < high.value and 0 <= high.score - low.score < 1:
+    if low.is_former or high.is_former or low.value == high.value or low.score < high.score - 1:
+        return
+    if high.seems_former and gap < _LONGEST:
+        high.is_former = True
+    elif gap < 15 and low.value > 0.3 * high.value and low.score <= high.score:
         low.score, high.score = high.score + 0.01, low.score

@@ -21,7 +21,28 @@ def shown_availability(layout: Layout) -> str | None:
         return IN_STOCK
     if remarked := next((state for box, state, _ in remarks if layout.distance(box) < _NEAR), None):
         return remarked
-    return IN_STOCK if any(words.CONTACT_SELLER.search(label) for _, label in _controls(layout)) else None
+    return IN_STOCK if _invites_an_order(layout) else None
+
+
+def speaks_of_stock(layout: Layout) -> bool:
+    return any(
+        layout.distance(box) < 2.5 and (is_marked or state == OUT_OF_STOCK)
+        for box, state, is_marked in _remarks(layout)
+    )
+
+
+def _invites_an_order(layout: Layout) -> bool:
+    """By a way to reach the seller, a field for the quantity, or a button that waits for a choice of size."""
+    for match, box in layout.own_matches(words.CONTACT_SELLER):
+        if not box.is_hidden and len("".join(layout.line_around(match))) < 15:
+            return True
+    fields = [box for box in layout.boxes if box.tag in ("input", "select") and not box.is_foreign]
+    if any(buy_buttons(layout)):
+        return any(box.tag == "select" or box.attributes.get("type") == "radio" for box in fields)
+    for match, box in layout.own_matches(words.BUY):  # any element can be made a button
+        if layout.distance(box) < _NEAR and len("".join(layout.line_around(match))) < 10:
+            return True
+    return any(words.QUANTITY_NAME.search(f"{box.names} {box.attributes.get('name')}") for box in fields)
 
 
 def buy_buttons(layout: Layout) -> Iterator[Box]:
@@ -62,13 +83,15 @@ def _remarks(layout: Layout) -> Iterator[tuple[Box, str, bool]]:
                 outer.tag in ("option", "label") or words.OPTION_NAME.search(outer.names) for outer in near
             ):
                 continue
-            if words.PARTLY.search(before + after) and state == OUT_OF_STOCK:
+            line = before + match[0] + after
+            if words.PARTLY.search(before + after) and (state == OUT_OF_STOCK or "stock" not in line):
                 continue
-            if state == IN_STOCK and words.SOLD_OUT.search(before + match[0] + after):
+            if words.SOME_DAY.search(before) or (state == IN_STOCK and words.SOLD_OUT.search(line)):
                 continue
             label = layout.text[max(match.start() - 25, 0) : match.start()]
             is_named = any(words.STOCK_NAME.search(outer.names) for outer in near)
             is_marked = is_named or words.STOCK_LABEL.search(label) is not None
-            if state == IN_STOCK and not is_marked and len(before + after) > 12:
+            is_terse = len(before.rpartition(":")[2] + after) <= 16
+            if state == IN_STOCK and not (is_marked or is_terse):
                 continue
             yield box, OUT_OF_STOCK if _NONE_LEFT.search(before + match[0]) else state, is_marked

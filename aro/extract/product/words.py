@@ -20,9 +20,9 @@ BUY = _phrases(
     r"add (?:\w+ )?to (?:\w+ )?(?:cart|bag|basket|trolley|order)|buy|order now|pre-?order|purchase|bid"
     r"|in den (?:warenkorb|einkaufswagen)|zum warenkorb|kaufen|(?:vor)?bestellen|au panier|j'achète|acheter"
     r"|commander|(?:al|a la|a mi) (?:carr(?:it)?o|cesta|bolsa)|compra(?:r|lo)?|(?:al|nel) carrello|acquista"
-    r"|(?:ao|no|à) (?:carrinho|cesto|sacola)|winkel(?:wagen|mand)(?:je|tje)?(?<!^winkelwagen)|kopen|bestel"
+    r"|(?:ao|no|à) (?:carrinho|cesto|sacola)|(?:in|aan) (?:\w+ )?winkel(?:wagen|mand)(?:je|tje)?|kopen|bestel"
     r"|i (?:varu|kund|handle|indkøbs)?(?:korg|kurv|vagn)(?:en)?|köp|kjøp|køb|ostoskoriin|osta|do koszyka|kup"
-    r"|do košíku|do košíka|koupit|kúpiť|kosárba|[îi]n co[șşs]|cumpără|v košarico|u (?:košaricu|korpu)|kupi"
+    r"|do košíku|do košíka|koupit|kúpiť|kosárba|[îi]n co[șşs]|cumpără|v košarico|naroči|objednat|zamów|comandă|u (?:košaricu|korpu)|kupi"
     r"|į krepšelį|pirkti?|grozam|ielikt grozā|ostukorvi|sepete ekle|satın al|στο καλάθι|αγορά|в корзину|купить"
     r"|заказать|купити|(?:до|в|у) кошика?|купи|в количката|[أا]ضف (?:إلى |الى |ل)\w+|اشتر\w*|افزودن به سبد"
     r"|הוס\w+ לסל|vào giỏ|mua ngay|beli|ke keranjang|ใส่ตะกร้า|ซื้อ|[加放]入購物車|加入购物车|購買|购买|カートに|購入"
@@ -30,11 +30,11 @@ BUY = _phrases(
 )
 # How one buys from a classified advertisement or a comparison site.
 CONTACT_SELLER = _phrases(
-    r"(?:contact|message|call|e-?mail|chat with) (?:the )?(?:seller|supplier|dealer|advertiser|owner)|^reply$"
+    r"(?:contact|message|call|e-?mail|chat with) (?:the )?(?:seller|supplier|dealer|advertiser|owner)"
     r"|make (?:an )?offer|(?:send|show) (?:message|phone|number|inquiry|enquiry)|(?:go to|visit) (?:shop|store)"
-    r"|nachricht (?:senden|schreiben)|(?:anbieter|verkäufer) kontaktieren|zum (?:shop|angebot)"
+    r"|nachricht (?:senden|schreiben)|kontaktieren|zum (?:shop|angebot)"
     r"|contacter le vendeur|envoyer un message|contactar|contatta|enviar mensa\w+|wyślij wiadomość"
-    r"|написать|показать (?:телефон|номер)|в магазин"
+    r"|написать|показать (?:телефоны?|номер)|в магазин"
 )
 SOLD_OUT = _phrases(
     r"(?:out[ -]of|not in|no) stock|sold[ -]?out|unavailable|(?:not|no longer) (?:currently )?available"
@@ -56,14 +56,16 @@ IN_STOCK = _phrases(
     r"|pre-?order|low stock|auf lager|lieferbar|verfügbar|vorrätig|lagernd|versandfertig|en stock|disponibi?le?s?"
     r"|hay existencias|disponível|em (?:estoque|stock)|op voorraad|leverbaar|i lager|på lager|varastossa"
     r"|dostępn[ya]|w magazynie|sklad[eo]m|na sklade|raktáron|készleten|[îi]n stoc|na (?:zalogi|zalihi|stanju)"
-    r"|dobavljivo|dostupno|sandėlyje|pieejam[as]|laos|stokta|διαθέσιμο|в наличии|на складе|в наявності"
+    r"|dobavljivo|dostupno|sandėlyje|pieejam[as]|stokta|διαθέσιμο|в наличии|на складе|в наявності"
     r"|в наличност|متوفر|موجود|במלאי|còn hàng|tersedia|มีสินค้า|[有现現][货貨]|有庫存|在庫あり|재고 있음"
 )
 STOCK_LABEL = _phrases(
     r"availability|stock|status|verfügbarkeit|disponibili\w+|beschikbaarheid|dostępność|dostupnos\w|наличие"
 )
 # A remark about one size, one branch or one way of delivery.
-PARTLY = _phrases(r"sizes?|colou?rs?|stores?|pick ?up|collect\w*|delivery|shipping|if|filiale|magasin|tienda")
+PARTLY = _phrases(r"sizes?|colou?rs?|stores?|pick ?up|collect\w*|delivery|shipping|filiale|magasin|tienda")
+SOME_DAY = _phrases(r"if|when|once|soon|back|again|wieder|sobald|bald|bientôt|cuando|quando")
+USUAL_PRICE = _phrases(r"regular|reg|normal|standard|(?:starting|opening) (?:price|bid)")
 
 SKU_LABEL = _phrases(
     r"sku|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order|listing|ad|post|web)\.? ?"
@@ -88,7 +90,7 @@ BRAND_LABEL = _phrases(
 OTHER_PRODUCTS = _phrases(
     r"(?:related|similar|recommended|other|more|popular|featured) (?:products|items|ads|listings|books)"
     r"|(?:may|might|customers|people) also|also (?:bought|viewed|like)|recently viewed|bought together"
-    r"|goes well with|complete the look|ähnliche \w+|kauften auch|auch gefallen|zuletzt angesehen|similaires"
+    r"|goes well with|complete the look|ähnliche \w+|more from|kauften auch|auch gefallen|zuletzt angesehen|similaires"
     r"|aimerez aussi|relacionados|similares|también te|correlati|simili|gerelateerde|podobne|похожие"
     r"|также покупают|с этим товаром|相[关關]商品|関連商品"
 )
@@ -98,13 +100,12 @@ CURRENT_NAME = _names(
     r"(?:sale|special|final|current|now|new|our|actual|offer|promo|selling|main|ins)(?:price)?"
 )
 FORMER_NAME = _names(
-    r"(?:old|was|before|previous|prev|compare|original|list|retail|rrp|msrp|mrp|uvp|strike\w*|crossed|market)"
-    r"(?:price)?|price(?:old|was)|line through|barre|streichpreis|antes"
+    r"(?:old|was|before|previous|prev|compare|original|retail|rrp|msrp|mrp|uvp|strike\w*|crossed|market|regular"
+    r"|standard|normal)(?:price)?|list ?price|price(?:old|was)|barre|streichpreis|antes"
 )
-USUAL_NAME = _names(r"regular|standard|normal|base")
 EXTRA_NAME = _names(
     r"sav(?:e|ings?)|ship(?:ping)?|delivery|instal+ments?|month(?:ly)?|financ\w+|credit|klarna|afterpay|affirm"
-    r"|per|points|bonus|coupon|warranty|addon|member|tier|excl\w*|subtotal|deposit|fee|banner|announcement"
+    r"|per|points|bonus|coupon|warranty|addon|member|tier|(?:excl?|excluding|without) (?:vat|tax)|price tax|unit price|base ?price|grundpreis|rewards?|subtotal|deposit|fee|banner|announcement"
 )
 STOCK_NAME = re.compile(r"stock|availab|inventory|sold ?out|disponib|verfueg|voorraad")
 OPTION_NAME = _names(
@@ -112,6 +113,7 @@ OPTION_NAME = _names(
 )
 BUY_NAME = re.compile(r"add ?(?:to|2)? ?(?:cart|bag|basket)|\b(?:buy|atc)\b|cart add|to ?(?:cart|basket)")
 BUTTON_NAME = re.compile(r"btn|button")
+QUANTITY_NAME = re.compile(r"\b(?:qty|quantity)\b", re.IGNORECASE)
 SKU_NAME = _names(r"sku|(?:product|item|article) (?:code|number|ref|reference)|articul|artikelnummer")
 BRAND_NAME = _names(r"(?:product (?:\w+ )?)(?:brand|vendor|manufacturer)|^brand(?: name)?$")
 DESCRIPTION_NAME = _names(r"description|desc|beschreibung|descripcion|descrizione")

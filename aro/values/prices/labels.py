@@ -17,7 +17,7 @@ _CURRENT = (
 _NOT_TO_PAY = (
     r"was|were|previously|formerly|saves?|savings?|instead of|statt|vorher|bisher|sparen|ersparnis|avant"
     r"|au lieu de|économisez|antes|ahorr[ao]s?|anziché|invece di|risparmi[ao]?|economize|bespaar|ušetříte"
-    r"|было|экономия|原价"
+    r"|было|экономия|原[价價]|[现現立]省"
 )
 _SECONDARY = (
     r"list|reg|regular|retail|original|old|rrp|msrp|mrp|compare|uvp|pvp|běžná|původní|старая|discount"
@@ -35,8 +35,8 @@ _PER = re.compile(rf"[ *]*(?:/|(?:per|pro|par|je|за) ) ?(?:{WORD}|$)", re.IGNO
 _RATING = re.compile(r"out of$|stars?\b", re.IGNORECASE)
 _INSTALMENTS = re.compile(r"\b(?:payments|instal?lments) of $", re.IGNORECASE)
 _TIMES = re.compile(rf" ?(?:[x×](?: de)?|{WORD} ?=) ?", re.IGNORECASE)
-_TAX = r"(?:vat|tax|gst|mwst|btw|dph|iva)"
-_WITHOUT_TAX = rf"\b(?:(?:ex|exc|excl|exkl|excluding|zzgl|bez|sin)\.? ?{_TAX}|ht|netto)\b"
+_TAX = r"(?:vat|tax|gst|mwst|btw|dph|iva|ddv|pdv|tva|ндс)"
+_WITHOUT_TAX = rf"\b(?:(?:ex|exc|excl|exkl|excluding|zzgl|bez|brez|fără|sin|sem|без)\.? ?{_TAX}|ht|netto)\b"
 _FREE = re.compile(
     r"\W*(?:free|gratis|grátis|gratuit[eo]?|kostenlos|zdarma|бесплатно|免费|無料)\W*", re.IGNORECASE
 )
