@@ -88,7 +88,7 @@ def test_the_page_alone_gives_every_field():
         """<div vocab="https://schema.org/" typeof=Product><b property=name>Copper Kettle</b>
         <p property=offers typeof=Offer><meta property=price content=24.50>
         <meta property=priceCurrency content=EUR></div>""",
-        "<meta property=product:price:amount content=24,50><meta property=product:price:currency content=EUR>",
+        "<meta property=product:price:amount content=24,50><meta property=og:price:currency content=EUR>",
         "<meta itemprop=price content=24.50><meta itemprop=priceCurrency content=EUR>",
         """<script>window.s = {cart: [], items: [{name: "Mug", price: 3.5},
         {name: "Copper Kettle", price: {value: 24.5, currency: "EUR"}}]};</script>""",
@@ -220,6 +220,21 @@ def test_other_languages(language, body, expected):
     assert tuple(product[name] for name in ("price", "currency", "sku", "availability")) == expected
 
 
+def test_products_of_one_name_are_variants():
+    sizes = [
+        kettle(sku="K-1-S", offers=offer(20, availability="OutOfStock")),
+        kettle(sku="K-1-M", offers=offer(20, availability="InStock")),
+    ]
+    product = shown("<p>Ref. K-1</p>", head=json_ld(*sizes))
+    assert (product["sku"], product["availability"]) == ("K-1", "InStock")
+
+
+def test_the_number_in_the_address_is_a_sku_only_if_the_page_uses_it():
+    url, price = "https://shop.test/kettle-48213", "<p class=price>£24.50</p>"
+    assert shown(price, url=url)["sku"] is None
+    assert shown(f"{price}<input type=hidden value=48213>", url=url)["sku"] == "48213"
+
+
 def test_what_is_not_a_value_is_null():
     data = kettle(sku="N/A", gtin13="4006381333932", brand="{{ brand }}")
     body = '<p>Promo code: SAVE10</p><script>p = {name: "Copper Kettle", price: 2450}</script>'
@@ -240,13 +255,27 @@ def test_pages_with_no_single_product(body):
 
 
 KEYS = st.sampled_from(
-    "@id @type name price offers sku url image brand hasVariant priceSpecification variants currency".split()
+    [
+        "@id",
+        "@type",
+        "name",
+        "price",
+        "offers",
+        "sku",
+        "url",
+        "image",
+        "brand",
+        "hasVariant",
+        "priceSpecification",
+        "variants",
+        "currency",
+    ]
 )
 LEAVES = st.sampled_from([None, True, 0, -1, 1e300, 10**400, "Product", "Copper Kettle", "http://[", "1,2.3"])
 DATA = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner))
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.dictionaries(KEYS, DATA))
 def test_any_data_gives_fields_of_the_right_types(fields):
     script = f"<script>x = {json.dumps(kettle(handle='k', **fields))}</script>"

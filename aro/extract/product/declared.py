@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from aro import urls
@@ -63,7 +64,7 @@ class Declared:
         ):
             same += rivals
         unnamed = [item for item in rivals if not (self._text(item, "name") or self._is_elsewhere(item))]
-        return [self._facts(item) for item in same + (unnamed if len(unnamed) == 1 else [])]
+        return _with_variants([self._facts(item) for item in same + (unnamed if len(unnamed) == 1 else [])])
 
     def _is_same(self, item: Item, best: Item) -> bool:
         name, sku = words_of(self._text(best, "name")), self._text(best, "sku")
@@ -181,6 +182,14 @@ class Declared:
                     # Some templates escape twice.
                     return plain_text(plain_text(text, is_address=is_address), is_address=is_address)
         return None
+
+
+def _with_variants(products: list[Facts]) -> list[Facts]:
+    """Products of one name with several SKUs are the variants of one product, whose code is none of theirs."""
+    if len({facts.sku for facts in products if facts.sku and facts.offers}) < 2:
+        return products
+    offers = [offer for facts in products for offer in facts.offers]
+    return [replace(products[0], sku=None, gtin=None, offers=offers)]
 
 
 def open_graph(tags: MetaTags, language: str | None) -> Facts:

@@ -10,7 +10,11 @@ from aro.extract.product.layout import Layout
 from aro.html.images import image_address
 from aro.html.text import text_of
 
-_CODE = r"(?!\d+\.\d\d?\b(?!\.))(?=[\w./-]{0,30}\d|[A-Z]+-[A-Z])[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9](?![\w%]|[.,]\d)"
+# It has a digit or is in capitals, and is no decimal number.
+_CODE = (
+    r"(?!\d+\.\d\d?\b(?!\.))(?=[\w./-]{0,30}\d|[A-Z]+-[A-Z])"
+    r"[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9](?![\w%]|[.,]\d)"
+)
 _LABELLED_CODE = re.compile(rf"\.?(?: [^\W\d]{{2,12}}(?= ?:))?[\s:：#№.]{{1,6}}({_CODE})|(?<=#)({_CODE})")
 _LABELLED_GTIN = re.compile(r"[\s:：#]{1,6}(\d[\d-]{6,16}\d)")
 _LABELLED_NAME = re.compile(r"(?: ?[:：]\s?|\n)([^\n:：|]{2,40})(?=\n|\Z| \|)")
@@ -47,14 +51,17 @@ def part_number(layout: Layout) -> str | None:
 def listing_number(layout: Layout, addresses: list[str]) -> str | None:
     """A long number in the page's address, if the page uses it for the product too."""
     parts = (urlsplit(address) for address in addresses)
-    numbers = [number for part in parts for number in _NUMBER_IN_ADDRESS.findall(f"{part.path}?{part.query}")]
+    numbers: list[str] = [
+        number for part in parts for number in _NUMBER_IN_ADDRESS.findall(f"{part.path}?{part.query}")
+    ]
     for number in numbers[::-1][:5]:
-        alone = re.compile(rf"(?<![\w.,/-]){number}(?![\w/-])")
-        if any(layout.own_matches(alone)):
-            return str(number)
+        if any(layout.own_matches(re.compile(rf"(?<![\w.,/-]){number}(?![\w/-])"))):
+            return number
+        in_picture = re.compile(rf"(?<!\d){number}(?!\d)").search
         for box in layout.boxes:
-            if not box.is_foreign and number in box.attributes.values():
-                return str(number)
+            values = box.attributes.values()
+            if not box.is_foreign and (number in values or in_picture(box.attributes.get("src") or "")):
+                return number
     return None
 
 

@@ -18,7 +18,7 @@ from aro.html.visibility import is_hidden, is_struck
 HEADINGS = names("h1 h2 h3 h4 h5 h6")
 _SKIPPED = UNSEEN | names("head svg noscript textarea")
 _LINE_BREAKS = BLOCKS | names("br button option select")
-_NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-price-type")
+_NAMING = ("class", "id", "itemprop", "data-test", "data-qa", "data-cy", "data-price-type")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING_CLASS = re.compile(
     r"(?<!\S)(?:(?!xs|sm|md|lg|xl|sr)[a-z]{1,3}-)?(?:hidden|hide|invisible|d-none)(?!\S)"
@@ -99,7 +99,7 @@ class Layout:
         return before.rpartition("\n")[2], self.text[match.end() : match.end() + reach].partition("\n")[0]
 
     def distance(self, box: Box, origin: Box | None = None) -> float:
-        """From `origin` or the heading: 0 beside it, and 1 more as the text between and around them doubles."""
+        """From `origin` or the heading: 0 beside it, and 1 more when the text between and around doubles."""
         if (origin := origin or self.heading) is None:
             return 3 + log2(1 + self._own_before(box.start) / 500)
         is_before = box.end <= origin.start
@@ -203,7 +203,7 @@ def _opened(node: Node, parent: Box, start: int) -> Box:
     tag, attributes = node.tag or "", node.attributes
     box = Box(node, tag, attributes, parent, start)
     classes = attributes.get("class") or ""
-    if written := " ".join(filter(None, map(attributes.get, _NAMING))):
+    if written := " ".join([value for key, value in attributes.items() if value and key.startswith(_NAMING)]):
         box.names = _words_in(written[:400])
     is_styled = "style" in attributes
     box.is_hidden = (

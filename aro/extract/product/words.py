@@ -20,44 +20,48 @@ BUY = _phrases(
     r"add (?:\w+ )?to (?:\w+ )?(?:cart|bag|basket|trolley|order)|buy|order now|pre-?order|purchase|bid"
     r"|in den (?:warenkorb|einkaufswagen)|zum warenkorb|kaufen|(?:vor)?bestellen|au panier|j'achète|acheter"
     r"|commander|(?:al|a la|a mi) (?:carr(?:it)?o|cesta|bolsa)|compra(?:r|lo)?|(?:al|nel) carrello|acquista"
-    r"|(?:ao|no|à) (?:carrinho|cesto|sacola)|(?:in|aan) (?:\w+ )?winkel(?:wagen|mand)(?:je|tje)?|kopen|bestel"
-    r"|i (?:varu|kund|handle|indkøbs)?(?:korg|kurv|vagn)(?:en)?|köp|kjøp|køb|ostoskoriin|osta|do koszyka|kup"
-    r"|do košíku|do košíka|koupit|kúpiť|kosárba|[îi]n co[șşs]|cumpără|v košarico|naroči|objednat|zamów|comandă|u (?:košaricu|korpu)|kupi"
-    r"|į krepšelį|pirkti?|grozam|ielikt grozā|ostukorvi|sepete ekle|satın al|στο καλάθι|αγορά|в корзину|купить"
-    r"|заказать|купити|(?:до|в|у) кошика?|купи|в количката|[أا]ضف (?:إلى |الى |ل)\w+|اشتر\w*|افزودن به سبد"
-    r"|הוס\w+ לסל|vào giỏ|mua ngay|beli|ke keranjang|ใส่ตะกร้า|ซื้อ|[加放]入購物車|加入购物车|購買|购买|カートに|購入"
-    r"|かごに|장바구니 담기|구매"
+    r"|(?:ao|no|à) (?:carrinho|cesto|sacola)|(?:in|aan) (?:\w+ )?winkel(?:wagen|mand)(?:je|tje)?|kopen"
+    r"|bestel|i (?:varu|kund|handle|indkøbs)?(?:korg|kurv|vagn)(?:en)?|köp|kjøp|køb|ostoskoriin|osta"
+    r"|do koszyka|kup|do košíku|do košíka|koupit|kúpiť|kosárba|[îi]n co[șşs]|cumpără|v košarico|naroči"
+    r"|objednat|zamów|comandă|u (?:košaricu|korpu)|kupi|į krepšelį|pirkti?|grozam|ielikt grozā|ostukorvi"
+    r"|sepete ekle|satın al|στο καλάθι|αγορά|в корзину|купить|заказать|купити|(?:до|в|у) кошика?|купи"
+    r"|в количката|[أا]ضف (?:إلى |الى |ل)\w+|اشتر\w*|افزودن به سبد|הוס\w+ לסל|vào giỏ|mua ngay|beli"
+    r"|ke keranjang|ใส่ตะกร้า|ซื้อ|[加放]入購物車|加入购物车|購買|购买|カートに|購入|かごに|장바구니 담기"
+    r"|구매"
 )
 # How one buys from a classified advertisement or a comparison site.
 CONTACT_SELLER = _phrases(
     r"(?:contact|message|call|e-?mail|chat with) (?:the )?(?:seller|supplier|dealer|advertiser|owner)"
-    r"|make (?:an )?offer|(?:send|show) (?:message|phone|number|inquiry|enquiry)|(?:go to|visit) (?:shop|store)"
-    r"|nachricht (?:senden|schreiben)|kontaktieren|zum (?:shop|angebot)"
-    r"|contacter le vendeur|envoyer un message|contactar|contatta|enviar mensa\w+|wyślij wiadomość"
-    r"|написать|показать (?:телефоны?|номер)|в магазин"
+    r"|make (?:an )?offer|(?:send|show) (?:message|phone|number|inquiry|enquiry)"
+    r"|(?:go to|visit) (?:shop|store)|nachricht (?:senden|schreiben)|kontaktieren|zum (?:shop|angebot)"
+    r"|contacter le vendeur|envoyer un message|contactar|contatta|enviar mensa\w+|wyślij wiadomość|написать"
+    r"|показать (?:телефоны?|номер)|в магазин"
 )
 SOLD_OUT = _phrases(
     r"(?:out[ -]of|not in|no) stock|sold[ -]?out|unavailable|(?:not|no longer) (?:currently )?available"
     r"|discontinued|(?:has|is|been) sold|^sold$|(?:listing|auction|bidding|sale) (?:has |was )?ended"
     r"|(?:notify|e-?mail) me when|ausverkauft|vergriffen|^verkauft$"
     r"|nicht (?:mehr )?(?:verfügbar|lieferbar|vorrätig|auf lager|erhältlich)|rupture|épuisée?|indisponible"
-    r"|(?:non|plus|pas) (?:disponibi?le|en stock)|agotad[oa]|(?:sin|sem|fuera de) (?:stock|existencias|estoque)"
-    r"|no (?:está )?disponible|esaurit[oa]|esgotad[oa]|indisponível|não disponível|fora de estoque|uitverkocht"
-    r"|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)|slutsåld|slut i lager|(?:ej|inte) i lager|udsolgt"
-    r"|utsolgt|ikke på lager|loppuunmyyty|ei varastossa|niedostępn\w|brak (?:w magazynie|towaru|na stanie)"
-    r"|wyprzedan\w|vyprodáno|vypredané|(?:není|nie je) sklad[eo]m|nedostupn\w+|elfogyott|nincs (?:raktáron|készleten)"
-    r"|epuizat|indisponibil|ni na zalogi|ra[sz]prodano|nema na (?:zalihi|stanju)|išparduota|nav pieejam\w"
-    r"|tükendi|stokta yok|εξαντλ\w+|μη διαθέσιμο|нет (?:в наличии|на складе|в продаже)|распродан\w?"
-    r"|снят с (?:продажи|производства)|закончился|немає в наявності|изчерпан\w?|غير متوفر|نفذت الكمية|ناموجود"
-    r"|אזל|hết hàng|stok habis|สินค้าหมด|售完|售罄|缺[货貨]|无货|已下架|在庫(?:切れ|なし)|売り切れ|品切れ|完売|품절"
+    r"|(?:non|plus|pas) (?:disponibi?le|en stock)|agotad[oa]"
+    r"|(?:sin|sem|fuera de) (?:stock|existencias|estoque)|no (?:está )?disponible|esaurit[oa]|esgotad[oa]"
+    r"|indisponível|não disponível|fora de estoque|uitverkocht"
+    r"|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)|slutsåld|slut i lager|(?:ej|inte) i lager"
+    r"|udsolgt|utsolgt|ikke på lager|loppuunmyyty|ei varastossa|niedostępn\w"
+    r"|brak (?:w magazynie|towaru|na stanie)|wyprzedan\w|vyprodáno|vypredané|(?:není|nie je) sklad[eo]m"
+    r"|nedostupn\w+|elfogyott|nincs (?:raktáron|készleten)|epuizat|indisponibil|ni na zalogi|ra[sz]prodano"
+    r"|nema na (?:zalihi|stanju)|išparduota|nav pieejam\w|tükendi|stokta yok|εξαντλ\w+|μη διαθέσιμο"
+    r"|нет (?:в наличии|на складе|в продаже)|распродан\w?|снят с (?:продажи|производства)|закончился"
+    r"|немає в наявності|изчерпан\w?|غير متوفر|نفذت الكمية|ناموجود|אזל|hết hàng|stok habis|สินค้าหมด|售完"
+    r"|售罄|缺[货貨]|无货|已下架|在庫(?:切れ|なし)|売り切れ|品切れ|完売|품절"
 )
 IN_STOCK = _phrases(
     r"in[ -]stock|available|\d+ left|ready to ship|(?:ships|dispatched) (?:in|within|today)|back-?order"
-    r"|pre-?order|low stock|auf lager|lieferbar|verfügbar|vorrätig|lagernd|versandfertig|en stock|disponibi?le?s?"
-    r"|hay existencias|disponível|em (?:estoque|stock)|op voorraad|leverbaar|i lager|på lager|varastossa"
-    r"|dostępn[ya]|w magazynie|sklad[eo]m|na sklade|raktáron|készleten|[îi]n stoc|na (?:zalogi|zalihi|stanju)"
-    r"|dobavljivo|dostupno|sandėlyje|pieejam[as]|stokta|διαθέσιμο|в наличии|на складе|в наявності"
-    r"|в наличност|متوفر|موجود|במלאי|còn hàng|tersedia|มีสินค้า|[有现現][货貨]|有庫存|在庫あり|재고 있음"
+    r"|pre-?order|low stock|auf lager|lieferbar|verfügbar|vorrätig|lagernd|versandfertig|en stock"
+    r"|disponibi?le?s?|hay existencias|disponível|em (?:estoque|stock)|op voorraad|leverbaar|i lager"
+    r"|på lager|varastossa|dostępn[ya]|w magazynie|sklad[eo]m|na sklade|raktáron|készleten|[îi]n stoc"
+    r"|na (?:zalogi|zalihi|stanju)|dobavljivo|dostupno|sandėlyje|pieejam[as]|stokta|διαθέσιμο|в наличии"
+    r"|на складе|в наявності|в наличност|متوفر|موجود|במלאי|còn hàng|tersedia|มีสินค้า|[有现現][货貨]|有庫存"
+    r"|在庫あり|재고 있음"
 )
 STOCK_LABEL = _phrases(
     r"availability|stock|status|verfügbarkeit|disponibili\w+|beschikbaarheid|dostępność|dostupnos\w|наличие"
@@ -68,15 +72,16 @@ SOME_DAY = _phrases(r"if|when|once|soon|back|again|wieder|sobald|bald|bientôt|c
 USUAL_PRICE = _phrases(r"regular|reg|normal|standard|(?:starting|opening) (?:price|bid)")
 
 SKU_LABEL = _phrases(
-    r"sku|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order|listing|ad|post|web)\.? ?"
-    r"(?:code|number|no|nr|id|ref|#)|ref(?:erence|erencia|erência|erenz)?|réf(?:érence)?|riferimento"
+    r"sku"
+    r"|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order|listing|ad|post|web)\.? ?(?:code|number|no|nr|id|ref|#)"
+    r"|ref(?:erence|erencia|erência|erenz)?|réf(?:érence)?|riferimento"
     r"|(?:art(?:ikel)?|bestell|produkt|vare|anzeigen?|tuote)[. -]{0,2}(?:nummer|numero|nr|id|code|koodi)"
-    r"|(?:c[oó]d(?:e|igo|ice)?|k[oó]d|numero|numéro|n[°º])\.?(?: d[eou]l?| de l')? ?"
-    r"(?:produ\w+|prodotto|art\w*|oggetto|objet|towaru|zboží|tovaru)|c[oó]d(?:igo|ice)?|k[oó]d|^code"
-    r"|(?:produkta|preces|prekės|ürün|stok) kod\w+|tootekood|cikkszám|šifra(?: artikla| proizvoda| izdelka)?"
-    r"|(?:nr|numer) katalogowy|katalogové číslo|indeks|symbol|артикул|арт|код(?: товар[ау]| продукта)?"
-    r"|номер объявления|κωδικός(?: προϊόντος)?|מק\"ט|رمز المنتج|کد (?:کالا|محصول)|mã (?:sản phẩm|sp|hàng)"
-    r"|รหัสสินค้า|商品(?:番号|コード|编号|編號|貨號)|品番|[货貨][号號]|상품(?:코드|번호)"
+    r"|(?:c[oó]d(?:e|igo|ice)?|k[oó]d|numero|numéro|n[°º])\.?(?: d[eou]l?| de l')? ?(?:produ\w+|prodotto|art\w*|oggetto|objet|towaru|zboží|tovaru)"
+    r"|c[oó]d(?:igo|ice)?|k[oó]d|^code|(?:produkta|preces|prekės|ürün|stok) kod\w+|tootekood|cikkszám"
+    r"|šifra(?: artikla| proizvoda| izdelka)?|(?:nr|numer) katalogowy|katalogové číslo|indeks|symbol|артикул"
+    r"|арт|код(?: товар[ау]| продукта)?|номер объявления|κωδικός(?: προϊόντος)?|מק\"ט|رمز المنتج"
+    r"|کد (?:کالا|محصول)|mã (?:sản phẩm|sp|hàng)|รหัสสินค้า|商品(?:番号|コード|编号|編號|貨號)|品番"
+    r"|[货貨][号號]|상품(?:코드|번호)"
 )
 PART_LABEL = _phrases(r"mpn|(?:model|part)(?: (?:number|no|code))?|modell?o?|modèle|модель|型[番号號]")
 NOT_THIS_CODE = _phrases(
@@ -84,15 +89,16 @@ NOT_THIS_CODE = _phrases(
 )
 GTIN_LABEL = _phrases(r"(?:gtin|ean|upc|isbn|jan)(?:[- ]?1[234](?!\d))?(?:[ -]code)?|barcode|штрих-?код")
 BRAND_LABEL = _phrases(
-    r"brand|manufacturer|marke|hersteller|marque|fabricante?|marca|produttore|merk|varumärke|mærke|marka|márka"
-    r"|producent|značka|výrobce|proizvajalec|бренд|производитель|виробник|品牌|ブランド|メーカー|브랜드"
+    r"brand|manufacturer|marke|hersteller|marque|fabricante?|marca|produttore|merk|varumärke|mærke|marka"
+    r"|márka|producent|značka|výrobce|proizvajalec|бренд|производитель|виробник|品牌|ブランド|メーカー"
+    r"|브랜드"
 )
 OTHER_PRODUCTS = _phrases(
     r"(?:related|similar|recommended|other|more|popular|featured) (?:products|items|ads|listings|books)"
     r"|(?:may|might|customers|people) also|also (?:bought|viewed|like)|recently viewed|bought together"
-    r"|goes well with|complete the look|ähnliche \w+|more from|kauften auch|auch gefallen|zuletzt angesehen|similaires"
-    r"|aimerez aussi|relacionados|similares|también te|correlati|simili|gerelateerde|podobne|похожие"
-    r"|также покупают|с этим товаром|相[关關]商品|関連商品"
+    r"|goes well with|complete the look|ähnliche \w+|more from|kauften auch|auch gefallen|zuletzt angesehen"
+    r"|similaires|aimerez aussi|relacionados|similares|también te|correlati|simili|gerelateerde|podobne"
+    r"|похожие|также покупают|с этим товаром|相[关關]商品|関連商品"
 )
 
 PRICE_NAME = re.compile(r"price|preis|prix|precio|prezzo|preco|prijs|\b(?:pris|cena|fiyat|cost|prc|amount)\b")
@@ -100,12 +106,13 @@ CURRENT_NAME = _names(
     r"(?:sale|special|final|current|now|new|our|actual|offer|promo|selling|main|ins)(?:price)?"
 )
 FORMER_NAME = _names(
-    r"(?:old|was|before|previous|prev|compare|original|retail|rrp|msrp|mrp|uvp|strike\w*|crossed|market|regular"
-    r"|standard|normal)(?:price)?|list ?price|price(?:old|was)|barre|streichpreis|antes"
+    r"(?:old|was|before|previous|prev|compare|original|retail|rrp|msrp|mrp|uvp|strike\w*|crossed|market|regular|standard|normal)(?:price)?"
+    r"|list ?price|price(?:old|was)|barre|streichpreis|antes"
 )
 EXTRA_NAME = _names(
-    r"sav(?:e|ings?)|ship(?:ping)?|delivery|instal+ments?|month(?:ly)?|financ\w+|credit|klarna|afterpay|affirm"
-    r"|per|points|bonus|coupon|warranty|addon|member|tier|(?:excl?|excluding|without) (?:vat|tax)|price tax|unit price|base ?price|grundpreis|rewards?|subtotal|deposit|fee|banner|announcement"
+    r"sav(?:e|ings?)|ship(?:ping)?|delivery|instal+ments?|month(?:ly)?|financ\w+|credit|klarna|afterpay"
+    r"|affirm|per|points|bonus|coupon|warranty|addon|member|tier|(?:excl?|excluding|without) (?:vat|tax)"
+    r"|price tax|unit price|base ?price|grundpreis|rewards?|subtotal|deposit|fee|banner|announcement"
 )
 STOCK_NAME = re.compile(r"stock|availab|inventory|sold ?out|disponib|verfueg|voorraad")
 OPTION_NAME = _names(
