@@ -11,6 +11,15 @@ from playwright.async_api import Browser, async_playwright
 from aro.errors import FatalError, shorten
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# This list takes the place of Playwright's, whose features are in its first lines. The others cost time on each
+# page: a spare process, a new frame for each document, and parts of a window that nobody sees.
+_UNWANTED_FEATURES = """
+    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable
+    LensOverlay MediaRouter PaintHolding ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect
+    OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch Translate
+    SpareRendererForSitePerProcess RenderDocument BackForwardCache PreloadTopChromeWebUI InitialWebUI
+    WebUIReloadButton WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup
+"""
 _FLAGS = (
     # A request that aro does not relay goes to a proxy that does not resolve, so it reaches no server.
     "--proxy-server=http://nowhere.invalid",
@@ -23,6 +32,7 @@ _FLAGS = (
     # An image that failed instead would run `onerror`, which often swaps its address for a placeholder's.
     "--blink-settings=imagesEnabled=false",
     "--disable-gpu",
+    f"--disable-features={','.join(_UNWANTED_FEATURES.split())}",
 )
 PATIENCE = 30  # seconds allowed for a call that should return at once
 
