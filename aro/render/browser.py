@@ -75,6 +75,7 @@ class Browser:
             with suppress(Exception):  # the page has been read, even if it now hangs
                 await asyncio.wait_for(tab.leave(), _LEAVING)
                 is_sound = True
+            page.logged_in |= tab.stored_token  # storage is not saved, so a resumed run repeats this request
             # Exporting is slow, so it is left to the requests that may be logins.
             if tab.wrote_database and (not request.admit or settings.steps):
                 await asyncio.wait_for(self._keep_databases(window.context), PATIENCE)

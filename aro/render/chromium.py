@@ -11,12 +11,12 @@ from playwright.async_api import Browser, async_playwright
 from aro.errors import FatalError, shorten
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-# This list takes the place of Playwright's, whose features are in its first lines. The others cost time on each
+# This list takes the place of Playwright's, so it begins with those. The last two lines cost time on each
 # page: a spare process, a new frame for each document, and parts of a window that nobody sees.
 _UNWANTED_FEATURES = """
-    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable
-    LensOverlay MediaRouter PaintHolding ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect
-    OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch Translate
+    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades LensOverlay MediaRouter
+    HttpsFirstBalancedModeAutoEnable PaintHolding ThirdPartyStoragePartitioning OptimizationHints Translate
+    AvoidCorsURLLoaderRestartOnRedirect NetworkTimeServiceQuerying AimEnabled PreconnectToSearch
     SpareRendererForSitePerProcess RenderDocument BackForwardCache PreloadTopChromeWebUI InitialWebUI
     WebUIReloadButton WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup
 """

@@ -75,6 +75,9 @@ class Relay:
         devtools.on("Fetch.requestPaused", self._paused)
         devtools.on("Network.requestWillBeSent", self.activity.on_sent)
         devtools.on("Network.loadingFinished", self.activity.on_ended)
+        devtools.on("Page.frameRequestedNavigation", self.activity.on_leaving)
+        devtools.on("Page.navigatedWithinDocument", self.activity.on_stayed)
+        devtools.on("Page.loadEventFired", self.activity.on_loaded)
         devtools.on("Network.loadingFailed", self.activity.on_ended)
 
     def serve(self, request: Request, document: Response, settings: Settings) -> None:

@@ -19,6 +19,7 @@ _PATIENCE = 5  # seconds for a page that only repeats a request, or only grows
 _PATIENCE_IF_UNFINISHED = 15
 _POLLS = 5  # repeats that are waited for, however long they take
 _COMPILING = 0.1  # seconds for an imported script to start: Chromium gives no sign of that
+_LOAD = "load"  # stands among the requests in flight until the document has loaded
 _CACHE_BUSTER = re.compile(r"0\.\d{8,}|\b1\d{9}(?:\d{3})?\b")
 
 
@@ -46,11 +47,17 @@ class Activity:
         self.reset()
 
     def reset(self) -> None:
-        self._in_flight.clear()
-        self._drained.set()
         self._forget()
+        self._expect(_LOAD)
+
+    def _expect(self, request: str, *, is_import: bool = False) -> None:
+        self._in_flight[request] = is_import
+        self._events += 1
+        self._drained.clear()
 
     def _forget(self) -> None:
+        self._in_flight.clear()
+        self._drained.set()
         self._seen: set[int] = set()
         self._polls = 0
         # Seconds since: any sign of life; a new request; a new kind of request; an imported script.
@@ -61,9 +68,17 @@ class Activity:
     def on_sent(self, event: dict[str, Any]) -> None:
         if event.get("type") in ("Script", "Stylesheet", "XHR", "Fetch", "Document"):
             is_import = event["type"] == "Script" and event["initiator"]["type"] == "script"
-            self._in_flight[event["requestId"]] = is_import
-            self._events += 1
-            self._drained.clear()
+            self._expect(event["requestId"], is_import=is_import)
+
+    def on_leaving(self, event: dict[str, Any]) -> None:
+        if event["disposition"] == "currentTab":
+            self._expect(event["frameId"])
+
+    def on_stayed(self, event: dict[str, Any]) -> None:
+        self.on_ended({"requestId": event["frameId"]})
+
+    def on_loaded(self, event: object) -> None:
+        self.on_ended({"requestId": _LOAD})
 
     def on_ended(self, event: dict[str, Any]) -> None:
         if (is_import := self._in_flight.pop(event["requestId"], None)) is None:
@@ -100,9 +115,9 @@ class Activity:
         return self._polls < _POLLS or self._since_new < self._patience
 
     async def pause(self) -> None:
-        """Until no request is in flight, but no longer than a tick."""
+        """Until no request is in flight, but briefly."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(TICK):
+            async with asyncio.timeout(4 * TICK if self._awaited else TICK):
                 await self._drained.wait()
 
     async def settle(self, probe: Callable[[], Awaitable[PageState | None]]) -> bool:

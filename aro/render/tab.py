@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,7 @@ _SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
 _PROBE = """async wasUsed => {
     try { return await __aro.probe(wasUsed) } catch { return { loaded: document.readyState == "complete" } }
 }"""
+_TOKEN = re.compile(r"token|jwt|auth(?!or\b)", re.I)
 _STILL_CHANGING = (
     "rendered pages that were read while still polling or growing (say what to wait for with wait-for)"
 )
@@ -54,7 +56,7 @@ class Tab:
         self.client = client
         self.settings = Settings()
         self.has_ended = False  # it has crashed or was closed
-        self.wrote_database = False
+        self.wrote_database = self.stored_token = False
         self._shown = ""  # the URL of the last document
         self._is_running = False  # that document's scripts
         self._was_settled = self._was_cut_short = False
@@ -79,10 +81,15 @@ class Tab:
             send("Fetch.enable"),
         )
 
+        # Or else Chromium would draw a tab strip and an address bar anew for each page.
+        window = (await send("Browser.getWindowForTarget"))["windowId"]
+        await send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "fullscreen"}})
+
     def begin(self, settings: Settings) -> None:
         """Get ready for the next page."""
         self.settings, self._plain = settings, settings.as_served()
-        self.relay.answers, self.wrote_database, self._was_cut_short = [], False, False
+        self.relay.answers = []
+        self.wrote_database = self.stored_token = self._was_cut_short = False
         self.renew_limits()
 
     async def leave(self) -> None:
@@ -92,6 +99,9 @@ class Tab:
             self._is_running = False
             if changes := await self._evaluate("window.__aro?.leave()"):
                 self.wrote_database |= changes["wrote_database"]
+                self.stored_token |= any(
+                    value and _TOKEN.search(key[1:]) for key, value in changes["storage"]
+                )
                 await self._login.leave(changes)
 
     @property

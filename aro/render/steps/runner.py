@@ -227,6 +227,7 @@ class StepRunner:
             await tab.settle(partial(self._page.matches, wanted))
         keeps_rows, self._keeps_rows = self._keeps_rows and tab.shows_page, False
         response = await (snapshot_with_dropped_rows(self._page) if keeps_rows else tab.snapshot())
+        tab.relay.answers = []  # each state of a pager has its own
         if (place := tab.settings.screenshot) and tab.shows_page:
             path = Path(place)
             is_file = path.suffix.lower() == ".png" and not place.endswith("/")
