@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playwright.async_api import Browser as Process
-from playwright.async_api import BrowserContext
+from playwright.async_api import BrowserContext, Error
 
 from aro.errors import AroError
 from aro.http.client import Client
@@ -75,10 +75,12 @@ class Browser:
             with suppress(Exception):  # the page has been read, even if it now hangs
                 await asyncio.wait_for(tab.leave(), _LEAVING)
                 is_sound = True
-            page.logged_in |= tab.stored_token  # storage is not saved, so a resumed run repeats this request
+            # Storage is not saved, so a resumed run must repeat this request.
+            page.logged_in |= tab.login.stored_token
             # Exporting is slow, so it is left to the requests that may be logins.
-            if tab.wrote_database and (not request.admit or settings.steps):
-                await asyncio.wait_for(self._keep_databases(window.context), PATIENCE)
+            if tab.login.wrote_database and (page.logged_in or not (request.admit or request.referrer)):
+                with suppress(Error, TimeoutError):  # not every value can be exported
+                    await asyncio.wait_for(self._keep_databases(window.context), PATIENCE)
             return page
         finally:
             window.pages += 1

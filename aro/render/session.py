@@ -3,8 +3,10 @@
 import asyncio
 import json
 import math
+import re
 import time
 from contextlib import suppress
+from email.utils import formatdate
 from typing import Any
 
 from playwright.async_api import CDPSession, Error
@@ -13,6 +15,8 @@ from aro import urls
 from aro.http import cookies
 from aro.http.cookies import Cookie
 from aro.http.credentials import Credentials
+
+_TOKEN = re.compile(r"token|jwt|auth(?!or\b)", re.I)
 
 
 class Session:
@@ -24,6 +28,7 @@ class Session:
         self._held = cookies.Jar()  # what Chromium had when we last looked
         self._restoring = ("", "")  # the script that restores storage, and Chromium's id for it
         self.has_new_cookies = False  # Chromium may have some that we have not seen
+        self.wrote_database = self.stored_token = False  # by the present page
 
     async def enter(self, url: str) -> None:
         """Give Chromium what a page at this URL would find."""
@@ -40,6 +45,8 @@ class Session:
 
     async def leave(self, changes: dict[str, Any]) -> None:
         """Take what monitor.js reports that the page has changed."""
+        self.wrote_database |= changes["wrote_database"]
+        self.stored_token |= any(value and _TOKEN.search(key[1:]) for key, value in changes["storage"])
         if changes["storage"]:
             self._credentials.store(urls.origin(self._url), dict(changes["storage"]))
         if changes["wrote_cookie"] or self.has_new_cookies:
@@ -115,8 +122,6 @@ def _terms(cookie: Cookie | None) -> tuple[str, int] | None:
 
 def _as_header(cookie: dict[str, Any]) -> tuple[str, str]:
     """A cookie of Chromium's, as a Set-Cookie header and the URL that would send it."""
-    from email.utils import formatdate
-
     attributes = {
         f"{cookie['name']}={cookie['value']}": True,
         f"Path={cookie['path']}": True,

@@ -6,6 +6,7 @@ for only while it gets somewhere.
 
 import asyncio
 import re
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -20,7 +21,7 @@ _PATIENCE_IF_UNFINISHED = 15
 _POLLS = 5  # repeats that are waited for, however long they take
 _COMPILING = 0.1  # seconds for an imported script to start: Chromium gives no sign of that
 _LOAD = "load"  # stands among the requests in flight until the document has loaded
-_CACHE_BUSTER = re.compile(r"0\.\d{8,}|\b1\d{9}(?:\d{3})?\b")
+_RANDOM_OR_TIME = re.compile(r"0\.\d{8,}|(?<!\d)(\d{10})(?:\d{3})?(?!\d)")
 
 
 class PageState(Struct):
@@ -91,7 +92,7 @@ class Activity:
 
     @contextmanager
     def relaying(self, url: str, body: bytes | None) -> Iterator[None]:
-        asked = _CACHE_BUSTER.sub("", f"{url} {(body or b'').decode('latin-1')}")
+        asked = _without_cache_busters(f"{url} {(body or b'').decode('latin-1')}")
         request, kind = hash(asked), hash((re.sub(r"\d+", "", asked),))
         is_new, is_new_kind = request not in self._seen, kind not in self._seen
         self._seen |= {request, kind}
@@ -163,3 +164,10 @@ class Activity:
             return True
         is_unsure = has_changed or self._in_flight or page.busy or page.untracked or page.unfinished
         return self._quiet + (0 if is_unsure else page.next_timer) < _QUIET
+
+
+def _without_cache_busters(text: str) -> str:
+    """A number that looks like a time, but is not the present, is an id or a cursor."""
+    return _RANDOM_OR_TIME.sub(
+        lambda found: found[0] if found[1] and abs(int(found[1]) - time.time()) > 600 else "", text
+    )

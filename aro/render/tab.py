@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -34,7 +33,6 @@ _SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
 _PROBE = """async wasUsed => {
     try { return await __aro.probe(wasUsed) } catch { return { loaded: document.readyState == "complete" } }
 }"""
-_TOKEN = re.compile(r"token|jwt|auth(?!or\b)", re.I)
 _STILL_CHANGING = (
     "rendered pages that were read while still polling or growing (say what to wait for with wait-for)"
 )
@@ -56,7 +54,6 @@ class Tab:
         self.client = client
         self.settings = Settings()
         self.has_ended = False  # it has crashed or was closed
-        self.wrote_database = self.stored_token = False
         self._shown = ""  # the URL of the last document
         self._is_running = False  # that document's scripts
         self._was_settled = self._was_cut_short = False
@@ -70,8 +67,8 @@ class Tab:
         self.session = await context.new_cdp_session(self.page)
         send = self.session.send
         self._frame = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        self._login = Session(self.session, self.client.credentials)
-        self.relay = Relay(self.session, self._frame, self.client, assets, self._login)
+        self.login = Session(self.session, self.client.credentials)
+        self.relay = Relay(self.session, self._frame, self.client, assets, self.login)
         await asyncio.gather(
             send("Page.enable"),
             send("Page.addScriptToEvaluateOnNewDocument", {"source": _MONITOR}),
@@ -89,7 +86,7 @@ class Tab:
         """Get ready for the next page."""
         self.settings, self._plain = settings, settings.as_served()
         self.relay.answers = []
-        self.wrote_database = self.stored_token = self._was_cut_short = False
+        self._was_cut_short = self.login.wrote_database = self.login.stored_token = False
         self.renew_limits()
 
     async def leave(self) -> None:
@@ -98,11 +95,7 @@ class Tab:
         if self._is_running:
             self._is_running = False
             if changes := await self._evaluate("window.__aro?.leave()"):
-                self.wrote_database |= changes["wrote_database"]
-                self.stored_token |= any(
-                    value and _TOKEN.search(key[1:]) for key, value in changes["storage"]
-                )
-                await self._login.leave(changes)
+                await self.login.leave(changes)
 
     @property
     def shows_page(self) -> bool:
@@ -122,7 +115,7 @@ class Tab:
         is_alike = fragment or response.url == self._shown
         if self._shown and (is_alike or urls.origin(response.url) != urls.origin(self._shown)):
             await self.page.goto("about:blank")
-        await self._login.enter(response.url)
+        await self.login.enter(response.url)
         self.relay.serve(request, response, self._plain)
         self._shown, self._world, self._is_running, self._was_settled = response.url, None, True, False
         answer = await self.session.send("Page.navigate", {"url": response.url + fragment})
