@@ -54,11 +54,11 @@ class Fetcher:
         await self.renderer.close()
         await self.client.close()
 
-    async def get(self, address: str, **details: Any) -> Response:
+    async def get(self, address: str, settings: Settings | None = None, **details: Any) -> Response:
         """The page itself, or else an AroError that names the URL. `details` are those of a `Request`."""
         url = self.client.credentials.grant(typed_address(address), {})
         try:
-            response = await self.renderer.fetch(Request(url, **details), self.settings)
+            response = await self.renderer.fetch(Request(url, **details), settings or self.settings)
             response.refuse_wall()
             if not response.ok:
                 raise FetchError(f"HTTP {response.status}")

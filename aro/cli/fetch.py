@@ -14,7 +14,7 @@ from aro.app.flags import runner_flags, runner_options
 from aro.app.reading import Fetcher
 from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
-from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many
+from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many, rendering
 from aro.cli.streams import is_file, output_path, save, saved_page
 from aro.errors import AroError, UsageError
 from aro.http.response import Response
@@ -43,7 +43,10 @@ def main(arguments: list[str]) -> int:
     implied = _FORMATS.get(path.suffix.lower()) if path else None
     console = Console(sys.stdout, sys.stderr)
     shown = presentation({"format": implied or "markdown", **options})
+    options |= rendering(options, many=False).options()
     response = saved_page(source, options) if is_file(source) else complete(_from_web(source, options))
+    if options["screenshot"] and not response.is_html:
+        raise AroError(f"cannot take a screenshot of {urls.redact(source)}: it is no HTML page")
     for remark, count in Counter(response.remarks).items():
         console.say(f"Note: {remark}: {count}")
     try:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 from aro.app.flags import NETWORK_FLAGS, RUNNER_FLAGS, runner_flags
 from aro.cli import stop_on_signals
 from aro.cli.loop import complete
-from aro.errors import AroError, counted
+from aro.errors import AroError, UsageError, counted
 from aro.extract.article_options import ARTICLE_OPTIONS
 from aro.pages.presentation import EXTENSIONS, Presentation
+from aro.pages.rendering import Rendering
 from aro.runtime.console import Console
-from aro.shapes import SWITCH, Choice, Option, Shape
+from aro.shapes import SWITCH, TEXT, Choice, Option, Shape, whole
+from aro.steps import DEFAULT_LIMIT
 from aro.values import Value
 
 if TYPE_CHECKING:
@@ -28,6 +30,11 @@ PAGE_FLAGS = {
     "main-content": Option(SWITCH, "Keep only the main content. Otherwise only boilerplate is left out."),
     **ARTICLE_OPTIONS,
     "lang": Option(_LANGUAGE, "Refuse pages in any other language, as in `en`."),
+    "scroll": Option(SWITCH, f"Render, and scroll until nothing more loads, or {DEFAULT_LIMIT} times."),
+    "max-scrolls": Option(whole(1, 1_000_000), "Scroll, and stop after this many loads."),
+    "screenshot": Option(
+        TEXT, "Render, and save a picture as this .png file, or of each page in this folder."
+    ),
     **runner_flags("raw-csv", "fresh", "retry-failed", "accept", "workers", "cluster"),
     **NETWORK_FLAGS,
 }
@@ -45,6 +52,19 @@ def presentation(options: Mapping[str, Any]) -> Presentation:
     )
 
 
+def rendering(options: Mapping[str, Any], *, many: bool) -> Rendering:
+    if (place := options.get("screenshot")) is not None:
+        from aro.app.outputs import require_writable
+
+        ending = "" if place.endswith("/") or Path(place).is_dir() else Path(place).suffix.lower()
+        if place in ("", "-") or ending not in ("", ".png"):
+            raise UsageError("--screenshot needs a .png file or a folder", "End a folder's name with /.")
+        if ending and many:
+            raise UsageError("--screenshot needs a folder for several pages", "As in --screenshot shots/")
+        require_writable(Path(place) if ending else Path(place, "page.png"))
+    return Rendering(options.get("scroll", "max-scrolls" in options), options.get("max-scrolls"), place)
+
+
 def read_many(
     urls: list[str], named: Mapping[str, Value], options: Mapping[str, Any], *, follow: bool
 ) -> int:
@@ -60,7 +80,8 @@ def read_many(
     if folder:
         require_writable(folder / "page")
     passed = {name: named[name] for name in named.keys() & RUNNER_FLAGS.keys() - {"o", *ARTICLE_OPTIONS}}
-    job = batch_job(urls, shown, READING_DEFAULTS | passed, console, folder=folder, follow=follow)
+    flags, rendered = READING_DEFAULTS | passed, rendering(options, many=True)
+    job = batch_job(urls, shown, flags, console, folder=folder, follow=follow, rendering=rendered)
     stop_on_signals(resumable=folder is not None, before=job.interrupt)
     with job.state(lasting=folder is not None) as state:
         try:

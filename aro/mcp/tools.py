@@ -22,6 +22,7 @@ from aro.extract.feeds import feed_markdown
 from aro.mcp.paging import Pager, Tool
 from aro.pages.batch import batch_job, pieces
 from aro.pages.presentation import READABLE, Presentation
+from aro.pages.rendering import Rendering
 from aro.runtime.console import Console
 from aro.values import Value, json_text, listed
 
@@ -52,10 +53,24 @@ class Tools:
         async with self._fetcher:
             await server.run_stdio_async()
 
-    async def fetch(self, url: str, format: Format = "markdown", main_content: bool = True) -> str:
-        """Read a web page. `json` adds its title, author, date and other metadata."""
+    async def fetch(
+        self,
+        url: str,
+        format: Format = "markdown",
+        main_content: bool = True,
+        render: bool = False,
+        scroll: bool = False,
+    ) -> str:
+        """Read a web page. `json` adds its title, author, date and other metadata.
+
+        `render` runs the page's JavaScript in a browser, which is slower. `scroll` also scrolls to the end
+        of a list that keeps loading.
+        """
         shown = Presentation(format, main_content)
-        return shown.piece(shown.article(await self._fetcher.get(url, accept=READABLE)))
+        options = Rendering(scroll).options() | ({"render": True} if render else {})
+        response = await self._fetcher.get(url, self._fetcher.settings.updated(options), accept=READABLE)
+        notes = [f"Note: {remark}" for remark in dict.fromkeys(response.remarks)] if render or scroll else []
+        return "\n".join([shown.piece(shown.article(response)), *notes])
 
     async def extract(self, url: str, fields: dict[str, Any], each: str | None = None) -> str:
         """Pick records from a page by CSS or XPath, as JSON Lines: one for each match of `each`, or one.

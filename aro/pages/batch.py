@@ -14,6 +14,7 @@ from aro.errors import AroError
 from aro.files.names import url_tag
 from aro.http.response import Response
 from aro.pages.presentation import EXTENSIONS, Presentation
+from aro.pages.rendering import Rendering
 from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.console import Console
@@ -23,16 +24,17 @@ from aro.values import Value, listed
 
 _SCRIPT = """
 (Harvest: Crawler takes <urls>, <plan>) {
-    Crawl the <Page> from <urls>.
+    Crawl the <Page> from <urls>%s.
 }
 
 (Keep a page: Page Handler) {
     Present the <page> from the <response> with { plan: <plan>, asked: <event: url> }.
     Store the <page> into the <page-repository>.
-    Follow the <Page> from the <response> when <plan: follow>.
+    Follow the <Page> from the <response>%s when <plan: follow>.
 }
 """
 _REPOSITORY = "page-repository"
+_UNRENDERED = Rendering()
 
 registry = Registry()
 
@@ -70,6 +72,7 @@ def batch_job(
     *,
     folder: Path | None = None,
     follow: bool = False,
+    rendering: Rendering = _UNRENDERED,
     trusting: bool = True,
 ) -> Job:
     """`flags` are those of `aro run`."""
@@ -78,7 +81,10 @@ def batch_job(
         "folder": folder and str(folder),
         "follow": follow,
     }
-    loaded = load_text(_SCRIPT, folder or Path("pages"), [registry, *listed(flags.get("plugin"))])
+    if rendering.screenshot:
+        flags = {**flags, "screenshot": rendering.screenshot}
+    script = _SCRIPT % rendering.clauses()
+    loaded = load_text(script, folder or Path("pages"), [registry, *listed(flags.get("plugin"))])
     return Job(loaded, {**flags, "urls": urls, "plan": plan}, console, trusting=trusting)
 
 

@@ -45,7 +45,7 @@ class Renderer:
 
                 self._browser = Browser(self._client, self._context)
             response = await self._browser.render(_arrived(request, response), response, settings)
-        elif settings.steps and response.ok:
+        elif response.ok and not all(step.optional for step in settings.steps):
             raise FetchError("steps need an HTML page", f"this is {shorten(response.media_type)}")
         if (settings.javascript or settings.iframes) and is_page(request, response):
             from aro.render.inline_frames import complete

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from tests.render.test_browser import in_chromium
+
 mcp = pytest.importorskip("mcp")
 
 SITE = "https://practice.test"
@@ -48,6 +50,16 @@ def test_each_tool(aro):
 
     converse(aro, talk)
     assert list(aro.folder.iterdir()) == []
+
+
+@in_chromium
+def test_fetch_renders_and_scrolls(aro):
+    async def talk(call, client):
+        shelf = {"url": f"{SITE}/app/scroll/", "main_content": False}
+        assert (await call("fetch", **shelf, render=True)).count(f"{SITE}/books/") == 12
+        assert (await call("fetch", **shelf, scroll=True)).count(f"{SITE}/books/") == 60
+
+    converse(aro, talk)
 
 
 def test_it_reads_no_file_and_no_private_address(aro, serve):
