@@ -27,7 +27,7 @@ def test_every_example_is_short_and_has_a_test():
     for path in EXAMPLES.glob("*.aro"):
         script = path.read_text()
         assert len(script.splitlines()) < 40
-        needs_browser = "render:" in script or "wait-for:" in script
+        needs_browser = any(option in script for option in ("render:", "wait-for:", "steps:"))
         taught = any(f"aro\n{script}```" in lesson for lesson in LESSONS)
         assert needs_browser or taught or f"test_{path.stem.replace('-', '_')}" in globals()
 

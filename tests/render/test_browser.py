@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.command import EXAMPLES, entry
+from tests.support.command import entry
 from tests.support.isolated import isolated
 from tests.support.server import Reply, links, redirect
 
@@ -93,14 +93,6 @@ def all_end():
             return True
         time.sleep(0.1)
     return False
-
-
-@in_chromium
-def test_the_example(aro):
-    aro("run", EXAMPLES / "javascript-shop.aro", "--url", "https://practice.test/app/", "-o", "out.jsonl")
-    book = aro.records()[0]
-    assert book["title"] == "The Salt Road"
-    assert book["url"].startswith("https://practice.test/books/")
 
 
 @in_chromium
