@@ -67,12 +67,15 @@ registry.verb(
 
 @registry.qualifier("content", example=PAGE + "Parse the <main: content> from the <page>.")
 def content(value: Value, call: Call) -> dict[str, Value]:
-    """`title`, and as `content` the text of the first `main`, else the first `article`, else `body`."""
-    from aro.html.content import main_element
-    from aro.html.text import text_of
+    """`title`, and as `content` the text of the main element: the first `main`, else the first `article`,
+    else `body`.
+    """
+    from aro.html.content import main_text, readable
 
     document, scope = markup(value, call)
-    return {"title": document.title, "content": text_of(main_element(scope))}
+    if type(value) is not Element:
+        scope = readable(document).root
+    return {"title": document.title, "content": main_text(scope)}
 
 
 @registry.qualifier("markdown", example=PAGE + "Parse the <main: markdown> from the <page>.")

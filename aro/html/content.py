@@ -1,10 +1,76 @@
-"""Where a page keeps its content."""
+"""A page's main element, and the page as its content is read. Both trees use these definitions."""
 
-from aro.html.document import Node
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import TypeVar
 
-MAIN = ("main:not([hidden], [data-frame] *)", "article:not([hidden], [data-frame] *)", "body")
+from aro.html.document import Document, Node
+
+AnyNode = TypeVar("AnyNode")
+
+STREAMED = "div[hidden][id*='S:']"
+_MAIN = ("main:not([hidden], [data-frame] *)", "article:not([hidden], [data-frame] *)", "body")
+_MAY_BE_NUMBERED = "pre, td:first-child:nth-last-child(2)"
+
+
+def main_of(first_match: Callable[[str], AnyNode | None]) -> AnyNode | None:
+    """The first `<main>`, else the first `<article>`, else `<body>`."""
+    return next((found for css in _MAIN if (found := first_match(css)) is not None), None)
 
 
 def main_element(scope: Node) -> Node:
-    """The first `<main>`, else the first `<article>`, else `<body>`, else all of `scope`."""
-    return next(filter(None, map(scope.css_first, MAIN)), scope)
+    return main_of(scope.css_first) or scope
+
+
+def navigation_in(body: AnyNode, select: Callable[[AnyNode, str], Sequence[AnyNode]]) -> list[AnyNode]:
+    """What a main element that is all of `<body>` leaves out: navigation that is declared to be apart."""
+    bars = [bar for bar in select(body, "table[summary*=navigation i]") if select(bar, "a[accesskey]")]
+    if not select(body, "div[role=main]"):
+        return bars
+    landmarks = select(body, "nav, div[role=navigation], div[role=search]")
+    return bars + [landmark for landmark in landmarks if not select(landmark, "[role=main]")]
+
+
+def main_text(scope: Node) -> str:
+    from aro.html.text import text_of
+
+    main = main_element(scope)
+    if main.tag == "body" and navigation_in(main, Node.css):
+        main = main.clone()
+        for part in reversed(navigation_in(main, Node.css)):
+            part.replace_with(" ")
+    return text_of(main)
+
+
+def readable(document: Document) -> Document:
+    """With streamed parts in their places and code without line numbers. Most pages are so already."""
+    root = document.root
+    is_streamed = root.css_first(f"{STREAMED}, template[id*='B:']") is not None
+    if document.is_xml or not (is_streamed or any(map(_may_have_line_numbers, root.css(_MAY_BE_NUMBERED)))):
+        return document
+    from aro.html.line_numbers import drop_line_numbers
+    from aro.html.streaming import place_streamed
+    from aro.html.turbo import parse_page
+
+    page = parse_page(f"<!doctype html>{root.html}")
+    is_changed = place_streamed(page) | drop_line_numbers(page)
+    return Document(page.html, document.url) if is_changed else document
+
+
+def _may_have_line_numbers(element: Node) -> bool:
+    """A quick test, which saves a second parse: whether it or one of its wrappers starts with a digit."""
+    if element.tag == "td":
+        return "data-line-number" in element.attrs or _starts_with_digit(element)
+    holder: Node | None = element
+    for _ in range(5):
+        if holder is None or not holder.is_element_node:
+            break
+        if _starts_with_digit(holder):
+            return True
+        holder = holder.parent
+    return False
+
+
+def _starts_with_digit(element: Node) -> bool:
+    texts = ((node.text_content or "").lstrip() for node in islice(element.traverse(True), 12))
+    return next(filter(None, texts), "")[:1].isdigit()

@@ -9,13 +9,14 @@ MAY_HIDE = "[style], [hidden], dialog"
 _STRUCK = names("del s strike")
 _IMPORTANT = re.compile(r"!\s*important\s*$")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
-_STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends parts of a page hidden, and then moves them into place.
+# React sends parts of a page hidden, and then moves them into place.
+STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 
 
 def is_hidden(element: Node) -> bool:
     attributes = element.attrs
     is_closed = element.tag == "dialog" and "open" not in attributes
-    if element.tag in ("html", "body") or _STREAMED.fullmatch(attributes.sget("id")):
+    if element.tag in ("html", "body") or STREAMED_ID.fullmatch(attributes.sget("id")):
         return False  # hidden only while the page loads
     style = _inline_style(element)
     if "display" not in style and (is_closed or "hidden" in attributes):

@@ -11,6 +11,7 @@ from aro.extract.article.markdown import as_markdown, escaped, images_alone
 from aro.extract.article.outline import one_line
 from aro.extract.article.selection import Selection, WholePage
 from aro.extract.article.text import as_text
+from aro.html.content import readable
 from aro.html.document import Document
 from aro.values import Fields, Value
 
@@ -61,7 +62,7 @@ class Article(Fields):
         main: bool = True,
         model: "Model | None" = None,
     ) -> None:
-        self._document = document
+        self._document = readable(document)
         self._options = options
         self._selection_type = Selection if main else WholePage
         self._model = model

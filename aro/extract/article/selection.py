@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from aro.extract.article import boilerplate, structured, threads
+from aro.extract.article import boilerplate, disclosures, structured, threads
 from aro.extract.article.markup import Markup
 from aro.extract.article.outline import Passage
 from aro.extract.article.reading import read
@@ -114,6 +114,7 @@ class Selection:
     @cached_property
     def _kept(self) -> list[int]:
         kept = self._chosen()
+        kept = kept | disclosures.titles_of(self.outline, kept)
         if self._options.get("keep-header"):
             kept = kept | boilerplate.page_header(self.outline)
         return self._without_repeats(sorted(kept))

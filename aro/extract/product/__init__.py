@@ -15,6 +15,7 @@ from aro.extract.product.layout import Layout
 from aro.extract.product.shown_prices import SURE, ShownPrice, shown_prices, shows_free
 from aro.extract.product.stock import buy_buttons, shown_availability, speaks_of_stock
 from aro.extract.shop_text import declared_currencies
+from aro.html.content import readable
 from aro.html.document import Document
 from aro.html.text import text_of
 from aro.values import Value
@@ -28,7 +29,7 @@ _LIKELY = 1.0
 
 def read_product(document: Document) -> dict[str, Value] | None:
     """None if the page is not about one product."""
-    product = _Product(document)
+    product = _Product(readable(document))
     return {name: getattr(product, name) for name in FIELDS} if product.exists() else None
 
 

@@ -11,13 +11,15 @@ from functools import cached_property
 import turbohtml
 from turbohtml import Element, Markdown, Text
 
-from aro.html.content import MAIN
+from aro.html.content import STREAMED, main_of, navigation_in
 from aro.html.document import BASE, TITLE, Node, base_url
+from aro.html.line_numbers import drop_line_numbers
 from aro.html.markdown.cleanup import polish
 from aro.html.markdown.inline import bare_emphasis, load_images, part_paragraphs, spell_notation
 from aro.html.markdown.tables import fit_table
 from aro.html.navigation import NAVIGATING_TAGS, destination
 from aro.html.resolving import Resolver
+from aro.html.streaming import place_streamed
 from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN, names
 from aro.html.text import NOTATION
 from aro.html.turbo import parse_fragment, parse_page
@@ -54,7 +56,10 @@ class MarkdownPage:
 
     def __init__(self, html: str, url: str | None) -> None:
         self._page = page = parse_page(html)
-        if page.select_one("template") is not None:
+        has_templates = page.select_one("template") is not None
+        if has_templates or page.select_one(STREAMED) is not None:
+            place_streamed(page)
+        if has_templates:
             page.remove("template")  # turbohtml would search its content.
         title, base = page.select_one(TITLE), page.select_one(BASE)
         self.title = " ".join(title.text.split()) if title is not None else ""
@@ -73,7 +78,7 @@ class MarkdownPage:
     def markdown(self) -> str:
         """That of the main element."""
         page = self._page
-        main = next((found for css in MAIN if (found := page.select_one(css)) is not None), None)
+        main = main_of(page.select_one)
         if main is None:
             return ""
         # A document has an index by tag, but any other search walks the whole tree.
@@ -90,7 +95,10 @@ def _converted(copy: Element, base: str | None, *, is_body: bool, tags: frozense
     if dropped := tags & _DROPPED:
         copy.remove(", ".join(dropped))
     if is_body:
-        _drop_navigation(copy, tags)
+        _drop_navigation(copy)
+    if "pre" in tags or "table" in tags:
+        if drop_line_numbers(copy):
+            tags |= {"pre"}
     if "img" in tags:
         load_images(copy)
     if "blockquote" in tags:
@@ -147,18 +155,12 @@ def _twins(nodes: Iterable[Node], original: Node, copy: Node) -> list[Node]:
     return found
 
 
-def _drop_navigation(body: Element, tags: frozenset[str]) -> None:
-    """Only what the page itself declares to be navigation, and apart from its content."""
-    if body.select_one("div[role=main]"):
-        for landmark in body.select("nav, div[role=navigation], div[role=search]"):
-            if not landmark.select_one("[role=main]"):
-                landmark.extract()
-    for table in body.select("table[summary*=navigation i]") if "table" in tags else ():
-        if table.select_one("a[accesskey]"):
-            for part in (table.previous_sibling, table.next_sibling):
-                if isinstance(part, Element) and part.tag == "hr":
-                    part.extract()
-            table.extract()
+def _drop_navigation(body: Element) -> None:
+    for part in navigation_in(body, Element.select):
+        for rule in (part.previous_sibling, part.next_sibling) if part.tag == "table" else ():
+            if isinstance(rule, Element) and rule.tag == "hr":
+                rule.extract()
+        part.extract()
 
 
 def _tidy_links(copy: Element, base: str | None, *, has_images: bool) -> None:
