@@ -10,7 +10,7 @@ AnyNode = TypeVar("AnyNode")
 
 STREAMED = "div[hidden][id*='S:']"
 _MAIN = ("main:not([hidden], [data-frame] *)", "article:not([hidden], [data-frame] *)", "body")
-_MAY_BE_NUMBERED = "pre, td:first-child:nth-last-child(2)"
+_MAY_NEED_WORK = f"{STREAMED}, template[id*='B:'], pre, td:first-child:nth-last-child(2)"
 
 
 def main_of(first_match: Callable[[str], AnyNode | None]) -> AnyNode | None:
@@ -45,8 +45,7 @@ def main_text(scope: Node) -> str:
 def readable(document: Document) -> Document:
     """With streamed parts in their places and code without line numbers. Most pages are so already."""
     root = document.root
-    is_streamed = root.css_first(f"{STREAMED}, template[id*='B:']") is not None
-    if document.is_xml or not (is_streamed or any(map(_may_have_line_numbers, root.css(_MAY_BE_NUMBERED)))):
+    if document.is_xml or not any(map(_needs_work, root.css(_MAY_NEED_WORK))):
         return document
     from aro.html.line_numbers import drop_line_numbers
     from aro.html.streaming import place_streamed
@@ -57,8 +56,10 @@ def readable(document: Document) -> Document:
     return Document(page.html, document.url) if is_changed else document
 
 
-def _may_have_line_numbers(element: Node) -> bool:
-    """A quick test, which saves a second parse: whether it or one of its wrappers starts with a digit."""
+def _needs_work(element: Node) -> bool:
+    """A quick test, which saves most pages a second parse. Numbered code starts with a digit."""
+    if element.tag in ("div", "template"):
+        return True
     if element.tag == "td":
         return "data-line-number" in element.attrs or _starts_with_digit(element)
     holder: Node | None = element

@@ -4,9 +4,13 @@ import re
 
 from turbohtml import Element, Node, Text
 
-_NAMED = re.compile(r"(?i)(?<!no-)gutter(?!s)|line[-_]*n(?:um|o|r)|\b(?:lnt?|lntd|nums|gl)\b|(?:blob|code|ln)[-_]num")
+_NAMED = re.compile(
+    r"(?i)(?<!no-)gutter(?!s)|line[-_]*n(?:um|o|r)|\b(?:lnt?|lntd|nums|gl)\b|(?:blob|code|ln)[-_]num"
+)
 # A highlighter's classes for the numbers that are part of the code.
-_LITERAL = re.compile(r"(?i)(?<!\S)(?:(?:\w+-)?(?:number|numeric|constant|literal)|m[a-z]?|dv|lit|num|nu0)(?!\S)")
+_LITERAL = re.compile(
+    r"(?i)(?<!\S)(?:(?:\w+-)?(?:number|numeric|constant|literal)|m[a-z]?|dv|lit|num|nu0)(?!\S)"
+)
 _NUMBER = re.compile(r"\s*(\d{1,6})[.:|]?\s*")
 _LINE_TAGS = ("div", "li", "p")
 _GUTTER_TAGS = ("div", "span", "pre", "code", "ol", "ul", "aside")
@@ -140,8 +144,8 @@ def _code_text(element: Element) -> str:
         if isinstance(node, Text):
             pieces.append(node.data)
         elif isinstance(node, Element) and pieces:
-            if node.tag == "br" or (node.tag in _LINE_TAGS and not pieces[-1].endswith("\n")):
-                pieces.append("\n")
+            starts_line = node.tag in _LINE_TAGS and not pieces[-1].endswith("\n")
+            pieces += "\n" * (starts_line or node.tag == "br")
     return "".join(pieces)
 
 

@@ -41,7 +41,9 @@ def place_streamed(page: Document) -> bool:
 
 def _can_take(place: Element, part: Element) -> bool:
     around = list(islice(place.ancestors, _DEEPEST))
-    return len(around) < _DEEPEST and part not in around and any(isinstance(each, Document) for each in around)
+    return (
+        len(around) < _DEEPEST and part not in around and any(isinstance(each, Document) for each in around)
+    )
 
 
 def _fallback(place: Element) -> list[Node]:
@@ -66,7 +68,11 @@ def _fallback(place: Element) -> list[Node]:
 def _waiting_main(page: Document, part: Element) -> Element | None:
     """With no template to go by, a part belongs in a main element that has next to nothing."""
     main = main_of(page.select_one)
-    if main is None or main.tag == "body" or not len(main.text.strip()) < min(_LONGEST_FALLBACK, len(part.text)):
+    if (
+        main is None
+        or main.tag == "body"
+        or not len(main.text.strip()) < min(_LONGEST_FALLBACK, len(part.text))
+    ):
         return None
     if part in main.ancestors or main in part.ancestors:
         return None

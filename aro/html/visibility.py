@@ -6,6 +6,7 @@ from aro.html.document import Node
 from aro.html.tags import names
 
 MAY_HIDE = "[style], [hidden], dialog"
+_OPENER = ":is(button, [role=button], [aria-controls], [aria-expanded]):not([aria-haspopup])"
 _STRUCK = names("del s strike")
 _IMPORTANT = re.compile(r"!\s*important\s*$")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
@@ -22,6 +23,19 @@ def is_hidden(element: Node) -> bool:
     if "display" not in style and (is_closed or "hidden" in attributes):
         return attributes.sget("hidden").lower() != "until-found"
     return style.get("display") == "none" or style.get("content-visibility") == "hidden"
+
+
+def is_closed_answer(element: Node) -> bool:
+    """Whether a hidden element is opened by the question or title just before it, and is no menu."""
+    before = element.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    if before is None or (control := before.css_first(_OPENER)) is None:
+        return False
+    if control.text().rstrip().endswith(("?", "？", "؟")):
+        return True
+    is_named = "id" in element.attrs and control.attrs.get("aria-controls") == element.attrs.sget("id")
+    return is_named and element.css_first("li > a, input, select") is None
 
 
 def is_invisible(element: Node, inherited: bool) -> bool:

@@ -74,12 +74,14 @@ def test_parts_that_name_each_other_are_never_repeated(targets):
 CODE = "if ready:\n    go(2)"
 NUMBERED = {
     "gutter cell": f"<table><tr><td class=gutter><pre>1\n2</pre><td class=code><pre>{CODE}</pre></table>",
-    "unnamed cell": f"<table><tr><td><pre><i>9</i><br><i>10</i></pre><td><div><pre>{CODE}</pre></div></table>",
-    "cell of lines": "<table><tr><td class=gutter><div>1</div><div>2</div><td><div><code>if ready:</code></div>"
-    "<div><code>&nbsp;&nbsp;&nbsp;&nbsp;go(2)</code></div></table>",
+    "unnamed cell": f"<table><tr><td><pre><i>9</i><br><i>10</i></pre><td><div><pre>{CODE}</pre></table>",
+    "cell of lines": "<table><tr><td class=gutter><div>1</div><div>2</div>"
+    "<td><div><code>if ready:</code></div><div><code>&nbsp;&nbsp;&nbsp;&nbsp;go(2)</code></div></table>",
     "rows": "<table><tr><td class=line-number>1<td>if ready:<tr><td class=line-number>2<td>    go(2)</table>",
-    "drawn rows": "<table><tr><td data-line-number=1><td>if ready:<tr><td data-line-number=2><td>    go(2)</table>",
-    "table in the block": f"<pre><code><table><tr><td class=gl><pre>1\n2</pre><td><pre>{CODE}</pre></table></code></pre>",
+    "drawn rows": "<table><tr><td data-line-number=1><td>if ready:"
+    "<tr><td data-line-number=2><td>    go(2)</table>",
+    "table in the block": "<pre><code><table><tr><td class=gl><pre>1\n2</pre>"
+    f"<td><pre>{CODE}</pre></table></code></pre>",
     "spans": "<pre><span class=linenos> 9</span>if ready:\n<span class=linenos>10</span>    go(2)</pre>",
     "unnamed spans": "<pre><code><b class=x>1</b>if ready:\n<b class=x>2</b>    go(2)</code></pre>",
     "sibling": f"<div><div><p>1<p>2</div><div><pre>{CODE}</pre></div></div>",
@@ -133,7 +135,8 @@ def test_numbers_that_are_content_stay(html):
 def test_a_control_that_holds_content_is_kept(read, control, styles):
     menu = "".join(f"<div class=m{n}><a href=/{n}>Item {n}</a></div>" for n in range(styles))
     items = "".join(
-        f"<div>{control.format(f'Sailing times {n}')}<div><p>{n}: {STORY} {STORY}</p></div></div>" for n in "123"
+        f"<div>{control.format(f'Sailing times {n}')}<div><p>{n}: {STORY} {STORY}</p></div></div>"
+        for n in "123"
     )
     found = read(f"<header>{menu}</header><main><h1>Questions</h1>{items}</main>")
     assert re.findall(r"Sailing times (\d)", found) == list("123")
@@ -146,7 +149,9 @@ def test_a_closed_answer_is_kept_with_its_question(main, closed):
     assert article(f"<main><p>{STORY}</p>{faq}</main>", "text", main) == f"{STORY}\n\nWhen?\n\nAt nine."
 
 
-@pytest.mark.parametrize("button", ["<button>Copy</button>", "<button aria-expanded=false>Show more</button>"])
+@pytest.mark.parametrize(
+    "button", ["<button>Copy</button>", "<button aria-expanded=false>Show more</button>"]
+)
 def test_a_command_is_left_out(button):
     assert article(f"<main><div>{button}<p>{STORY}</p></div></main>", "text") == STORY
 

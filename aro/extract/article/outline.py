@@ -12,6 +12,7 @@ import msgspec
 from aro.html.document import Node
 from aro.html.tags import BLOCKS, UNSEEN, names
 from aro.html.text import ALTERNATIVES, NOTATION, drawn_copy, spelling
+from aro.html.visibility import is_closed_answer
 
 LINE_BREAK = "\0"  # The parser lets none of these through, so in a block it can only be a <br>.
 _NEVER_READ = (
@@ -220,7 +221,10 @@ class Outline:
                         name = attributes.get("role")
                         may_hide = "hidden" in attributes or "style" in attributes
                         if name in skipped_roles or (
-                            may_hide and "hidden" in skipped and _is_hidden(attributes)
+                            may_hide
+                            and "hidden" in skipped
+                            and _is_hidden(attributes)
+                            and not is_closed_answer(node)
                         ):
                             self.unread.append(node)
                             omit(box)

@@ -47,7 +47,7 @@ class _Product:
         self._sources = [*self._declared, open_graph(self._tags, document.language), loose]
 
     def exists(self) -> bool:
-        if self._declared or self._offers or self._embedded:
+        if self._declared or self._offers or self._embedded.offers:
             return True
         is_typed = any(kind.lower() in _PRODUCT_TYPES for kind in self._tags.meta("og:type"))
         can_be_bought = any(self._layout.distance(button) < 3.5 for button in buy_buttons(self._layout))
@@ -61,7 +61,7 @@ class _Product:
         shown = text_of(heading.node) if heading else None
         if heading and heading.tag != "h1" and overlap(shown, self._about.title) < 0.7:
             shown = None
-        return self._stated("name") or shown or (self._embedded and self._embedded.name) or self._about.title
+        return self._stated("name") or shown or self._embedded.name or self._about.title
 
     @cached_property
     def price(self) -> Number | None:
@@ -74,7 +74,7 @@ class _Product:
             return best.value if best and self._overrules(best, declared[0]) else declared[0]
         if any(offer.price == 0 for offer in self._offers):  # which also stands for "unknown"
             return 0 if shows_free(self._layout) else None
-        embedded = next(iter(_in_order(self._embedded.offers)), None) if self._embedded else None
+        embedded = next(iter(_in_order(self._embedded.offers)), None)
         if embedded and embedded.price:
             for shown in self._shown:
                 if not shown.is_former and embedded.price in (shown.value, round(shown.value * 100)):
@@ -103,7 +103,7 @@ class _Product:
     def currency(self) -> str | None:
         if self.price is None:
             return None
-        offers = [self._offer, *self._offers, *(self._embedded.offers if self._embedded else ())]
+        offers = [self._offer, *self._offers, *self._embedded.offers]
         stated = (settle(None, None, None, [offer.currency]) for offer in offers if offer.currency)
         code = next(filter(None, stated), None)
         sign = next((price.sign for price in self._shown if price.value == self.price and price.sign), None)
@@ -119,7 +119,7 @@ class _Product:
         for facts in self._sources:
             if state := _any_in_stock(facts):
                 return state
-        return shown_availability(self._layout) or (self._embedded and _any_in_stock(self._embedded))
+        return shown_availability(self._layout) or _any_in_stock(self._embedded)
 
     @property
     def sku(self) -> str | None:
@@ -130,8 +130,8 @@ class _Product:
         yield from (facts.sku for facts in self._sources)
         yield details.labelled_sku(self._layout)
         yield self._offer.sku
-        if self._embedded:
-            yield self._embedded.sku or self._embedded.offers[0].sku
+        yield self._embedded.sku
+        yield from (offer.sku for offer in self._embedded.offers)
         yield from (facts.other_code for facts in self._sources)
         yield details.listing_number(self._layout, self._addresses)
         yield details.part_number(self._layout)
@@ -139,15 +139,11 @@ class _Product:
     @property
     def gtin(self) -> str | None:
         declared = self._offer.gtin or self._stated("gtin") or details.labelled_gtin(self._layout)
-        return declared or (self._embedded.offers[0].gtin if self._embedded else None)
+        return declared or next((offer.gtin for offer in self._embedded.offers), None)
 
     @property
     def brand(self) -> str | None:
-        return (
-            self._stated("brand")
-            or details.shown_brand(self._layout)
-            or (self._embedded and self._embedded.brand)
-        )
+        return self._stated("brand") or details.shown_brand(self._layout) or self._embedded.brand
 
     @property
     def image(self) -> str | None:
@@ -178,7 +174,7 @@ class _Product:
         return shown_prices(self._layout, self._document.language)
 
     @cached_property
-    def _embedded(self) -> Facts | None:
+    def _embedded(self) -> Facts:
         return embedded_product(self._document, self._titles)
 
 

@@ -175,8 +175,8 @@ class Declared:
             for value in as_list(item.get(key)):
                 if type(value) is dict:
                     known = self._by_id.get(str(value.get("@id")), {}) | _plain_keys(value)
-                    inner = ("url", "contenturl") if is_address else ("name", "@value")
-                    inner += ("@id",) if key == "availability" else ()
+                    inner = ["url", "contenturl"] if is_address else ["name", "@value"]
+                    inner += ["@id"] if key == "availability" else []
                     value = next(filter(None, map(known.get, inner)), None)
                 if text := filled(value):
                     # Some templates escape twice.
@@ -185,7 +185,7 @@ class Declared:
 
 
 def _with_variants(products: list[Facts]) -> list[Facts]:
-    """Products of one name with several SKUs are the variants of one product, whose code is none of theirs."""
+    """Products of one name with several SKUs are variants of one product, whose code is none of theirs."""
     if len({facts.sku for facts in products if facts.sku and facts.offers}) < 2:
         return products
     offers = [offer for facts in products for offer in facts.offers]

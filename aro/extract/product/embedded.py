@@ -37,9 +37,9 @@ _FEWEST_CENTS = 300
 _SAME = 0.8
 
 
-def embedded_product(document: Document, titles: list[str]) -> Facts | None:
+def embedded_product(document: Document, titles: list[str]) -> Facts:
     """The object that has a price, and the page's title for its name."""
-    best, highest = None, _SAME
+    best, highest = Facts(), _SAME
     for data in _objects(list(_literals(document))):
         name = _text(data, *_NAMES)
         if name and (score := max((overlap(name, title) for title in titles), default=0)) >= _SAME:

@@ -72,11 +72,12 @@ SOME_DAY = _phrases(r"if|when|once|soon|back|again|wieder|sobald|bald|bientôt|c
 USUAL_PRICE = _phrases(r"regular|reg|normal|standard|(?:starting|opening) (?:price|bid)")
 
 SKU_LABEL = _phrases(
-    r"sku"
-    r"|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order|listing|ad|post|web)\.? ?(?:code|number|no|nr|id|ref|#)"
+    r"sku|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order|listing|ad|post|web)\.? ?"
+    r"(?:code|number|no|nr|id|ref|#)"
     r"|ref(?:erence|erencia|erência|erenz)?|réf(?:érence)?|riferimento"
     r"|(?:art(?:ikel)?|bestell|produkt|vare|anzeigen?|tuote)[. -]{0,2}(?:nummer|numero|nr|id|code|koodi)"
-    r"|(?:c[oó]d(?:e|igo|ice)?|k[oó]d|numero|numéro|n[°º])\.?(?: d[eou]l?| de l')? ?(?:produ\w+|prodotto|art\w*|oggetto|objet|towaru|zboží|tovaru)"
+    r"|(?:c[oó]d(?:e|igo|ice)?|k[oó]d|numero|numéro|n[°º])\.?(?: d[eou]l?| de l')? ?"
+    r"(?:produ\w+|prodotto|art\w*|oggetto|objet|towaru|zboží|tovaru)"
     r"|c[oó]d(?:igo|ice)?|k[oó]d|^code|(?:produkta|preces|prekės|ürün|stok) kod\w+|tootekood|cikkszám"
     r"|šifra(?: artikla| proizvoda| izdelka)?|(?:nr|numer) katalogowy|katalogové číslo|indeks|symbol|артикул"
     r"|арт|код(?: товар[ау]| продукта)?|номер объявления|κωδικός(?: προϊόντος)?|מק\"ט|رمز المنتج"

@@ -48,7 +48,10 @@ def to_markdown(node: Node, base: str | None, *, without: Iterable[Node] = ()) -
         node = node.css_first("body") or node.parser.create_node("body")
     html = _html(node, list(without))
     copy = parse_fragment(f"<table>{html}" if node.tag in _TABLE_TAGS else html)
-    return _converted(copy, base, is_body=node.tag == "body")
+    if node.tag == "body":
+        _drop_navigation(copy)
+    drop_line_numbers(copy)
+    return _converted(copy, base)
 
 
 class MarkdownPage:
@@ -82,23 +85,21 @@ class MarkdownPage:
         if main is None:
             return ""
         # A document has an index by tag, but any other search walks the whole tree.
+        if main.tag == "body":
+            _drop_navigation(page)
+        drop_line_numbers(page)
         tags = frozenset(tag for tag in _RESHAPED if page.select_one(tag) is not None)
         base = self.base if self._has_url else None
-        return _converted(main.extract(), base, is_body=main.tag == "body", tags=tags)
+        return _converted(main.extract(), base, tags)
 
 
-def _converted(copy: Element, base: str | None, *, is_body: bool, tags: frozenset[str] = _RESHAPED) -> str:
+def _converted(copy: Element, base: str | None, tags: frozenset[str] = _RESHAPED) -> str:
     """`tags` has those of `_RESHAPED` that may be in `copy`. The steps for the others are skipped."""
     if "svg" in tags:
         for icon in copy.select("a > svg"):
             icon.replace_with(Element("span"))  # So that its link is not taken for one written empty.
     if dropped := tags & _DROPPED:
         copy.remove(", ".join(dropped))
-    if is_body:
-        _drop_navigation(copy)
-    if "pre" in tags or "table" in tags:
-        if drop_line_numbers(copy):
-            tags |= {"pre"}
     if "img" in tags:
         load_images(copy)
     if "blockquote" in tags:
@@ -155,9 +156,13 @@ def _twins(nodes: Iterable[Node], original: Node, copy: Node) -> list[Node]:
     return found
 
 
-def _drop_navigation(body: Element) -> None:
-    for part in navigation_in(body, Element.select):
-        for rule in (part.previous_sibling, part.next_sibling) if part.tag == "table" else ():
+def _drop_navigation(body: turbohtml.Node) -> None:
+    for part in navigation_in(body, turbohtml.Node.select):
+        for rule in (
+            (part.previous_sibling, part.next_sibling)
+            if isinstance(part, Element) and part.tag == "table"
+            else ()
+        ):
             if isinstance(rule, Element) and rule.tag == "hr":
                 rule.extract()
         part.extract()
