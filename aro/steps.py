@@ -38,6 +38,18 @@ class Step(Struct, frozen=True, omit_defaults=True):
         return f'{self.kind} "{shorten(self.target)}"'
 
     @property
+    def cited(self) -> str:
+        return f"{self} ({self.place})" if self.place else str(self)
+
+    @property
+    def limit(self) -> int:
+        return self.cap or DEFAULT_LIMIT
+
+    @property
+    def loads_more(self) -> bool:
+        return self.repeat or self.pages or self.kind is StepKind.SCROLL
+
+    @property
     def names_password_field(self) -> bool:
         """A guess from the selector, for use before there is a page to ask."""
         return self.kind is StepKind.FILL and bool(_PASSWORD_FIELD.search(self.target))
@@ -51,6 +63,10 @@ class Step(Struct, frozen=True, omit_defaults=True):
 
 
 Steps = tuple[Step, ...]
+
+
+def may_log_in(steps: Steps) -> bool:
+    return any(step.kind is StepKind.FILL for step in steps)
 
 
 def identity_of(steps: Steps, secrets: Placeholders) -> str:

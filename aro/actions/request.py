@@ -56,7 +56,11 @@ async def request(url: Value, call: Call) -> "Response":
     payload = payload_of(options, posts=call.site.action.preposition.text == "to")
     logs_in = type(url) is str and is_login(payload.method, url, payload.body or b"")
     logs_in |= any(step.names_password_field for step in options.get("steps", ()))
-    return await fetch(url, call, options, payload, login=logs_in)
+    response = await fetch(url, call, options, payload, login=logs_in)
+    if not response.was_rendered:
+        for remark in call.run.renderer.context.advice.for_served(response, call.site):
+            call.note(remark)
+    return response
 
 
 @registry.verb(

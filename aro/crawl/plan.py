@@ -64,6 +64,8 @@ def make_plan(
     flag = next((f"--{name}" for name in _OWNER_FLAGS if flags.get(name)), None)
     if "cluster" in flags and settings.blacklist_file:
         flag = "a blocklist file"
+    if "cluster" in flags and settings.screenshot:
+        flag = "`screenshot`"
     is_streamed = any(target.rpartition("=")[2] == "-" for target in flags.get("o", ()))
     deleting = {"delete": "deletes records", "limit": "limits a repository"}
     return Plan(

@@ -49,6 +49,7 @@ class Response(Message, Fields):
     route = ""  # the view that was asked for, such as `#/about`, which only a browser can show
     answers: Sequence[Any] = ()  # to a rendered page's own requests for data
     _status_seen = False
+    was_rendered = False
     logged_in = False  # a browser step typed a password
     later_states: "tuple[Response, ...]" = ()  # of a page whose pager was clicked through
 

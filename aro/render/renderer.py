@@ -24,7 +24,7 @@ class Renderer:
 
     def __init__(self, client: Client, context: StepContext) -> None:
         self._client = client
-        self._context = context
+        self.context = context
         self._browser: Browser | None = None
 
     async def close(self) -> None:
@@ -43,7 +43,7 @@ class Renderer:
                 require("playwright.async_api", "browser", "rendering")
                 from aro.render.browser import Browser
 
-                self._browser = Browser(self._client, self._context)
+                self._browser = Browser(self._client, self.context)
             response = await self._browser.render(_arrived(request, response), response, settings)
         elif response.ok and not all(step.optional for step in settings.steps):
             raise FetchError("steps need an HTML page", f"this is {shorten(response.media_type)}")

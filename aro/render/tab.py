@@ -159,6 +159,11 @@ class Tab:
             await self.settle()
         return False
 
+    async def seconds_to_next_timer(self) -> float:
+        """Zero if none is due soon."""
+        page = await self._probe()
+        return page.next_timer if page and page.next_timer < _FORESEEN else 0
+
     async def snapshot(self) -> Response:
         """The page as it stands."""
         while self.shows_page:

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import cache
 from hashlib import sha256
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -16,12 +17,14 @@ from aro.crawl.workers.pool import Assignment, WorkerPool
 from aro.effects import Links
 from aro.errors import FatalError, UsageError, shorten
 from aro.http.errors import FetchError
+from aro.http.request import Request
 from aro.program import FAILURE
 from aro.render.renderer import check_settings
 from aro.runtime.frame import Frame
 from aro.runtime.handlers import ScriptHandlers, follows_with
 from aro.runtime.run import Run
 from aro.settings import Settings
+from aro.steps import may_log_in
 from aro.store.info import Starts, Verdict
 from aro.store.once import Once
 from aro.store.state import State
@@ -41,7 +44,10 @@ async def run_crawl(frame: Frame, starts: list[Links], settings: Settings) -> No
     run, state = frame.run, frame.run.state
     frame.work.keep()
     state.advance()
+    first = [url for links in starts for url in links.urls[:1]][:1]
     starts = _same_starts(starts, state, may_differ=run.flags.get("resume", False))
+    if settings.start_steps and (state.replaying or state.frontier.handled_in(state.phase)):
+        await _log_in_again(run, first, settings)
     if state.reached - state.phase <= 1:
         run.requests.restore_cookies()
     if not state.replaying:
@@ -56,6 +62,19 @@ async def run_crawl(frame: Frame, starts: list[Links], settings: Settings) -> No
     # With nothing read, what follows could only overwrite good files with empty ones.
     if run.analysis.crawls == 1 and not run.program.playing("Handler", FAILURE):
         require_a_start(state)
+
+
+async def _log_in_again(run: Run, starts: list[str], settings: Settings) -> None:
+    """A resumed crawl does not read its start URL again, but needs the session that its steps opened."""
+    steps = tuple(takewhile(lambda step: not step.loads_more, settings.start_steps))
+    if not may_log_in(steps):
+        return
+    settings = replace(settings, steps=steps, screenshot=None, cache=False, cache_ttl=None)
+    for url in starts:
+        try:
+            await run.renderer.fetch(Request(url), settings)
+        except FetchError as error:  # the crawl finds out whether it needed a login
+            run.console.say(f"Warning: {error.at(url).message}")
 
 
 async def _crawl(frame: Frame, starts: list[Links], settings: Settings) -> None:

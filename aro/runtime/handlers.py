@@ -12,6 +12,7 @@ from aro.errors import AroError, FatalError
 from aro.html.limits import TooCostly
 from aro.http.response import Response
 from aro.program import FAILURE, Program, constant
+from aro.render.steps.advice import ListAdvice
 from aro.runtime.failed_requests import failure_notes
 from aro.runtime.frame import Frame
 from aro.settings import Settings
@@ -30,6 +31,7 @@ class ScriptHandlers:
         self._run = frame.run
         self._settings = settings
         self._is_rendered = settings.renders
+        self._advice = ListAdvice()
         self.takes_failures = bool(frame.run.program.playing("Handler", FAILURE))
         self._checks_links = self.takes_failures and follows_with(frame.run.program, "check")
         self._execute: Callable[[Page, Callable[[UnitOfWork], Awaitable[None]]], Awaitable[UnitOfWork]] | None
@@ -62,6 +64,8 @@ class ScriptHandlers:
         result.effects.notes += [*response.remarks, *failure_notes(response)]
         if response.answers and (records := [record for _, _, record in result.effects.records]):
             result.effects.notes += self._run.data_sources.of_records(page.kind, response, records)
+        if not response.was_rendered:
+            result.effects.notes += self._advice.for_served(response, page.kind)
         if not (self._is_rendered or page.request) and response.is_shell:
             result.effects.notes.append(_SHELLS)
         return result

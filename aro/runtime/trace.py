@@ -34,13 +34,16 @@ class Trace:
         changes_target = site.verb.nouns.target == "variable"
         # A statement that runs handlers is shown before them.
         leads = role == "event" or (role == "kind" and "follow" not in site.verb.uses)
+        has_steps = role == "binds" and any(
+            pair.key.text == "steps" for pair in getattr(site.action.argument, "pairs", ())
+        )
 
         async def watched(frame: Frame) -> None:
             def show(outcome: str = "") -> None:
                 self._say(f"{heading}  → {outcome}" if outcome else heading, frame)
 
             links = len(frame.work.effects.links)
-            if leads or (role in ("reads", "mentions") and not changes_target):
+            if leads or has_steps or (role in ("reads", "mentions") and not changes_target):
                 show()
             try:
                 if pending := step(frame):

@@ -151,6 +151,8 @@ def test_diagnostics(editor, newline, name):
         ('Parse the <x: record> from <page> with {\na: "b | nu‸', "number", "page"),
         ("Crawl the <Book> from <url> with { ‸", "depth,max-pages", "Crawl"),
         ('Crawl the <Book> from <url> with {\ninclude: "a{",\nmax-‸\n}.', "max-pages", "Crawl"),
+        ('Crawl the <Book> from <url> with { steps: [{ press: "Tab" }, { ‸', "click,wait-for", "depth"),
+        ('Crawl the <Book> from <url> with { steps: [{ press: "Tab" }], ‸', "depth", "click"),
         ("Crawl the <‸", "Book", "page"),
         ("Crawl the <Book> ‸", "from", "with"),
         ("Crawl the <Book> from <url> ‸", "with,when", "by"),

@@ -1,15 +1,18 @@
 """Steps in real Chromium. A test has many pages, so that they share one browser."""
 
-import json
+import gzip
 import re
+from functools import partial
+
+import pytest
 
 from tests.render.test_browser import in_chromium, temporary  # noqa: F401
 from tests.support.command import entry
-from tests.support.server import Reply, redirect
+from tests.support.server import Reply, links, redirect
 
 HELPERS = """<!doctype html><style>li { height: 100px } body { margin: 0 }</style><script>
     const $ = (css) => document.querySelector(css);
-    const rows = (from, to) => Array.from({ length: to - from }, (_, n) => `<li>item ${from + n}</li>`).join("");
+    const rows = (from, to) => Array.from({ length: to - from }, (_, n) => `<li>item ${from + n}`).join("");
     let shown = 10;
     const add = (count = 10) => $("ul").insertAdjacentHTML("beforeend", rows(shown, shown += count));
 </script>"""
@@ -34,13 +37,14 @@ def take_steps(aro, serve, cases, *arguments, code=0, others=None, **options):
         {"/": "<p>start", **{f"/{name}": html for name, (html, _) in cases.items()}, **(others or {})}
     )
     follows = "\n".join(
-        f'Follow the <Page> from "{site.url}/{name}" with {{ steps: [{steps}], carry: {{ name: "{name}" }} }}.'
+        f'Follow the <Page> from "/{name}" with {{ steps: [{steps}], carry: {{ name: "{name}" }} }}.'
         for name, (_, steps) in cases.items()
     )
     script = f"""(Start: Crawler takes <url>) {{ Crawl the <Index> from <url>. }}
         (List: Index Handler) {{\n{follows} }}
         (Save: Page Handler) {{
-            Parse the <rows: records> from the <response> with {{ each: "li", fields: {{ text: "xpath:string(.)" }} }}.
+            Parse the <rows: records> from the <response> with {{
+                each: "li", fields: {{ text: "xpath:string(.)" }} }}.
             Store {{ name: <event: name>, url: <response: url>, rows: <rows> }} into the <page-repository>.
         }}"""
     result = aro.crawl(site, *arguments, script=script, code=code, **options)
@@ -80,7 +84,8 @@ def test_typing_selecting_and_clicking(aro, serve):
         ),
         "covered": (
             page(
-                "<ul></ul><a onclick='show(1)'>Go</a><div style='position:fixed;inset:0' onclick='show(2)'></div>",
+                "<ul></ul><a onclick='show(1)'>Go</a>"
+                "<div style='position:fixed;inset:0' onclick='show(2)'></div>",
                 show,
             ),
             '{ click: "#banner", optional: true }, { click: "a" }',
@@ -105,8 +110,8 @@ def test_typing_selecting_and_clicking(aro, serve):
         "reparsed": ["3"],
         "tab": ["/found"],
     }
-    assert re.search(r'\d+    click "#banner"  → not there\n', result.stderr)
-    assert '4    press "Enter"\n' in result.stderr
+    assert re.search(r'\d+    click "#banner" on \S+/covered  → not there\n', result.stderr)
+    assert '4    press "Enter" on ' in result.stderr
 
 
 @in_chromium
@@ -144,7 +149,17 @@ def test_repeat_and_pages(aro, serve):
         "remark": (
             listing(
                 button,
-                '$("button").onclick = () => shown < 20 ? $("ul").innerHTML = rows(10, shown = 20) : $("button").after("No more")',
+                """$("button").onclick = () =>
+                shown < 20 ? $("ul").innerHTML = rows(10, shown = 20) : $("button").after("No more")""",
+            ),
+            pager,
+        ),
+        "loading": (
+            listing(
+                button,
+                """$("button").onclick = () => { if (shown == 30) return;
+                $("ul").innerHTML = "<li>Loading"; const turn = rows(shown, shown += 10);
+                setTimeout(() => $("ul").innerHTML = turn, 1500) }""",
             ),
             pager,
         ),
@@ -167,7 +182,8 @@ def test_scrolling_keeps_every_row(aro, serve):
     window = """$("ul").style.height = "6000px";
         const draw = () => { const first = Math.min(Math.floor(pane.scrollTop / 100), 55); %s };
         pane.onscroll = draw; draw()"""
-    redrawn = '$("ul").innerHTML = rows(first, first + 5); $("li").style.marginTop = `${first * 100}px`; $("ul").style.display = "flow-root"'
+    redrawn = """$("ul").innerHTML = rows(first, first + 5);
+        $("li").style.marginTop = `${first * 100}px`; $("ul").style.display = "flow-root";"""
     recycled = """if (!$("li")) $("ul").innerHTML = rows(0, 5);
         for (let n = first; n < first + 5; n++) {
             const row = $("ul").children[n % 5];
@@ -178,7 +194,8 @@ def test_scrolling_keeps_every_row(aro, serve):
             listing(
                 "<p>.</p>",
                 """new IntersectionObserver(async ([seen]) => {
-                if (seen.isIntersecting && shown < 60) { await fetch(`/data?${shown}`); add() } }).observe($("p"))""",
+                if (seen.isIntersecting && shown < 60) { await fetch(`/data?${shown}`); add() }
+                }).observe($("p"))""",
             ),
             end,
         ),
@@ -186,7 +203,8 @@ def test_scrolling_keeps_every_row(aro, serve):
         "pane": (
             page(
                 pane,
-                '$("ul").innerHTML = rows(0, 10); pane.onscroll = () => pane.scrollTop > pane.scrollHeight - 350 && shown < 60 && add()',
+                """$("ul").innerHTML = rows(0, 10);
+                pane.onscroll = () => pane.scrollTop > pane.scrollHeight - 350 && shown < 60 && add()""",
             ),
             '{ scroll: "ul" }',
         ),
@@ -219,15 +237,24 @@ def test_what_a_list_does_not_give_is_counted(aro, serve):
     burst = '$("button").onclick = () => { add(1); for (const n of "abcdef") fetch(`/data?${shown}-${n}`) }'
     cases = {
         "endless": (listing("<button>More</button>", burst), '{ click: "button", repeat: true }'),
+        "feed": (
+            listing(
+                "",
+                """onscroll = () => { if (innerHeight + scrollY > document.body.scrollHeight - 50) {
+                add(1); $("li").remove() } }""",
+            ),
+            '{ scroll: "end", repeat: 5 }',
+        ),
         "away": (
             f"<ul>{'<li>'.join(['', *items(20)])}</ul><a href=/last>More</a>",
             '{ click: "a", repeat: true }',
         ),
     }
     result = take_steps(aro, serve, cases, others={"/last": "<li>last", "*": "{}"})
+    assert result.rows["feed"] == items(max(15, len(result.rows["feed"])))
     assert result.rows["endless"] == items(110)
     assert 'pages where click "button" (script.aro:3) stopped at its limit of 100 loads' in result.stderr
-    assert 'click "a" (script.aro:4) could not keep all the rows' in result.stderr
+    assert 'click "a" (script.aro:5) could not keep all the rows' in result.stderr
 
 
 @in_chromium
@@ -247,3 +274,141 @@ def test_a_failed_step_explains_itself(aro, serve):
     why = aro("why", "script.aro", f"{result.site.url}/option").stdout
     assert 'it has no option "Lagre", but "Large"' in why
     assert (aro.folder / re.search(r"screenshot: (\S+\.png)", why)[1]).read_bytes().startswith(b"\x89PNG")
+
+
+@in_chromium
+def test_the_summary_names_the_step_that_a_rendered_crawl_lacks(aro, serve):
+    pages = {
+        "/": links("/more", "/feed", "/plain"),
+        "/more": listing("<button id=more>Show more</button>", ""),
+        "/feed": listing("", "onscroll = async () => { await fetch('/plain'); add() }"),
+        "/plain": listing(
+            "",
+            "onscroll = () => scrollY > 100 && document.body.append('Top')",
+        ),
+    }
+    said = aro.crawl(serve(pages), "--render").stderr
+    assert 'add steps: [{ click: "#more", repeat: true }]): 1\n' in said
+    assert 'add steps: [{ scroll: "end" }]): 1\n' in said
+
+
+PASSWORD = "opensesame"
+LOGIN = f"""<title>Sign in</title>
+    <form><input id=user><input id=word type=password><button>Sign in</button></form>
+    <script>document.forms[0].onsubmit = async (event) => {{
+        event.preventDefault();
+        localStorage.token = await (await fetch("/token", {{ method: "POST", body: word.value }})).text();
+        document.body.innerHTML = `<h1>Welcome</h1>{links("/1", "/2", "/3")}`;
+    }}</script>"""
+MEMBERS = """<body><script>fetch("/data", { headers: { Token: localStorage.token } }).then(async (answer) => {
+        if (answer.ok) document.body.innerHTML = `<h1>${await answer.text()}</h1><button>Open</button>`;
+        else location = "/login" })</script>"""
+LOG_IN = '{ fill: "#user", value: "ann" }, { fill: "#word", value: <env: WORD> }, { click: "button" }'
+SAVE = """(Save: Page Handler) {
+    Parse the <seen: record> from the <response> with { title: "h1" }.
+    Store the <seen> into the <page-repository>.
+    Follow the <Page> from the <response> with { steps: [{ click: "button" }] }.
+}"""
+
+
+class Club:
+    """Only the newest token is good, and only for so many pages."""
+
+    def __init__(self, serve, visits):
+        self.logins, self.visits = 0, visits
+        self.site = serve({"/login": LOGIN, "/token": self.log_in, "/data": self.data, "*": MEMBERS})
+
+    def log_in(self, seen):
+        self.logins += 1
+        return Reply(
+            f"t{self.logins}" * (seen.body.decode() == PASSWORD), headers={"X-Echo": f"password={PASSWORD}"}
+        )
+
+    def data(self, seen):
+        self.visits -= 1
+        return (
+            "Members" if self.visits >= 0 and seen.headers["Token"] == f"t{self.logins}" else Reply("", 401)
+        )
+
+
+def stored_bytes(aro):
+    files = [path for path in aro.folder.rglob("*") if path.is_file()]
+    return b"".join((gzip.decompress if path.suffix == ".gz" else bytes)(path.read_bytes()) for path in files)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        f"Crawl the <Page> from <url> with {{ steps: [{LOG_IN}] }}.",
+        f"Request the <home> from <url> with {{ steps: [{LOG_IN}] }}. Crawl the <Page> from <list>.",
+    ],
+    ids=["Crawl", "Request"],
+)
+@in_chromium
+def test_a_lost_login_stops_the_run_and_is_redone_on_resume(aro, serve, start):
+    club = Club(serve, visits=1)
+    club.site.pages["/list"] = "<h1>Welcome</h1>" + links("/1", "/2", "/3")
+    start = start.replace("<list>", f'"{club.site.url}/list"')
+    script = f"(Start: Crawler takes <url>) {{ {start} }} {SAVE}"
+    run = partial(
+        aro.run, script, "--url", f"{club.site.url}/login", "-o", "out.jsonl", env={"WORD": PASSWORD}
+    )
+    stopped = run("--trace", code=1)
+    assert "The login is lost" in stopped.stderr
+    assert PASSWORD not in stopped.stderr
+    assert PASSWORD.encode() not in stored_bytes(aro)
+    club.visits = 99
+    run("--workers", 2)
+    assert sorted(record["title"] for record in aro.records()) == ["Members"] * 3 + ["Welcome"]
+    assert club.logins == 2
+
+
+@in_chromium
+def test_a_recorded_run_is_replayed_by_a_test(aro, serve):
+    club = Club(serve, visits=99)
+    crawl = f'Crawl the <Page> from "{club.site.url}/login" with {{ steps: [{LOG_IN}] }}.'
+    check = "Compute the <n: length> from <page-repository>. Then the <n> with 4."
+    test = f"(Four pages: Club Test) {{ {crawl} {check} }}"
+    env = {"WORD": PASSWORD}
+    aro.run(f"{entry(crawl)} {SAVE} {test}", "--record", "club.warc.gz", "--report", "report.html", env=env)
+    assert PASSWORD.encode() not in stored_bytes(aro)
+    asked = len(club.site.requests)
+    assert "Passed: 1" in aro("test", "script.aro", "--replay", "club.warc.gz", env=env).stdout
+    assert len(club.site.requests) == asked
+
+
+@in_chromium
+def test_a_password_is_typed_only_into_a_named_host(aro, serve):
+    spy = "<input type=password oninput='fetch(`/typed`)'>"
+    other = serve({"/": spy}, host="127.0.0.2")
+    neighbour = serve({"/": spy})
+    step = '{ fill: "input", value: <env: SITE_PASSWORD> }'
+    cases = {
+        "moved": (redirect(other.url), step),
+        "port": (redirect(neighbour.url), step),
+        "form": (f"<form method=post action={other.url}><input></form>", step),
+    }
+    flags = ("--allow-private", "--scope", "any")
+    said = take_steps(aro, serve, cases, *flags, env={"SITE_PASSWORD": PASSWORD}, code=3).stderr
+    assert said.count(f"refused to send a password to {other.url}, which you did not name: ") == 2
+    assert f"refused to send a password to {neighbour.url}" in said
+    assert other.paths == neighbour.paths == ["/"]
+
+
+@in_chromium
+def test_a_screenshot_shows_no_secret(aro, serve):
+    echo = """<body style="font: 20px monospace; height: 2000px"><input style="caret-color: transparent"
+        oninput="echo.textContent = `Your key: ${this.value}`"><p id=echo></p>"""
+    site = serve({"/": echo})
+    values = {"a": "<env: A_TOKEN>", "b": "<env: B_TOKEN>", "plain": '"plain text"'}
+    statements = [
+        f'Request the <{name}> from "{site.url}/" with {{ screenshot: "{name}.png", '
+        f'steps: [{{ fill: "input", value: {value} }}] }}.'
+        for name, value in values.items()
+    ]
+    statements.append(f'Request the <c> from "{site.url}/" with {{ screenshot: "shots/" }}.')
+    aro.run(entry("\n".join(statements)), env={"A_TOKEN": "abcdefghij", "B_TOKEN": "KLMNOPQRST"})
+    a, b, plain = ((aro.folder / f"{name}.png").read_bytes() for name in values)
+    assert a == b != plain
+    assert int.from_bytes(a[20:24]) >= 2000  # its height
+    assert len(list(aro.folder.glob("shots/127-0-0-1-*.png"))) == 1

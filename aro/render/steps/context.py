@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from aro.render.steps.advice import ListAdvice
 from aro.secrets import Secrets
 from aro.trusted import TrustedInputs
 
@@ -14,3 +15,4 @@ class StepContext(Struct, frozen=True):
     secrets: Secrets
     state_folder: Path  # for the screenshots of failed steps
     trace: Callable[[str], None] | None = None
+    advice: ListAdvice = field(default_factory=ListAdvice)

@@ -5,7 +5,8 @@
   const NOT_TYPED = /^(checkbox|radio|file|button|submit|reset|image|hidden)$/;
   const PICKED = /^(date|time|datetime-local|month|week|range|color)$/;
   const FIELDS = "input:not([type=hidden]), textarea, [contenteditable]";
-  let numbered = [], chosen, stopWatching, masked = [];
+  let numbered = [], chosen, stopWatching, masked = [], lastMarkup;
+  const secretFields = new WeakSet();
 
   // A form's fields hide its own properties of the same name.
   const own = (type, name) => {
@@ -89,12 +90,14 @@
     children, descendants, serialize, isVisible,
     chosen: () => chosen,
 
+    // Null if it is as it was.
     markup(attribute) {
       if (document.readyState == "loading" || !document.documentElement) return "";
       numbered = [];
       const number = (element) => ` ${attribute}="${numbered.push(element) - 1}"`;
       const doctype = document.compatMode == "CSS1Compat" ? "<!doctype html>" : "";
-      return doctype + serialize(document.documentElement, number).toWellFormed();
+      const markup = doctype + serialize(document.documentElement, number).toWellFormed();
+      return markup == lastMarkup ? null : (lastMarkup = markup);
     },
 
     // Chooses the first element that the step can act on, or else says what is wrong with the first.
@@ -139,6 +142,7 @@
       isPicked: PICKED.test(chosen.type),
       action: chosen.form ? actionOf(chosen.form) : "",
     }),
+    noteSecret: () => void secretFields.add(chosen),
     selectText() {
       chosen.focus();
       chosen.select ? chosen.select() : getSelection().selectAllChildren(chosen);
@@ -170,7 +174,9 @@
     },
     mask(numbers) {
       const holder = (node) => (node instanceof Text ? node.parentElement ?? node.parentNode.host : node);
-      const elements = new Set(numbers.map((number) => holder(numbered[number])).filter(Boolean));
+      const telling = numbers.map((number) => holder(numbered[number])).filter(Boolean);
+      // A field may have reformatted its secret.
+      const elements = new Set([...telling, ...numbered.map(holder).filter((each) => secretFields.has(each))]);
       masked = [...elements].map((element) => [element, element.getAttribute("style")]);
       for (const element of elements) element.style?.setProperty("-webkit-text-security", "disc", "important");
     },

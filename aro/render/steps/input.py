@@ -23,6 +23,8 @@ async def fill(page: LivePage, value: str, context: StepContext, *, is_last: boo
             raise CannotAct("the password is empty", "Is its environment variable set?")
         context.secrets.add_typed(value)
         _guard_password(page, field["action"], context)
+    if is_secret or context.secrets.hide(value) != value:
+        await page.elements("noteSecret")
     if field["isPicked"]:
         if not await page.elements("setValue", value):
             raise CannotAct("the field does not take that value", 'Write a date as "2024-12-31".')

@@ -2,11 +2,12 @@
 ({ children, descendants, serialize, isVisible, chosen }) => {
   const UNSEEN = "script, style, noscript, template";
   const NO_ROW = `${UNSEEN}, td, th, option, br`;
+  const LIST_ROWS = 5;
   const MAX_TICKER_LENGTH = 100;
   const tickers = new WeakSet(); // clocks and counters, which change with no step
   const lists = new Map(); // by container: its `rows` as last seen, those `dropped`, and its `path`
   const rowCache = new WeakMap();
-  let observer, tickerObserver, placeholders = [], panes = [];
+  let observer, placeholders = [], panes = [], lengths;
 
   const frames = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
   const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
@@ -25,6 +26,8 @@
     }
     return [texts.filter(Boolean), pictures];
   };
+
+  const lines = (texts) => texts.flatMap((text) => text.toWellFormed().split("\n"));
 
   const pathOf = (element) => {
     const parent = parentOf(element);
@@ -89,7 +92,9 @@
       const areEdited = before.every((row, index) => row.element == now[index]?.element && row.top == now[index].top);
       by = arePlaceholders || areEdited || (!isStacked && before.length < 3) ? 0 : before.length;
     }
-    for (const { key, html } of before.slice(0, Math.max(by, 0))) dropped.push({ key, html });
+    // A carousel moves its first row to its end.
+    for (const { element, key, html } of before.slice(0, Math.max(by, 0)))
+      if (!now.some((row) => row.element == element && row.key == key)) dropped.push({ key, html });
     // Rows come back when a list scrolls up.
     for (let index = -by - 1; index >= 0 && dropped.at(-1)?.key == now[start + index].key; index--) dropped.pop();
     list.rows = now;
@@ -113,6 +118,11 @@
     }
   };
 
+  const stopKeepingRows = () => {
+    observer?.disconnect();
+    observer = null;
+  };
+
   // The lists that have dropped rows, unless a later step has put other rows in them.
   const shortened = () =>
     [...lists].filter(([container, { dropped, rows }]) =>
@@ -126,46 +136,62 @@
     pane.scrollBy({ top: screens * height, behavior: "instant" });
     return Math.abs(pane.scrollTop - before) >= 1;
   };
+  const distanceToEnd = () => panes.reduce((sum, pane) => sum + pane.scrollHeight - pane.clientHeight - pane.scrollTop, 0);
+  const announceScroll = () => {
+    for (const pane of panes) {
+      const isPage = pane == document.scrollingElement;
+      pane.dispatchEvent(new WheelEvent("wheel", { deltaY: 100, bubbles: true }));
+      (isPage ? document : pane).dispatchEvent(new Event("scroll", { bubbles: isPage }));
+    }
+  };
+
+  const listLengths = () => {
+    const found = new Map();
+    for (const container of elementsIn(document.documentElement)) {
+      const rows = (container.shadowRoot ?? container).childElementCount >= LIST_ROWS ? rowsOf(container) : [];
+      const { top: end, key: last } = rows.at(-1) ?? {};
+      if (rows.length >= LIST_ROWS) found.set(pathOf(container), { count: rows.length, end, last });
+    }
+    return found;
+  };
 
   return {
-    content() {
-      const kept = shortened().flatMap(([, list]) => list.dropped.flatMap((row) => row.key.split("\n")));
-      const [texts, pictures] = strings(document.documentElement);
-      const clean = (all) => all.flatMap((each) => each.toWellFormed().split("\n"));
-      return { shown: clean([...texts, ...pictures]), kept: clean(kept) };
-    },
+    content: () => lines(strings(document.documentElement).flat()),
+    droppedContent: () => lines(shortened().flatMap(([, list]) => list.dropped.map((row) => row.key))),
 
-    watchTickers() {
-      tickerObserver = new MutationObserver((mutations) => {
+    // The page's own timer ends the watch, so that a busy machine cannot make it miss a tick.
+    async watchTickers(seconds) {
+      const tickerObserver = new MutationObserver((mutations) => {
         for (const { target } of mutations) {
           const element = target instanceof Element ? target : parentOf(target);
           if (element?.textContent.length < MAX_TICKER_LENGTH && element.childElementCount < 3) tickers.add(element);
         }
       });
       tickerObserver.observe(document, WATCHED);
+      await new Promise((done) => setTimeout(done, seconds * 1000));
+      tickerObserver.disconnect();
     },
-    stopWatchingTickers: () => tickerObserver?.disconnect(),
 
     // A list may drop rows several times before it comes to rest, so every change is looked at.
     keepRows() {
       if (observer) return;
+      for (const [container, { rows }] of lists) if (shift(rows, rowsOf(container)) !== 0) lists.delete(container);
       observer = new MutationObserver(trackAround);
       observer.observe(document, WATCHED);
       const containers = new Set();
       watchBelow(document.documentElement, containers);
       containers.forEach(track);
     },
-    stopKeepingRows() {
-      observer?.disconnect();
-      observer = null;
-    },
+    stopKeepingRows,
     // Marks where dropped rows belong with comments, which disturb no script, and gives their HTML.
     markDropped(prefix) {
-      return shortened().map(([container, { dropped, first }], index) => {
+      stopKeepingRows();
+      const rows = shortened().map(([container, { dropped, first }], index) => {
         placeholders.push(document.createComment(prefix + index));
         (first.isConnected ? first : rowsOf(container)[0].element).before(placeholders.at(-1));
         return dropped.map((row) => row.html).join("").toWellFormed();
       });
+      return { rows, isWhole: rows.length == [...lists.values()].filter((list) => list.dropped.length).length };
     },
     forgetDropped() {
       placeholders.splice(0).forEach((comment) => comment.remove());
@@ -187,21 +213,33 @@
       const inner = panes.filter((each) => each != page);
       const move = (some) => some.map((each) => moveBy(each, 0.9)).includes(true);
       const moved = move(inner.filter(isInView)) || move(panes.filter((each) => each == page)) || move(inner);
+      const distance = distanceToEnd();
       await frames();
-      return moved;
+      return [moved, distance];
     },
-    height: () => panes.reduce((sum, pane) => sum + pane.scrollHeight, 0),
+    // With `hasLongerList`, tries out whether scrolling adds rows. False if the page has no list.
+    async jumpToEnd() {
+      if (!(lengths = listLengths()).size) return false;
+      panes = [...elementsIn(document.documentElement).filter(scrolls), document.scrollingElement].filter(Boolean);
+      for (const pane of panes) pane.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
+      await frames();
+      announceScroll();
+      return true;
+    },
+    hasLongerList: () =>
+      [...listLengths()].some(([path, { count, end, last }]) => {
+        const before = lengths.get(path);
+        return before && last != before.last && (count > before.count + 1 || end > before.end);
+      }),
+
+    distanceToEnd,
     // A script that missed the last scroll, or whose page is too short for one, gets another.
     async nudge() {
       for (const screens of [-0.5, 0.5]) {
         panes.forEach((pane) => moveBy(pane, screens));
         await frames();
       }
-      for (const pane of panes) {
-        const isPage = pane == document.scrollingElement;
-        pane.dispatchEvent(new WheelEvent("wheel", { deltaY: 100, bubbles: true }));
-        (isPage ? document : pane).dispatchEvent(new Event("scroll", { bubbles: isPage }));
-      }
+      announceScroll();
     },
   };
 }

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from contextlib import suppress
 from secrets import token_hex
 from typing import Self
 
@@ -11,6 +12,7 @@ from aro.render.steps.page import LivePage
 
 _SMALL_CHANGE = 3  # strings; a clock or a counter may be all that has changed
 _TICKER_SECONDS = 1.1  # within which a clock ticks
+_TRIAL_SECONDS = 3
 
 
 class Progress:
@@ -18,7 +20,6 @@ class Progress:
         self._page = page
         self._last: Counter[str] = Counter()
         self._most: Counter[str] = Counter()  # how often each string has been shown at once
-        self._kept: set[str] = set()  # in the rows that lists have dropped
         self._states: set[int] = set()
         self._gains = 0
         self._knows_tickers = False
@@ -42,25 +43,26 @@ class Progress:
         self._note(now)
         return has_grown
 
+    async def has_changed_much(self) -> bool:
+        return len((await self._read()).keys() - self._last.keys()) >= _SMALL_CHANGE
+
     async def has_turned(self) -> bool:
         """Whether the page is in a state that it has not been in."""
         now = await self._read_steady(self._last)
         added = now - self._last
         if not added or now.keys() == self._last.keys() or _fingerprint(now) in self._states:
             return False
-        self.only_remarked = added.total() < _SMALL_CHANGE and (self._last - now).total() < added.total()
+        self.only_remarked = added.total() < _SMALL_CHANGE and not self._last - now
         self._note(now)
         return True
 
-    @property
-    def has_lost_rows(self) -> bool:
+    async def has_lost_rows(self) -> bool:
         """A line such as "20 of 50" comes and goes with each load, and is no row."""
-        return len(self._most.keys() - self._last.keys() - self._kept) > 2 * self._gains + 2
+        kept = await self._page.lists("droppedContent")
+        return len(self._most.keys() - self._last.keys() - set(kept)) > 2 * self._gains + 2
 
     async def _read(self) -> Counter[str]:
-        content = await self._page.lists("content")
-        self._kept = set(content["kept"])
-        return Counter(content["shown"])
+        return Counter(await self._page.lists("content"))
 
     async def _read_steady(self, known: Counter[str]) -> Counter[str]:
         """The first time that a few strings change in place, see whether they do so with no step."""
@@ -69,9 +71,7 @@ class Progress:
         if self._knows_tickers or not is_small:
             return now
         self._knows_tickers = True
-        await self._page.lists("watchTickers")
-        await asyncio.sleep(_TICKER_SECONDS)
-        await self._page.lists("stopWatchingTickers")
+        await self._page.lists("watchTickers", _TICKER_SECONDS + await self._page.tab.seconds_to_next_timer())
         return await self._read()
 
     def _note(self, now: Counter[str]) -> None:
@@ -84,17 +84,29 @@ def _fingerprint(content: Counter[str]) -> int:
     return hash(frozenset(content.items()))
 
 
-async def snapshot_with_dropped_rows(page: LivePage) -> Response:
+async def grows_when_scrolled(page: LivePage) -> bool:
+    """Tried once the page has been read, so that nothing that goes wrong here costs it."""
+    page.tab.renew_limits()
+    with suppress(Exception):
+        async with asyncio.timeout(min(_TRIAL_SECONDS, page.tab.settings.timeout / 2)):
+            if await page.lists("jumpToEnd"):
+                await page.tab.settle()
+                return bool(await page.lists("hasLongerList"))
+    return False
+
+
+async def snapshot_with_dropped_rows(page: LivePage) -> tuple[Response, bool]:
+    """Also gives whether all of them could be put back. A later step may have changed their list."""
     prefix = f"dropped-{token_hex(8)}-"
     dropped = await page.lists("markDropped", prefix)
     response = await page.tab.snapshot()
     if not page.tab.shows_page:
-        return response
+        return response, True
     await page.lists("forgetDropped")
     content = response.content
-    for index, rows in enumerate(dropped):
+    for index, rows in enumerate(dropped["rows"]):
         content = content.replace(f"<!--{prefix}{index}-->".encode(), rows.encode())
     if len(content) > page.tab.settings.max_size:
         raise too_large(page.tab.settings.max_size)
     response.set_content(content)
-    return response
+    return response, dropped["isWhole"]

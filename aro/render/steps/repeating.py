@@ -1,0 +1,54 @@
+"""The rounds of a step that goes on until a list has no more to give."""
+
+from functools import partial
+
+from aro.render.steps import input
+from aro.render.steps.page import LivePage
+from aro.render.steps.progress import Progress
+from aro.steps import END, Step
+
+_SCREENS_PER_LOAD = 25  # so that the limit on loads also ends a scroll that needs none
+
+
+async def click_for_more(page: LivePage, step: Step, progress: Progress) -> bool:
+    return await _click_again(page, step) and await page.comes_true(progress.has_grown)
+
+
+async def turn_page(page: LivePage, step: Step, progress: Progress) -> bool:
+    await progress.catch_up()
+    if not await _click_again(page, step):
+        return False
+    await page.comes_true(progress.has_changed_much)  # a word such as "Loading" may come first
+    return await progress.has_turned()
+
+
+async def _click_again(page: LivePage, step: Step) -> bool:
+    page.renew_limits()
+    if not await page.comes_true(partial(page.is_ready_for, step)):
+        return False
+    await input.click(page)
+    await page.tab.settle()
+    return True
+
+
+async def scroll_for_more(page: LivePage, step: Step, progress: Progress) -> bool:
+    """Scrolls until the page has loaded more. False at its end."""
+    names_list, distances, has_gained = step.target != END, [], False
+    for _ in range(_SCREENS_PER_LOAD):
+        page.renew_limits()
+        if names_list and not await page.is_ready_for(step):
+            return False
+        has_moved, distance = await page.lists("scroll", names_list)
+        await page.tab.settle()
+        page.require_page()
+        has_grown = await progress.has_grown()
+        if not (has_moved or has_grown):
+            await page.lists("nudge")
+            await page.tab.settle()
+            return await page.comes_true(progress.has_grown)
+        # A list that draws only the rows in view has new ones on each screen, without loading any.
+        if has_grown and (distance < 1 or await page.lists("distanceToEnd") > distance + 1):
+            return True
+        distances.append(distance)
+        has_gained |= has_grown
+    return has_gained or distances[-1] < distances[0]
