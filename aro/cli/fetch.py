@@ -19,6 +19,7 @@ from aro.cli.streams import is_file, output_path, save, saved_page
 from aro.errors import AroError, UsageError
 from aro.http.response import Response
 from aro.pages.presentation import READABLE
+from aro.render.steps.advice import SCROLLS
 from aro.runtime.console import Console
 from aro.shapes import TEXT, Option
 
@@ -30,6 +31,7 @@ FLAGS = {
     **PAGE_FLAGS,
 }
 _FORMATS = {".txt": "text", ".json": "json", ".jsonl": "json", ".csv": "csv", ".xml": "xml"}
+_WITH_FLAGS = {SCROLLS: "pages that load more as they are scrolled (to read all, add --scroll)"}
 
 
 def main(arguments: list[str]) -> int:
@@ -48,7 +50,7 @@ def main(arguments: list[str]) -> int:
     if options["screenshot"] and not response.is_html:
         raise AroError(f"cannot take a screenshot of {urls.redact(source)}: it is no HTML page")
     for remark, count in Counter(response.remarks).items():
-        console.say(f"Note: {remark}: {count}")
+        console.say(f"Note: {_WITH_FLAGS.get(remark, remark)}: {count}")
     try:
         piece = shown.piece(shown.article(response))
     except AroError as error:

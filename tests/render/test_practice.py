@@ -61,7 +61,8 @@ def test_a_crawl_scrolls_each_page_as_far_as_it_is_told(aro, serve):
         "fetch", site.url, "--depth", 1, "--max-scrolls", 2, "--screenshot", aro.folder / "shots"
     ).stdout
     assert (shown.count("Row 9."), shown.count("Row 10.")) == (2, 0)
-    assert len([png_size(path) for path in (aro.folder / "shots").iterdir()]) == 2
+    # The first picture must leave the size of its tab as it was.
+    assert [png_size(path)[0] for path in (aro.folder / "shots").iterdir()] == [1280, 1280]
 
 
 def test_text_needs_no_scrolling_and_has_no_picture(aro, serve):

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from aro.errors import AroError
 from aro.http.response import Response
 
-_SCROLLS = 'pages that load more as they are scrolled (to read all, add steps: [{ scroll: "end" }])'
+SCROLLS = 'pages that load more as they are scrolled (to read all, add steps: [{ scroll: "end" }])'
 _LOAD_MORE = 'pages with a "load more" control (to read all, add steps: [{{ click: "{}", repeat: true }}])'
 _MORE_CUES = (
     *(word.encode() for word in ("more", "mehr", "laden", "meer", "más", "mais", " plus", "altr")),
@@ -58,7 +58,7 @@ class ListAdvice:
             return remarks
         if self._scrolling.takes(section) and await grows_when_scrolled():
             self._scrolling.take_all(section)
-            return [_SCROLLS]
+            return [SCROLLS]
         return []
 
     def _for_markup(self, response: Response, group: Hashable) -> list[str]:
@@ -83,4 +83,4 @@ def _remarks(response: Response) -> list[str]:
         return []
     if may_click and (control := load_more_control(root)):
         return [_LOAD_MORE.format(control)]
-    return [_SCROLLS] if may_scroll and scrolls_endlessly(root) else []
+    return [SCROLLS] if may_scroll and scrolls_endlessly(root) else []

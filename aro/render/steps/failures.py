@@ -52,6 +52,9 @@ def _blocked_by(obstacle: Obstacle, step: Step, page: LivePage) -> CannotAct:
     if obstacle.state is None:
         if meant := page.nearest(step.target):
             return CannotAct(f'nothing matches, but "{meant}" does', f'Did you mean "{meant}"?')
+        steps = page.tab.settings.steps
+        if any(earlier.names_password_field for earlier in steps[: steps.index(step)]):
+            return CannotAct("nothing matches", "Was the login refused? Look at the screenshot.")
         return CannotAct("nothing matches", "If some pages lack it, add `optional: true` to the step.")
     if obstacle.state == "no option":
         wanted = next((value for value in step.values if value not in obstacle.options), step.values[0])

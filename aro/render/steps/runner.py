@@ -196,8 +196,9 @@ class StepRunner:
 
     async def _note_limit(self, step: Step, noun: str) -> None:
         if not step.cap and (step.kind is StepKind.SCROLL or await self._page.is_ready_for(step)):
+            option = "`repeat`" if step.place else "--max-scrolls"
             self._remark(
-                step, f"stopped at its limit of {counted(DEFAULT_LIMIT, noun)} (set another with `repeat`)"
+                step, f"stopped at its limit of {counted(DEFAULT_LIMIT, noun)} (set another with {option})"
             )
 
     def _remark(self, step: Step, text: str) -> None:

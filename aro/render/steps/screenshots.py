@@ -57,6 +57,10 @@ def _is_file(place: str) -> bool:
 async def _save(page: LivePage, path: Path, secrets: Secrets) -> None:
     session, texts = page.tab.session, await page.elements("texts")
     await page.elements("mask", [index for index, text in enumerate(texts) if secrets.hide(text) != text])
+    # Afterwards Chromium restores the viewport that this session has set, and Playwright's is another.
+    viewport = {**(page.tab.page.viewport_size or {}), "deviceScaleFactor": 1, "mobile": False}
+    screen = {"screenWidth": viewport["width"], "screenHeight": viewport["height"]}
+    await session.send("Emulation.setDeviceMetricsOverride", viewport | screen)
     size = (await session.send("Page.getLayoutMetrics"))["cssContentSize"]
     clip = {side: max(1, min(size[side], MAX_PIXELS)) for side in ("width", "height")}
     whole = {"clip": {"x": 0, "y": 0, "scale": 1, **clip}, "captureBeyondViewport": True}
