@@ -20,6 +20,7 @@ _UNWANTED_FEATURES = """
     SpareRendererForSitePerProcess RenderDocument BackForwardCache PreloadTopChromeWebUI InitialWebUI
     WebUIReloadButton WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup
 """
+FEATURES_FLAG = f"--disable-features={','.join(_UNWANTED_FEATURES.split())}"
 _FLAGS = (
     # A request that aro does not relay goes to a proxy that does not resolve, so it reaches no server.
     "--proxy-server=http://nowhere.invalid",
@@ -32,7 +33,7 @@ _FLAGS = (
     # An image that failed instead would run `onerror`, which often swaps its address for a placeholder's.
     "--blink-settings=imagesEnabled=false",
     "--disable-gpu",
-    f"--disable-features={','.join(_UNWANTED_FEATURES.split())}",
+    FEATURES_FLAG,
 )
 PATIENCE = 30  # seconds allowed for a call that should return at once
 

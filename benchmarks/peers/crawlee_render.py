@@ -74,7 +74,7 @@ async def crawl(arguments: Namespace, output: TextIO) -> None:
         browser_launch_options={
             "executable_path": arguments.chromium,
             "chromium_sandbox": False,
-            "args": ["--blink-settings=imagesEnabled=false", "--disable-gpu"],
+            "args": ["--blink-settings=imagesEnabled=false", "--disable-gpu", *arguments.flag],
         }
     )
     pool = ReusedTabs if arguments.reuse_tabs else BrowserPool
@@ -97,6 +97,7 @@ if __name__ == "__main__":
     logging.disable()
     parser = command_line()
     parser.add_argument("--chromium", required=True)
+    parser.add_argument("--flag", action="append", default=[], help="one more for Chromium")
     parser.add_argument("--reuse-tabs", action="store_true")
     arguments = parser.parse_args()
     with Path(arguments.output).open("w", encoding="utf-8") as file:
