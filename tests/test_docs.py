@@ -21,6 +21,9 @@ SCRIPTS = {
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_script(aro, name):
     script, output = SCRIPTS[name]
+    if "steps:" in script:  # it needs Chromium, so it is run as a part of an example
+        assert any(script in example.read_text() for example in EXAMPLES.glob("*.aro"))
+        return
     if " Test)" in script:
         assert "All tests passed" in aro("test", aro.write("script.aro", script)).stdout
         return
