@@ -1,6 +1,6 @@
 """usage: aro mcp [--allow-private]
 
-An MCP server on stdio, with tools to fetch, extract, crawl, read feeds and sitemaps, and check scripts.
+An MCP server on stdio, with tools to fetch, extract, crawl, read feeds and sitemaps, and write scripts.
 Example: aro mcp --cache-ttl 300
 """
 

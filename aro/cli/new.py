@@ -17,9 +17,16 @@ from aro.app.summary import table
 from aro.cli.arguments import REPEATED, parsed
 from aro.cli.loop import complete
 from aro.cli.streams import is_file, output_path, save, saved_page
-from aro.errors import UsageError, counted, shorten
+from aro.errors import UsageError, counted
 from aro.html.document import Document
-from aro.pages.first_script import UNKNOWN_ADDRESS, FirstScript, first_script
+from aro.pages.first_script import (
+    PREVIEWED,
+    UNKNOWN_ADDRESS,
+    FirstScript,
+    Records,
+    checked_examples,
+    first_script,
+)
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, TEXT, Option
 
@@ -30,12 +37,13 @@ FLAGS = {
     "base": Option(TEXT, "The URL that a FILE came from."),
     **NETWORK_FLAGS,
 }
-_SHOWN = 5
+_MOST_COLUMNS = 5  # With more fields, each record is shown as a column.
+_SIDE_BY_SIDE = 3
 
 
 def main(arguments: list[str]) -> int:
     (source,), options = parsed(arguments, __doc__, FLAGS, "the URL or file")
-    examples = _examples(options.get("example", []))
+    examples = checked_examples(example.partition("=")[::2] for example in options.get("example", []))
     _refuse_to_replace(path := output_path(options), options)
     script = complete(
         _written(source, examples, options, str(path or "script.aro")), networked=not is_file(source)
@@ -51,17 +59,6 @@ def main(arguments: list[str]) -> int:
         f"Wrote {path}. Run it with: {script.command}" if path else "To save the script, add -o FILE."
     )
     return 0
-
-
-def _examples(written: list[str]) -> dict[str, list[str]]:
-    examples: dict[str, list[str]] = {}
-    for example in written:
-        name, _, text = (part.strip() for part in example.partition("="))
-        if not (name and text):
-            hint = 'Write a name and the text that the page shows, as in --example title="The Salt Road".'
-            raise UsageError(f"--example {shorten(example)}: expected NAME=TEXT", hint)
-        examples.setdefault(name, []).append(text)
-    return examples
 
 
 def _refuse_to_replace(path: Path | None, options: Mapping[str, Any]) -> None:
@@ -94,12 +91,19 @@ def _own_address(document: Document) -> str:
 def _preview(script: FirstScript, console: Console) -> None:
     records = script.records
     console.say(f"\nThe script finds {counted(len(records), 'record')} on this page:")
-    shown = records[:_SHOWN]
-    if len(records) == 1:
-        shown = [{"field": name, "value": value} for name, value in records[0].items()]
-    for line in table(shown) if shown else ():
+    shown = records[:PREVIEWED]
+    names = list(records[0]) if records else []
+    if len(records) == 1 or len(names) > _MOST_COLUMNS:
+        shown = shown[:_SIDE_BY_SIDE]
+        rows: Records = [
+            {"field": name, **{f"record {n}": record.get(name) for n, record in enumerate(shown, 1)}}
+            for name in names
+        ]
+    else:
+        rows = shown
+    for line in table(rows) if rows else ():
         console.say(line)
-    if len(records) > _SHOWN:
-        console.say(f"  … and {len(records) - _SHOWN:,} more")
+    if len(records) > len(shown):
+        console.say(f"  … and {len(records) - len(shown):,} more")
     for note in script.notes:
         console.say(note)

@@ -17,10 +17,11 @@ from aro.app.job import Job
 from aro.app.load import MAX_SCRIPT_BYTES, load_text
 from aro.app.reading import Fetcher
 from aro.crawl.sitemap_walk import walk
-from aro.errors import AroError, LoadError
+from aro.errors import AroError, LoadError, counted
 from aro.extract.feeds import feed_markdown
 from aro.mcp.paging import Pager, Tool
 from aro.pages.batch import batch_job, pieces
+from aro.pages.first_script import PREVIEWED, checked_examples, first_script
 from aro.pages.presentation import READABLE, Presentation
 from aro.pages.rendering import Rendering
 from aro.runtime.console import Console
@@ -48,7 +49,7 @@ class Tools:
     async def serve(self) -> None:
         server = MCPServer("aro", version=__version__, log_level="WARNING")
         pager, hints = Pager(), ToolAnnotations(read_only_hint=True)
-        for tool in (self.fetch, self.extract, self.crawl, self.feed, self.sitemap, self.check):
+        for tool in (self.fetch, self.extract, self.crawl, self.feed, self.sitemap, self.new, self.check):
             server.tool(annotations=hints, structured_output=False)(_explained(pager.paged(tool)))
         async with self._fetcher:
             await server.run_stdio_async()
@@ -124,6 +125,19 @@ class Tools:
             if len(lines) >= MAX_SITEMAP_URLS:
                 return "\n".join([*lines, f"Only the first {MAX_SITEMAP_URLS:,} are listed."])
         return "\n".join(lines)
+
+    async def new(self, url: str, examples: dict[str, str | list[str]] | None = None) -> str:
+        """Write an ARO crawl script for a page, and show the first records that it finds. Nothing is saved.
+
+        Without `examples` it finds the page's rows, product or article. `examples` maps each field's name to
+        its text on the page, or to the first items of a list. Up to four more pages of the site are read.
+        """
+        given = checked_examples(
+            (name, text) for name, texts in (examples or {}).items() for text in listed(texts)
+        )
+        script = await first_script(await self._fetcher.get(url), given, self._fetcher.get, self._flags)
+        found = f"It finds {counted(len(script.records), 'record')} on this page. The first:"
+        return "\n".join([script.text, found, *map(json_text, script.records[:PREVIEWED]), *script.notes])
 
     async def check(self, script: Annotated[str, Field(max_length=MAX_SCRIPT_BYTES)]) -> str:
         """Find the mistakes in the text of an ARO crawl script, without running it. Imports are not read."""

@@ -1,27 +1,36 @@
 """From a page to a script that has been tried on it: what `aro new` and the MCP tool share."""
 
 import shlex
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from io import StringIO
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from aro import urls
 from aro.app.job import Job
 from aro.app.load import load_text
+from aro.effects import HTML
+from aro.errors import AroError, UsageError, counted, shorten
 from aro.html.document import Document
+from aro.http.errors import Skipped
 from aro.http.response import Response
 from aro.pages.presentation import document_of
 from aro.runtime.console import Console
-from aro.suggest.draft import Draft
+from aro.suggest.draft import Draft, Follow
+from aro.suggest.paging import next_page, on_same_site, similar_pages
 from aro.suggest.script import CARRIED, noun_of, script_for, start_kind
 from aro.values import Value, from_json, to_json
 
 Get = Callable[..., Awaitable[Response]]
+Records = list[dict[str, Value]]
 
 UNKNOWN_ADDRESS = "https://example.com/"  # stands in for that of a saved page which does not give its own
+PREVIEWED = 5  # records
+_OTHER_PAGES = 3
 _CRAWL_OPTIONS = ("render", "wait-for", "javascript", "wait", "iframes")
 _TRIAL = """
 (Application-Start: Trial takes <trial-page>) {
@@ -34,8 +43,19 @@ _TRIAL = """
 class FirstScript(Struct, frozen=True):
     text: str
     command: str  # that runs it
-    records: list[dict[str, Value]]  # what it takes from the page
+    records: Records  # what it takes from the page
     notes: list[str]
+
+
+def checked_examples(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The texts for each name, in order."""
+    examples: dict[str, list[str]] = {}
+    for name, text in pairs:
+        if not (name.strip() and text.strip()):
+            hint = 'Write a name and the text that the page shows, as in --example title="The Salt Road".'
+            raise UsageError(f"the example `{shorten(name or text)}` is not NAME=TEXT", hint)
+        examples.setdefault(name.strip(), []).append(text.strip())
+    return examples
 
 
 async def first_script(
@@ -46,23 +66,147 @@ async def first_script(
     name: str = "script.aro",
 ) -> FirstScript:
     """`get` fetches more pages of the site. `options` are the flags with which `page` was fetched."""
-    from aro.suggest.examples import from_examples
-
     document = _document(page)
-    draft = from_examples(document, examples)
+    site = _Site(document, get)
+    try:
+        draft = await _from_examples(site, examples) if examples else _without_examples(document)
+    except AroError:
+        if not page.is_shell:
+            raise
+        hint = "Give its URL with --render, and the script will read it in a browser."
+        raise AroError("this page is empty until its JavaScript has run", hint) from None
+    records = await _stored(draft, start_kind(draft), page)
+    if draft.has_rows:
+        draft = await _with_next_page(draft, site, records)
+    if draft.has_rows and not examples:
+        draft, records = await _with_details(draft, site, records)
+    elif not draft.has_rows:
+        await site.try_on(draft, await site.read(similar_pages(document)), records)
     crawl_options = {option: options[option] for option in _CRAWL_OPTIONS if option in options}
     address = "URL" if page.url == UNKNOWN_ADDRESS else urls.redact(page.url)
     command = shlex.join(["aro", "run", name, "--url", address, "-o", f"{noun_of(draft)}s.csv"])
-    text = script_for(draft, command, crawl_options)
-    return FirstScript(text, command, await _stored(draft, start_kind(draft), page), list(draft.notes))
+    return FirstScript(
+        script_for(draft, command, crawl_options), command, records, [*draft.notes, *site.notes]
+    )
+
+
+class _Site:
+    """The other pages of the host, of which a few are read, one at a time."""
+
+    def __init__(self, document: Document, get: Get | None) -> None:
+        self.document = document
+        self.is_online = get is not None
+        self.notes: list[str] = []
+        self._get = get
+        self._read: dict[str, Response | None] = {}
+
+    async def read(self, links: Iterable[str]) -> list[Response]:
+        """Those of the first few links that can be read."""
+        wanted = list(islice(on_same_site(self.document, links), _OTHER_PAGES))
+        for url in wanted:
+            if self._get and url not in self._read:
+                try:
+                    self._read[url] = page = await self._get(url, accept=HTML, admit=self._admit)
+                    _document(page)
+                except AroError as error:
+                    self._read[url] = None
+                    self.notes.append(f"Not checked on another page: {error.message}.")
+        return list(filter(None, map(self._read.get, wanted)))
+
+    def _admit(self, url: str) -> None:
+        if not any(on_same_site(self.document, [url])):
+            raise Skipped("it leads elsewhere")
+
+    async def try_on(self, draft: Draft, pages: list[Response], first: Records) -> None:
+        """Notes what the script takes from these pages, and which of the `first` page's fields it misses."""
+        for page in pages:
+            try:
+                records = await _stored(draft, start_kind(draft), page)
+            except AroError as error:
+                self.notes.append(f"The script fails on {urls.redact(page.url)}: {error.message}.")
+                continue
+            missing = [name for name in _filled(first) if name not in _filled(records)] if records else []
+            lack = f", with no {' and no '.join(missing)}" if missing else ""
+            self.notes.append(f"Checked on {urls.redact(page.url)}: {counted(len(records), 'record')}{lack}.")
+
+
+async def _from_examples(site: _Site, examples: Mapping[str, Sequence[str]]) -> Draft:
+    from aro.suggest.examples import from_examples
+
+    draft = from_examples(site.document, examples)
+    links = [link for _, link in filter(None, [next_page(site.document)])] if draft.has_rows else []
+    others = await site.read(links if draft.has_rows else similar_pages(site.document))
+    return from_examples(site.document, examples, [page.document for page in others]) if others else draft
+
+
+def _without_examples(document: Document) -> Draft:
+    from aro.suggest.unaided.page import without_examples
+
+    return without_examples(document)
+
+
+async def _with_next_page(draft: Draft, site: _Site, records: Records) -> Draft:
+    if not (found := next_page(site.document)):
+        return draft
+    await site.try_on(draft, await site.read([found[1]]), records)
+    return replace(draft, follows=(Follow(found[0]),))
+
+
+async def _with_details(draft: Draft, site: _Site, records: Records) -> tuple[Draft, Records]:
+    """A row is stored once its own page is read, so only if each has a page of its own, on this site."""
+    from aro.suggest.unaided.page import detail_draft
+
+    links = [url for record in records if type(url := record.get("url")) is str]
+    if len(links) < 2 or len(list(on_same_site(site.document, links))) < len(links):
+        return draft, records
+    if not site.is_online:
+        site.notes.append(
+            "Each row links to a page of its own. Given a URL, `aro new` reads those pages too."
+        )
+        return draft, records
+    pages = await site.read(links)
+    is_readable = len(pages) == len(links[:_OTHER_PAGES])
+    if not (detail := is_readable and detail_draft([page.document for page in pages], draft.fields)):
+        return draft, records
+    link = next(field.selector for field in draft.fields if field.name == "url")
+    deeper = replace(draft, follows=(*draft.follows, Follow(link, detail)))
+    read = dict(zip(links, pages, strict=False))
+    try:
+        merged = [
+            (await _stored(deeper, "Detail", page, row))[0]
+            if (page := read.get(str(row.get("url"))))
+            else row
+            for row in records
+        ]
+    except AroError:
+        return draft, records
+    added = ", ".join(field.name for field in detail.fields)
+    site.notes.append(
+        f"Each row's own page adds: {added}. The preview read {counted(len(pages), 'such page')}."
+    )
+    return deeper, merged
 
 
 def _document(page: Response) -> Document:
-    document_of(page)  # refuses a file that is no page
+    """Refuses what a crawl would not hand to the script, and a page that is empty as yet."""
+    page.refuse_wall()
+    try:
+        document_of(page)
+    except AroError as error:
+        raise AroError(f"cannot read {urls.redact(page.url)}: {error.message}", error.hint) from None
+    if not (page.is_html or page.is_xml):
+        hint = "A script can read its data as `<response: body>`, with no selectors."
+        raise AroError(f"this is {page.media_type}, and `aro new` needs a web page", hint)
     return page.document
 
 
-async def _stored(draft: Draft, kind: str, page: Response, row: Value = None) -> list[dict[str, Value]]:
+def _filled(records: Records) -> dict[str, Value]:
+    return {
+        name: value for record in records for name, value in record.items() if value not in (None, [], "")
+    }
+
+
+async def _stored(draft: Draft, kind: str, page: Response, row: Value = None) -> Records:
     """What the script's own handler stores for a page. It makes no request."""
     loaded = load_text(script_for(draft, "", {}) + _TRIAL % kind, Path("script.aro"))
     given = {"html": page.text, "url": page.url, "event": {CARRIED: row}}

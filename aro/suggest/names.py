@@ -21,6 +21,11 @@ _HASH = re.compile(
 _STEM = re.compile(
     r"([A-Za-z][A-Za-z-]+_{1,3}[A-Za-z][\w-]*?_)_[\w-]{5}$|([A-Za-z][\w-]{4,}?)-sc-\w+-\d+$|(_[A-Za-z-]{3,}_)\w{5}_\d+$"
 )
+# Random letters in both cases: `comASk`, `Card-bFycXm`, `Jx-z`, and `Card_title__Mr4i`.
+_RANDOM = re.compile(
+    r"(?:^|[-_])(?=[a-z]{1,5}[A-Z])(?=[A-Za-z]{5,7}$)(?:[a-z]{1,2}[A-Z]|\w*[A-Z][a-z]?(?![a-z]))"
+    r"|^(?=.*[A-Z])\w{2}-\w$|__(?=\w*[A-Z\d])(?![A-Z][a-z]{3})\w{4}$"
+)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _STATE = re.compile(
     r"(?:is|has|no|not|with|tag|category|format|status)-|.*--"
@@ -74,7 +79,8 @@ def is_generated(name: str) -> bool:
     """Whether the name may differ on the next page, or after the site's next release."""
     if not _PLAIN.fullmatch(name) or _TOOL.match(name) or _NUMBERED.search(name) or _STEM.match(name):
         return True
-    return any(len(part) > 4 and _HASH.search(part) for part in re.split("[-_]+", name))
+    parts = re.split("[-_]+", name)
+    return bool(_RANDOM.search(name)) or any(len(part) > 4 and _HASH.search(part) for part in parts)
 
 
 def stable_classes(node: Node) -> list[str]:

@@ -120,8 +120,8 @@ def _store(variable: str, noun: str) -> str:
 def _record(draft: Draft, variable: str) -> Iterator[str]:
     """The statements that bind one record for the page."""
     if draft.data:
-        yield from _parse("data", draft.data)
-        yield from _from_data(draft.fields, "data", variable)
+        yield from _parse("data" if draft.fields else variable, draft.data)
+        yield from _from_data(draft.fields, "data", variable) if draft.fields else ()
         return
     selected = tuple(field for field in draft.fields if not field.embedded)
     is_mixed = len(selected) < len(draft.fields)

@@ -34,7 +34,7 @@ def converse(aro, talk, *flags):
 def test_each_tool(aro):
     async def talk(call, client):
         names = {tool.name for tool in (await client.list_tools()).tools}
-        assert names == {"fetch", "extract", "crawl", "feed", "sitemap", "check"}
+        assert names == {"fetch", "extract", "crawl", "feed", "sitemap", "new", "check"}
         assert "# The Salt Road" in await call("fetch", url=f"{SITE}/books/the-salt-road/")
         fields = {"title": "a", "price": ".price | number", "typo": ".prize"}
         *rows, warning = (
@@ -46,6 +46,8 @@ def test_each_tool(aro):
         assert (await call("crawl", url=f"{SITE}/docs/", max_pages=3, scope="path")).count("<!-- https") == 3
         assert json.loads(await call("feed", url=SITE, format="json"))["entries"]
         assert f"{SITE}/books/the-salt-road/" in await call("sitemap", url=SITE)
+        written = await call("new", url="https://practice.test/books/", examples={"name": "The Salt Road"})
+        assert "Crawler takes <url>" in written and '{"name":"The Salt Road"}' in written
         assert "Did you mean `Log`?" in await call("check", script="(A: B) { Logg 1 to the <console>. }")
 
     converse(aro, talk)

@@ -1,0 +1,1 @@
+"""A draft for a page of which the user gave no examples."""

@@ -1,0 +1,137 @@
+"""A page's elements, each with a summary of what it holds, measured in one walk."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from aro.html.document import Node
+from aro.html.tags import UNSEEN, names
+from aro.html.visibility import MAY_HIDE, is_hidden
+
+HEADINGS = names("h1 h2 h3 h4 h5 h6")
+MONEY = re.compile(
+    r"[$¢-¥₠-₿円元원]\s?\d|\d\s?(?:[$¢-¥₠-₿円元원]|(?:kr|zł|Kč|Ft|lei|лв|руб|грн|TL)\b)"
+    r"|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|AED|Rs|Rp|RM|kr)\.?\s?\d|\d\s?(?:USD|EUR|GBP|CHF)\b"
+)
+_SKIPPED = UNSEEN | names("head svg select textarea")
+_STATE = re.compile(r"(?:.*[-_])?(?:odd|even|first|last|active|current|selected|alt|loaded)", re.IGNORECASE)
+_DEEPEST = 120
+
+Step = tuple[str, str]  # a tag, and the class that it has most in common with its siblings
+
+
+class Box:
+    """`words` are those of its classes and id. The counts take in all that is shown inside it."""
+
+    __slots__ = (
+        *("node", "tag", "parent", "children", "classes", "words", "step", "hidden", "depth", "index", "end"),
+        *("own_text", "href", "size", "texts", "links", "images", "headings", "prices", "times"),
+    )
+
+    def __init__(self, node: Node, parent: "Box | None", index: int) -> None:
+        attributes = node.attributes
+        self.node, self.tag, self.parent = node, node.tag or "", parent
+        self.children: list[Box] = []
+        label = attributes.get("class") or ""
+        self.classes = _classes(label)
+        for name in ("id", "itemprop", "data-testid"):
+            if name in attributes:
+                label += f" {attributes[name] or ''}"
+        self.words = words_of(label)
+        self.step: Step = (self.tag, "")
+        self.hidden = False
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.index = self.end = index  # its place in the page, and that of the last box inside it
+        self.own_text = ""
+        href = (attributes.get("href") or "").strip() if self.tag == "a" else ""
+        self.href = "" if href.lower().startswith(("#", "javascript:", "mailto:", "tel:")) else href
+        self.size = self.texts = self.prices = 0
+        self.links = int(bool(self.href))
+        self.images = int(self.tag == "img")
+        self.headings = int(self.tag in HEADINGS)
+        self.times = int(self.tag == "time" or "date" in self.words)
+
+    def holds(self, other: "Box") -> bool:
+        return self.index <= other.index <= self.end
+
+    def inside(self) -> Iterator["Box"]:
+        """Itself and all below it, in the page's order."""
+        pending = [self]
+        while pending:
+            yield (box := pending.pop())
+            pending += reversed(box.children)
+
+    def around(self) -> Iterator["Box"]:
+        box = self.parent
+        while box:
+            yield box
+            box = box.parent
+
+
+def boxes_of(top: Node) -> list[Box]:
+    """`top` and the elements below it, in the page's order."""
+    may_hide = {node.mem_id for node in top.css(MAY_HIDE)}
+    boxes: list[Box] = []
+    pending: list[tuple[Node, Box | None]] = [(top, None)]
+    while pending:
+        node, parent = pending.pop()
+        boxes.append(box := Box(node, parent, len(boxes)))
+        box.hidden = node.mem_id in may_hide and is_hidden(node)
+        if parent:
+            parent.children.append(box)
+        child, text = node.last_child, []
+        while child is not None:
+            if child.is_text_node:
+                text.append(child.text_content or "")
+            elif child.is_element_node and child.tag not in _SKIPPED and box.depth < _DEEPEST:
+                pending.append((child, box))
+            child = child.prev
+        box.own_text = " ".join(" ".join(reversed(text)).split())
+    usage = Counter(name for box in boxes for name in box.classes)
+    for box in reversed(boxes):
+        _sum_up(box)
+        _name_steps(box.children, usage)
+    return boxes
+
+
+def _sum_up(box: Box) -> None:
+    if text := box.own_text:
+        box.size, box.texts = len(text), 1
+        box.prices = int(len(text) < 40 and bool(MONEY.search(text)))
+    for child in box.children:
+        box.end = child.end
+        if not child.hidden:
+            box.size += child.size
+            box.texts += child.texts
+            box.links += child.links
+            box.images += child.images
+            box.headings += child.headings
+            box.prices += child.prices
+            box.times += child.times
+    if not box.prices and 0 < box.size < 40 and (box.children or "price" in box.words):
+        text = box.node.text()  # the sign and the digits may be in elements of their own
+        box.prices = int(bool(MONEY.search(text) or ("price" in box.words and re.search(r"\d", text))))
+
+
+def _name_steps(siblings: list[Box], usage: Counter[str]) -> None:
+    shared = (
+        Counter((box.tag, name) for box in siblings for name in box.classes) if siblings[1:] else Counter()
+    )
+    for box in siblings:
+        if box.classes:
+            box.step = box.tag, max(box.classes, key=lambda name: (shared[box.tag, name], usage[name]))
+
+
+@lru_cache(maxsize=4096)
+def _classes(written: str) -> tuple[str, ...]:
+    return tuple(name for name in written.split()[:30] if not _STATE.fullmatch(name))
+
+
+@lru_cache(maxsize=4096)
+def words_of(label: str) -> frozenset[str]:
+    """Blogs give a post a class for each of its subjects, which says nothing about the element."""
+    label = re.sub(
+        r"(?<!\S)(?:category|tag|product_cat|product_tag|has|no|with)-\S+|\S*[:\[]\S*", " ", label[:600]
+    )
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", label))

@@ -1,0 +1,133 @@
+"""From a page's likeliest rows to a draft that takes them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from aro.extract.tables import records
+from aro.html.document import Document
+from aro.html.selectors import selector
+from aro.html.tags import names
+from aro.html.text import text_of
+from aro.suggest.candidates import Candidates
+from aro.suggest.draft import Draft, Embedded, Field
+from aro.suggest.index import ROOT, index_of, written
+from aro.suggest.selectors import selector_for, selector_for_all
+from aro.suggest.unaided import types
+from aro.suggest.unaided.boxes import Box
+from aro.suggest.unaided.columns import Columns
+from aro.suggest.unaided.naming import noun_for, slug, unused
+from aro.suggest.unaided.rows import sample
+
+_FEWEST_HEADINGS = 5
+_TYPED_ROWS = 500
+_ROW_WORDS = names(
+    "article book card entry event hentry item job listing post product result story teaser tile"
+)
+
+
+def listing_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draft | None:
+    """`rows` are some of the page's `boxes`."""
+    if rows[0].tag == "tr" and (draft := _table_draft(document, rows)):
+        return draft
+    choices = [found for level in _levels(rows) if (found := _row_selector(document, level))]
+    if not choices:
+        return None
+    css = min(choices)[1]
+    selected = {node.mem_id for node in selector(css).nodes(document.root)}
+    rows = [box for box in boxes if box.node.mem_id in selected]
+    filled = [row for row in rows if row.size]
+    if not filled or not (fields := Columns(sample(filled), document.language).fields()):
+        return None
+    noun = noun_for(filled[0]) or ("product" if any(field.name == "price" for field in fields) else None)
+    return Draft(fields, _without_strays(css, rows, fields), noun=noun)
+
+
+def _levels(rows: list[Box]) -> Iterator[list[Box]]:
+    """The rows, and the wrappers inside them that hold just as much."""
+    for _ in range(4):
+        yield rows
+        inner = [
+            child
+            for row in rows
+            for child in row.children
+            if (child.size, child.links, child.images) == (row.size, row.links, row.images)
+        ]
+        if len(inner) != len(rows):
+            return
+        rows = inner
+
+
+def _row_selector(document: Document, rows: list[Box]) -> tuple[float, str] | None:
+    """With its cost. The rows are a guess, so a plain selector that is nearly right beats a fragile one."""
+    page = index_of(document.root)
+    wanted = {page.number(row.node) for row in rows}
+    best: tuple[float, str] | None = None
+    for cost, path in Candidates(
+        page, [page.number(row.node) for row in sample(rows)], ROOT, _ROW_WORDS
+    ).ranked():
+        if best and cost >= best[0]:
+            break
+        found = page.select(path)
+        shared = len(wanted.intersection(found))
+        missed, extra = 1 - shared / len(wanted), (len(found) - shared) / len(wanted)
+        if missed < 0.3 and extra < 0.5 and not any(map(page.holds, found, found[1:])):
+            stray = sum(page.is_aside(each) for each in found if each not in wanted)
+            choice = cost + 12 * missed + 8 * extra + 2 * bool(stray), written(path)
+            best = min(best or choice, choice)
+    return best
+
+
+def _without_strays(css: str, rows: list[Box], fields: tuple[Field, ...]) -> str:
+    """An advertisement or a spacer among the rows has neither a title nor a price."""
+    needed = [field.selector for field in fields if field.name in ("title", "price")]
+    if not needed or needed[0] == ":scope":
+        return css
+    has_strays = any(all(selector(each).first(row.node) is None for each in needed) for row in rows[:500])
+    return f"{css}:has({needed[0]})" if has_strays else css
+
+
+def _table_draft(document: Document, rows: list[Box]) -> Draft | None:
+    """`Parse table` fills in spans, but it gives no links."""
+    tables = Counter(next((box for box in row.around() if box.tag == "table"), None) for row in rows)
+    table = tables.most_common(1)[0][0]
+    if table is None or not (found := records(table.node)) or len(found[0]) < 2:
+        return None
+    width = Counter(len(row.children) for row in rows).most_common(1)[0][0]
+    body = [row for row in rows if len(row.children) == width and row.children[-1].tag == "td"]
+    headers = list(found[0])
+    if not (css := selector_for(table.node, document.root)):
+        return None
+    if sum(bool(row.links) for row in body) > len(rows) / 2:
+        if len(headers) != width or all(header.startswith("column-") for header in headers):
+            return None
+        each = selector_for_all([row.node for row in body], document.root)
+        fields = Columns(sample(body), document.language).table_fields(headers)
+        return Draft(fields, each or f"{css} tr:has(> td:nth-child({width}))", noun="row")
+    named: dict[str, Field] = {}
+    for header in headers:
+        name = unused(slug(header) or "column", named)
+        texts = [row[header] or "" for row in found[:_TYPED_ROWS]]
+        operations = types.operations_for(name, texts, document.language)
+        named[name] = Field(name, "", types.for_compute(operations, document.language), path=(header,))
+    return Draft(tuple(named.values()), data=Embedded("table", css), noun="row")
+
+
+def heading_draft(document: Document, boxes: list[Box]) -> Draft | None:
+    """A list that is written as an article: numbered or linked headings, each followed by its text."""
+    groups: dict[tuple[int, str], list[Box]] = defaultdict(list)
+    for box in boxes:
+        if box.tag in ("h2", "h3", "h4") and box.size and box.parent:
+            is_numbered = re.match(r"#?\d{1,3}[.):] ", text_of(box.node))
+            if (is_numbered or box.links) and any(each.tag == "p" for each in box.parent.children[:50]):
+                groups[box.parent.index, box.tag].append(box)
+    headings = max(groups.values(), key=len, default=[])
+    if len(headings) < _FEWEST_HEADINGS or not headings[0].parent:
+        return None
+    siblings = [box for box in headings[0].parent.children if box.tag == headings[0].tag]
+    if not (found := _row_selector(document, headings) or _row_selector(document, siblings)):
+        return None
+    fields = [Field("title", ":scope"), Field("description", "~ p")]
+    if all(heading.links for heading in headings):
+        fields.append(Field("url", "a@href", types.URL))
+    return Draft(tuple(fields), found[1])

@@ -1,0 +1,65 @@
+"""Chooses the operations that give a column of texts its type."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+
+from aro.errors import AroError
+from aro.suggest.literals import quoted
+from aro.suggest.unaided.boxes import MONEY
+from aro.values import has_digit
+
+# A value on a later page that cannot be read is counted, and does not cost that page its other records.
+DATE = ("date", "default null")
+NUMBER = ("number", "default null")
+PRICE = ("price",)
+URL = ("url",)
+
+_NUMERAL = re.compile(r"\(?[-−]?(?!0\d)\d[\d.,]{0,11}\)?")
+_LOOKS_DATED = re.compile(r"\d{4}|\d[./-]\d+[./-]\d|[^\W\d]{3}")
+_CODES = re.compile(
+    r"(?:^|_)(?:id|sku|isbn|ean|gtin\d*|mpn|code|zip|postcode|phone|tel|version|model)(?:_|$)"
+)
+
+
+def operations_for(name: str, texts: Sequence[str], language: str | None) -> tuple[str, ...]:
+    """None, unless every text that is not blank can be read."""
+    texts = list(dict.fromkeys(filter(None, texts)))
+    if not texts or _CODES.search(name) or any(len(text) > 50 for text in texts):
+        return ()
+    numeric = list(filter(has_digit, texts))  # "Sold out" or a dash may stand in for a price
+    if len(numeric) > len(texts) / 2 and all(_is_amount(text) for text in numeric):
+        return PRICE
+    if all(map(_NUMERAL.fullmatch, texts)):
+        from aro.values.numbers import read_number
+
+        return NUMBER if _reads(texts, lambda text: read_number(text, language)) else ()
+    if len(numeric) > len(texts) / 2 and all(map(_LOOKS_DATED.search, texts)) and are_dates(texts, language):
+        return DATE
+    return ()
+
+
+def for_compute(operations: tuple[str, ...], language: str | None) -> tuple[str, ...]:
+    """The same for a value in data, where a number does not know its page's language."""
+    if operations in (NUMBER, PRICE) and language:
+        return (f"{operations[0]} {quoted(language)}",)
+    return operations[:1]
+
+
+def are_dates(texts: Sequence[str], language: str | None) -> bool:
+    from aro.values.dates import Context, read_date
+
+    context = Context(language, now=lambda: datetime.now(UTC))
+    return _reads(texts, lambda text: read_date(text, context))
+
+
+def _is_amount(text: str) -> bool:
+    """One amount of money, and not a range or a sentence."""
+    return bool(MONEY.search(text)) and len(re.findall(r"\d[\d.,\s]*", text)) == 1 and len(text) < 20
+
+
+def _reads(texts: Sequence[str], read: Callable[[str], object]) -> bool:
+    try:
+        return all(read(text) is not None for text in texts)
+    except AroError:
+        return False

@@ -1,0 +1,194 @@
+"""What `aro new` makes of a page when it is given no examples."""
+
+import json
+
+import pytest
+
+from aro.errors import AroError
+from aro.html.document import Document
+from aro.suggest.paging import next_page, similar_pages
+from tests.suggest.test_script import written
+
+NAMES = ["Brass lantern", "Coil of rope", "Oak barrel", "Tide clock", "Canvas sail", "Iron anchor"]
+MENU = (
+    "<nav><ul>"
+    + "".join(f'<li><a href="/c/{n}">Department number {n}</a>' for n in range(40))
+    + "</ul></nav>"
+)
+PROSE = "<p>The harbour was dredged in spring, and the boats that had waited all winter came in, slowly.</p>"
+
+
+def cards(extra=lambda n: "", price=lambda n: f"${n + 1}.50"):
+    return "".join(
+        f'<li class="card css-1x9k2p"><a href="/p/{n}"><img src="/{n}.jpg"></a>'
+        f'<h3><a href="/p/{n}">{name}</a></h3>'
+        f'<div class="price">{price(n)}</div>{extra(n)}<button>Add to cart</button></li>'
+        for n, name in enumerate(NAMES)
+    )
+
+
+def shop(rows=None, after=""):
+    return f"<html lang=en>{MENU}<main><h1>Chandlery</h1><ul>{rows or cards()}</ul></main>{after}"
+
+
+def column(script, name):
+    return [record[name] for record in script.records]
+
+
+def test_cards_and_not_the_menu():
+    script = written(shop())
+    assert column(script, "title") == NAMES
+    assert script.records[0] == {
+        "title": "Brass lantern",
+        "price": 1.5,
+        "url": "https://shop.test/p/0",
+        "image": "https://shop.test/0.jpg",
+    }
+    assert "css-1x9k2p" not in script.text
+
+
+def test_like_cards_in_a_menu_and_advertisements_among_the_rows_are_left_out():
+    teaser = '<li class="card"><h3><a href="/sale">Our summer sale</a></h3><div class="price">$1</div></li>'
+    advertisement = '<li class="card css-1x9k2p"><a href="/ad">Get our free catalogue today</a></li>'
+    script = written(shop(cards() + advertisement, f"<footer><ul>{teaser}</ul></footer>"))
+    assert column(script, "title") == NAMES
+
+
+def test_the_price_is_the_one_to_pay():
+    rows = cards(price=lambda n: "<del>$30</del> <ins>$20</ins>" if n % 2 else "<span>$10</span>")
+    assert column(written(shop(rows)), "price") == [10, 20] * 3
+
+
+def test_fields_are_named_and_typed():
+    def extra(n):
+        tags = "".join(f'<span class="tag">t{each}</span>' for each in range(n % 3 + 1))
+        return (
+            f'<time datetime="2024-03-0{n + 1}">lately</time><p class="card__brand">Maker {n}</p>'
+            f'<p class="sku">10{n}</p><dl><dt>Weight:</dt><dd>{n + 2}</dd></dl><div>{tags}</div>'
+        )
+
+    record = written(shop(cards(extra))).records[1]
+    wanted = {"date": "2024-03-02", "brand": "Maker 1", "sku": "101", "weight": 3, "tags": ["t0", "t1"]}
+    assert {name: record.get(name) for name in wanted} == wanted
+
+
+def test_rows_that_are_split_over_the_lines_of_a_grid():
+    items = cards().replace("<li", "<div").replace("</li>", "</div>\n").splitlines()
+    grid = "".join(f'<div class="row">{"".join(items[n : n + 2])}</div>' for n in (0, 2, 4))
+    assert column(written(f"<main>{grid}</main>"), "title") == NAMES
+
+
+def test_a_table_with_links_keeps_them():
+    rows = "".join(f'<tr><td><a href="/p/{n}">{name}</a><td>{n}<td>€{n}.20' for n, name in enumerate(NAMES))
+    script = written(f"<table><tr><th>Item<th>In stock<th>Unit price{rows}</table>")
+    assert script.records[1] == {
+        "item": NAMES[1],
+        "in_stock": 1,
+        "unit_price": 1.2,
+        "url": "https://shop.test/p/1",
+    }
+
+
+def test_a_directory_of_links():
+    links = "".join(f'<li><a href="/{n}">{name}</a>' for n, name in enumerate(NAMES))
+    assert column(written(f"{MENU}<main><h1>Index</h1><ul>{links}</ul></main>"), "title") == NAMES
+
+
+def test_the_numbers_of_a_table_are_in_the_language_of_its_page():
+    rows = "".join(f"<tr><td>{name}<td>{n + 1}.200" for n, name in enumerate(NAMES))
+    assert column(written(f"<html lang=de><table><tr><th>Ware<th>Menge{rows}</table>"), "menge")[0] == 1200
+
+
+def test_a_column_called_id_loses_no_row():
+    rows = "".join(f"<tr><td>7<td>{name}" for name in NAMES)
+    assert column(written(f"<table><tr><th>ID<th>Name{rows}</table>"), "item_id") == ["7"] * 6
+
+
+def item_list(price):
+    products = [
+        {"@type": "Product", "name": name, "url": f"/p/{n}", "sku": f"S{n}", "offers": {"price": price(n)}}
+        for n, name in enumerate(NAMES)
+    ]
+    data = {
+        "@type": "ItemList",
+        "itemListElement": [{"@type": "ListItem", "item": each} for each in products],
+    }
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
+def test_structured_data_is_preferred():
+    script = written(shop(after=item_list(lambda n: f"{n + 1}.500")))
+    assert "structured" in script.text
+    assert script.records[0] == {"title": NAMES[0], "price": 1.5, "url": "https://shop.test/p/0", "sku": "S0"}
+
+
+def test_data_whose_prices_are_not_the_shown_ones_is_not():
+    script = written(shop(after=item_list(lambda n: 100 * n + 150)))
+    assert column(script, "price")[:2] == [1.5, 2.5]
+
+
+@pytest.mark.parametrize(
+    "holder",
+    ['<script id="state" type="application/json">%s</script>', "<script>window.state = %s;</script>"],
+)
+def test_the_data_of_a_page_that_javascript_builds(holder):
+    data = {"menu": [{"name": f"M{n}", "url": f"/m{n}"} for n in range(20)]}
+    data["page"] = {"results": [{"name": name, "stock": n} for n, name in enumerate(NAMES)]}
+    script = written(f'<div id="app"></div>{holder % json.dumps(data)}<script src="app.js"></script>')
+    assert script.records[0] == {"title": NAMES[0], "stock": 0}
+
+
+def test_a_product_and_not_its_neighbours():
+    data = {"@type": "Product", "name": "Sextant", "sku": "X1", "offers": {"price": "99.00"}}
+    script = written(
+        f'<script type="application/ld+json">{json.dumps(data)}</script>'
+        f"<main><h1>Sextant</h1><p class=price>$99.00</p><h2>See also</h2><ul>{cards()}</ul></main>"
+    )
+    assert [(record["name"], record["price"]) for record in script.records] == [("Sextant", 99)]
+
+
+def test_an_article_and_not_its_teasers():
+    teasers = cards(price=lambda n: "")
+    script = written(f"<article><h1>Dredging</h1>{PROSE * 20}</article><aside><ul>{teasers}</ul></aside>")
+    assert column(script, "title") == ["Dredging"]
+
+
+def test_a_list_that_is_written_as_an_article():
+    parts = "".join(f"<h2>{n}. {name}</h2>{PROSE * 3}" for n, name in enumerate(NAMES, 1))
+    script = written(f"<article><h1>Six things</h1>{parts}</article>")
+    assert column(script, "title") == [f"{n}. {name}" for n, name in enumerate(NAMES, 1)]
+
+
+@pytest.mark.parametrize(
+    "html", ["", "<h1>Hello</h1>", MENU, "<frameset></frameset>", "<div>" * 400 + "deep"]
+)
+def test_nothing_to_take(html):
+    with pytest.raises(AroError, match="found no list"):
+        written(html)
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        '<a href="?p=1">Previous</a> <a rel="next" href="?p=3">3</a>',
+        '<link rel="next" href="?p=3">',
+        '<li class="pager-prev"><a href="?p=1">‹</a><li class="pager-next"><a href="?p=3">›</a>',
+        '<a aria-label="Next page" href="?p=3"><svg></svg></a>',
+        '<a href="?p=1">Zurück</a><a href="?p=3">Weiter »</a>',
+        '<div class="pagination"><b class="current">2</b><a href="?p=3">3</a><a href="?p=4">4</a>',
+        '<a class="next" href="#s">Next</a><a href="/about">Next steps</a><a href="?p=3">Older posts</a>',
+    ],
+)
+def test_the_next_page(pager):
+    assert next_page(Document(pager, "https://shop.test/?p=2"))[1] == "https://shop.test/?p=3"
+
+
+@pytest.mark.parametrize("href", ["#", "?p=2", "https://other.test/?p=3", "javascript:more()", "/logout"])
+def test_no_next_page(href):
+    assert next_page(Document(f'<a class="next" href="{href}">Next</a>', "https://shop.test/?p=2")) is None
+
+
+def test_similar_pages():
+    hrefs = ["/", "/about/team/", "/books/", "/books/tides/", "/books/salt/#top", "//other.test/books/x/"]
+    page = Document("".join(f'<a href="{href}">x</a>' for href in hrefs), "https://shop.test/books/salt/")
+    assert similar_pages(page) == ["https://shop.test/books/tides/"]
