@@ -25,6 +25,7 @@ _MOST_FIELDS, _MOST_UNNAMED, _MOST_BOXES = 10, 2, 1500
 _TITLE_WORDS = names("title name headline heading hed")
 _CONTROL_WORDS = names("btn button cta sr visually screen swatch swatches wishlist compare quickview tooltip")
 _SALE_WORDS = names("sale special now current final discounted")
+_CONDITIONAL = re.compile(r"subscri|member|/\s?mo\b|per month|instal+ment|payments of", re.I)
 _SOURCES = ("src", "data-src", "srcset", "data-srcset")
 _DECORATION = re.compile(r"icon|logo|badge|avatar|star|rating|swatch|flag|\.svg", re.I)
 
@@ -179,7 +180,8 @@ class Columns:
             if column.length < 160 and column.share(lambda cell: cell.prices) > 0.5 and self._is_free(column)
         ]
 
-        priced = sorted(priced, key=lambda column: -len(column.cells))[:14]
+        outright = [column for column in priced if not any(map(_CONDITIONAL.search, column.texts))]
+        priced = sorted(outright or priced, key=lambda column: -len(column.cells))[:14]
         read = {cell: price_in(cell.node, self._language) for each in priced for cell in each.cells.values()}
         to_pay = {
             row: _to_pay([each.cells[row] for each in priced if row in each.cells], read)

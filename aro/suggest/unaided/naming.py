@@ -8,52 +8,11 @@ from aro.suggest.names import is_generated
 from aro.suggest.unaided.boxes import Box, words_of
 
 # In order of precedence.
-_FIELD_WORDS = [
-    "author",
-    "byline",
-    "brand",
-    "vendor",
-    "manufacturer",
-    "company",
-    "seller",
-    "location",
-    "address",
-    "city",
-    "venue",
-    "salary",
-    "sku",
-    "isbn",
-    "reviews",
-    "rating",
-    "score",
-    "votes",
-    "comments",
-    "stock",
-    "availability",
-    "discount",
-    "duration",
-    "year",
-    "category",
-    "topic",
-    "genre",
-    "tags",
-    "tag",
-    "badge",
-    "subtitle",
-    "excerpt",
-    "summary",
-    "description",
-    "color",
-    "colors",
-    "size",
-    "level",
-    "status",
-    "type",
-    "rank",
-    "source",
-    "date",
-    "time",
-]
+_FIELD_WORDS = """
+    author byline brand vendor manufacturer company seller location address city venue salary sku isbn
+    reviews rating score votes comments stock availability discount duration year category topic genre tags
+    tag badge subtitle excerpt summary description color colors size level status type rank source date time
+"""
 _SYNONYMS = {
     **dict.fromkeys(("desc", "dek", "teaser", "snippet", "blurb", "intro", "abstract"), "description"),
     **dict.fromkeys(("categories", "cat", "kicker", "eyebrow"), "category"),
@@ -69,22 +28,9 @@ _STYLING = names(
     secondary small span strong text top truncate underline uppercase value visible wrap wrapper title name
     price"""
 )
-_NOUNS = [
-    "book",
-    "product",
-    "job",
-    "post",
-    "article",
-    "story",
-    "quote",
-    "recipe",
-    "course",
-    "video",
-    "movie",
-    "listing",
-    "offer",
-    "review",
-]
+_NOUNS = """
+    book product job post article story quote recipe course video movie listing offer review
+"""
 
 
 def name_from_markup(box: Box, row: Box) -> str | None:
@@ -99,7 +45,7 @@ def name_from_markup(box: Box, row: Box) -> str | None:
         words = frozenset(_SYNONYMS.get(word, word) for word in words)
         if "rating" in words and words & {"count", "num"}:
             return "reviews"
-        if known := next((word for word in _FIELD_WORDS if word in words), None):
+        if known := next((word for word in _FIELD_WORDS.split() if word in words), None):
             return known
     if len(box.classes) == 1 and not is_generated(box.classes[0]) and not _is_styling(box.classes[0]):
         word = re.split("[-_]", box.classes[0])[-1]
@@ -128,4 +74,4 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 def noun_for(row: Box) -> str | None:
-    return next((noun for noun in _NOUNS if noun in row.words), None)
+    return next((noun for noun in _NOUNS.split() if noun in row.words), None)

@@ -98,6 +98,8 @@ def _declares_product(document: Document) -> bool:
 def _product(document: Document, rows: Rows) -> Draft | None:
     """A short list of products is no product, though its first row looks like one."""
     is_shelf = rows.is_priced and rows.weight > 0.5
+    if is_shelf and len(rows.boxes) > 3 * _MANY_CARDS and rows.weight > 0.9:
+        return None
     if (is_shelf or rows.score > _STRONG or _declares_list(document)) and not _declares_product(document):
         return None
     from aro.extract.product import read_product

@@ -16,7 +16,6 @@ PRICE = ("price",)
 URL = ("url",)
 
 _NUMERAL = re.compile(r"\(?[-−]?(?!0\d)\d[\d.,]{0,11}\)?")
-_LOOKS_DATED = re.compile(r"\d{4}|\d[./-]\d+[./-]\d|[^\W\d]{3}")
 _CODES = re.compile(
     r"(?:^|_)(?:id|sku|isbn|ean|gtin\d*|mpn|code|zip|postcode|phone|tel|version|model)(?:_|$)"
 )
@@ -34,9 +33,14 @@ def operations_for(name: str, texts: Sequence[str], language: str | None) -> tup
         from aro.values.numbers import read_number
 
         return NUMBER if _reads(texts, lambda text: read_number(text, language)) else ()
-    if len(numeric) > len(texts) / 2 and all(map(_LOOKS_DATED.search, texts)) and are_dates(texts, language):
-        return DATE
-    return ()
+    return DATE if numeric and _looks_dated(numeric[0], language) and are_dates(texts, language) else ()
+
+
+def _looks_dated(text: str, language: str | None) -> bool:
+    """A quick test. To be sure that a text is no date, the reader has to load every language."""
+    from aro.values.dates import first_date
+
+    return text.endswith(" ago") or first_date(text, language) is not None
 
 
 def for_compute(operations: tuple[str, ...], language: str | None) -> tuple[str, ...]:
