@@ -194,6 +194,11 @@ class Job:
         finish_writes(state)
         if info.verdict is Verdict.SUSPECT:
             self.outputs.divert()
+        if info.verdict is Verdict.SUSPECT or judged.has_unfollowed:
+            from aro.app.mending import propose_selectors
+
+            propose_selectors(self._loaded.program, run.selectors, state)
+            run.save_selectors()
 
     def _next_step(self, state: State) -> str:
         if not self._lasting or state.info.verdict is Verdict.COMPLETE:

@@ -24,21 +24,23 @@ from aro.runtime.expressions import compile_expression
 from aro.runtime.frame import Returned
 from aro.runtime.run import Run
 from aro.store.verdict import judge
+from aro.suggest.literals import quoted
 from aro.syntax.nodes import Action, Block, Expression, Match, Pipeline, Reference, Script, Statement
 from aro.values import Value
 
-COMMANDS = ("open", "names", "clear", "help", "quit")
+COMMANDS = ("open", "find", "names", "clear", "help", "quit")
 HELP = """\
   h1    //a/@href    .price | number   A selector: its matches in <response>
   <response: status>    1 + 2          An expression: its value
   Compute the <n> from 6 * 7           A statement. The full stop is optional
   (Save: Book Handler) { ... }         A feature set, for Crawl, Visit or Emit
   open URL    open FILE                Bind another page as <response>
+  find The Salt Road                   A selector for this text of <response>
   names                                List names, repositories and feature sets
   clear                                Empty the repositories
   help Parse                           Explain a verb, qualifier or operation
   quit                                 Leave, as Ctrl-D does. Ctrl-C stops a statement"""
-_COMMAND = re.compile(r"(names|clear)|(open|help)(?:[ \t]+(.+))?")
+_COMMAND = re.compile(r"(names|clear)|(open|find|help)(?:[ \t]+(.+))?")
 _SEARCH = "Parse the <found: record> from <response> with <fields>"
 
 
@@ -85,6 +87,8 @@ class Session:
             if not argument:
                 raise AroError("open needs a URL or a file", "Write: open https://practice.test/books/")
             await self.open(argument)
+        elif command == "find":
+            self._log(self._selectors_for(argument))
         elif command == "help":
             self._console.log(self._explanation(argument) if argument else HELP)
         elif command == "clear":
@@ -97,6 +101,18 @@ class Session:
             self._show_sizes({})
             for each in self.workspace.feature_sets.values():
                 self._console.log(f"({each.name}: {each.activity})")
+
+    def _selectors_for(self, text: str) -> list[str]:
+        from aro.suggest.examples import selectors_for_text
+
+        if not text.strip():
+            raise AroError("find needs a text of the page", "Write: find The Salt Road")
+        if not isinstance(page := self.workspace.variables.get("response"), Response):
+            raise AroError("there is no page to search yet", "Write: open https://practice.test/books/")
+        return [
+            f"{quoted(field.spec)}   {'the only match' if count == 1 else f'match {place} of {count:,}'}"
+            for field, place, count in selectors_for_text(page.document, text)
+        ]
 
     def _explanation(self, word: str) -> str:
         tables = self.workspace.registry.tables

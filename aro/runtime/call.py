@@ -184,14 +184,22 @@ class Call:
             if tally.last_hit is not self.frame.work:
                 tally.last_hit = self.frame.work
                 count.pages += 1
+                count.samples = ()
         elif tally.last_hit is None:
             tally.misses += 1
-            if tally.misses in _MISSES_STUDIED and not count.hint and scope is not None:
-                from aro.html.selectors.suggestions import suggestion
-
-                if meant := suggestion(selector, scope):
-                    count.hint = f'Did you mean "{meant}"?'
+            if tally.misses in _MISSES_STUDIED and scope is not None:
+                self._study_miss(selector, count, scope)
         return count
+
+    def _study_miss(self, selector: str, count: SelectorCount, scope: "Node") -> None:
+        """The page is kept in case the run turns out suspect, for the search for a new selector."""
+        from aro.html.selectors.suggestions import suggestion
+
+        if not count.hint and (meant := suggestion(selector, scope)):
+            count.hint = f'Did you mean "{meant}"?'
+        page = self.frame.lookup("#page") if self.frame.knows("#page") else None
+        if (sample := (getattr(page, "url", None), scope.parser.raw_html)) not in count.samples:
+            count.samples += (sample,)
 
 
 class Piped(Call):

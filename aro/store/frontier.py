@@ -297,6 +297,11 @@ class Frontier:
             AND (link.fate != 'skipped' OR link.cause = 'earlier')"""
         return self._execute(query, (link, kind, page)).fetchone() is not None
 
+    def followed_from(self, page: str, kind: str) -> list[str]:
+        """The keys of the pages of a kind that were first found on the page with this key."""
+        query = "SELECT key FROM pages WHERE kind = ? AND referrer IN (SELECT id FROM pages WHERE key = ?)"
+        return [key for (key,) in self._execute(query, (kind, page))]
+
     def counts_by_reason(self) -> list[tuple[PageStatus, str | None, int, str]]:
         """For each fate and reason: how many URLs, and the first of them."""
         query = (

@@ -70,6 +70,13 @@ class Repositories:
             SELECT 1 FROM pages WHERE id = coalesce(page, replaced_by) AND cause = 'earlier')"""
         return (value for (value,) in self._execute(query, (name,)))
 
+    def from_page(self, key: str | None, most: int = 200) -> list[Value]:
+        """The records of a page, then those of the pages that it led to. With no key, those of no page."""
+        query = """SELECT value FROM records LEFT JOIN pages page ON page.id = coalesce(page, replaced_by)
+            WHERE page.key IS ?1 OR page.referrer IN (SELECT id FROM pages WHERE key = ?1)
+            ORDER BY page.key IS NOT ?1, position LIMIT ?2"""
+        return [from_json(value) for (value,) in self._execute(query, (key, most))]
+
     def after(self, name: str, position: int) -> Iterator[tuple[int, bool, bytes]]:
         """The later records: position, whether an `id` lets a later record replace it, and JSON."""
         query = "SELECT position, key, value FROM records WHERE repository = ? AND position > ? ORDER BY 1"

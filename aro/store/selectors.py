@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from aro.effects import EVERY_LINK, NEXT_PAGE, Unfollowed
 
+_MOST_SAMPLES = 6
+
 
 class SelectorCount(Struct, gc=False):
     tries: int = 0
@@ -15,6 +17,7 @@ class SelectorCount(Struct, gc=False):
     pages: int = 0  # with a hit
     hint: str = ""  # what it may have been meant to be
     is_pager: bool = False  # it leads to the next page of a list, so it misses when the list gets short
+    samples: tuple[tuple[str | None, bytes], ...] = ()  # until it matches: the URL and HTML of a few pages
 
     def add(self, other: "SelectorCount") -> None:
         self.tries += other.tries
@@ -22,11 +25,13 @@ class SelectorCount(Struct, gc=False):
         self.pages += other.pages
         self.hint = self.hint or other.hint
         self.is_pager = other.is_pager
+        self.samples = () if self.hits else (*self.samples, *other.samples)[:_MOST_SAMPLES]
 
     def take(self) -> "SelectorCount":
         """The counts so far, after which they start from zero."""
         taken = copy(self)
         self.tries = self.hits = self.pages = 0
+        self.samples = ()
         return taken
 
 

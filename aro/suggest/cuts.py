@@ -33,7 +33,7 @@ def is_day(example: str) -> bool:
 
 
 def is_same(text: str, example: str) -> bool:
-    """Copying loses spaces, bullets and the case that a style sheet gave. It does not turn 12.50 into 1250."""
+    """Copying may change spaces, bullets and case. It does not turn 12.50 into 1250."""
     if not (plain := letters(example)):
         return text.split() == example.split()
     return letters(text) == plain and (
@@ -46,7 +46,9 @@ def cut(text: str, example: str, topic: frozenset[str], document: Document) -> C
     if len(text) <= LONGEST_TYPED and (typed := _typed(text, example, topic, document)):
         return typed
     if is_same(text, example):
-        return Cut((), 0 if text == example else 0.1)
+        has_signs = example in text and text.replace(example, "").strip(" .!?:")
+        trimmed = _trimmed(text, example) if has_signs else None
+        return Cut(trimmed.operations if trimmed else (), 0 if text == example else 0.1)
     return _trimmed(text, example)
 
 
@@ -99,12 +101,14 @@ def _unclear() -> type[Exception]:
 
 def _span(text: str, example: str) -> tuple[int, int] | None:
     """Where the example is in the text, as whole words or numbers."""
-    tokens = _TOKEN.findall(example)[:500]
-    source = r"\s*".join(map(re.escape, tokens))
     opening = r"(?<!\d)(?<!\d[.,])" if example[0].isdigit() else r"(?<![A-Za-z])" * example[0].isalpha()
     closing = r"(?![.,]?\d)" if example[-1].isdigit() else r"(?![A-Za-z])" * example[-1].isalpha()
-    found = re.search(opening + source + closing, text, re.IGNORECASE)
-    return found.span() if found and is_same(found[0], example) else None
+    tokens = _TOKEN.findall(example)
+    for gap, parts in ((r"\s*+", tokens), (r"[\W_]*+", filter(str.isalnum, tokens))):
+        found = re.search(opening + gap.join(map(re.escape, parts)) + closing, text, re.IGNORECASE)
+        if found and is_same(found[0], example):
+            return found.span()
+    return None
 
 
 def _trimmed(text: str, example: str) -> Cut | None:

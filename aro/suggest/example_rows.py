@@ -7,9 +7,9 @@ from typing import NamedTuple
 from aro.html.document import Document
 from aro.html.tags import names
 from aro.html.text import text_of
+from aro.suggest.example import Example
 from aro.suggest.index import ROOT, PageIndex, index_of, letters
 from aro.suggest.names import MEANINGFUL
-from aro.suggest.ranking import Example
 
 _MOST_STARTS = 20
 _LEVELS = 12
@@ -29,7 +29,7 @@ class Rows(NamedTuple):
 
 def rows_of(examples: Sequence[Example], document: Document) -> Rows | None:
     page = index_of(document.root)
-    runs = [[[place.element for place in run] for _, run in each.runs(page, ROOT)] for each in examples]
+    runs = [[run.elements for run in each.runs(ROOT)] for each in examples]
     found = (_rows_around(page, start, runs, examples) for start in min(runs, key=len)[:_MOST_STARTS])
     best = min(filter(None, found), key=lambda each: page.is_aside(each.span[0]), default=None)
     if best is None or not all(any(not _is_in(page, best, run[0]) for run in each) for each in runs):
@@ -46,7 +46,8 @@ def _is_in(page: PageIndex, found: Rows, element: int) -> bool:
 def _is_headline(page: PageIndex, example: Example, found: Rows, document: Document) -> bool:
     wanted = letters(example.texts[0])
     headings = (page.text.of(each) for each in page.matching("h1")[:_SAMPLE] if not _is_in(page, found, each))
-    return bool(wanted) and (wanted in headings or letters(document.title).startswith(wanted))
+    is_in_title = len(wanted) > 3 and not wanted.isdigit() and wanted in letters(document.title)
+    return is_in_title or (bool(wanted) and wanted in headings)
 
 
 def _rows_around(
@@ -57,14 +58,21 @@ def _rows_around(
             return found
         if _has_like_siblings(page, holder, cells, examples):
             peers = (each for each in page.of_shape(holder) if page.are_peers(holder, each))
-            return Rows(
-                [holder], [each for each in peers if any(_counterpart(page, cell, each) for cell in cells)]
-            )
+            return Rows([holder], [each for each in peers if _is_row(page, holder, cells, each)])
     return None
 
 
+def _is_row(page: PageIndex, model: int, cells: list[int], other: int) -> bool:
+    """A row that lacks these fields is still a record. A row of headers or an advertisement is not."""
+    if any(_counterpart(page, cell, other) for cell in cells):
+        return True
+    parts = list(islice(page.children(model), _SAMPLE))
+    shared = sum(bool(_counterpart(page, part, other)) for part in parts)
+    return bool(page.text.size(other)) and 2 * shared >= len(parts)
+
+
 def _holders(page: PageIndex, start: list[int], runs: list[Runs]) -> Iterator[tuple[int, list[int]]]:
-    """The elements around `start` that hold every example, from the innermost, with each example's element."""
+    """The elements around `start` that hold every example, innermost first, with the examples' elements."""
     innermost = page.common_ancestor(start)
     for holder in islice((innermost, *page.ancestors(innermost)), _LEVELS):
         cells = [

@@ -10,16 +10,19 @@ from aro.errors import AroError, shorten
 from aro.html.document import Document, Node
 from aro.html.selectors import selector
 from aro.suggest.draft import Draft, Field
+from aro.suggest.example import Example
 from aro.suggest.example_rows import Rows, rows_of
 from aro.suggest.in_data import LEAST_COST, PageData
 from aro.suggest.index import ROOT, index_of, letters
 from aro.suggest.names import tag_name
 from aro.suggest.places import nearest_text
-from aro.suggest.ranking import Choice, Example, choices
+from aro.suggest.ranking import Choice, choices
 from aro.suggest.selectors import selector_for_all
 
 Probe = Callable[[Field], object]  # what a field gives in another row, or on another page
 _ROWS_CHECKED = 12
+_WHOLE_TEXTS = "Give the whole text of an element. For a list, give its first items in order."
+_HOPELESS = 7.0
 _MISS = 4.0  # the cost of finding nothing in any other row or page
 _CONSTANT = 0.8  # of giving the same everywhere, as the site's own name does
 
@@ -43,21 +46,47 @@ def from_examples(
             found += data.choices(example)
         if not found:
             _require_on_page(example, document)
+        if example.is_list and all(each.cost > _HOPELESS for each in found) and (wider := example.widened()):
+            found += [
+                each._replace(cost=each.cost + 3, is_inexact=True)
+                for each in choices(wider, [other for other in given if other is not example], document, ROOT)
+            ]
     left_out = [_inseparable(example) for example, found in zip(given, ranked, strict=True) if not found]
     if not (ranked := list(filter(None, ranked))):
-        raise AroError(
-            left_out[0], "Give the whole text of an element. For a list, give its first items in order."
-        )
+        raise AroError(left_out[0], _WHOLE_TEXTS)
     probes = [partial(_on_page, other, PageData(other, given)) for other in others]
     probes = [probe for probe in probes if _is_like(probe, ranked)]
-    fields = tuple(_best(found, partial(_on_page, document, data), probes) for found in ranked)
+    best = [_best(found, partial(_on_page, document, data), probes) for found in ranked]
+    fields = tuple(choice.field for choice in best)
     notes = [f"The script leaves a field out: {reason}." for reason in left_out]
+    notes += _inexact(best)
     notes += [
         f"`{field.name}` is on none of the other pages that were checked."
         for field in fields
         if probes and not any(probe(field) for probe in probes)
     ]
     return Draft(fields, notes=tuple(notes))
+
+
+def selectors_for_text(document: Document, text: str) -> list[tuple[Field, int, int]]:
+    """One for the text alone and, in rows, one for all like it. Each with the text's place among how many."""
+    page, example = index_of(document.root), Example("", [text], document)
+    fields = [field for _, field, _ in choices(example, [example], document, ROOT)[:1]]
+    if (rows := rows_of([example], document)) and (draft := _for_rows([example], rows, document, ())):
+        inner = draft.fields[0]
+        css = f"{draft.rows} {inner.selector.removeprefix(':scope')}".replace(" @", "@").strip()
+        fields = [replace(inner, selector=css), *(field for field in fields if field.selector != css)]
+    if not fields:
+        _require_on_page(example, document)
+        raise AroError(_inseparable(example), _WHOLE_TEXTS)
+    elements = {place.element for place in example.places[0]}
+    found = []
+    for field in fields:
+        nodes = [match.node for match in selector(field.selector).matches(document.root) if match.node]
+        holders = [node.parent if node.is_text_node else node for node in nodes]
+        places = (place for place, node in enumerate(holders, 1) if node and page.number(node) in elements)
+        found.append((field, next(places, 1), len(nodes)))
+    return found
 
 
 def _for_rows(
@@ -68,12 +97,12 @@ def _for_rows(
         return None
     rows = [row for one in (document, *others) for row in _spread(selector(each).nodes(one.root))]
     probes = [partial(_in_scope, row) for row in rows]
-    fields = []
+    best = []
     for example in given:
         if not (ranked := _choices_in_span(example, given, found.span, document)):
             return None
-        fields.append(_best(ranked, partial(_in_scope, page.nodes[found.span[0]]), probes))
-    return Draft(tuple(fields), each)
+        best.append(_best(ranked, partial(_in_scope, page.nodes[found.span[0]]), probes))
+    return Draft(tuple(choice.field for choice in best), each, notes=tuple(_inexact(best)))
 
 
 def _spread(rows: list[Node]) -> list[Node]:
@@ -87,9 +116,9 @@ def _choices_in_span(
     found, way = choices(example, given, document, span[0]), ""
     for sibling in span[1:]:
         way += f"+ {tag_name(index_of(document.root).nodes[sibling]).css} "
-        for cost, field in choices(example, given, document, sibling):
+        for cost, field, is_inexact in choices(example, given, document, sibling):
             css = (way + field.selector.removeprefix(":scope")).replace(" @", "@").strip()
-            found.append(Choice(cost, replace(field, selector=css)))
+            found.append(Choice(cost, replace(field, selector=css), is_inexact))
     return found
 
 
@@ -105,10 +134,10 @@ def _on_page(document: Document, data: PageData, field: Field) -> object:
 
 def _is_like(probe: Probe, ranked: list[list[Choice]]) -> bool:
     """A page of another kind says nothing about the selectors."""
-    return fmean(any(probe(field) for _, field in found[:4]) for found in ranked) > 1 / 2
+    return fmean(any(probe(field) for _, field, _ in found[:4]) for found in ranked) > 1 / 2
 
 
-def _best(found: list[Choice], own: Probe, probes: Sequence[Probe]) -> Field:
+def _best(found: list[Choice], own: Probe, probes: Sequence[Probe]) -> Choice:
     def checked(choice: Choice) -> float:
         values = [probe(choice.field) for probe in probes]
         is_constant = values.count(own(choice.field)) == len(values) > 1
@@ -116,7 +145,15 @@ def _best(found: list[Choice], own: Probe, probes: Sequence[Probe]) -> Field:
             choice.cost + _MISS * sum(not value for value in values) / len(values) + _CONSTANT * is_constant
         )
 
-    return min(found, key=checked if probes else lambda choice: choice.cost).field
+    return min(found, key=checked if probes else lambda choice: choice.cost)
+
+
+def _inexact(best: list[Choice]) -> list[str]:
+    return [
+        f"Check `{choice.field.name}`: no selector gives a list that starts with just those examples."
+        for choice in best
+        if choice.is_inexact
+    ]
 
 
 def _require_on_page(example: Example, document: Document) -> None:
@@ -129,10 +166,14 @@ def _require_on_page(example: Example, document: Document) -> None:
             hint = (
                 f'The nearest text is "{shorten(near, 200)}".' if near else "Nothing on the page is like it."
             )
-            raise AroError(f'the example for `{example.name}`, "{shorten(text)}", is not on the page', hint)
+            raise AroError(f'"{shorten(text)}"{_purpose(example)} is not on the page', hint)
+
+
+def _purpose(example: Example) -> str:
+    return f" (for `{example.name}`)" if example.name else ""
 
 
 def _inseparable(example: Example) -> str:
     if example.is_list:
         return f"no selector gives a list that starts with the examples for `{example.name}`"
-    return f"no selector sets the example for `{example.name}` apart from the text around it"
+    return f'no selector sets "{shorten(example.texts[0])}"{_purpose(example)} apart from the text around it'

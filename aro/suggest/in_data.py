@@ -13,8 +13,9 @@ from aro.extract.structured import of_types
 from aro.html.document import Document
 from aro.suggest.cuts import is_number, is_same
 from aro.suggest.draft import Draft, Embedded, Field
+from aro.suggest.example import Example
 from aro.suggest.names import words_of
-from aro.suggest.ranking import Choice, Example
+from aro.suggest.ranking import Choice
 from aro.values import Value
 from aro.values.numerals import as_number
 

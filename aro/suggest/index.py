@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from aro.html.document import Node
 from aro.html.selectors import selector
-from aro.html.selectors.syntax import Step, unescaped
+from aro.html.selectors.syntax import Step
 from aro.html.tags import UNSEEN, names
 from aro.html.visibility import MAY_HIDE, is_hidden
 from aro.suggest.names import Name, names_of, words_of
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 Path = tuple[Step, ...]
 ROOT = 0  # the document, which is the parent of `<html>`
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_CONTAINS = re.compile(r"(.*):contains\('(.*)'\)")
 _ASIDE_TAGS = names("aside footer nav")
 _ASIDE_WORDS = names("breadcrumb comment footer menu nav navbar navigation related sidebar")
 
@@ -174,11 +173,7 @@ class PageIndex:
 
     def matching(self, css: str) -> list[int]:
         if css not in self._matching:
-            if labelled := _CONTAINS.fullmatch(css):
-                found = self.text.containing(self.matching(labelled[1]), letters(unescaped(labelled[2])))
-            else:
-                found = [self.number(node) for node in selector(css).nodes(self.root)]
-            self._matching[css] = found
+            self._matching[css] = [self.number(node) for node in selector(css).nodes(self.root)]
         return self._matching[css]
 
 
@@ -227,10 +222,6 @@ class PageText:
 
     def of(self, element: int) -> str:
         return self.letters[self.starts[element] : self.stops[element]]
-
-    def containing(self, elements: list[int], wanted: str) -> list[int]:
-        find = self.letters.find
-        return [each for each in elements if find(wanted, self.starts[each], self.stops[each]) >= 0]
 
     def occurrences(self, wanted: str) -> Iterator[tuple[int, Node]]:
         """For each, the innermost element that has all of it, and the text node in which it starts."""

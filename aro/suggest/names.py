@@ -33,15 +33,15 @@ _STATE = re.compile(
 )
 # Words for how an element looks or is laid out, as CSS frameworks use them.
 _LOOKS = names(
-    """absolute align auto b base baseline between bg black block blue bold border bottom box break capitalize
-    center centered clear clearfix col color cols column columns container cursor d dark decoration desktop
-    display div element elementor end fixed flex float fluid font fs full fw gap gray green grey grid group
-    grow h has height inline inner inside italic items justify l large layout leading left lg light m margin
-    max mb md me medium middle min ml mobile module mr ms mt muted mx my none normal nowrap offset order outer
-    overflow p padding pb pe pl pointer position pr primary print ps pt pull px py r red regular relative right
-    rounded row s sans secondary self semibold serif shadow shrink size sm small space spacing span start style
-    t tight top tracking transition u underline uppercase w weight white wide widget width wp wrap wrapper x xl
-    xs xxl y z text"""
+    """absolute align auto b base baseline between bg black block blue bold border bottom box break
+    capitalize center centered clear clearfix col color cols column columns container cursor d dark
+    decoration desktop display div element elementor end fixed flex float fluid font fs full fw gap gray
+    green grey grid group grow h has height inline inner inside italic items justify l large layout leading
+    left lg light m margin max mb md me medium middle min ml mobile module mr ms mt muted mx my none normal
+    nowrap offset order outer overflow p padding pb pe pl pointer position pr primary print ps pt pull px py
+    r red regular relative right rounded row s sans secondary self semibold serif shadow shrink size sm
+    small space spacing span start style t tight top tracking transition u underline uppercase w weight
+    white wide widget width wp wrap wrapper x xl xs xxl y z text"""
 )
 # Words that fit too many things to say what this one is.
 _GENERAL = names(
@@ -49,10 +49,10 @@ _GENERAL = names(
     "text ul value disc decimal unstyled"
 )
 _TAGS_WITH_MEANING = names("address article blockquote caption cite dl figcaption h1 main ol table time")
-_NAMING_ATTRIBUTES = (
-    "itemprop", "property", "name", "rel", "data-testid", "data-test-id", "data-test", "data-qa", "data-cy",
-    "data-hook", "data-component", "data-role", "data-field", "data-label", "data-th",
-)  # fmt: skip
+_NAMING_ATTRIBUTES = names(
+    """itemprop property name rel data-testid data-test-id data-test data-qa data-cy data-hook data-component
+    data-role data-field data-label data-th"""
+)
 _SYNONYMS = (
     names("title name headline"),
     names("author byline creator writer"),
@@ -107,7 +107,7 @@ def tag_name(node: Node) -> Name:
     tag = node.tag if node.tag and _PLAIN.fullmatch(node.tag) else "*"
     if tag == "h1":
         return Name(tag, frozenset({"headline"}), MEANINGFUL, 0)
-    if "-" in tag or tag == "time":
+    if "-" in tag or tag in ("time", "title"):
         return Name(tag, words_of(tag), MEANINGFUL, 0.1)
     return Name(tag, frozenset(), GENERAL if tag in _TAGS_WITH_MEANING else BARE, 0.1)
 
@@ -115,20 +115,22 @@ def tag_name(node: Node) -> Name:
 def names_of(node: Node) -> Iterator[Name]:
     """Apart from its tag."""
     attributes = node.attributes
-    for attribute in _NAMING_ATTRIBUTES:
-        value = attributes.get(attribute)
-        if value and _VALUE.fullmatch(value) and not is_generated(re.sub("[:./ ]", "-", value)):
-            if attribute != "rel" or value in ("author", "tag", "next", "canonical"):
-                tag = (
-                    node.tag if attribute in ("name", "property", "rel") and node.tag in ("meta", "a") else ""
-                )
-                css = f"{tag}[{attribute}={value if _PLAIN.fullmatch(value) else quoted(value)}]"
-                yield _judged(css, value, 0.1 if attribute == "itemprop" else 0.25)
+    for attribute, value in attributes.items():
+        if attribute in _NAMING_ATTRIBUTES and value and _is_name(attribute, value):
+            tag = node.tag if node.tag in ("meta", "a") and attribute in ("name", "property", "rel") else ""
+            css = f"{tag}[{attribute}={value if _PLAIN.fullmatch(value) else css_string(value)}]"
+            yield _judged(css, value, 0.1 if attribute == "itemprop" else 0.25)
     for name in dict.fromkeys((attributes.get("class") or "").split()):
         if found := _class_name(name):
             yield found
     if (name := attributes.get("id") or "") and not is_generated(name):
         yield _judged(f"#{name}", name, 0.35)
+
+
+def _is_name(attribute: str, value: str) -> bool:
+    if attribute == "rel":
+        return value in ("author", "canonical", "next", "tag")
+    return bool(_VALUE.fullmatch(value)) and not is_generated(re.sub("[:./ ]", "-", value))
 
 
 @lru_cache(maxsize=8192)
@@ -145,9 +147,13 @@ def _judged(css: str, name: str, risk: float) -> Name:
     telling = {word for word in words if len(word) > 1 and word not in _LOOKS and f"{word}s" not in _LOOKS}
     if not telling and name != "text":
         return Name(css, frozenset(), LOOKS, risk + 0.5)
-    return Name(css, words, MEANINGFUL if telling - _GENERAL else GENERAL, risk + len(name) / 400)
+    return Name(
+        css,
+        words,
+        MEANINGFUL if telling - _GENERAL else GENERAL,
+        risk + len(name) / 400 + 0.3 * name.startswith("js-"),
+    )
 
 
-def quoted(text: str) -> str:
-    """A CSS string."""
+def css_string(text: str) -> str:
     return "'" + re.sub(r"['\\]", r"\\\g<0>", text) + "'"

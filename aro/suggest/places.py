@@ -1,19 +1,22 @@
 """Where on a page an example is."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
 from aro.html.document import Document
 from aro.html.element import TEXT
 from aro.html.text import text_of
-from aro.suggest.cuts import LONGEST_TYPED, Cut, cut, is_day, is_number, link_cut
+from aro.suggest.cuts import LONGEST_TYPED, cut, is_day, is_number, link_cut
 from aro.suggest.index import index_of, letters
 from aro.suggest.names import is_generated
 
 _MOST_OCCURRENCES = 300
 _MOST_AROUND = 200  # letters in an element, besides those of the example
+_LEVELS = 5
 _LINKS = ("href", "src", "data-src", "poster")
 _ATTRIBUTE_COSTS = {
     "content": 0.3,
@@ -27,7 +30,7 @@ _NO_VALUES = ("class", "style", "id", "name", "property", "itemprop", "rel", "ty
 
 
 class Place(NamedTuple):
-    """`part` is an attribute's name, `#text` for one of the element's own text nodes, or empty for its text."""
+    """`part` is an attribute's name, `#text` for a text node of the element, or empty for all its text."""
 
     element: int
     part: str
@@ -39,6 +42,7 @@ def places_of(example: str, topic: frozenset[str], document: Document) -> list[P
     """In document order."""
     page = index_of(document.root)
     found = {*_in_text(example, topic, document), *_in_attributes(example, topic, document)}
+    found = found or set(_in_classes(example, topic, document))
     return sorted(
         place._replace(cost=place.cost + 0.7 * (place.element in page.text.hidden and not place.part))
         for place in found
@@ -47,31 +51,25 @@ def places_of(example: str, topic: frozenset[str], document: Document) -> list[P
 
 def _in_text(example: str, topic: frozenset[str], document: Document) -> Iterator[Place]:
     page, wanted = index_of(document.root), letters(example)
-    text = page.text
-    occurrences = [
-        each
-        for each in text.occurrences(wanted)
-        if text.size(each[0]) <= len(wanted) + _MOST_AROUND or letters(each[1].text_content or "") == wanted
-    ]
-    occurrences.sort(key=lambda each: text.size(each[0]))
-    inner = [element for element, _ in occurrences[:_MOST_OCCURRENCES]]
-    for element, node in occurrences[:_MOST_OCCURRENCES]:
-        if text.size(element) > len(letters(node.text_content or "")) >= len(wanted):
-            if found := cut(text_of(node), example, topic, document):
-                yield Place(page.number(node.parent or node), TEXT, found.operations, found.cost + 1)
+    size, longest = page.text.size, len(wanted) + _MOST_AROUND
+    occurrences = nsmallest(_MOST_OCCURRENCES, page.text.occurrences(wanted), key=lambda each: size(each[0]))
+    for element, node in occurrences:
+        is_one_of_several = len(wanted) <= len(letters(node.text_content or "")) < min(size(element), longest)
+        if is_one_of_several and (found := cut(text_of(node), example, topic, document)):
+            yield Place(element, TEXT, found.operations, found.cost + 1)
+    inner = [element for element, _ in occurrences if size(element) <= longest]
     if not wanted or is_day(example) or is_number(example):
         inner += _written_otherwise(example, document)
-    seen: set[int] = set()
-    for innermost in inner:
-        for element in (innermost, *islice(page.ancestors(innermost), 5)):
-            is_wider = text.size(element) > text.size(innermost)
-            if element in seen or text.size(element) > (
-                text.size(innermost) + 20 if is_wider else len(wanted) + _MOST_AROUND
-            ):
-                break
-            seen.add(element)
-            if found := cut(text_of(page.nodes[element]), example, topic, document):
-                yield Place(element, "", found.operations, found.cost + 0.3 * is_wider)
+    # What is around an element may have a better name, and little more text.
+    around = {
+        outer: size(outer) > size(element)
+        for element in inner
+        for outer in islice(page.ancestors(element), _LEVELS)
+        if size(outer) <= size(element) + _MOST_AROUND / 10
+    }
+    for element, is_wider in (around | dict.fromkeys(inner, False)).items():
+        if found := cut(text_of(page.nodes[element]), example, topic, document):
+            yield Place(element, "", found.operations, found.cost + is_wider)
 
 
 def _written_otherwise(example: str, document: Document) -> list[int]:
@@ -88,28 +86,45 @@ def _written_otherwise(example: str, document: Document) -> list[int]:
 
 
 def _in_attributes(example: str, topic: frozenset[str], document: Document) -> Iterator[Place]:
-    page = index_of(document.root)
-    sign = (
-        max(example.lower().replace("/", " ").split(), key=len)[:10]
-        if "/" not in example
-        else example.rstrip("/").rpartition("/")[2].lower()[:10]
+    sign = _sign_of(example)
+    found = (each for each in index_of(document.root).attributes if sign in each[2].lower())
+    places = (
+        _in_attribute(*each, example, topic, document) for each in islice(found, 10 * _MOST_OCCURRENCES)
     )
+    return islice(filter(None, places), _MOST_OCCURRENCES)
+
+
+def _sign_of(example: str) -> str:
+    """A piece that any form of the example has: the end of a URL, a number's digits, or a long word."""
     if is_number(example) and "." in example:
-        sign = example.rstrip("0").rstrip(".")
-    found = ((element, name, value) for element, name, value in page.attributes if sign in value.lower())
-    for element, name, value in islice(found, 10 * _MOST_OCCURRENCES):
-        if name in _NO_VALUES or is_generated(name):
-            continue
-        result: Cut | None = (
-            link_cut(value, example, document) if name in _LINKS or "://" in example else None
-        )
-        if result:
-            yield Place(element, name, *result)
-        elif name not in _LINKS and len(value) <= len(example) + (
-            _MOST_AROUND / 3 if name in _ATTRIBUTE_COSTS else 2
-        ):
-            if result := cut(value, example, topic, document):
-                yield Place(element, name, result.operations, result.cost + _ATTRIBUTE_COSTS.get(name, 2))
+        return example.rstrip("0").rstrip(".")
+    pieces = re.findall(r"[^\W_]+", example.rstrip("/").rpartition("/")[2]) or [example]
+    return max(pieces, key=len).lower()
+
+
+def _in_attribute(
+    element: int, name: str, value: str, example: str, topic: frozenset[str], document: Document
+) -> Place | None:
+    if name in _NO_VALUES or is_generated(name):
+        return None
+    if (name in _LINKS or "://" in example) and (found := link_cut(value, example, document)):
+        return Place(element, name, *found)
+    spare = _MOST_AROUND / 3 if name in _ATTRIBUTE_COSTS else 2
+    if (
+        name in _LINKS
+        or len(value) > len(example) + spare
+        or not (found := cut(value, example, topic, document))
+    ):
+        return None
+    return Place(element, name, found.operations, found.cost + _ATTRIBUTE_COSTS.get(name, 2))
+
+
+def _in_classes(example: str, topic: frozenset[str], document: Document) -> Iterator[Place]:
+    """As in `class="star-rating Three"`."""
+    page = index_of(document.root)
+    for element in page.matching(f".{example}")[:_MOST_OCCURRENCES] if not is_generated(example) else ():
+        if found := cut(page.nodes[element].attrs.sget("class"), example, topic, document):
+            yield Place(element, "class", *found)
 
 
 def nearest_text(example: str, document: Document) -> str | None:

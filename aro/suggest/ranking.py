@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
-from math import log2
+from math import inf, log2
 from typing import NamedTuple
 
 from aro.html.document import Document
@@ -12,209 +12,184 @@ from aro.html.selectors import selector
 from aro.suggest.candidates import Candidates
 from aro.suggest.cuts import is_same
 from aro.suggest.draft import Field
+from aro.suggest.example import Example, Run
 from aro.suggest.index import PageIndex, Path, index_of, letters, written
-from aro.suggest.names import topic_of
-from aro.suggest.places import Place, places_of
+from aro.suggest.labels import section_end
+from aro.suggest.names import BARE, MEANINGFUL
 
-_MOST_PLACES = 12
-_MOST_TRIES = 400  # for each place
+_MOST_RUNS = 12
+_MOST_TRIES = 500  # for each run
 _KEPT = 12
-_APART = 0.6
+_APART = 0.6  # the cost of standing apart from the other fields
 _MARGIN = 3.0  # a selector this much worse than the best is of no use, even if that fails elsewhere
 
 
-class Example:
-    """A field's name and texts, with the places where each text is."""
-
-    def __init__(self, name: str, texts: Sequence[str], document: Document) -> None:
-        self.name, self.topic = name, topic_of(name)
-        self.texts = [" ".join(text.split()) for text in texts]
-        self.is_list = len(texts) > 1
-        self.places = [places_of(text, self.topic, document) for text in self.texts]
-
-    def runs(self, page: PageIndex, scope: int) -> list[tuple[float, list[Place]]]:
-        """The ways to find all the texts in `scope`, in order and by the same operations. The cheapest first."""
-        runs = []
-        for first in self.places[0]:
-            run = [first] if page.holds(scope, first.element) else []
-            for places in self.places[1:]:
-                following = (
-                    place
-                    for place in places
-                    if run and page.holds(scope, place.element) and _follows(page, run[-1], place)
-                )
-                best = min(following, key=lambda place: _unlikeness(page, run[-1], place), default=None)
-                run = [*run, best] if best else []
-            runs += [(_cost_of(page, run), run)] if run else []
-        return sorted(runs)
-
-
-def _follows(page: PageIndex, one: Place, other: Place) -> bool:
-    is_later = other.element >= (one.element if one.part == TEXT else page.ends[one.element])
-    is_alike = one.operations == other.operations or not (one.operations and other.operations)
-    return is_later and one.part == other.part and is_alike
-
-
-def _unlikeness(page: PageIndex, one: Place, other: Place) -> tuple[int, bool, bool, float]:
-    return (
-        -page.common_ancestor([one.element, other.element]),
-        page.shapes[one.element] != page.shapes[other.element],
-        page.tags[one.element] != page.tags[other.element],
-        other.cost,
-    )
-
-
 class Choice(NamedTuple):
+    """A list `is_inexact` if its first items are not just the examples."""
+
     cost: float
     field: Field
+    is_inexact: bool = False
 
 
 def choices(example: Example, record: Sequence[Example], document: Document, scope: int) -> list[Choice]:
     """The best ways to take the field from `scope`, best first. `record` has the examples for all fields."""
     page = index_of(document.root)
-    others = [other for other in record if other is not example]
-    home = _home(page, record, scope)
-    values = [letters(text) for each in (example, *others) for text in each.texts]
-    runs = sorted(
-        (cost + _APART * (not page.holds(home, run[0].element)), run)
-        for cost, run in example.runs(page, scope)
-    )
-    found: dict[str, Choice] = {}
-    best = float("inf")
-    for base, run in runs[:_MOST_PLACES]:
-        trial = _Trial(page, example, others, run, scope)
-        if run[0].element == scope:
-            field = trial.field(())
-            found[field.spec] = Choice(base + 2, field)
-            continue
-        elements = [place.element for place in run]
-        for cost, path in (
-            Candidates(page, elements, scope, example.topic, values).ranked()[:_MOST_TRIES]
-            if base < best + _MARGIN
-            else ()
-        ):
-            if base + cost > best + (_MARGIN if len(found) < 3 * _KEPT else 0):
-                break
-            if (doubt := trial.doubt(path)) is not None:
-                choice = Choice(base + cost + doubt, trial.field(path))
-                if choice.cost < found.get(choice.field.spec, choice._replace(cost=float("inf"))).cost:
-                    found[choice.field.spec], best = choice, min(best, choice.cost)
-    return sorted(found.values(), key=lambda choice: (choice.cost, len(choice.field.spec)))[:_KEPT]
-
-
-def _home(page: PageIndex, record: Sequence[Example], scope: int) -> int:
-    """The smallest element that shows all the examples. Their copies elsewhere may be about something else."""
-    shown = [
-        [place.element for place in example.places[0] if not place.part and place.cost < 1]
-        for example in record
+    home = scope or _home(page, record)
+    runs = [
+        run._replace(cost=run.cost + _APART * (not page.holds(home, run.elements[0])))
+        for run in example.runs(scope)
     ]
-    shown = [elements for elements in shown if elements]
-    if len(shown) < 2 or scope:
-        return scope
-    homes = (
-        next(
-            (
-                each
-                for each in page.ancestors(start)
-                if all(page.within(elements, each) for elements in shown)
-            ),
-            scope,
-        )
-        for start in min(shown, key=len)[:_MOST_PLACES]
-    )
-    return min(homes, key=lambda home: page.ends[home] - home)
+    found: list[Choice] = []
+    for run in sorted(runs)[:_MOST_RUNS]:
+        if run.cost < (limit := _limit(found)):
+            found += _Trial(page, example, record, run, scope).choices(limit)
+            found.sort(key=lambda choice: (choice.cost, len(choice.field.spec)))
+    return _distinct(found)
 
 
-def _cost_of(page: PageIndex, run: list[Place]) -> float:
-    cost = max(place.cost for place in run) + 1.5 * page.is_aside(run[0].element)
-    cost += 2 * any(page.tags[place.element] in ("ul", "ol") for place in run[1:])
-    return cost + any(page.shapes[one.element] != page.shapes[two.element] for one, two in pairwise(run))
+def _limit(found: list[Choice]) -> float:
+    return min(found[0].cost + _MARGIN, found[_KEPT].cost if len(found) > _KEPT else inf) if found else inf
+
+
+def _distinct(found: list[Choice]) -> list[Choice]:
+    best: dict[Field, Choice] = {}
+    for choice in found:
+        best.setdefault(choice.field, choice)
+    return list(best.values())[:_KEPT]
+
+
+def _home(page: PageIndex, record: Sequence[Example]) -> int:
+    """The smallest element that shows all the examples. Their copies elsewhere may be about another thing."""
+    shown = [
+        [each.element for each in example.places[0] if not each.part and each.cost < 1] for example in record
+    ]
+    shown = list(filter(None, shown))
+    if len(shown) < 2:
+        return 0
+    around = {outer for start in min(shown, key=len)[:_MOST_RUNS] for outer in page.ancestors(start)}
+    homes = (outer for outer in around if all(page.within(elements, outer) for elements in shown))
+    return min(homes, key=lambda home: page.ends[home] - home, default=0)
 
 
 class _Trial:
+    """Of the selectors for one run."""
+
     def __init__(
-        self, page: PageIndex, example: Example, others: Sequence[Example], run: list[Place], scope: int
+        self, page: PageIndex, example: Example, record: Sequence[Example], run: Run, scope: int
     ) -> None:
-        self._page, self._example, self._run, self._scope = page, example, run, scope
-        self._elements = list(dict.fromkeys(place.element for place in run))
-        self._part = run[0].part
-        self._foreign = [
-            place.element
-            for other in others
-            for places in other.places
-            for place in places
-            if not place.part and not place.operations
-        ]
-        self._doubts: dict[tuple[int, ...], float | None] = {}
+        self._page, self._example, self._record, self._run, self._scope = page, example, record, run, scope
+        self._elements = list(dict.fromkeys(run.elements))
+        self._attribute = run.part if run.part != TEXT else ""
 
-    def field(self, path: Path) -> Field:
+    def choices(self, limit: float) -> Iterator[Choice]:
+        run = self._run
+        if run.elements[0] == self._scope:
+            yield from [
+                Choice(run.cost + (2 * BARE if run.operations else MEANINGFUL), self._field(()))
+            ] * self._has_texts(())
+            return
+        values = [letters(text) for each in self._record for text in each.texts]
+        candidates = Candidates(self._page, run.elements, self._scope, self._example.topic, values)
+        doubts: dict[tuple[int, ...], float | None] = {}
+        taken: list[tuple[tuple[int, ...], set[str]]] = []
+        for cost, path in candidates.ranked()[:_MOST_TRIES]:
+            if run.cost + cost > limit or len(taken) > 3 * _KEPT:
+                break
+            matches, steps = self._matches(path), {step.css for step in path}
+            if matches not in doubts:
+                doubts[matches] = self._doubt(matches)
+            is_padded = any(matches == same and fewer <= steps for same, fewer in taken)
+            if (doubt := doubts[matches]) is not None and not is_padded and self._has_texts(path):
+                taken.append((matches, steps))
+                limit = min(limit, run.cost + cost + doubt + _MARGIN)
+                is_inexact = self._example.is_list and self._skipped(matches) > 0
+                yield Choice(run.cost + cost + doubt, self._field(path), is_inexact)
+
+    def _field(self, path: Path) -> Field:
         css = written(path)
-        if self._part == TEXT:
-            css = f"{css} > {TEXT}".strip()
-        elif self._part:
-            css += f"@{self._part}"
-        operations = max((place.operations for place in self._run), key=len)
-        return Field(self._example.name, css or ":scope", operations, self._example.is_list)
+        if self._run.part:
+            css += f"@{self._attribute}" if self._attribute else f" > {TEXT}"
+        return Field(self._example.name, css.strip() or ":scope", self._run.operations, self._example.is_list)
 
-    def doubt(self, path: Path) -> float | None:
-        """What the path's other matches add to its cost. None if it does not give the examples."""
-        matches = self._page.select(path, self._scope)
-        if self._part and self._part != TEXT:
-            matches = [each for each in matches if self._part in self._page.nodes[each].attrs]
-        key = tuple(matches)
-        if key not in self._doubts:
-            self._doubts[key] = self._of_list(matches) if self._example.is_list else self._of_value(matches)
-        doubt = self._doubts[key]
-        return None if doubt is None or (self._part == TEXT and not self._has_texts(path)) else doubt
+    def _matches(self, path: Path) -> tuple[int, ...]:
+        found = self._page.select(path, self._scope)
+        nodes, attribute = self._page.nodes, self._attribute
+        return tuple(each for each in found if attribute in nodes[each].attrs) if attribute else tuple(found)
 
     def _has_texts(self, path: Path) -> bool:
-        texts = selector(self.field(path).selector).values(self._page.nodes[self._scope])
-        return len(texts) >= len(self._run) and all(
-            letters(wanted) in letters(text) if place.operations else is_same(text, wanted)
-            for text, wanted, place in zip(texts, self._example.texts, self._run, strict=False)
+        """An element can have other text nodes before the one that is wanted."""
+        if self._run.part != TEXT:
+            return True
+        texts = selector(self._field(path).selector).values(self._page.nodes[self._scope])
+        return len(texts) >= len(self._run.elements) and all(
+            letters(wanted) in letters(text) if self._run.operations else is_same(text, wanted)
+            for text, wanted in zip(texts, self._example.texts, strict=False)
         )
 
-    def _of_value(self, matches: list[int]) -> float | None:
-        if matches[:1] != self._elements:
+    def _value(self, element: int) -> str:
+        page = self._page
+        return page.nodes[element].attrs.sget(self._attribute) if self._attribute else page.text.of(element)
+
+    def _filled(self, matches: Sequence[int]) -> Sequence[int]:
+        return [each for each in matches if self._value(each)] if self._value(self._elements[0]) else matches
+
+    def _skipped(self, filled: Sequence[int]) -> int:
+        return filled.index(self._elements[-1]) + 1 - len(self._elements)
+
+    def _doubt(self, matches: Sequence[int]) -> float | None:
+        """What the other matches add to a selector's cost. None if it does not give the examples."""
+        if self._example.is_list:
+            return self._list_doubt(matches) if set(self._elements) <= set(matches) else None
+        if not matches or matches[0] != self._elements[0]:
             return None
         value = self._value(matches[0])
         rivals = sum(self._value(each) != value for each in islice(matches, 1, 30))
         return 0.6 + 0.3 * log2(rivals) if rivals else 0
 
-    def _value(self, element: int) -> str:
-        if self._part and self._part != TEXT:
-            return self._page.nodes[element].attrs.sget(self._part)
-        return self._page.text.of(element)
-
-    def _of_list(self, matches: list[int]) -> float | None:
-        page, elements = self._page, self._elements
-        filled = [each for each in matches if self._value(each)] if self._value(elements[0]) else matches
-        if not set(elements) <= set(filled):
+    def _list_doubt(self, matches: Sequence[int]) -> float | None:
+        page, elements, filled = self._page, self._elements, self._filled(matches)
+        chosen, shapes = set(filled), {page.shapes[each] for each in elements}
+        if not chosen.issuperset(elements) or (skipped := self._skipped(filled)) > 2:
             return None
-        skipped = filled.index(elements[-1]) + 1 - len(elements)
-        if skipped > 2:
-            return None
-        shapes = {page.shapes[each] for each in elements}
         strays = sum(page.shapes[each] not in shapes for each in filled) / len(filled)
         nested = sum(page.holds(one, two) for one, two in pairwise(filled)) / len(filled)
-        chosen = set(filled)
-        missed = sum(each not in chosen for each in self._peers)
+        values = list(map(self._value, filled))
+        is_repeated = len(elements) > 1 and list(pairwise(values)).count((values[0], values[1])) > 1
+        missed = sum(each not in chosen for each in self._peers if self._value(each) not in values)
         return (
             3 * skipped
             + 3 * strays
             + 4 * nested
+            + 3 * (filled[-1] > self._end)
+            + 1.5 * is_repeated  # as when a page has one copy for phones and one for desktops
             + 0.3 * (len(filled) < len(matches))
-            + 4 * any(each in chosen for each in self._foreign)
+            + 4 * (not chosen.isdisjoint(self._foreign))
             + 2 * missed / (missed + len(filled))
-            + 1.0 * (len(filled) == len(elements) and self._part != TEXT)
+            + 1.0 * (len(filled) == len(elements) and self._run.part != TEXT)
         )
+
+    @cached_property
+    def _end(self) -> int:
+        end = section_end(self._page, self._elements[0], self._example.topic)
+        return end if end and end > self._elements[-1] else self._page.ends[self._scope]
+
+    @cached_property
+    def _foreign(self) -> list[int]:
+        """The elements of the other fields."""
+        places = (
+            place
+            for each in self._record
+            if each is not self._example
+            for one in each.places
+            for place in one
+        )
+        return [place.element for place in places if not place.part and place.cost < 1]
 
     @cached_property
     def _peers(self) -> list[int]:
         """Elements that look like further items."""
         page, last = self._page, self._elements[-1]
-        after = [
-            each for each in page.of_shape(last) if last < each < page.ends[self._scope] and self._value(each)
-        ]
-        stop = min((each for each in self._foreign if each > last), default=len(page.nodes))
-        return [each for each in after[:200] if page.ends[each] <= stop and page.are_peers(last, each)]
+        stop = min([self._end, *(each for each in self._foreign if each > last)])
+        after = (each for each in page.of_shape(last) if last < each and page.ends[each] <= stop)
+        return [each for each in islice(after, 200) if self._value(each) and page.are_peers(last, each)]

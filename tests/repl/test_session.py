@@ -135,3 +135,10 @@ async def linger(value):
             assert process.communicate(timeout=90) == ("wound down\n", "\nInterrupted.\n")
         finally:
             process.kill()
+
+
+def test_find_gives_a_selector_for_a_text(aro):
+    result = aro("repl", BOOKS, input="find Bread Before Dawn\nfind Bred Before Dawn\nfind\n", code=1)
+    assert result.stdout.splitlines()[1] == '".book .title"   match 3 of 12'
+    assert 'The nearest text is "Bread Before Dawn".' in result.stderr
+    assert "find needs a text" in result.stderr
