@@ -21,7 +21,7 @@ from aro.render.tab import Tab
 from aro.settings import Settings
 
 MAX_TABS = 4
-_PAGES_PER_TAB = 200  # Chromium and Playwright both grow with each page, until the tab is closed
+_PAGES_PER_TAB = 40  # a tab grows by megabytes with each page, until it is closed
 _LEAVING = 5  # seconds for a page to stop
 
 
