@@ -9,7 +9,7 @@ from aro.html.document import Document, Node
 from aro.html.links import link_targets
 from aro.html.selectors import selector
 from aro.html.text import text_of
-from aro.suggest.names import is_generated, quoted
+from aro.suggest.names import css_string, is_generated
 
 _NEXT_WORDS = re.compile(
     r"""\W* (?: (?:go\ to\ (?:the\ )?)? next (?:\ (?:page|results|\d+))? | older (?:\ \w+)?
@@ -46,18 +46,18 @@ def _next_selectors(root: Node) -> Iterator[str]:
     links = root.css("a[href]")
     for attribute in ("aria-label", "title"):
         labels = (link.attrs.sget(attribute) for link in links)
-        yield from (f"a[{attribute}={quoted(label)}]" for label in _saying_next(labels))
+        yield from (f"a[{attribute}={css_string(label)}]" for label in _saying_next(labels))
     texts = [text_of(link) for link in links if len(link.text().strip()) < 30]
     for text in _saying_next(texts):
         # "See more" also leads from a teaser to another list.
         places = ("", *_PAGERS) if not re.search("(?i)(?:view|see) more", text) else _PAGERS[:-1]
-        yield from (f"{place} a:contains({quoted(text)})".lstrip() for place in places)
+        yield from (f"{place} a:contains({css_string(text)})".lstrip() for place in places)
     for pager in _PAGERS:
         for css in (f"{pager} {current} + {link}" for current in _CURRENT for link in ("a", "* > a")):
             if (selector(css).first(root) or "").isdecimal():
                 yield css
         if pager != "nav":
-            yield from (f"{pager} a:contains({quoted(arrow)})" for arrow in _ARROWS if arrow in texts)
+            yield from (f"{pager} a:contains({css_string(arrow)})" for arrow in _ARROWS if arrow in texts)
 
 
 def _saying_next(labels: Iterable[str]) -> list[str]:
