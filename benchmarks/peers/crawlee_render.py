@@ -69,13 +69,15 @@ async def crawl(arguments: Namespace, output: TextIO) -> None:
         elif new := list(links.new(url, found["links"])):
             await context.add_requests(new)
 
-    # All tabs share one context, and so its cache. The flag blocks images without intercepting requests.
+    # All tabs share one context, and so its cache. A flag blocks images without intercepting requests.
+    # A kiosk has no tab strip to draw.
     plugin = PlaywrightBrowserPlugin(
         browser_launch_options={
             "executable_path": arguments.chromium,
             "chromium_sandbox": False,
-            "args": ["--blink-settings=imagesEnabled=false", "--disable-gpu", *arguments.flag],
-        }
+            "args": ["--blink-settings=imagesEnabled=false", "--disable-gpu", "--kiosk", *arguments.flag],
+        },
+        browser_new_context_options={"no_viewport": True},
     )
     pool = ReusedTabs if arguments.reuse_tabs else BrowserPool
     tabs = arguments.concurrency
