@@ -15,9 +15,12 @@ _LOADS = re.compile(
 )
 # These also unfold a text or open a menu, so they need a longer list beside them.
 _SHOWS = re.compile(
-    r"\W*(?:(?:show|view|see|get) (?:\d+ )?more|more|mehr anzeigen|(?:ver|mostrar) m[áa]i?s"
-    r"|(?:voir|afficher) plus|mostra altr\w|toon meer|показать ещ\w|もっと見る|查看更多)"
-    r"(?! (?:details?|info|options|filters|about|actions|desc|spec|feat))(?: \w+)?[\W\d]*(?:\(.*\))?"
+    r"\W*(?:(?:show|view|see|get) (?:\d+ )?more|more(?= (?:results|products|items|posts|articles|stories))"
+    r"|mehr anzeigen|(?:ver|mostrar) m[áa]i?s|(?:voir|afficher) plus|mostra altr\w|toon meer|показать ещ\w"
+    r"|もっと見る|查看更多)(?: \w+)?[\W\d]*(?:\(.*\))?"
+)
+_UNFOLDS = re.compile(
+    r"deta[il]l|info|option|filter|facet|about|descr|specs|feature|image|photo|collaps|expand|toggle", re.I
 )
 _NAMED = re.compile(r"load[-_]?more", re.I)
 _PLAIN_NAME = re.compile(r"[A-Za-z][\w-]{0,40}", re.ASCII)
@@ -33,6 +36,7 @@ _ASIDE = frozenset({"nav", "aside", "header", "footer", "select", "details"})
 _NO_ROW = frozenset({"script", "style", "option", "br", "td", "th", "input", "label", "button", "span"})
 _FEW_ROWS, _SOME_ROWS = 3, 5
 _LEVELS = 3  # how far a control may be wrapped
+_NEAR = 1000  # characters of a script
 _MOST_SEARCHED = 300  # elements
 
 
@@ -46,11 +50,15 @@ def load_more_control(root: Node) -> str | None:
         label = written.lower()
         if len(label) > 60 or _holds_control(control):
             continue
-        if _LOADS.search(label) or _NAMED.search(f"{attributes.sget('id')} {attributes.sget('class')}"):
+        names = f"{attributes.sget('id')} {attributes.sget('class')}"
+        unfolds = (
+            _UNFOLDS.search(f"{label} {names}")
+            or "aria-expanded" in attributes
+            or "aria-haspopup" in attributes
+        )
+        if _LOADS.search(label) or _NAMED.search(names):
             follows_list = any(_rows_before(control, _FEW_ROWS, siblings=4))
-        elif _SHOWS.fullmatch(label) and not any(
-            name in attributes for name in ("aria-expanded", "aria-haspopup")
-        ):
+        elif _SHOWS.fullmatch(label) and not unfolds:
             follows_list = any(map(_are_records, _rows_before(control, _SOME_ROWS, siblings=2)))
         else:
             continue
@@ -69,10 +77,15 @@ def scrolls_endlessly(root: Node) -> bool:
     return (
         any(map(_ENDLESS.search, names))
         or bool(root.css("[hx-get][hx-trigger*=revealed][hx-swap*=end]"))
-        or any(
-            all(sign.search(code) for sign in (_WATCHES_SCROLLING, _REQUESTS, _ADDS_ROWS)) for code in scripts
-        )
+        or any(map(_loads_on_scroll, scripts))
     ) and any(len(_rows_of(node)) >= _SOME_ROWS for node in root.css("body, body :has(> :nth-child(5))"))
+
+
+def _loads_on_scroll(code: str) -> bool:
+    """The signs must be near each other, since a large script has all of them somewhere."""
+    watches = islice(_WATCHES_SCROLLING.finditer(code), 20)
+    around = (code[max(0, watch.start() - _NEAR) : watch.end() + _NEAR] for watch in watches)
+    return any(_REQUESTS.search(part) and _ADDS_ROWS.search(part) for part in around)
 
 
 def _holds_control(element: Node) -> bool:
@@ -147,8 +160,8 @@ def _selector_for(control: Node, label: str, root: Node) -> str:
     for name in names:
         if _PLAIN_NAME.fullmatch(re.split("[#.]", name, maxsplit=1)[1]) and len(root.css(name)) == 1:
             return name
-    words = re.search(r"[^\W\d]+(?: [^\W\d]+)*", label)
+    words = max(re.findall(r"[^\W\d]+(?: [^\W\d]+)*", label), key=len, default="")
     if not words:
         return str(tag)
     attribute = "value" if control.attrs.sget("value") == label else "aria-label"
-    return f"{tag}:contains('{words[0]}')" if text_of(control) else f"{tag}[{attribute}*='{words[0]}']"
+    return f"{tag}:contains('{words}')" if text_of(control) else f"{tag}[{attribute}*='{words}']"

@@ -44,7 +44,7 @@ class ScriptHandlers:
     async def handle(self, page: Page, response: Response) -> Result:
         outcome = None if response.status == 200 else Outcome("handled", status=response.status)
         given = {"response": response, "#page": response, "event": _event(page)}
-        dispatch = partial(self._dispatch, page.kind, given)
+        dispatch: Callable[[UnitOfWork], Awaitable[None]] = partial(self._dispatch, page.kind, given)
         if response.later_states:
             dispatch = partial(self._dispatch_states, page, (response, *response.later_states))
         try:
