@@ -99,6 +99,31 @@ def test_the_numbers_of_a_table_are_in_the_language_of_its_page():
     assert column(written(f"<html lang=de><table><tr><th>Ware<th>Menge{rows}</table>"), "menge")[0] == 1200
 
 
+def test_an_index_gives_its_entries_and_not_its_letters():
+    def part(letter):
+        entries = "".join(f'<li><a href="/{letter}{n}">{letter}-language {n}</a>' for n in range(8))
+        return f"<div><h2>{letter}</h2><ul>{entries}</ul></div>"
+
+    assert len(written(f"<main>{''.join(map(part, 'ABCDE'))}</main>").records) == 40
+
+
+def test_rows_whose_headings_stand_before_them():
+    rows = "".join(
+        f'<h2><a href="/{n}">All about the {name}</a></h2><div class="blurb"><p>{name} {PROSE[3:]}'
+        f'<a href="/by/{n}">Writer {n}</a></div>'
+        for n, name in enumerate(NAMES)
+    )
+    record = written(f"<main>{rows}</main>").records[1]
+    assert (record["title"], record["url"]) == (f"All about the {NAMES[1]}", "https://shop.test/1")
+
+
+def test_a_price_for_subscribers_is_not_the_price():
+    rows = cards(
+        price=lambda n: f'<p class="once">${n + 10}</p><p class="plan">Subscribe for <b>${n + 5}</b></p>'
+    )
+    assert column(written(shop(rows)), "price")[0] == 10
+
+
 def test_a_column_called_id_loses_no_row():
     rows = "".join(f"<tr><td>7<td>{name}" for name in NAMES)
     assert column(written(f"<table><tr><th>ID<th>Name{rows}</table>"), "item_id") == ["7"] * 6

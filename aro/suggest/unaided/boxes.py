@@ -1,6 +1,7 @@
 """A page's elements, each with a summary of what it holds, measured in one walk."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -51,6 +52,13 @@ class Box:
         self.images = int(self.tag == "img")
         self.headings = int(self.tag in HEADINGS)
         self.times = int(self.tag == "time" or "date" in self.words)
+
+    @property
+    def before(self) -> "Box | None":
+        """Its previous sibling."""
+        siblings = self.parent.children if self.parent else []
+        place = bisect_left(siblings, self.index, key=lambda box: box.index)
+        return siblings[place - 1] if place else None
 
     def holds(self, other: "Box") -> bool:
         return self.index <= other.index <= self.end

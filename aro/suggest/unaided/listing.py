@@ -15,7 +15,7 @@ from aro.suggest.index import ROOT, index_of, written
 from aro.suggest.selectors import selector_for, selector_for_all
 from aro.suggest.unaided import types
 from aro.suggest.unaided.boxes import Box
-from aro.suggest.unaided.columns import Columns
+from aro.suggest.unaided.fields import FieldFinder
 from aro.suggest.unaided.naming import noun_for, slug, unused
 from aro.suggest.unaided.rows import sample
 
@@ -37,7 +37,7 @@ def listing_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draf
     selected = {node.mem_id for node in selector(css).nodes(document.root)}
     rows = [box for box in boxes if box.node.mem_id in selected]
     filled = [row for row in rows if row.size]
-    if not filled or not (fields := Columns(sample(filled), document.language).fields()):
+    if not filled or not (fields := FieldFinder(sample(filled), document.language).of_rows()):
         return None
     noun = noun_for(filled[0]) or ("product" if any(field.name == "price" for field in fields) else None)
     return Draft(fields, _without_strays(css, rows, fields), noun=noun)
@@ -68,6 +68,8 @@ def _row_selector(document: Document, rows: list[Box]) -> tuple[float, str] | No
     ).ranked():
         if best and cost >= best[0]:
             break
+        if any(":has(" in step.css or ":contains(" in step.css for step in path):
+            continue  # strays are left out later, by their lack of a title
         found = page.select(path)
         shared = len(wanted.intersection(found))
         missed, extra = 1 - shared / len(wanted), (len(found) - shared) / len(wanted)
@@ -81,10 +83,15 @@ def _row_selector(document: Document, rows: list[Box]) -> tuple[float, str] | No
 def _without_strays(css: str, rows: list[Box], fields: tuple[Field, ...]) -> str:
     """An advertisement or a spacer among the rows has neither a title nor a price."""
     needed = [field.selector for field in fields if field.name in ("title", "price")]
-    if not needed or needed[0] == ":scope":
+    if not needed or needed[0].startswith((":scope", "./")):
         return css
-    has_strays = any(all(selector(each).first(row.node) is None for each in needed) for row in rows[:500])
-    return f"{css}:has({needed[0]})" if has_strays else css
+    strays = [row for row in rows[:500] if all(selector(each).first(row.node) is None for each in needed)]
+    if not strays:
+        return css
+    is_told_by_links = not any(row.links for row in strays) and all(
+        row.links for row in set(rows) - set(strays)
+    )
+    return f"{css}:has({'a' if is_told_by_links and ':nth' in needed[0] else needed[0]})"
 
 
 def _table_draft(document: Document, rows: list[Box]) -> Draft | None:
@@ -102,7 +109,7 @@ def _table_draft(document: Document, rows: list[Box]) -> Draft | None:
         if len(headers) != width or all(header.startswith("column-") for header in headers):
             return None
         each = selector_for_all([row.node for row in body], document.root)
-        fields = Columns(sample(body), document.language).table_fields(headers)
+        fields = FieldFinder(sample(body), document.language).of_table(headers)
         return Draft(fields, each or f"{css} tr:has(> td:nth-child({width}))", noun="row")
     named: dict[str, Field] = {}
     for header in headers:

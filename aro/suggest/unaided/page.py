@@ -14,13 +14,14 @@ from aro.html.document import Document, root_element
 from aro.html.selectors import selector
 from aro.suggest.draft import Draft, Embedded, Field
 from aro.suggest.unaided.boxes import Box, Step, boxes_of
-from aro.suggest.unaided.columns import Columns, price_in
 from aro.suggest.unaided.data import DataList, data_lists
+from aro.suggest.unaided.fields import FieldFinder
 from aro.suggest.unaided.listing import heading_draft, listing_draft
+from aro.suggest.unaided.roles import price_in
 from aro.suggest.unaided.rows import Rows, likely_rows, prominence
 from aro.values.numerals import as_number
 
-_WEAK, _STRONG = 1.2, 10.0  # scores of rows
+_WEAK, _DOUBTFUL, _STRONG = 1.2, 4.0, 10.0  # scores of rows
 _FEWEST_LINKS = 6  # of a list that is only links
 _MANY_CARDS = 8  # more than an article has as teasers
 _PROSE = 1200  # characters in paragraphs that make a page an article
@@ -52,6 +53,8 @@ def _drafts(document: Document) -> Iterator[Draft | None]:
         yield heading_draft(document, shown) or _article(document)
     for rows in likely[:4]:
         draft = listing_draft(document, boxes, rows.boxes)
+        if draft and rows.score < _DOUBTFUL and not draft.data:
+            draft = replace(draft, notes=(f"These rows may not be the page's main content. {_RENDER_HINT}",))
         yield draft and (_as_data(document, draft, rows.boxes) or draft)
     found = max(data_lists(document, None), key=lambda each: each.size * len(each.columns), default=None)
     yield found.draft if found else None
@@ -79,7 +82,7 @@ def detail_draft(documents: Sequence[Document], known: Sequence[Field]) -> Draft
         names |= {"published_date"} if "date" in names else set()
     else:
         mains = [boxes_of(main_element(document.root))[0] for document in documents]
-        draft = Draft(Columns(mains, documents[0].language).page_fields())
+        draft = Draft(FieldFinder(mains, documents[0].language).of_pages())
     fields = tuple(field for field in draft.fields if field.name not in names)
     return Draft(fields, data=draft.data) if fields else None
 
@@ -127,7 +130,7 @@ def _declares_article(document: Document) -> bool:
 
 def _is_article(document: Document, boxes: list[Box], rows: Rows) -> bool:
     """Lists come with an introduction, and articles with teasers. The more prominent of the two counts."""
-    prose = _prose(boxes, rows.boxes if rows.is_linked else [])
+    prose = _prose(boxes, rows.boxes if rows.is_linked or any(row.tag == "tr" for row in rows.boxes) else [])
     if prose < (_PROSE if rows.boxes else _PROSE / 4) or (rows.is_priced and rows.weight > 0.3):
         return False
     is_cards = (

@@ -62,19 +62,23 @@ def likely_rows(boxes: list[Box], weights: list[float]) -> list[Rows]:
         for rows in distinct.values()
     ]
     judged.sort(key=lambda rows: -rows.score)
-    fuller = next((rows for rows in judged[1:8] if _is_fuller(rows, judged[0])), None)
-    return sorted(judged, key=lambda rows: rows is not fuller)
+    fuller = next((rows for rows in judged[1:] if _is_fuller(rows, judged[0])), None)
+    return [fuller._replace(score=judged[0].score), *judged] if fuller else judged
 
 
 def _is_fuller(rows: Rows, best: Rows) -> bool:
     """Whether these are the cards of which the best rows are whole shelves, or the best rows and more."""
-    if rows.score < best.score / 2 or not rows.is_linked or len(rows.boxes) <= len(best.boxes):
+    if not rows.is_linked or len(rows.boxes) <= len(best.boxes):
         return False
     outer = set(best.boxes)
     if outer <= set(rows.boxes):
         return rows.score > 0.75 * best.score and rows.weight > 0.9 * best.weight
-    inner = [row for row in rows.boxes if row.images and not outer.isdisjoint(row.around())]
-    return len(inner) > 2.5 * len(outer)
+    inner = [row for row in rows.boxes if not outer.isdisjoint(row.around())]
+    if rows.score > best.score / 2 and sum(bool(row.images) for row in inner) > 2.5 * len(outer):
+        return True
+    # An index from A to Z: little is left of its parts once their items are taken away.
+    is_index = not any(row.prices or row.images for row in outer) and len(inner) > 3 * len(outer)
+    return is_index and sum(row.size for row in inner) > 0.8 * sum(row.size for row in outer)
 
 
 def sample(rows: list[Box]) -> list[Box]:
@@ -133,7 +137,7 @@ def prominence(boxes: list[Box]) -> list[float]:
 def _worth(box: Box) -> float:
     """How much it looks like one record: more than a link in a menu, and less than a part of the page."""
     worth = (min(box.size, 200) / 200) ** 0.5
-    if box.texts > 1:
+    if box.texts > 1 and (box.size > 15 or box.prices or box.tag == "tr"):
         worth += 0.3 + 0.6 * bool(box.headings) + bool(box.prices) + 0.4 * bool(box.times)
     elif box.size < 25:
         worth *= 0.5

@@ -1,0 +1,219 @@
+"""Makes named and typed fields of the columns that are worth having."""
+
+from collections.abc import Iterable, Iterator
+
+from aro.html.document import Node
+from aro.html.selectors import selector
+from aro.html.tags import BLOCKS
+from aro.suggest.draft import Field
+from aro.suggest.selectors import selector_in_rows
+from aro.suggest.unaided import roles, types
+from aro.suggest.unaided.boxes import HEADINGS, Box
+from aro.suggest.unaided.columns import TITLE_WORDS, Column, columns_of, is_label
+from aro.suggest.unaided.naming import name_from_markup, slug, unused
+
+_MOST_FIELDS, _MOST_UNNAMED = 10, 2
+_BEFORE = "./preceding-sibling::*[1]"
+
+
+class FieldFinder:
+    """For one sample of rows, and one call of a public method."""
+
+    def __init__(self, rows: list[Box], language: str | None) -> None:
+        self._rows, self._language = rows, language
+        self._all = columns_of(rows)
+        self._with_text = [column for column in self._all if column.is_shown]
+        self._from_top = False
+        self._taken: list[Column] = []
+        self._fields: dict[str, Field] = {}
+
+    def of_rows(self) -> tuple[Field, ...]:
+        """The title, the price and the date; the other texts; and last the link and the picture."""
+        heads = [box for row in self._rows if (box := row.before) and _introduces(box, row)]
+        is_introduced = len(heads) == len(self._rows)
+        if is_introduced and all(box.tag in HEADINGS for box in heads):
+            title, self._fields["title"] = None, Field("title", _BEFORE)
+        else:
+            title = self._add_title()
+        self._add_price()
+        self._add_date()
+        self._add_texts(unnamed=_MOST_UNNAMED)
+        if is_introduced and all(box.links for box in heads):
+            self._fields["url"] = Field("url", f"{_BEFORE}//a/@href", types.URL)
+        elif title or not is_introduced:
+            self._add_link(title)
+        if picture := roles.image(self._rows, self._all):
+            self._add("image", picture[0], f"@{picture[1]}", types.URL)
+        return tuple(self._fields.values())
+
+    def of_pages(self) -> tuple[Field, ...]:
+        """For rows that are the main parts of several pages. A selector starts from the top of its page."""
+        self._from_top = True
+        self._taken += [column for column in self._with_text if column.first.tag == "h1"]
+        self._add_price()
+        self._add_date()
+        self._add_texts(unnamed=0)
+        return tuple(self._fields.values())
+
+    def of_table(self, headers: list[str]) -> tuple[Field, ...]:
+        """A field for each column, and the link."""
+        cell = "> " if self._rows[0].children[0].tag == "th" else "td"
+        for number, header in enumerate(headers, 1):
+            css = f"{cell}:nth-child({number})"
+            texts = [selector(css).first(row.node) or "" for row in self._rows]
+            if any(texts):
+                name = unused(slug(header) or f"column_{number}", self._fields)
+                self._fields[name] = Field(name, css, types.operations_for(name, texts, self._language))
+        self._add_link(next(iter(roles.titles(self._rows, self._all)), None))
+        return tuple(self._fields.values())
+
+    def _add_title(self) -> Column | None:
+        ranked = roles.titles(self._rows, self._all)
+        title = next((each for each in ranked[:3] if self._add("title", each)), None)
+        # A lead story often has a larger heading than the rest.
+        for other in ranked[1:20] if title else ():
+            known = self._fields["title"].selector
+            is_titled = other.first.tag in HEADINGS or other.first.words & TITLE_WORDS
+            is_missed = all(row.links and selector(known).first(row.node) is None for row in other.cells)
+            if is_titled and is_missed and (css := self._selector(other, "title", exact=True)):
+                self._fields["title"] = Field("title", f"{known}, {css}")
+                self._taken.append(other)
+        return title
+
+    def _add_price(self) -> None:
+        priced = [
+            column
+            for column in self._with_text
+            if column.length < 160 and column.share(lambda cell: cell.prices) > 0.5 and self._is_free(column)
+        ]
+        ranked = roles.prices(self._rows, priced, self._language)
+        if any(self._add("price", column, operations=types.PRICE) for column in ranked[:3]):
+            self._taken += [each for each in priced if each.length < 40]
+
+    def _add_link(self, title: Column | None) -> None:
+        if column := roles.link(self._rows, self._all, title):
+            self._add("url", column, "@href", types.URL)
+
+    def _add_date(self) -> None:
+        for column in self._common(self._all):
+            if column.first.tag == "time":
+                stamps = [cell.node.attrs.get("datetime") or "" for cell in column.cells.values()]
+                if types.are_dates(stamps, self._language):
+                    self._add("date", column, "@datetime", types.DATE)
+                    return
+
+    def _add_texts(self, *, unnamed: int) -> None:
+        """Texts that differ from row to row. Up to `unnamed` of them may have no name in the markup."""
+        for column in self._common(self._with_text):
+            row, cell = next(iter(column.cells.items()))
+            is_whole = column.share(lambda cell: cell.own_text) > 0.5 or (cell.tag == "p" and cell.texts == 1)
+            if len(self._fields) >= _MOST_FIELDS - 2 or not is_whole or not self._is_free(column):
+                continue
+            is_varied = (
+                column.variety > 1 or len({len(_like_siblings(each)) for each in column.cells.values()}) > 1
+            )
+            if not is_varied or cell is row or self._repeats_a_field(column) or is_label(cell):
+                continue
+            if any(child.tag in BLOCKS and child.size for child in cell.children):
+                continue
+            name = slug(column.label or "") or name_from_markup(cell, row)
+            operations = types.operations_for(name or "", column.texts, self._language)
+            if not name and operations == types.DATE:
+                name = "date"
+            elif not name and column.length > 70:
+                name = "description"
+            elif not name:
+                if not unnamed or column.length < 2:
+                    continue
+                name, unnamed = "number" if operations == types.NUMBER else "text", unnamed - 1
+            if self._add_list(name, column) or column.variety < 2:
+                continue
+            # A value that only its position tells from the others is not worth a fragile selector.
+            css = self._selector(column, name, exact=True)
+            is_vague = name in self._fields or name in ("text", "number")
+            if css and not (is_vague and (":nth-" in css or column.variety < 3)):
+                self._add(name, column, operations=operations, exact=True)
+
+    def _add_list(self, name: str, column: Column) -> bool:
+        """Like siblings whose number differs from row to row, or that are called tags, are one field."""
+        runs = {row: _like_siblings(cell) for row, cell in column.cells.items()}
+        sizes = set(map(len, runs.values()))
+        if (
+            max(sizes) < 2
+            or name == "date"
+            or column.length > 40
+            or (len(sizes) == 1 and name not in ("tag", "tags"))
+        ):
+            return False
+        css = self._selector(column, name, exact=True)
+        if not css or any(len(selector(css).nodes(row.node)) != len(run) for row, run in runs.items()):
+            return False
+        name = unused("tags" if name == "tag" else name, self._fields)
+        self._fields[name] = Field(name, css, is_list=True)
+        members = {box for run in runs.values() for box in run}
+        self._taken += [each for each in self._with_text if each.first in members]
+        return True
+
+    def _add(
+        self,
+        name: str,
+        column: Column,
+        attribute: str = "",
+        operations: tuple[str, ...] = (),
+        *,
+        exact: bool = False,
+    ) -> bool:
+        if not (css := self._selector(column, name, exact=exact)):
+            return False
+        name = unused(name, self._fields)
+        self._fields[name] = Field(
+            name, (css.removeprefix(":scope") if attribute else css) + attribute, operations
+        )
+        if attribute in ("", "@datetime"):
+            self._taken.append(column)
+        return True
+
+    def _selector(self, column: Column, name: str, *, exact: bool = False) -> str | None:
+        """Unless `exact`, it may match in the rows that lack this column: they keep theirs somewhere else."""
+        rows = self._rows if exact else column.cells
+        cells = [(row.node, cell.node if (cell := column.cells.get(row)) else None) for row in rows]
+        if not self._from_top:
+            return selector_in_rows(cells, name)
+        pages = [(_root_of(row), cell) for row, cell in cells if cell]
+        css = selector_in_rows(pages[:1], name)
+        holds = css and all(
+            [node.mem_id for node in selector(css).nodes(root)[:1]] == [cell.mem_id] for root, cell in pages
+        )
+        return css if holds else None
+
+    def _common(self, columns: Iterable[Column]) -> Iterator[Column]:
+        return (column for column in columns if len(column.cells) >= len(self._rows) / 2)
+
+    def _is_free(self, column: Column) -> bool:
+        return not any(map(column.overlaps, self._taken))
+
+    def _repeats_a_field(self, column: Column) -> bool:
+        known = {text for each in self._taken for text in each.texts}
+        titles = self._taken[0].texts if self._taken else []
+        return (
+            sum(
+                text in known or any(len(title) > 8 and title in text[: len(title) + 30] for title in titles)
+                for text in column.texts
+            )
+            > len(column.texts) / 2
+        )
+
+
+def _introduces(before: Box, row: Box) -> bool:
+    """Some lists put each row's heading before it, and not inside it."""
+    return before.tag == "dt" or (before.tag in HEADINGS and not row.headings and before.size > 12)
+
+
+def _root_of(node: Node) -> Node:
+    while node.parent is not None:
+        node = node.parent
+    return node
+
+
+def _like_siblings(cell: Box) -> list[Box]:
+    return [each for each in cell.parent.children if each.step == cell.step] if cell.parent else [cell]
