@@ -269,7 +269,7 @@ def test_wait_for(aro, serve):
     assert missed == [f"{site.url}/lost: HTTP 404"]
     hopeless = request("blink", "https://practice.test/", timeout=1)  # that site's answer cannot time out
     assert 'wait-for "blink" never matched' in aro.run(entry(hopeless), code=1).stderr
-    assert '"p[" is no CSS selector' in aro.run(entry(request("p[")), code=1).stderr
+    assert '"p[" is not a valid selector' in aro.run(entry(request("p[")), code=2).stderr
     assert "too many redirects" in aro.run(entry(request("p", f"{site.url}/loop")), code=1).stderr
 
 
