@@ -10,6 +10,8 @@ from aro.html.visibility import STREAMED_ID
 
 _DEEPEST = 400
 _LONGEST_FALLBACK = 100
+_MOST_NESTED = 10
+_MARKER = re.compile("[BS]:")
 _PLACE = re.compile(r"(.*)[BP](:[0-9a-f]+)")
 
 
@@ -52,12 +54,12 @@ def _fallback(place: Element) -> list[Node]:
     node, depth = place.next_sibling, 0
     if "P:" in (place.attr("id") or ""):
         return nodes
-    while node is not None:
+    while node is not None and depth < _MOST_NESTED:
         if isinstance(node, Comment):
             depth += node.data.startswith("$") - (node.data == "/$")
             if depth < 0:
                 return nodes
-        elif isinstance(node, Element) and "S:" in (node.attr("id") or ""):
+        elif isinstance(node, Element) and not depth and _MARKER.search(node.attr("id") or ""):
             break
         nodes.append(node)
         node = node.next_sibling

@@ -117,6 +117,7 @@ def test_each_kind_of_data(markup):
         "<p class=price>£24.50 – £39.00</p>",
         "<p class=price>£20.42 excl. VAT</p><p class=price>£24.50 incl. VAT</p>",
         "<p class=price>£24.50</p><p class=price>£12.25/kg</p>",
+        "<p class=price>Used from £19.00</p><p class=price>£24.50</p>",
         "<p class=price hidden>£19.00</p><p class=price>£24.50</p>",
         "<select><option>Large (+£4.00)</select><p>£24.50</p>",
         f"<div>{CARDS}</div><p class=price>£24.50</p>",

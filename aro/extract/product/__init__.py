@@ -50,10 +50,12 @@ class _Product:
         if self._declared or self._offers or self._embedded.offers:
             return True
         is_typed = any(kind.lower() in _PRODUCT_TYPES for kind in self._tags.meta("og:type"))
-        can_be_bought = any(self._layout.distance(button) < 3.5 for button in buy_buttons(self._layout))
         score = self._shown[0].score if self._shown else 0
-        has_price = score >= SURE or (score > _LIKELY and can_be_bought)
-        return has_price or is_typed or speaks_of_stock(self._layout)
+        if score >= SURE or is_typed or speaks_of_stock(self._layout):
+            return True
+        can_be_bought = any(self._layout.distance(button) < 3.5 for button in buy_buttons(self._layout))
+        hints = (score > _LIKELY, can_be_bought, details.labelled_sku(self._layout) is not None)
+        return sum(hints) > 1
 
     @cached_property
     def name(self) -> str | None:

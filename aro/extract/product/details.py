@@ -15,7 +15,7 @@ _CODE = (
     r"(?!\d+\.\d\d?\b(?!\.))(?=[\w./-]{0,30}\d|[A-Z]+-[A-Z])"
     r"[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9](?![\w%]|[.,]\d)"
 )
-_LABELLED_CODE = re.compile(rf"\.?(?: [^\W\d]{{2,12}}(?= ?:))?[\s:：#№.]{{1,6}}({_CODE})|(?<=#)({_CODE})")
+_LABELLED_CODE = re.compile(rf"\.?(?: [^\W\d]{{2,12}}(?= ?[:\n]))?[\s:：#№.]{{1,6}}({_CODE})|(?<=#)({_CODE})")
 _LABELLED_GTIN = re.compile(r"[\s:：#]{1,6}(\d[\d-]{6,16}\d)")
 _LABELLED_NAME = re.compile(r"(?: ?[:：]\s?|\n)([^\n:：|]{2,40})(?=\n|\Z| \|)")
 _NUMBER_IN_ADDRESS = re.compile(r"(?<!\d)\d{5,}")

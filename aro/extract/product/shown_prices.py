@@ -17,7 +17,7 @@ from aro.values.prices.amounts import Amount, find_amounts
 _NUMBER = re.compile(r"\d[\d.,]*")
 _ZERO = re.compile(r"\D{0,4}0(?:[.,]00)?\D{0,4}")
 _LONGEST = 80  # characters in a price with its label
-_LONGEST_PHRASE = 200
+_LONGEST_LABEL, _LONGEST_PHRASE = 40, 200
 _MOST_READ = 60
 _NAMING_LEVELS = 4
 SURE = 3.0  # the score of a price that is named as one, and stands near the product's heading
@@ -73,7 +73,11 @@ def _with_label(box: Box, layout: Layout, language: str | None) -> Box:
             break
         if outer.size > box.size:
             is_mixed = outer.is_hidden != box.is_hidden or any(child.is_struck for child in outer.children)
-            if is_mixed and box.has_price and box.size > len("$99 "):
+            if (
+                (is_mixed or outer.size > box.size + _LONGEST_LABEL)
+                and box.has_price
+                and box.size > len("$99 ")
+            ):
                 break
             if len(find_amounts(marked(text_of(outer.node), outer.node), language)) != 1:
                 break
@@ -105,7 +109,15 @@ def _read(box: Box, whole: Box, distance: float, language: str | None) -> ShownP
     seems_former = is_usual or words.FORMER_NAME.search(own) is not None
     is_current = bool(words.CURRENT_NAME.search(own)) or labels.is_current(amount)
     is_secondary = not is_usual and labels.is_secondary(replace(amount, is_former=False))
-    score = 2 + 3 * is_named + has_sign + 0.7 * is_current - 0.7 * seems_former - 4 * is_secondary
+    stands_alone = has_sign and not (amount.before + amount.after).strip()
+    score = (
+        2
+        + (3 if is_named else stands_alone)
+        + has_sign
+        + 0.7 * is_current
+        - 0.7 * seems_former
+        - 4 * is_secondary
+    )
     score -= distance + _doubt(amount, around, inner)
     return ShownPrice(value, amount.sign, score, whole, box.is_struck, seems_former)
 
@@ -114,7 +126,8 @@ def _doubt(amount: Amount, names: str, boxes: list[Box]) -> float:
     """How much speaks for a charge, an instalment, a variant's price or a number in a sentence."""
     wordiness = len(amount.before.split()) + len(amount.after.split())
     return (
-        2 * labels.is_rate(amount)
+        labels.is_rate(amount) * (1.3 if words.PRICE_NAME.search(names) else 2.5)
+        + 2 * bool(words.OTHER_OFFER.search(amount.before))
         + 1.5 * labels.is_before_tax(amount)
         + 2.5 * amount.before.rstrip().endswith("+")
         + 2.5 * bool(words.EXTRA_NAME.search(names))

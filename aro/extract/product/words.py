@@ -69,6 +69,7 @@ STOCK_LABEL = _phrases(
 # A remark about one size, one branch or one way of delivery.
 PARTLY = _phrases(r"sizes?|colou?rs?|stores?|pick ?up|collect\w*|delivery|shipping|filiale|magasin|tienda")
 SOME_DAY = _phrases(r"if|when|once|soon|back|again|wieder|sobald|bald|bientôt|cuando|quando")
+OTHER_OFFER = _phrases(r"used|refurbished|b-stock|open box|subscri\w+|members?|earn|gebraucht|occasion")
 USUAL_PRICE = _phrases(r"regular|reg|normal|standard|(?:starting|opening) (?:price|bid)")
 
 SKU_LABEL = _phrases(
@@ -111,7 +112,7 @@ FORMER_NAME = _names(
     r"|list ?price|price(?:old|was)|barre|streichpreis|antes"
 )
 EXTRA_NAME = _names(
-    r"sav(?:e|ings?)|ship(?:ping)?|delivery|instal+ments?|month(?:ly)?|financ\w+|credit|klarna|afterpay"
+    r"sav(?:e|ings?)|ship(?:ping)?|delivery|courier|instal+ments?|month(?:ly)?|financ\w+|credit|klarna|afterpay"
     r"|affirm|per|points|bonus|coupon|warranty|addon|member|tier|(?:excl?|excluding|without) (?:vat|tax)"
     r"|price tax|unit price|base ?price|grundpreis|rewards?|subtotal|deposit|fee|banner|announcement"
 )
