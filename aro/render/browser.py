@@ -21,7 +21,8 @@ from aro.render.tab import Tab
 from aro.settings import Settings
 
 MAX_TABS = 4
-_PAGES_PER_TAB = 40  # a tab grows by megabytes with each page, until it is closed
+_PAGES_PER_TAB = 200  # Chromium and Playwright both grow a little with each page, until the tab is closed
+_PAGES_PER_COLLECTION = 10  # a tab that is never idle keeps the documents that it has left
 _LEAVING = 5  # seconds for a page to stop
 
 
@@ -73,7 +74,10 @@ class Browser:
             async with steps.explaining_failures():
                 page = await tab.supervise(_read(tab, steps, request, response))
             with suppress(Exception):  # the page has been read, even if it now hangs
-                await asyncio.wait_for(tab.leave(), _LEAVING)
+                async with asyncio.timeout(_LEAVING):
+                    await tab.leave()
+                    if (window.pages + 1) % _PAGES_PER_COLLECTION == 0:
+                        await tab.session.send("HeapProfiler.collectGarbage")
                 is_sound = True
             # Storage is not saved, so a resumed run must repeat this request.
             page.logged_in |= tab.login.stored_token
