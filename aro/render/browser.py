@@ -23,7 +23,6 @@ from aro.settings import Settings
 MAX_TABS = 4
 _PAGES_PER_TAB = 200  # Chromium and Playwright both grow a little with each page, until the tab is closed
 _PAGES_PER_COLLECTION = 10  # a tab that is never idle keeps the documents that it has left
-_LEAVING = 5  # seconds for a page to stop
 
 
 @dataclass
@@ -74,7 +73,7 @@ class Browser:
             async with steps.explaining_failures():
                 page = await tab.supervise(_read(tab, steps, request, response))
             with suppress(Exception):  # the page has been read, even if it now hangs
-                async with asyncio.timeout(_LEAVING):
+                async with asyncio.timeout(PATIENCE):
                     await tab.leave()
                     if (window.pages + 1) % _PAGES_PER_COLLECTION == 0:
                         await tab.session.send("HeapProfiler.collectGarbage")
