@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> int:
     if options.keys() & _CRAWL_FLAGS.keys():
         if is_file(source):
             raise UsageError("a crawl starts from a URL, not from a file")
-        return read_many([urls.defragment(source)], named, options, follow=True)
+        return read_many([urls.defragment(source) + urls.route(source)], named, options, follow=True)
     path = output_path(options)
     implied = _FORMATS.get(path.suffix.lower()) if path else None
     console = Console(sys.stdout, sys.stderr)

@@ -41,7 +41,7 @@ class Credentials:
         self._jar = cookies.Jar()
         self.storage = Storage()
         self._has_cookies = False
-        self.unsaved: dict[str, tuple[str, str] | None] = {}  # None for a cookie that made room
+        self.unsaved: dict[str, tuple[str, str] | None] = {}  # None for a cookie that is not kept
 
     def grant(self, url: str, headers: Mapping[str, str]) -> str:
         """Send `headers`, and any login in the URL, to its origin from now on. Gives the URL without the
@@ -110,7 +110,7 @@ class Credentials:
     def has_any(self, url: str) -> bool:
         return bool(self.headers(url, urls.origin(url), {}))
 
-    def receive(self, url: str, set_cookie: str, *, restoring: bool = False) -> None:
+    def receive(self, url: str, set_cookie: str, saved: bool = True, *, restoring: bool = False) -> None:
         """Take a Set-Cookie header. One restored from an earlier process yields to a newer login."""
         if not (cookie := cookies.parse(self.placeholders.reveal(url), set_cookie)):
             return
@@ -119,8 +119,8 @@ class Credentials:
             if by_hand or cookie in self._jar or cookie.identity in self.unsaved:
                 return
             cookie.used = 0
-        self.unsaved[cookie.identity] = (url, set_cookie)
-        self._changed("receive", url, set_cookie)
+        self.unsaved[cookie.identity] = (url, set_cookie) if saved else None
+        self._changed("receive", url, set_cookie, saved)
         self._has_cookies = True
         if dropped := self._jar.add(cookie):
             self.unsaved[dropped.identity] = None

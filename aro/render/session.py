@@ -110,7 +110,8 @@ class Session:
     def _take(self, url: str, header: str) -> None:
         if cookie := cookies.parse(url, header):
             self._held.add(cookie)
-            self._credentials.receive(url, header)
+            # A page may put what was typed in a cookie, and the state holds no secret.
+            self._credentials.receive(url, header, self._credentials.placeholders.mask(header) == header)
 
 
 def _terms(cookie: Cookie | None) -> tuple[str, int] | None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import count
 
 from tests.render.test_browser import app, in_chromium, processes, temporary  # noqa: F401
+from tests.support.command import entry
 from tests.support.server import Reply, links
 
 DATABASE = """const opening = indexedDB.open('app');
@@ -114,3 +115,41 @@ def test_sibling_hosts_get_the_cookies_that_a_browser_gives_them(aro, serve):
     """
     seen = aro.value(statements, "[<seen>, <plain: body>]", "--proxy", proxy.url)
     assert seen == [["none|site=1|api=1 site=1|none"], "api=1 site=1"]
+
+
+@in_chromium
+def test_a_resumed_run_has_its_token_and_its_captured_answers_and_the_state_has_no_secret(aro, serve):
+    login = app("""localStorage.token = 'tok' + 'en-1'; document.cookie = 'key=' + await get('/key');
+        return 'in'""")
+    site = serve(
+        {
+            "/login": login,
+            "/key": "hunter2hunter2",
+            "/list": app("return get('/api')"),
+            "/api": "listed",
+            "/private": app("return localStorage.token"),
+            "/flaky": Reply("down", 503),
+        }
+    )
+    script = entry(f"""
+        Log <env: SITE_PASSWORD> to the <console>.
+        Store "one" into the <item-repository>.
+        Request the <_login> from "{site.url}/login" with {{ render: true }}.
+        Request the <list> from "{site.url}/list" with {{ capture: "/api" }}.
+        Request the <flaky> from "{site.url}/flaky" with {{ retries: 0 }}.
+        Log <flaky: body> to the <console>.
+        Request the <private> from "{site.url}/private" with {{ render: true }}.
+        Log [<list: captured>, <private: body>] to the <console>.
+    """)
+    env = {"SITE_PASSWORD": "hunter2hunter2"}
+    aro.run(script, env=env, code=1)
+    state = b"".join(path.read_bytes() for path in (aro.folder / ".aro").rglob("*") if path.is_file())
+    assert b"listed" in state
+    assert b"hunter2" not in state
+    assert b"token-1" not in state
+
+    site.pages["/flaky"] = "up"
+    shown = aro.run(script, env=env).stdout
+    assert "listed" in shown
+    assert "<p>token-1</p>" in shown
+    assert [len(site.asked(path)) for path in ("/login", "/list")] == [2, 1]
