@@ -60,6 +60,7 @@ def test_fetch_renders_and_scrolls(aro):
         shelf = {"url": f"{SITE}/app/scroll/", "main_content": False}
         assert (await call("fetch", **shelf, render=True)).count(f"{SITE}/books/") == 12
         assert (await call("fetch", **shelf, scroll=True)).count(f"{SITE}/books/") == 60
+        assert '"load more" control' in await call("fetch", url=f"{SITE}/app/more/", scroll=True)
 
     converse(aro, talk)
 

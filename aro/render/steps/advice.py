@@ -49,14 +49,14 @@ class ListAdvice:
         return self._for_markup(response, (kind, response.url.count("/")))
 
     async def for_rendered(
-        self, page: Response, grows_when_scrolled: Callable[[], Awaitable[bool]]
+        self, page: Response, grows_when_scrolled: Callable[[], Awaitable[bool]] | None
     ) -> list[str]:
         # Pages with the same first folder and depth are likely to be alike.
         parts = page.url.partition("?")[0].split("/")[2:]
         section = re.sub(r"\d+", "", "/".join(parts[:2])), len(parts)
         if remarks := self._for_markup(page, section):
             return remarks
-        if self._scrolling.takes(section) and await grows_when_scrolled():
+        if grows_when_scrolled and self._scrolling.takes(section) and await grows_when_scrolled():
             self._scrolling.take_all(section)
             return [SCROLLS]
         return []

@@ -51,10 +51,10 @@ class StepRunner:
         first, *later = await self._turn_pages(pager) if self._steps[pager:] else [await self._state()]
         first.was_rendered, first.later_states, first.logged_in = True, tuple(later), self._logged_in
         first.remarks = [*(later[-1] if later else first).remarks, *self._remarks]
-        if self._tab.shows_page and not any(step.loads_more for step in self._steps):
-            first.remarks += await self._context.advice.for_rendered(
-                first, partial(grows_when_scrolled, self._page)
-            )
+        loaders = {step.kind for step in self._steps if step.loads_more}
+        if self._tab.shows_page and StepKind.CLICK not in loaders:  # a scroll may end at a button
+            try_scrolling = None if loaders else partial(grows_when_scrolled, self._page)
+            first.remarks += await self._context.advice.for_rendered(first, try_scrolling)
         return first
 
     @asynccontextmanager
