@@ -247,6 +247,7 @@ def test_what_is_not_a_value_is_null():
     [
         "",
         f"<h1>Mugs</h1><div>{CARDS}</div>",
+        f"<h1>Mugs</h1><p>{'Filter by size. ' * 50}<p>Red <b class=price>£3</b><p>Blue <b class=price>£4</b>",
         json_ld(*(kettle(name=f"Copper Kettle no. {n}", url=f"/p/{n}", offers=offer(n)) for n in (1, 2, 3))),
         "<h1>Copper Kettle</h1><p>The firm, which made £4 million last year, closed on Friday.</p>",
     ],

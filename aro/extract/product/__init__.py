@@ -12,7 +12,7 @@ from aro.extract.product.declared import Declared, open_graph
 from aro.extract.product.embedded import embedded_product, may_be_cents
 from aro.extract.product.facts import IN_STOCK, Facts, Offer, overlap
 from aro.extract.product.layout import Layout
-from aro.extract.product.shown_prices import SURE, ShownPrice, shown_prices, shows_free
+from aro.extract.product.shown_prices import SURE, ShownPrice, are_a_list, shown_prices, shows_free
 from aro.extract.product.stock import buy_buttons, shown_availability, speaks_of_stock
 from aro.extract.shop_text import declared_currencies
 from aro.html.content import readable
@@ -50,6 +50,8 @@ class _Product:
         if self._declared or self._offers or self._embedded.offers:
             return True
         is_typed = any(kind.lower() in _PRODUCT_TYPES for kind in self._tags.meta("og:type"))
+        if are_a_list(self._shown, self._layout) and not details.labelled_sku(self._layout):
+            return False
         score = self._shown[0].score if self._shown else 0
         if score >= SURE or is_typed or speaks_of_stock(self._layout):
             return True

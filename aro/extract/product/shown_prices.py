@@ -53,6 +53,17 @@ def shown_prices(layout: Layout, language: str | None) -> list[ShownPrice]:
     return sorted(prices, key=lambda price: (price.is_former, -price.score))
 
 
+def are_a_list(prices: list[ShownPrice], layout: Layout) -> bool:
+    """Whether the likeliest price is away from the heading, and just like a different one further on."""
+    if not prices or layout.distance((best := prices[0]).box) < 2:
+        return False
+    return any(
+        other.box.names == best.box.names and other.value != best.value and other.score > best.score - 0.7
+        for other in prices
+        if not other.is_former
+    )
+
+
 def shows_free(layout: Layout) -> bool:
     named = (layout.text_in(box) for box in layout.own_boxes(words.PRICE_NAME)[:5] if box.size < 30)
     return any(labels.is_free(text.partition(" to ")[0]) or _ZERO.fullmatch(text) for text in named)
