@@ -16,6 +16,7 @@ _DIGITS = re.compile(r"\d+")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|\S")
 _LONGEST_AFFIX = 30
 LONGEST_TYPED = 80
+_CODES = frozenset({"code", "ean", "gtin", "id", "isbn", "phone", "postcode", "sku", "zip"})
 _MONEY = frozenset({"price", "cost", "amount", "total", "fee"})
 
 
@@ -74,6 +75,9 @@ def _typed(text: str, example: str, topic: frozenset[str], document: Document) -
         return Cut(("find /\\d{4}-\\d\\d-\\d\\d/",), 0.2) if found and text.startswith(example) else None
     if not is_number(example) or (text == example and "." not in example and not topic & _MONEY):
         return None  # Whole numbers may be codes, which keep their zeros.
+    if example.isdigit() and (topic & _CODES or (len(example) > 6 and not topic & _MONEY)):
+        is_only_number = _DIGITS.findall(text) == [example]
+        return Cut(("find /\\d+/",), 0.3 + len(letters(text)) / 50) if is_only_number else None
     from aro.values.numbers import read_number
     from aro.values.prices import Marked, currency_sign, read_price
 

@@ -17,7 +17,7 @@ from aro.suggest.index import ROOT, index_of, letters
 from aro.suggest.names import tag_name
 from aro.suggest.places import nearest_text
 from aro.suggest.ranking import Choice, choices
-from aro.suggest.selectors import selector_for_all
+from aro.suggest.selectors import selector_for_most
 
 Probe = Callable[[Field], object]  # what a field gives in another row, or on another page
 _ROWS_CHECKED = 12
@@ -57,15 +57,8 @@ def from_examples(
     probes = [partial(_on_page, other, PageData(other, given)) for other in others]
     probes = [probe for probe in probes if _is_like(probe, ranked)]
     best = [_best(found, partial(_on_page, document, data), probes) for found in ranked]
-    fields = tuple(choice.field for choice in best)
     notes = [f"The script leaves a field out: {reason}." for reason in left_out]
-    notes += _inexact(best)
-    notes += [
-        f"`{field.name}` is on none of the other pages that were checked."
-        for field in fields
-        if probes and not any(probe(field) for probe in probes)
-    ]
-    return Draft(fields, notes=tuple(notes))
+    return Draft(tuple(choice.field for choice in best), notes=(*notes, *_inexact(best)))
 
 
 def selectors_for_text(document: Document, text: str) -> list[tuple[Field, int, int]]:
@@ -93,7 +86,7 @@ def _for_rows(
     given: list[Example], found: Rows, document: Document, others: Sequence[Document]
 ) -> Draft | None:
     page = index_of(document.root)
-    if not (each := selector_for_all([page.nodes[row] for row in found.rows], document.root)):
+    if not (each := selector_for_most([page.nodes[row] for row in found.rows], page.nodes[found.span[0]])):
         return None
     rows = [row for one in (document, *others) for row in _spread(selector(each).nodes(one.root))]
     probes = [partial(_in_scope, row) for row in rows]

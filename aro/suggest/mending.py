@@ -16,7 +16,7 @@ from aro.suggest.example_rows import rows_of
 from aro.suggest.index import index_of
 from aro.suggest.names import topic_of
 from aro.suggest.ranking import choices
-from aro.suggest.selectors import selector_for, selector_for_all
+from aro.suggest.selectors import selector_for, selector_for_all, selector_for_most
 from aro.values import Value, text
 
 _VALUES_TRIED = 3
@@ -63,9 +63,8 @@ def rows_for(pages: Sequence[Known]) -> str | None:
             ]
             shown = [example for example in given if all(example.places)]
             if shown and 2 * len(shown) >= len(given) and (found := rows_of(shown, document)):
-                return selector_for_all(
-                    [index_of(document.root).nodes[row] for row in found.rows], document.root
-                )
+                nodes = index_of(document.root).nodes
+                return selector_for_most([nodes[row] for row in found.rows], nodes[found.span[0]])
     return None
 
 

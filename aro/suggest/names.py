@@ -136,7 +136,7 @@ def _is_name(attribute: str, value: str) -> bool:
 @lru_cache(maxsize=8192)
 def _class_name(name: str) -> Name | None:
     if not is_generated(name):
-        return _judged(f".{name}", name, 2.5 if _STATE.match(name) else 0.2)
+        return _judged(f".{name}", name, 2.5 if _STATE.match(name.lower()) else 0.2)
     found = _STEM.match(name) if _PLAIN.fullmatch(name) else None
     stem = found[found.lastindex or 0] if found else ""
     return _judged(f"[class*={stem}]", stem, 0.5) if stem and not is_generated(stem) else None

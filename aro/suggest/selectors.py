@@ -1,12 +1,16 @@
 """Short selectors for given elements, which are likely to hold on a site's other pages."""
 
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 
 from aro.html.document import Node
 from aro.html.selectors import selector
 from aro.suggest.candidates import Candidates
-from aro.suggest.index import Path, index_of, written
+from aro.suggest.index import ROOT, Path, index_of, written
 from aro.suggest.names import topic_of
+
+_MOST_TRIES = 1000
+_INEXACT = 3.0
 
 
 def selector_for_all(nodes: Sequence[Node], scope: Node) -> str | None:
@@ -17,6 +21,29 @@ def selector_for_all(nodes: Sequence[Node], scope: Node) -> str | None:
         Candidates(page, wanted, top, frozenset()), lambda path: page.select(path, top) == wanted
     )
     return next((css for css in found if list(map(page.number, selector(css).nodes(scope))) == wanted), None)
+
+
+def selector_for_most(nodes: Sequence[Node], one: Node) -> str | None:
+    """Matches `one` and most of these elements, with few others. It need not be exact, so it can be plain."""
+    page = index_of(one)
+    wanted, model = set(map(page.number, nodes)), page.number(one)
+    peers = [each for each in sorted(wanted) if page.shapes[each] == page.shapes[model]]
+    best, found = inf, None
+    for targets in (sorted(wanted), peers) if 1 < len(peers) < len(wanted) else [sorted(wanted)]:
+        for cost, path in Candidates(page, targets, ROOT, frozenset()).ranked()[:_MOST_TRIES]:
+            if cost >= best:
+                break
+            matches = set(page.select(path))
+            wrong = len(matches ^ wanted) / len(wanted)
+            cost += _INEXACT * (bool(wrong) + 8 * wrong)
+            if (
+                cost < best
+                and model in matches
+                and len(matches) > 1
+                and len(matches - wanted) < len(wanted) / 2
+            ):
+                best, found = cost, written(path)
+    return found
 
 
 def selector_for(node: Node, scope: Node, name: str = "") -> str | None:
