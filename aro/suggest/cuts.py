@@ -77,7 +77,7 @@ def _typed(text: str, example: str, topic: frozenset[str], document: Document) -
         return None  # Whole numbers may be codes, which keep their zeros.
     if example.isdigit() and (topic & _CODES or (len(example) > 6 and not topic & _MONEY)):
         is_only_number = _DIGITS.findall(text) == [example]
-        return Cut(("find /\\d+/",), 0.3 + len(letters(text)) / 50) if is_only_number else None
+        return Cut(("find /\\d+/",), _spare(text)) if is_only_number else None
     from aro.values.numbers import read_number
     from aro.values.prices import Marked, currency_sign, read_price
 
@@ -86,8 +86,14 @@ def _typed(text: str, example: str, topic: frozenset[str], document: Document) -
     if is_money and _read(lambda: read_price(shown, language)) == wanted:
         return Cut(("price",), len(letters(text)) / 100)
     if _read(lambda: read_number(text, language)) == wanted and (example not in text or _span(text, example)):
-        return Cut(("number",), len(letters(text)) / 50)
+        return Cut(("number",), _spare(text))
     return None
+
+
+def _spare(text: str) -> float:
+    """The cost of reading a number out of other words."""
+    spare = sum(map(str.isalpha, text))
+    return 1.2 + spare / 50 if spare else 0
 
 
 def _read(reader: Callable[[], object]) -> object:

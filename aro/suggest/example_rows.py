@@ -73,7 +73,7 @@ class _Finder:
             if has_siblings or self._is_card(holder):
                 peers = [each for each in page.of_shape(holder) if page.are_peers(holder, each)]
                 rows = {each for each in peers if self._is_row(holder, cells, each)}
-                rows.update(self._elsewhere(holder, cells))
+                rows.update(self._elsewhere(holder, cells, rows))
                 if has_siblings or len(rows) > 3:
                     return Rows([holder], _outermost(page, sorted(rows), holder))
         return None
@@ -82,12 +82,9 @@ class _Finder:
         """The elements around `start` that hold every example, innermost first, with the examples' own."""
         page, innermost = self._page, self._page.common_ancestor(start.elements)
         for holder in islice((innermost, *page.ancestors(innermost)), _LEVELS):
-            held = (
-                (run.elements for run in runs if all(page.holds(holder, each) for each in run.elements))
-                for runs in self.runs
-            )
-            if all(cells := [next(each, [ROOT])[0] for each in held]):
-                yield holder, cells
+            held = [each.runs(holder) for each in self._examples]
+            if all(held):
+                yield holder, [runs[0].elements[0] for runs in held]
 
     def _has_like_siblings(self, row: int, cells: list[int]) -> bool:
         page = self._page
@@ -136,13 +133,15 @@ class _Finder:
 
     def _is_row(self, model: int, cells: list[int], other: int) -> bool:
         """A row that lacks these fields is still a record. A row of headers or an advertisement is not."""
-        if any(self._counterpart(cell, other) for cell in cells):
+        tags, ends = self._page.tags, self._page.ends
+        is_twin = tags[model : ends[model]] == tags[other : ends[other]]
+        if is_twin or any(self._counterpart(cell, other) for cell in cells):
             return True
         parts = list(islice(self._page.children(model), _SAMPLE))
         shared = sum(bool(self._counterpart(part, other)) for part in parts)
         return bool(self._page.text.size(other)) and 2 * shared >= len(parts)
 
-    def _elsewhere(self, row: int, cells: list[int]) -> Iterator[int]:
+    def _elsewhere(self, row: int, cells: list[int], known: set[int]) -> Iterator[int]:
         """Rows with the same name and fields in other sections of the page."""
         page = self._page
         own = [
@@ -151,7 +150,7 @@ class _Finder:
             if name.vagueness <= (GENERAL if self._is_card(row) else MEANINGFUL)
         ]
         kinds = [name.css for name in own if name.risk < 1] + ["article"] * (page.tags[row] == "article")
-        for other in {each for css in kinds[:3] for each in page.matching(css)}:
+        for other in {each for css in kinds[:3] for each in page.matching(css)} - known:
             inside = range(other, min(page.ends[other], other + 10 * _SAMPLE))
             has_fields = all(any(page.are_alike(cell, each) for each in inside) for cell in cells)
             if page.tags[other] == page.tags[row] and has_fields and not page.is_aside(other):

@@ -21,12 +21,16 @@ if TYPE_CHECKING:
 Path = tuple[Step, ...]
 ROOT = 0  # the document, which is the parent of `<html>`
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_NARROWED = re.compile(r"(?P<base>[\w-]+):(?:nth-of-type\((?P<place>\d+)\)|has\((?P<inner>[\w.-]+)\))")
 _ASIDE_TAGS = names("aside footer nav")
 _ASIDE_WORDS = names("breadcrumb comment footer menu nav navbar navigation related sidebar")
 
 
 def letters(text: str) -> str:
     """What is left to compare when case, spaces and punctuation are set aside."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text)).casefold()
 
 
@@ -105,10 +109,14 @@ class PageIndex:
 
     def are_alike(self, one: int, other: int) -> bool:
         """Whether they have the same tag, and at least half of the classes of the one that has fewer."""
+        if self.tags[one] != self.tags[other]:
+            return False
+        if self.nodes[one].attributes == self.nodes[other].attributes:
+            return True
         ours, theirs = self._classes(one), self._classes(other)
         shared = len(ours & theirs)
         is_near = shared and 2 * shared >= min(len(ours), len(theirs))
-        return self.tags[one] == self.tags[other] and (ours == theirs or bool(is_near))
+        return ours == theirs or bool(is_near)
 
     def are_peers(self, one: int, other: int) -> bool:
         """Whether two elements of one shape are alike, and so are their ancestors."""
@@ -173,8 +181,26 @@ class PageIndex:
 
     def matching(self, css: str) -> list[int]:
         if css not in self._matching:
-            self._matching[css] = [self.number(node) for node in selector(css).nodes(self.root)]
+            self._matching[css] = self._search(css)
         return self._matching[css]
+
+    def _search(self, css: str) -> list[int]:
+        """Positions and `:has` take the general search a long time on a page with many rows."""
+        if not (found := _NARROWED.fullmatch(css)):
+            return [self.numbers[node.mem_id] for node in selector(css).nodes(self.root)]
+        elements = self.matching(found["base"])
+        if found["inner"]:
+            inner = self.matching(found["inner"])
+            return [
+                each
+                for each in elements
+                if (at := bisect_right(inner, each)) < len(inner) and inner[at] < self.ends[each]
+            ]
+        groups = defaultdict(list)
+        for each in elements:
+            groups[self.parents[each]].append(each)
+        place = int(found["place"])
+        return sorted(group[place - 1] for group in groups.values() if len(group) >= place)
 
 
 class PageText:

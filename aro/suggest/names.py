@@ -14,12 +14,14 @@ _TOOL = re.compile(
     r"(?:css|sc|svelte|astro|emotion|framer)-(?!\w*(?:text|title|content))\w{5,}|jss\d|ng-|x\d\w{4}"
 )
 _NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
-_HASH = re.compile(
-    r"\d[A-Za-z]+\d|^\d+[A-Za-z]{3}|[A-Za-z]\d+[A-Za-z]{2}|(?:[A-Z][a-z]?){2}[A-Z]|[^aeiouy\d]{6}"
-)
+# Digits among letters: `8f3a`, `kf83j`, `xk29`.
+_MIXED = re.compile(r"\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]|(?:^|[-_])(?:\d+[A-Za-z]{3}|[^\Waeiouy_\d]{2,}\d\d)")
+_HASH = re.compile(r"(?:[A-Z][a-z]?){2}[A-Z]|[^aeiouy\d]{6}|^[A-Za-z]{3,4}[A-Z]{2}$")
+_ACRONYM = re.compile(r"(?:EAN|HTML|ID|ISBN|No|SKU|UPC|URL)(?![a-z])")
 # What CSS Modules and styled-components keep of the author's name: `Card_title__x8Kq2`, `Card__Title-sc-1x8`.
 _STEM = re.compile(
-    r"([A-Za-z][A-Za-z-]+_{1,3}[A-Za-z][\w-]*?_)_[\w-]{5}$|([A-Za-z][\w-]{4,}?)-sc-\w+-\d+$|(_[A-Za-z-]{3,}_)\w{5}_\d+$"
+    r"([A-Za-z][A-Za-z-]+_{1,3}[A-Za-z][\w-]*?_)_(?![a-z]{5})[\w-]{5}$"
+    r"|([A-Za-z][\w-]{4,}?)-sc-\w+-\d+$|(_[A-Za-z-]{3,}_)\w{5}_\d+$"
 )
 # Random letters in both cases: `comASk`, `Card-bFycXm`, `Jx-z`, and `Card_title__Mr4i`.
 _RANDOM = re.compile(
@@ -29,14 +31,14 @@ _RANDOM = re.compile(
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _STATE = re.compile(
     r"(?:is|has|no|not|with|tag|category|format|status)-|.*--"
-    r"|(?:.*[-_])?(?:active|current|selected|open|odd|even|first|last|hidden|visible|show|(?:lazy)?load(?:ed|ing)?)$"
+    r"|(?:.*[-_])?(?:active|current|selected|open|odd|even|first|last|hidden|visible|show|lazy\w*|loaded)$"
 )
 # Words for how an element looks or is laid out, as CSS frameworks use them.
 _LOOKS = names(
     """absolute align auto b base baseline between bg black block blue bold border bottom box break
     capitalize center centered clear clearfix col color cols column columns container cursor d dark
     decoration desktop display div element elementor end fixed flex float fluid font fs full fw gap gray
-    green grey grid group grow h has height inline inner inside italic items justify l large layout leading
+    green grey grid group grow h has height inline inner inside italic justify l large layout leading
     left lg light m margin max mb md me medium middle min ml mobile module mr ms mt muted mx my none normal
     nowrap offset order outer overflow p padding pb pe pl pointer position pr primary print ps pt pull px py
     r red regular relative right rounded row s sans secondary self semibold serif shadow shrink size sm
@@ -79,8 +81,9 @@ def is_generated(name: str) -> bool:
     """Whether the name may differ on the next page, or after the site's next release."""
     if not _PLAIN.fullmatch(name) or _TOOL.match(name) or _NUMBERED.search(name) or _STEM.match(name):
         return True
-    parts = re.split("[-_]+", name)
-    return bool(_RANDOM.search(name)) or any(len(part) > 4 and _HASH.search(part) for part in parts)
+    name = _ACRONYM.sub(lambda found: found[0].lower(), name)
+    parts = (part for part in re.split("[-_]+", name) if len(part) > 4)
+    return bool(_MIXED.search(name) or _RANDOM.search(name)) or any(map(_HASH.search, parts))
 
 
 def stable_classes(node: Node) -> list[str]:
@@ -145,7 +148,7 @@ def _class_name(name: str) -> Name | None:
 def _judged(css: str, name: str, risk: float) -> Name:
     words = words_of(name)
     telling = {word for word in words if len(word) > 1 and word not in _LOOKS and f"{word}s" not in _LOOKS}
-    if not telling and name != "text":
+    if (not telling and name != "text") or name.startswith(("items-", "align-")):
         return Name(css, frozenset(), LOOKS, risk + 0.5)
     return Name(
         css,

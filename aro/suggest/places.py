@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cache
 from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
@@ -52,23 +53,27 @@ def places_of(example: str, topic: frozenset[str], document: Document) -> list[P
 def _in_text(example: str, topic: frozenset[str], document: Document) -> Iterator[Place]:
     page, wanted = index_of(document.root), letters(example)
     size, longest = page.text.size, len(wanted) + _MOST_AROUND
-    occurrences = nsmallest(_MOST_OCCURRENCES, page.text.occurrences(wanted), key=lambda each: size(each[0]))
-    for element, node in occurrences:
+    read = cache(lambda text: cut(text, example, topic, document))
+    occurrences = nsmallest(
+        10 * _MOST_OCCURRENCES, page.text.occurrences(wanted), key=lambda each: size(each[0])
+    )
+    for element, node in occurrences[:_MOST_OCCURRENCES]:
         is_one_of_several = len(wanted) <= len(letters(node.text_content or "")) < min(size(element), longest)
-        if is_one_of_several and (found := cut(text_of(node), example, topic, document)):
+        if is_one_of_several and (found := read(text_of(node))):
             yield Place(element, TEXT, found.operations, found.cost + 1)
     inner = [element for element, _ in occurrences if size(element) <= longest]
+    inner = inner[: max(_MOST_OCCURRENCES, sum(size(element) == size(inner[0]) for element in inner))]
     if not wanted or is_day(example) or is_number(example):
         inner += _written_otherwise(example, document)
     # What is around an element may have a better name, and little more text.
     around = {
         outer: size(outer) > size(element)
-        for element in inner
+        for element in inner[:_MOST_OCCURRENCES]
         for outer in islice(page.ancestors(element), _LEVELS)
         if size(outer) <= size(element) + _MOST_AROUND / 10
     }
     for element, is_wider in (around | dict.fromkeys(inner, False)).items():
-        if found := cut(text_of(page.nodes[element]), example, topic, document):
+        if found := read(text_of(page.nodes[element])):
             yield Place(element, "", found.operations, found.cost + is_wider)
 
 

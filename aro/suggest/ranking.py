@@ -145,7 +145,8 @@ class _Trial:
             return None
         value = self._value(matches[0])
         rivals = sum(self._value(each) != value for each in islice(matches, 1, 30))
-        return 0.6 + 0.3 * log2(rivals) if rivals else 0
+        is_taken = self._run.cost >= 1 and matches[0] in self._foreign
+        return (0.6 + 0.3 * log2(rivals) if rivals else 0) + 2 * is_taken
 
     def _list_doubt(self, matches: Sequence[int]) -> float | None:
         page, elements, filled = self._page, self._elements, self._filled(matches)

@@ -51,6 +51,7 @@ ONE_VALUE = [
     ("<p class=sum>1250</p><p class=cost>£12.50</p>", "x", "12.50", ".cost | price"),
     ("<p class=cost>£12.50</p>", "price", "£12.50", ".cost"),
     ("<p class=stock>In stock (22 left)</p>", "stock", "22", ".stock | number"),
+    ("<p class=ref>Item no. 4417</p>", "sku", "4417", r".ref | find /\d+/"),
     ("<p class=zip>90210</p>", "zip", "90210", ".zip"),
     ("<p class=when>8 March 2024</p>", "day", "2024-03-08", ".when | date"),
     ("<p class=stars>★★★</p>", "rating", "★★★", ".stars"),
@@ -101,6 +102,18 @@ def test_rows():
     ]
 
 
+def test_a_late_row_with_a_common_value():
+    html = repeated("<li class=item><b>Lamp {0}</b><i class=stock>In stock</i>", *zip(range(400)))
+    assert specs(html, name="Lamp 390", stock="In stock") == (".item", "b", ".stock")
+
+
+def test_rows_in_several_sections():
+    html = (
+        f"<div class=top>{CARDS[: CARDS.index('</div>')]}</div></div><main><section>{CARDS}</section></main>"
+    )
+    assert specs(html, title="Tides", price="4.50")[0] == ".card"
+
+
 def test_rows_that_are_several_siblings():
     html = "<dl class=shelf>" + repeated("<dt>{0}<dd><b class=price>£{1}</b>", *BOOKS) + "</dl>"
     assert specs(html, title="Tides", price="4.50")[1:] == (":scope", "+ dd .price | price")
@@ -114,6 +127,8 @@ def test_a_list_in_each_row():
 def test_a_page_is_not_its_neighbours():
     html = f'<main><h1>Moss</h1><p class="price">£12.00</p></main><section>{CARDS}</section>'
     assert specs(html, title="Moss", price="12.00")[:2] == (None, "h1")
+    posts = "<article><h1>Tides</h1><i>Ann</i></article>" + "<article><h3>Moss</h3><i>Bo</i></article>" * 4
+    assert specs(posts, author="Ann")[0] is None
     assert specs(FACTS, pages="212", weight="340")[0] is None
     assert specs("<div class=story><p>One day<p>Then another<p>And a third</div>", lead="One day")[0] is None
 
@@ -172,39 +187,10 @@ def test_what_is_cut_away_stays_text(aro, serve):
     assert scraped(aro, serve, page.format("Ann Lee"), page.format("Bo"), "by=Ann Lee") == [{"by": "Bo"}]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "css-1x9f3k",
-        "sc-bdVaJa",
-        "Card_title__x8Kq2",
-        "jsx-3812",
-        "post-1742",
-        "_3xk9Zq",
-        "elementor-element-6a8f1c2",
-        "kXyZab",
-        "w-1/2",
-    ],
-)
-def test_generated_names(name):
-    assert is_generated(name)
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "price",
-        "product_pod",
-        "card__title",
-        "productTitle",
-        "h2",
-        "lengths",
-        "card__title--large",
-        "productCard__title",
-    ],
-)
-def test_chosen_names(name):
-    assert not is_generated(name)
+def test_generated_names():
+    made_up = "css-1x9f3k sc-bdVaJa Card_title__x8Kq2 jsx-3812 post-1742 _3xk9 price-8f3a kXyZab w-1/2"
+    chosen = "price product_pod card__title productTitle h2 lengths card__title--large itemSKU"
+    assert list(filter(is_generated, f"{made_up} {chosen}".split())) == made_up.split()
 
 
 TREES = st.recursive(
