@@ -128,7 +128,9 @@ class Tab:
         That shares the page's DOM, but not the globals that its scripts have redefined.
         """
         if self._world is None:
-            world = await self.session.send("Page.createIsolatedWorld", {"frameId": self._frame})
+            # Without a name it would be a new world, and Chromium sets up all the old ones for each page.
+            named = {"frameId": self._frame, "worldName": "aro"}
+            world = await self.session.send("Page.createIsolatedWorld", named)
             self._world = world["executionContextId"]
         return await self._evaluate(f"({function})({json.dumps(argument)})", contextId=self._world)
 
