@@ -21,7 +21,7 @@ from aro.render.tab import Tab
 from aro.settings import Settings
 
 MAX_TABS = 4
-_PAGES_PER_TAB = 50  # a tab grows with each page, until it is closed
+_PAGES_PER_TAB = 200  # a bound on whatever Chromium and Playwright keep of old pages
 _PAGES_PER_COLLECTION = 10  # a tab that is never idle keeps the documents that it has left
 
 
