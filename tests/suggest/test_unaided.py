@@ -124,6 +124,20 @@ def test_a_price_for_subscribers_is_not_the_price():
     assert column(written(shop(rows)), "price")[0] == 10
 
 
+def test_a_title_that_only_the_picture_has():
+    rows = "".join(
+        f'<li><a href="/{n}"><img src="/{n}.jpg" alt="{name}"></a><p>({n}00 people like it)</p><b>${n + 1}</b>'
+        for n, name in enumerate(NAMES)
+    )
+    assert column(written(shop(rows)), "title") == NAMES
+
+
+def test_a_long_table_and_not_its_introduction():
+    rows = "".join(f"<tr><td>{1900 + n}<td>The winner of prize number {n}" for n in range(80))
+    dated = '<meta property="article:published_time" content="2024-03-01">'
+    assert len(written(f"{dated}<main>{PROSE * 15}<table><tr><th>Year<th>Winner{rows}</table>").records) == 80
+
+
 def test_a_column_called_id_loses_no_row():
     rows = "".join(f"<tr><td>7<td>{name}" for name in NAMES)
     assert column(written(f"<table><tr><th>ID<th>Name{rows}</table>"), "item_id") == ["7"] * 6

@@ -69,6 +69,9 @@ class FieldFinder:
 
     def _add_title(self) -> Column | None:
         ranked = roles.titles(self._rows, self._all)
+        picture = roles.captioned(self._rows, self._all, ranked[:1])
+        if picture and self._add("title", picture, "@alt"):
+            return picture
         title = next((each for each in ranked[:3] if self._add("title", each)), None)
         # A lead story often has a larger heading than the rest.
         for other in ranked[1:20] if title else ():

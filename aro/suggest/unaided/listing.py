@@ -68,8 +68,8 @@ def _row_selector(document: Document, rows: list[Box]) -> tuple[float, str] | No
     ).ranked():
         if best and cost >= best[0]:
             break
-        if any(":has(" in step.css or ":contains(" in step.css for step in path):
-            continue  # strays are left out later, by their lack of a title
+        # A label belongs to this page, and strays are better left out later, by their lack of a title.
+        cost += 3 * any(":has(" in step.css or ":contains(" in step.css for step in path)
         found = page.select(path)
         shared = len(wanted.intersection(found))
         missed, extra = 1 - shared / len(wanted), (len(found) - shared) / len(wanted)
@@ -82,7 +82,7 @@ def _row_selector(document: Document, rows: list[Box]) -> tuple[float, str] | No
 
 def _without_strays(css: str, rows: list[Box], fields: tuple[Field, ...]) -> str:
     """An advertisement or a spacer among the rows has neither a title nor a price."""
-    needed = [field.selector for field in fields if field.name in ("title", "price")]
+    needed = [field.selector.removesuffix("@alt") for field in fields if field.name in ("title", "price")]
     if not needed or needed[0].startswith((":scope", "./")):
         return css
     strays = [row for row in rows[:500] if all(selector(each).first(row.node) is None for each in needed)]

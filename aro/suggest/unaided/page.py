@@ -138,6 +138,8 @@ def _is_article(document: Document, boxes: list[Box], rows: Rows) -> bool:
     )
     if is_cards and len(rows.boxes) >= _MANY_CARDS and rows.weight > 0.9 and not _declares_article(document):
         return False
+    if rows.weight > 0.9 and sum(row.size for row in rows.boxes if row.tag == "tr") > prose:
+        return False
     is_teasers = len(rows.boxes) < 5 or rows.weight < 0.5
     per_point = 100 if _declares_article(document) else 1200 if is_cards and not is_teasers else 200
     return prose / per_point > rows.score

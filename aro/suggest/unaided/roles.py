@@ -31,6 +31,20 @@ def titles(rows: list[Box], columns: list[Column]) -> list[Column]:
     return sorted((each for each in scores if scores[each]), key=lambda each: -scores[each])
 
 
+def captioned(rows: list[Box], columns: list[Column], best: list[Column]) -> Column | None:
+    """A picture whose `alt` is the title, in rows where no text looks like one."""
+    main = _main_links(rows)
+    for text in best:
+        is_link = text.share(lambda cell: _href_of(cell) in main) > 0.5
+        if is_link or text.first.tag in HEADINGS or text.first.words & TITLE_WORDS:
+            return None
+    for column in columns:
+        linked = (cell for cell in column.cells.values() if cell.tag == "img" and _href_of(cell) in main)
+        if len({cell.node.attrs.get("alt") or "" for cell in linked} - {""}) > 0.9 * len(rows):
+            return column
+    return None
+
+
 def _title_score(column: Column, main_links: set[str]) -> float:
     first = column.first
     if column.length > 300 or not first.texts or (first.texts > 2 and first.tag not in HEADINGS):
