@@ -82,16 +82,20 @@ def _row_selector(document: Document, rows: list[Box]) -> tuple[float, str] | No
 
 def _without_strays(css: str, rows: list[Box], fields: tuple[Field, ...]) -> str:
     """An advertisement or a spacer among the rows has neither a title nor a price."""
-    needed = [field.selector.removesuffix("@alt") for field in fields if field.name in ("title", "price")]
-    if not needed or needed[0].startswith((":scope", "./")):
+    parts = {field.name: field.selector.partition("@")[0] for field in fields if "./" not in field.selector}
+    needed = [parts[name] for name in ("title", "price") if name in parts]
+    if "title" not in parts or needed[0] in ("", ":scope"):
         return css
-    strays = [row for row in rows[:500] if all(selector(each).first(row.node) is None for each in needed)]
-    if not strays:
+
+    def having(*selectors: str) -> list[bool]:
+        return [any(selector(each).nodes(row.node) for each in selectors) for row in rows[:500]]
+
+    if all(wanted := having(*needed)):
         return css
-    is_told_by_links = not any(row.links for row in strays) and all(
-        row.links for row in set(rows) - set(strays)
+    plain = (
+        each for each in (needed[0], "a", *parts.values()) if each and not re.search(":nth|:scope", each)
     )
-    return f"{css}:has({'a' if is_told_by_links and ':nth' in needed[0] else needed[0]})"
+    return f"{css}:has({next((each for each in plain if having(each) == wanted), ', '.join(needed))})"
 
 
 def _table_draft(document: Document, rows: list[Box]) -> Draft | None:

@@ -97,7 +97,8 @@ def prices(rows: list[Box], priced: list[Column], language: str | None) -> list[
     conditional = [each for each in priced if any(map(_CONDITIONAL.search, each.texts))]
     offers = [each for each in conditional if each.first.prices == 1]
     outright = [each for each in priced if each not in conditional and not any(map(each.overlaps, offers))]
-    priced = sorted(outright or priced, key=lambda column: -len(column.cells))[:_MOST_PRICES]
+    is_usual = any(len(each.cells) >= len(rows) / 3 for each in outright)
+    priced = sorted(outright if is_usual else priced, key=lambda column: -len(column.cells))[:_MOST_PRICES]
     read = {cell: price_in(cell.node, language) for each in priced for cell in each.cells.values()}
     to_pay = {row: _to_pay([each.cells[row] for each in priced if row in each.cells], read) for row in rows}
 

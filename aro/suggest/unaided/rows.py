@@ -121,8 +121,10 @@ def prominence(boxes: list[Box]) -> list[float]:
                 own = _LANDMARKS[box.tag]
             elif box.node.attrs.get("role") in _ROLES:
                 own = 0.1
-            elif not (title and box.holds(title)) and not (
-                main and box.size > 0.6 * main.size and main.holds(box)
+            elif (
+                box.tag != "table"
+                and not (title and box.holds(title))
+                and not (main and box.size > 0.6 * main.size and main.holds(box))
             ):
                 own = 0.15 if box.words & _CHROME else 0.45 if box.words & _SIDE else 1
         weights[box.index] = min(weights[box.parent.index], own, 0.3 if box.hidden else 1)
