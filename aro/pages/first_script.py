@@ -54,6 +54,8 @@ def checked_examples(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
         if not (name.strip() and text.strip()):
             hint = 'Write a name and the text that the page shows, as in --example title="The Salt Road".'
             raise UsageError(f"the example `{shorten(name or text)}` is not NAME=TEXT", hint)
+        if name.strip() == "each":
+            raise UsageError("a field cannot be called `each`", "In a script, that word selects the rows.")
         examples.setdefault(name.strip(), []).append(text.strip())
     return examples
 

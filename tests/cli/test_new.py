@@ -106,6 +106,7 @@ def test_a_setting_that_changes_the_page_goes_into_the_script(aro, serve):
         ([f"{SITE}/feed.xml"], 1, "aro feed"),
         ([f"{SITE}/books/", "--example", "title"], 2, "NAME=TEXT"),
         ([f"{SITE}/books/", "--example", "title=The Salt Raod"], 1, "The Salt Road"),
+        ([f"{SITE}/books/", "--example", "each=12.50"], 2, "`each`"),
         ([f"{SITE}/books/", "-o", "books.csv"], 2, "-o books.aro"),
     ],
 )

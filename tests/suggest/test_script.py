@@ -31,7 +31,7 @@ PIECES = [
         "\u2028",
         "\u202e",
     ),
-    *("}", ". ", "http://10.0.0.1/", " | ", "@", "é", "a", "when", "each", "repository", "id", "1", " "),
+    *("}", ". ", "http://10.0.0.1/", " | ", "@", "é", "a", "when", "repository", "id", "1", " "),
 ]
 awkward = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join)
 
@@ -65,10 +65,10 @@ def test_names_keys_and_the_command(names, key, command):
 @settings(max_examples=40)
 @given(awkward, awkward)
 def test_the_headers_and_cells_of_a_table(header, cell):
-    rows = "".join(f"<tr><td>Row number {n}<td>x{escape(cell)}" for n in range(6))
+    rows = "".join(f"<tr><td>Row number {n}<td>Reads {escape(cell)}" for n in range(6))
     script = written(f"<table><tr><th>Name<th>x{escape(header)}{rows}</table>")
     assert [list(record.values()) for record in script.records] == [
-        [f"Row number {n}", " ".join(f"x{cell}".split())] for n in range(6)
+        [f"Row number {n}", " ".join(f"Reads {cell}".split())] for n in range(6)
     ]
 
 
@@ -76,10 +76,7 @@ def test_the_headers_and_cells_of_a_table(header, cell):
 @given(awkward, awkward)
 def test_the_label_of_an_example(label, name):
     facts = f"<dl><dt>Weight<dd>heavy<dt>Size{escape(label)}<dd>very large<dt>Age<dd>old</dl>"
-    assert written(f"<h1>Crate</h1>{facts}", {name: ["very large"]}).records[0][name] in (
-        "very large",
-        "heavy",
-    )
+    assert written(f"<h1>Crate</h1>{facts}", {name: ["very large"]}).records == [{name: "very large"}]
 
 
 @settings(max_examples=30)

@@ -126,7 +126,7 @@ def test_a_price_for_subscribers_is_not_the_price():
 
 def test_a_title_that_only_the_picture_has():
     rows = "".join(
-        f'<li><a href="/{n}"><img src="/{n}.jpg" alt="{name}"></a><p>({n}00 people like it)</p><b>${n + 1}</b>'
+        f'<li><a href="/{n}"><img src="/{n}.jpg" alt="{name}"></a><p>({n}00 likes)</p><b>${n + 1}</b>'
         for n, name in enumerate(NAMES)
     )
     assert column(written(shop(rows)), "title") == NAMES
@@ -136,6 +136,15 @@ def test_a_long_table_and_not_its_introduction():
     rows = "".join(f"<tr><td>{1900 + n}<td>The winner of prize number {n}" for n in range(80))
     dated = '<meta property="article:published_time" content="2024-03-01">'
     assert len(written(f"{dated}<main>{PROSE * 15}<table><tr><th>Year<th>Winner{rows}</table>").records) == 80
+
+
+def test_the_rows_of_a_table_and_not_the_links_in_its_cells():
+    def cell(n):
+        return f'<td><span class="person"><a href="/{n}">The winner with the number {n}</a></span>'
+
+    rows = "".join(f"<tr><td>{1900 + n}" + "".join(cell(6 * n + m) for m in range(6)) for n in range(30))
+    headers = "".join(f"<th>{name}" for name in ("Year", *NAMES))
+    assert column(written(f"<table><tr>{headers}{rows}</table>"), "year") == list(range(1900, 1930))
 
 
 def test_a_column_called_id_loses_no_row():

@@ -64,8 +64,8 @@ def slug(label: str) -> str:
 
 
 def unused(name: str, taken: Container[str]) -> str:
-    """A field named `id` would make records with the same value replace each other."""
-    name = "item_id" if name == "id" else name
+    """`id` would make records with the same value replace each other, and `each` would ask for rows."""
+    name = f"item_{name}" if name in ("id", "each") else name
     candidate, number = name, 1
     while candidate in taken:
         number += 1

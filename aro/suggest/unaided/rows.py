@@ -62,9 +62,7 @@ def likely_rows(boxes: list[Box], weights: list[float]) -> list[Rows]:
         for rows in distinct.values()
     ]
     judged.sort(key=lambda rows: -rows.score)
-    fuller = next(
-        (rows for rows in judged[1:] if _is_fuller(rows, judged[0]) or _is_table_of(rows, judged[0])), None
-    )
+    fuller = next((rows for rows in judged[1:] if _is_fuller(rows, judged[0])), None)
     return [fuller._replace(score=judged[0].score), *judged] if fuller else judged
 
 
@@ -79,20 +77,10 @@ def _is_fuller(rows: Rows, best: Rows) -> bool:
     if rows.score > best.score / 2 and sum(bool(row.images) for row in inner) > 2.5 * len(outer):
         return True
     # An index from A to Z: little is left of its parts once their items are taken away.
-    is_index = not any(row.prices or row.images for row in outer) and len(inner) > 3 * len(outer)
-    return is_index and sum(row.size for row in inner) > 0.8 * sum(row.size for row in outer)
-
-
-def _is_table_of(rows: Rows, best: Rows) -> bool:
-    """Whether the best rows are only the contents of cells, in a table with headers."""
-    first = rows.boxes[0]
-    if first.tag != "tr" or rows.score < best.score / 2 or any(row.prices for row in best.boxes):
-        return False
-    table = next((box for box in first.around() if box.tag == "table"), first)
-    is_headed = table.node.css_first("th") is not None
-    return is_headed and sum(table.holds(row) and row.tag != "tr" for row in best.boxes) > 0.8 * len(
-        best.boxes
+    is_index = not any(row.prices or row.images or row.tag == "tr" for row in outer) and len(inner) > 3 * len(
+        outer
     )
+    return is_index and sum(row.size for row in inner) > 0.8 * sum(row.size for row in outer)
 
 
 def sample(rows: list[Box]) -> list[Box]:

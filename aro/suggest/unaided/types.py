@@ -8,6 +8,7 @@ from aro.errors import AroError
 from aro.suggest.literals import quoted
 from aro.suggest.unaided.boxes import MONEY
 from aro.values import has_digit
+from aro.values.prices import Marked, Unclear, read_price
 
 # A value on a later page that cannot be read is counted, and does not cost that page its other records.
 DATE = ("date", "default null")
@@ -27,7 +28,7 @@ def operations_for(name: str, texts: Sequence[str], language: str | None) -> tup
     if not texts or _CODES.search(name) or any(len(text) > 50 for text in texts):
         return ()
     numeric = list(filter(has_digit, texts))  # "Sold out" or a dash may stand in for a price
-    if len(numeric) > len(texts) / 2 and all(_is_amount(text) for text in numeric):
+    if len(numeric) > len(texts) / 2 and all(_is_amount(text, language) for text in numeric):
         return PRICE
     if all(map(_NUMERAL.fullmatch, texts)):
         from aro.values.numbers import read_number
@@ -57,9 +58,14 @@ def are_dates(texts: Sequence[str], language: str | None) -> bool:
     return _reads(texts, lambda text: read_date(text, context))
 
 
-def _is_amount(text: str) -> bool:
-    """One amount of money, and not a range or a sentence."""
-    return bool(MONEY.search(text)) and len(re.findall(r"\d[\d.,\s]*", text)) == 1 and len(text) < 20
+def _is_amount(text: str, language: str | None) -> bool:
+    """One amount to pay, and not a range, a saving or a sentence."""
+    if not MONEY.search(text) or len(re.findall(r"\d[\d.,\s]*", text)) > 1 or sum(map(str.isalpha, text)) > 4:
+        return False
+    try:
+        return read_price(Marked(text), language) is not None
+    except Unclear:
+        return False
 
 
 def _reads(texts: Sequence[str], read: Callable[[str], object]) -> bool:
