@@ -147,6 +147,14 @@ def test_the_rows_of_a_table_and_not_the_links_in_its_cells():
     assert column(written(f"<table><tr>{headers}{rows}</table>"), "year") == list(range(1900, 1930))
 
 
+def test_spans_shift_no_column_in_a_table_with_links():
+    rows = "".join(f'<tr><td><a href="/{n}">{name}</a><td>red<td>large' for n, name in enumerate(NAMES))
+    last = '<tr><td colspan=2><a href="/x">Gift card</a><td>small'
+    assert (
+        column(written(f"<table><tr><th>Item<th>Colour<th>Size{rows}{last}</table>"), "size")[-1] == "small"
+    )
+
+
 def test_a_column_called_id_loses_no_row():
     rows = "".join(f"<tr><td>7<td>{name}" for name in NAMES)
     assert column(written(f"<table><tr><th>ID<th>Name{rows}</table>"), "item_id") == ["7"] * 6

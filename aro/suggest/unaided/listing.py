@@ -21,6 +21,7 @@ from aro.suggest.unaided.rows import sample
 
 _FEWEST_HEADINGS = 5
 _TYPED_ROWS = 500
+_SPANS = ("rowspan", "colspan")
 _ROW_WORDS = names(
     "article book card entry event hentry item job listing post product result story teaser tile"
 )
@@ -109,9 +110,17 @@ def _table_draft(document: Document, rows: list[Box]) -> Draft | None:
     headers = list(found[0])
     if not (css := selector_for(table.node, document.root)):
         return None
-    if sum(bool(row.links) for row in body) > len(rows) / 2:
-        if len(headers) != width or all(header.startswith("column-") for header in headers):
-            return None
+    is_linked = sum(bool(row.links) for row in rows) > len(rows) / 2
+    if is_linked and all(header.startswith("column-") for header in headers):
+        return None
+    # A cell that spans would shift the positions of the others.
+    has_spans = any(
+        cell.node.attrs.get(span) not in (None, "1")
+        for row in rows
+        for cell in row.children
+        for span in _SPANS
+    )
+    if is_linked and body and len(headers) == width and not has_spans:
         each = selector_for_all([row.node for row in body], document.root)
         fields = FieldFinder(sample(body), document.language).of_table(headers)
         return Draft(fields, each or f"{css} tr:has(> td:nth-child({width}))", noun="row")
