@@ -3,9 +3,7 @@
 import json
 import lzma
 import random
-import re
 import zlib
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,30 +12,41 @@ from urllib.parse import urlsplit
 import numpy as np
 from publicsuffixlist import PublicSuffixList
 
-from aro.extract.article.features import Page
 from aro.extract.article.outline import Outline
+from aro.extract.article.page import Head, Page, head_of
 from aro.extract.article.reading import read
 from aro.extract.article.selection import NEVER_MAIN
 from aro.extract.article.tokens import Array
+from aro.html.content import readable
 from aro.html.document import Document
+from benchmarks.training import labels
 
-_RUN = 4  # This many words in a row, found in the labelled text, are taken to be part of it.
+_PASSAGE_COST = 8  # Of a mistake on a labelled passage, in hundredths of F1.
 
 
 @dataclass
 class Example:
-    row: dict[str, Any]
     site: int
-    document: Document
     page: Page
+    page_type: str
     wanted: Array  # For each block, the share of it that is main content.
-    altered: bool
+    known: Array | None = None  # Where only passages are labelled, how sure each label is.
+    labelled_size: int = 0
+    altered: bool = False
 
-    @property
-    def weights(self) -> Array:
-        """About what a mistake on each block costs in F1."""
-        size = self.page.size + 15
-        return np.minimum(size / (size @ self.wanted + 500), 0.1) * (50 if self.altered else 100)
+    def costs(self, chance: Array | None = None) -> Array:
+        """About what a mistake on each block costs in F1, given what an earlier model would keep."""
+        size, share = self.page.size + 25, 0.4 if self.altered else 1.0
+        if self.known is not None:
+            return share * np.choose(self.known, [0, np.minimum(size / 75, 2), _PASSAGE_COST])
+        total, trust = size @ self.wanted, 1.0
+        if chance is not None:
+            kept = size * (chance > 0.4)
+            # A page that a model gets mostly wrong is often mislabelled, as by a text that was cut short.
+            trust = 0.5 + 1.4 * (kept @ self.wanted) / (kept.sum() + total + 1)
+            total = (total + size @ chance) / 2
+        found: Array = np.minimum(size / (total + 500), 0.1) * trust * share * 100
+        return found
 
 
 def load(path: Path) -> list[dict[str, Any]]:
@@ -50,79 +59,50 @@ def load(path: Path) -> list[dict[str, Any]]:
     return rows
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
-
-
-def word_f1(got: str, want: str) -> float:
-    ours, theirs = Counter(words(got)), Counter(words(want))
-    size = ours.total() + theirs.total()
-    return 2 * (ours & theirs).total() / size if size else 1.0
-
-
 def examples(row: dict[str, Any]) -> list[Example]:
-    """The page as it is, and altered: the data has few pages that are short, plain or not in English."""
-    document = Document(row["html"])
-    outline = read(document, NEVER_MAIN)
+    """The page as it is, and altered: few articles in the data are short, plain or not in English."""
+    document = readable(Document(row["html"]))
+    outline, head = read(document, NEVER_MAIN), head_of(document)
     if not outline.blocks:
         return []
-    wanted = _wanted(outline, row["want"])
-    page = Page(outline, document.title)
-    if page.size @ wanted < len(row["want"]) / 4:
+    page, site = Page(outline, head), row["site"]
+    if "want" in row:
+        wanted, size = labels.from_text(outline, row["want"]), sum(map(len, row["want"].split()))
+        example = Example(site, page, row["type"], wanted, labelled_size=size)
+    else:
+        example = Example(site, page, "article", *labels.from_passages(outline, row["with"], row["without"]))
+    if page.size @ example.wanted <= len(row.get("want", "")) / 4:
         return []
-    chance = random.Random(row["url"])
-    spared = chance.randint(4, 20) if row["type"] in ("article", "documentation") else page.count
-    shorter, left = _shortened(outline, wanted, spared)
-    if chance.random() < 0.25:
+    if example.page_type not in ("article", "documentation"):
+        return [example]
+    return [example, _altered(example, outline, head, random.Random(row["url"]))]
+
+
+def _altered(example: Example, outline: Outline, head: Head, chance: random.Random) -> Example:
+    shorter, origins = _shortened(outline, example.wanted, chance.choice([1, 1, 2, 2, 3, 4, 6, 9, 14]))
+    if chance.random() < 0.15:
         shorter.labels = shorter.tags
         for block in shorter.blocks:
             block.label = ""
-    altered = Page(shorter, document.title)
-    if chance.random() < 0.5:
-        altered.words.buckets = np.zeros_like(altered.words.buckets)
-    return [
-        Example(row, row["site"], document, page, wanted, False),
-        Example(row, row["site"], document, altered, left, True),
-    ]
+    page = Page(shorter, head)
+    if chance.random() < 0.3:
+        for tokens in (page.words, page.head):
+            tokens.buckets ^= 0x5555  # Other words, which recur as the true ones do.
+    known = None if example.known is None else example.known[origins]
+    return Example(example.site, page, example.page_type, example.wanted[origins], known, altered=True)
 
 
-def _wanted(outline: Outline, want: str) -> Array:
-    runs = set(_runs(words(want)))
-    lines = {tuple(words(line)) for line in want.split("\n")} - {()}
-    blocks = [words(block.text) for block in outline.blocks]
-    stream = [word for block in blocks for word in block]
-    covered = np.zeros(len(stream))
-    for start, run in enumerate(_runs(stream)):
-        if run in runs:
-            covered[start : start + _RUN] = 1
-    ends = np.cumsum([len(block) for block in blocks])
-    shares = np.array(
-        [
-            covered[end - len(block) : end].sum() / (len(block) or 1)
-            for block, end in zip(blocks, ends, strict=True)
-        ]
-    )
-    # A line that the page has twice and the label once, such as a heading in a table of contents.
-    found = {tuple(block) for block, share in zip(blocks, shares, strict=True) if share == 1}
-    exact = [tuple(block) in lines and tuple(block) not in found for block in blocks]
-    return np.where(exact, 1.0, shares)
-
-
-def _runs(stream: list[str]) -> list[tuple[str, ...]]:
-    return list(zip(*(stream[shift:] for shift in range(_RUN)), strict=False))
-
-
-def _shortened(outline: Outline, wanted: Array, spared: int) -> tuple[Outline, Array]:
-    """The page without a stretch from the middle of its content."""
+def _shortened(outline: Outline, wanted: Array, spared: int) -> tuple[Outline, list[int]]:
+    """The page without a stretch from the middle of its content, and where each of its blocks was before."""
     content = (wanted > 0.5).nonzero()[0]
-    cut = range(content[spared], content[-2]) if len(content) > spared + 2 else range(0)
+    cut = range(content[spared], content[-1]) if len(content) > spared + 1 else range(0)
     gone = {
         element.mem_id
         for element, start, end in zip(outline.elements, outline.starts, outline.ends, strict=True)
         if start in cut and end - 1 in cut
     }
-    read_before = {block.nodes[0].mem_id: share for block, share in zip(outline.blocks, wanted, strict=True)}
+    origins = {node.mem_id: index for index, block in enumerate(outline.blocks) for node in block.nodes}
     shorter = Outline(outline.elements[0], outline.skipped, gone)
     if not shorter.blocks:
         shorter = Outline(outline.elements[0], outline.skipped)
-    return shorter, np.array([read_before.get(block.nodes[0].mem_id, 0) for block in shorter.blocks])
+    return shorter, [origins.get(block.nodes[0].mem_id, 0) for block in shorter.blocks]

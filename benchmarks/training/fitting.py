@@ -8,37 +8,36 @@ import numpy as np
 from scipy import optimize, sparse, special
 from sklearn.linear_model import LogisticRegression
 
-from aro.extract.article.features import chances
+from aro.extract.article.features import chances, features
 from aro.extract.article.forest import LEAVES, LEVELS, Forest, levels
-from aro.extract.article.model import PAGE_TYPES, quality_signs, summary, threshold, type_signs
+from aro.extract.article.model import PAGE_TYPES, quality_signs, summary, threshold, type_chances, type_signs
 from aro.extract.article.tokens import BUCKETS, Array, Tokens
+from benchmarks.training import cues
 from benchmarks.training.examples import Example
 
 FOLDS = 4
 FEWEST_SITES = 5  # A word gets a weight only if this many sites use it, so no one site is learnt by heart.
-TREES = 224
+TREES = 288
+DRAFT_TREES = 80
+LEAST_COST = 2  # Blocks that matter less are sampled, which makes training three times as fast.
 BOOSTING = {
-    "objective": "cross_entropy", "boost_from_average": False, "num_leaves": LEAVES, "learning_rate": 0.11,
-    "extra_trees": True, "feature_fraction": 0.3, "min_data_in_leaf": 100, "min_sum_hessian_in_leaf": 30,
-    "lambda_l2": 100, "num_threads": 1, "force_col_wise": True, "deterministic": True, "verbose": -1,
+    "objective": "cross_entropy", "boost_from_average": False, "num_leaves": LEAVES, "learning_rate": 0.12,
+    "extra_trees": True, "feature_fraction": 0.3, "min_data_in_leaf": 40, "min_sum_hessian_in_leaf": 30,
+    "lambda_l2": 200, "num_threads": 1, "force_col_wise": True, "deterministic": True, "verbose": -1,
 }  # fmt: skip
 
 
 def fit(examples: list[Example]) -> dict[str, Array]:
-    weights = _word_lists(examples)
-    features: list[Any] = [None] * len(examples)
-    for seen, unseen in _folds(examples):
-        lists = _word_lists([examples[n] for n in seen])
-        for n in unseen:
-            features[n] = examples[n].page.looks(**lists)
-    weights["masks"], weights["leaves"] = _forest(examples, features)
-    unseen_chances = _unseen_chances(examples, features)
-    real = [
-        (example, chance)
-        for example, chance in zip(examples, unseen_chances, strict=True)
-        if not example.altered
-    ]
-    return weights | _page_types(real) | {"quality": _quality(real)}
+    looks = _unseen_features(examples)
+    drafts = _unseen_chances(examples, looks)
+    costs = [example.costs(chance) for example, chance in zip(examples, drafts, strict=True)]
+    masks, leaves = _forest(examples, looks, costs, TREES)
+    return _linear_parts(examples) | {"masks": masks, "leaves": leaves, "quality": _quality(examples, drafts)}
+
+
+def _linear_parts(examples: list[Example]) -> dict[str, Array]:
+    real = [example for example in examples if not example.altered]
+    return _word_lists(real) | _page_types(examples) | {"cues": cues.table(cues.IN_NAMES)}
 
 
 def _folds(examples: list[Example]) -> Iterator[tuple[Array, Array]]:
@@ -47,11 +46,23 @@ def _folds(examples: list[Example]) -> Iterator[tuple[Array, Array]]:
         yield (folds != fold).nonzero()[0], (folds == fold).nonzero()[0]
 
 
-def _unseen_chances(examples: list[Example], features: list[Array]) -> list[Array]:
+def _unseen_features(examples: list[Example]) -> list[Array]:
     found = {}
     for seen, unseen in _folds(examples):
-        forest = Forest(*_forest([examples[n] for n in seen], [features[n] for n in seen]))
-        found |= {n: chances(forest(features[n])) for n in unseen}
+        weights = _linear_parts([examples[n] for n in seen])
+        for n in unseen:
+            page = examples[n].page
+            found[n] = features(page, weights, type_chances(page, weights))
+    return [found[n] for n in range(len(examples))]
+
+
+def _unseen_chances(examples: list[Example], looks: list[Array]) -> list[Array]:
+    found = {}
+    for seen, unseen in _folds(examples):
+        known = [examples[n] for n in seen]
+        costs = [example.costs() for example in known]
+        forest = Forest(*_forest(known, [looks[n] for n in seen], costs, DRAFT_TREES))
+        found |= {n: chances(forest(looks[n])) for n in unseen}
     return [found[n] for n in range(len(examples))]
 
 
@@ -84,40 +95,43 @@ def _common(buckets: list[Array], examples: list[Example], size: int) -> Array:
     return (sites >= FEWEST_SITES).nonzero()[0]
 
 
-def _bags(tokens: list[Tokens], examples: list[Example]) -> tuple[Any, Array]:
-    """A row for each string and a column for each common word, and those words."""
-    common = _common([found.buckets for found in tokens], examples, BUCKETS)
+def _bags(tokens: list[Tokens], examples: list[Example], kinds: Array) -> tuple[Any, Any]:
+    """A row for each string and a column for each common word or kind of cue; and each bucket's columns."""
+    common, cued = _common([found.buckets for found in tokens], examples, BUCKETS), kinds.nonzero()[0]
+    places = (
+        np.append(common, cued),
+        np.append(np.arange(len(common)), kinds[cued] + np.intp(len(common) - 1)),
+    )
+    columns = sparse.csr_array((np.ones(len(places[0])), places), (BUCKETS, places[1].max() + 1))
     counts = np.concatenate([found.counts for found in tokens])
     values = (counts + 1.0).repeat(counts) ** -0.5
     buckets = np.concatenate([found.buckets for found in tokens])
-    return sparse.csr_array((values, buckets, np.append(0, counts.cumsum())), (len(counts), BUCKETS))[
-        :, common
-    ], common
+    bags = sparse.csr_array((values, buckets, np.append(0, counts.cumsum())), (len(counts), BUCKETS))
+    return bags @ columns, columns
 
 
 def _word_lists(examples: list[Example]) -> dict[str, Array]:
     """Weights for words: in one element's names, in the names of all that hold a block, and in its text."""
-    examples = [example for example in examples if not example.altered]
+    pages = [example.page for example in examples]
     wanted = np.concatenate([example.wanted for example in examples])
-    weights = np.concatenate([np.sqrt(example.weights / example.page.count) for example in examples]) * 10
+    weights = np.concatenate([np.sqrt(example.costs() / example.page.count) for example in examples]) * 10
     holders = sparse.block_diag([_holders(example) for example in examples], format="csr")
-    names, named = _bags([example.page.names for example in examples], examples)
-    words, worded = _bags([example.page.words for example in examples], examples)
-    held = holders.T @ weights
-    lists = {name: np.zeros(BUCKETS, np.float16) for name in ("names", "paths", "words")}
-    lists["names"][named] = _logistic(
-        names.dot, names.T.dot, len(named), holders.T @ (weights * wanted) / held, np.sqrt(held), 8
-    )
-    lists["paths"][named] = _logistic(
-        lambda values: holders @ (names @ values),
-        lambda errors: names.T @ (holders.T @ errors),
-        len(named),
-        wanted,
-        weights,
-        20,
-    )
-    lists["words"][worded] = _logistic(words.dot, words.T.dot, len(worded), wanted, weights, 2)
-    return lists
+    names, named = _bags([page.names for page in pages], examples, cues.table(cues.IN_NAMES))
+    words, worded = _bags([page.words for page in pages], examples, cues.table(cues.IN_TEXT))
+    held = holders.T @ weights + 1e-9
+    focus = np.concatenate([np.append(page.focus, np.ones(page.count)) for page in pages])
+    lists = {
+        "names": named @ _logistic(
+            names.dot, names.T.dot, names.shape[1], holders.T @ (weights * wanted) / held, np.sqrt(held), 8
+        ),
+        "paths": named @ _logistic(
+            lambda values: holders @ (focus * (names @ values)),
+            lambda errors: names.T @ (focus * (holders.T @ errors)),
+            names.shape[1], wanted, weights, 20,
+        ),
+        "words": worded @ _logistic(words.dot, words.T.dot, words.shape[1], wanted, weights, 2),
+    }  # fmt: skip
+    return {name: found.astype(np.float16) for name, found in lists.items()}
 
 
 def _holders(example: Example) -> Any:
@@ -129,15 +143,19 @@ def _holders(example: Example) -> Any:
     ).astype(float)
 
 
-def _forest(examples: list[Example], features: list[Array]) -> tuple[Array, Array]:
+def _forest(
+    examples: list[Example], looks: list[Array], costs: list[Array], count: int
+) -> tuple[Array, Array]:
+    cost = np.concatenate(costs)
+    sample = np.random.default_rng(0).random(len(cost)) * LEAST_COST < cost
     data = lightgbm.Dataset(
-        levels(np.hstack(features)).T.astype(np.float32),
-        np.concatenate([example.wanted for example in examples]),
-        weight=np.concatenate([example.weights for example in examples]),
+        np.hstack([levels(found) for found in looks]).T[sample].astype(np.float32),
+        np.concatenate([example.wanted for example in examples])[sample],
+        weight=np.maximum(cost[sample], LEAST_COST),
         params={"bin_construct_sample_cnt": 20_000},
     )
-    trees = lightgbm.train(BOOSTING, data, TREES).dump_model()["tree_info"]
-    masks = np.full((len(features[0]), LEVELS, len(trees)), 2**LEAVES - 1, np.uint16)
+    trees = lightgbm.train(BOOSTING, data, count).dump_model()["tree_info"]
+    masks = np.full((len(looks[0]), LEVELS, len(trees)), 2**LEAVES - 1, np.uint16)
     leaves = np.zeros((len(trees), LEAVES), np.float32)
 
     def place(tree: int, node: dict[str, Any], first: int) -> int:
@@ -153,9 +171,8 @@ def _forest(examples: list[Example], features: list[Array]) -> tuple[Array, Arra
     return masks, leaves
 
 
-def _page_types(judged: list[tuple[Example, Array]]) -> dict[str, Array]:
-    examples = [example for example, _ in judged]
-    signs = [type_signs(example.page, example.document) for example in examples]
+def _page_types(examples: list[Example]) -> dict[str, Array]:
+    signs = [type_signs(example.page) for example in examples]
     common = _common([buckets for buckets, _ in signs], examples, 3 * BUCKETS)
     bags = sparse.vstack(
         [
@@ -163,10 +180,11 @@ def _page_types(judged: list[tuple[Example, Array]]) -> dict[str, Array]:
             for buckets, values in signs
         ]
     )
-    shapes = np.array([summary(example.page, chance) for example, chance in judged])
-    fitted = LogisticRegression(C=20, fit_intercept=False, class_weight="balanced", max_iter=300).fit(
+    shapes = np.array([summary(example.page) for example in examples])
+    fitted = LogisticRegression(C=20, fit_intercept=False, max_iter=100, tol=3e-4).fit(
         sparse.hstack([bags[:, common], shapes], format="csr"),
-        [PAGE_TYPES.index(example.row["type"]) for example in examples],
+        [PAGE_TYPES.index(example.page_type) for example in examples],
+        [_type_weight(example) for example in examples],
     )
     rows = np.zeros(3 * BUCKETS, np.uint16)
     rows[common] = np.arange(len(common)) + 1
@@ -174,13 +192,22 @@ def _page_types(judged: list[tuple[Example, Array]]) -> dict[str, Array]:
     return {"type_rows": rows, "type_signs": signs_weights, "type_summary": fitted.coef_.T[len(common) :]}
 
 
-def _quality(judged: list[tuple[Example, Array]]) -> Array:
+def _type_weight(example: Example) -> float:
+    """Articles are most of the data. A page with only passages labelled is merely taken to be one."""
+    if example.known is not None or example.altered:
+        return 0.2
+    return 0.6 if example.page_type == "article" else 1.5
+
+
+def _quality(examples: list[Example], drafts: list[Array]) -> Array:
     signs, scores = [], []
-    for example, chance in judged:
+    for example, chance in zip(examples, drafts, strict=True):
+        if not example.labelled_size:
+            continue
         size, wanted = example.page.size, example.wanted
         kept = (chance >= threshold(example.page, chance)).nonzero()[0].tolist()
         signs.append(quality_signs(example.page, chance, kept))
-        labelled = max(size @ wanted, sum(map(len, example.row["want"].split())))
+        labelled = max(size @ wanted, example.labelled_size)
         scores.append(2 * size[kept] @ wanted[kept] / (size[kept].sum() + labelled))
     fitted = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(
         signs * 2, [1] * len(signs) + [0] * len(signs), np.concatenate([scores, 1 - np.array(scores)])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aro.extract.article import structured
 from aro.extract.article.markdown import as_markdown, escaped, images_alone
-from aro.extract.article.outline import one_line
+from aro.extract.article.outline import Passage, one_line
 from aro.extract.article.selection import Selection, WholePage
 from aro.extract.article.text import as_text
 from aro.html.content import readable
@@ -70,7 +70,7 @@ class Article(Fields):
     @cached_property
     def text(self) -> str:
         details = "\n".join(f"{name}: {value}" for name, value in self._details.items())
-        return _joined(self._fallback.text if self._fallback else self._shown, details)
+        return _joined(self._fallback.text if self._fallback else self._body(), details)
 
     @cached_property
     def markdown(self) -> str:
@@ -131,6 +131,15 @@ class Article(Fields):
     @cached_property
     def _shown(self) -> str:
         return as_text(self._selection.outline, self._selection.passages)
+
+    def _body(self) -> str:
+        """The text that is shown, less an article's headline if `title` has that."""
+        outline, passages = self._selection.outline, self._selection.passages
+        for heading in self._selection.first_headings():
+            if one_line(as_text(outline, [Passage(heading)])).rstrip(" ¶#") == self.title:
+                rest = [index for index in passages[0].blocks if index not in heading]
+                return as_text(outline, [passages[0]._replace(blocks=rest), *passages[1:]]) or self._shown
+        return self._shown
 
     @cached_property
     def _fallback(self) -> _Fallback | None:

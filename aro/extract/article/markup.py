@@ -2,11 +2,12 @@
 
 from functools import cached_property
 
-from aro.extract.article import boilerplate, threads
+from aro.extract.article import boilerplate, story, threads
 from aro.extract.article.boilerplate import HEADINGS
 from aro.extract.article.outline import Block, Outline, one_line
 
 _FEW_STYLES = 20
+_LONG = 1000
 
 
 class Markup:
@@ -20,9 +21,11 @@ class Markup:
     def is_plain(self) -> bool:
         """The model learnt from pages that templates built, which have many more styles of box."""
         styles = set()
+        is_illustrated = len(self._outline.images) > 1 and self._outline.prose(_LONG) > _LONG
+        most = _FEW_STYLES // 2 if is_illustrated else _FEW_STYLES
         for label in self._outline.labels:
             styles.add(label.partition(" #")[0])
-            if len(styles) > _FEW_STYLES:
+            if len(styles) > most:
                 return False
         return True
 
@@ -51,11 +54,13 @@ class Markup:
 
     @cached_property
     def content(self) -> set[int]:
-        """What is in `<main>`, or else in the articles if they are most of the page, or else anywhere."""
+        """The article with the headline; else `<main>`; else the articles, if most of the page; else all."""
         outline = self._outline
+        if self._headed_article:
+            return self._headed_article
         if main := self.unclaimed & outline.inside(boilerplate.landmarks(outline, "main")):
             return main | self.unclaimed & boilerplate.headline(outline)
-        articles = self.unclaimed & self._within("article")
+        articles = self.unclaimed & self._within("article") - self.comments
         if 2 * outline.size(articles) > outline.size(self.unclaimed - self.comments):
             return articles | self.unclaimed & self._within("h1")
         if 3 * outline.size(self.links) >= outline.size(self.unclaimed):
@@ -66,6 +71,22 @@ class Markup:
             last = len(outline.blocks)
         in_posts = self.unclaimed & outline.inside(self.posts)
         return in_posts | {index for index in self.unclaimed if first <= index <= last}
+
+    @cached_property
+    def _headed_article(self) -> set[int]:
+        """The `<article>` that holds the page's only `<h1>` and some text, unless that opens a thread."""
+        outline, articles = self._outline, self._outline.tagged("article")
+        if not articles or len(headlines := outline.tagged("h1")) != 1:
+            return set()
+        box = outline.enclosing(articles)[min(headlines)]
+        blocks = self.unclaimed.intersection(outline.span(box)) if box else set()
+        has_replies = any(outline.starts[post] not in self.comments for post in self.posts.keys() - {box})
+        return blocks if not has_replies and any(story.is_paragraph(outline, n) for n in blocks) else set()
+
+    @property
+    def may_be_story(self) -> bool:
+        """Whether the page has a headline and no code."""
+        return bool(self._outline.tagged("h1")) and not self._outline.tagged("pre")
 
     @cached_property
     def is_thread(self) -> bool:
@@ -83,7 +104,9 @@ class Markup:
     @cached_property
     def has_cards(self) -> bool:
         """Whether the content is a run of linked titles, with a few lines to each."""
-        outline, content = self._outline, self.content
+        outline, content = self._outline, self.content - self.comments
+        if self.may_be_story:
+            content -= story.extras(outline, content)
         titles = sum(outline.blocks[index].is_link for index in content & self._within(*HEADINGS, "li"))
         return titles > 2 and len(content) < 5 * titles + 3 and outline.size(content) < 400 * titles
 

@@ -1,22 +1,20 @@
 """The trained model: which blocks are main content, what kind of page it is, and how sure that is."""
 
-import re
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
-from aro.extract.article.features import KIND_COUNT, Page, chances
+from aro.extract.article.features import chances, features
 from aro.extract.article.forest import Forest
 from aro.extract.article.outline import Outline
-from aro.extract.article.tokens import BUCKETS, Array, Tokens
+from aro.extract.article.page import KIND_COUNT, Page, head_of
+from aro.extract.article.tokens import BUCKETS, Array
 from aro.html.document import Document
 
 WEIGHTS = Path(__file__).with_name("weights.npy")
 PAGE_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
-_DECLARATIONS = "meta[property='og:type'], meta[name=generator], script[type='application/ld+json']"
-_SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"([^"]*)')
 
 
 class Model:
@@ -32,27 +30,20 @@ def shipped() -> Model:
 
 
 class Prediction:
-    """`chance` is, for each block, the probability that it is main content."""
-
     def __init__(self, model: Model, outline: Outline, document: Document) -> None:
-        self._weights = weights = model.weights
-        self._page = page = Page(outline, document.title)
-        self._document = document
-        looks = page.looks(weights["names"], weights["paths"], weights["words"])
-        self.chance = chances(model.forest(looks))
+        self._model = model
+        self._page = Page(outline, head_of(document))
+        self._types = type_chances(self._page, model.weights)
+        self.page_type = PAGE_TYPES[int(self._types.argmax())]
 
     @cached_property
-    def page_type(self) -> str:
-        buckets, values = type_signs(self._page, self._document)
-        scores = values @ self._weights["type_signs"].take(self._weights["type_rows"][buckets], axis=0)
-        scores += summary(self._page, self.chance) @ self._weights["type_summary"]
-        return PAGE_TYPES[int(scores.argmax())]
+    def chance(self) -> Array:
+        """For each block, the probability that it is main content."""
+        return chances(self._model.forest(features(self._page, self._model.weights, self._types)))
 
     def likely(self, leaning: int) -> list[int]:
         """The blocks to keep, at least one. A `leaning` of 1 asks for precision, and -1 for recall."""
-        least = threshold(self._page, self.chance) * (1.0, 1.7, 0.4)[leaning]
-        if self.page_type == "product":
-            least *= 1.3  # Reviews and other products read much like its description.
+        least = threshold(self._page, self.chance) * (1.0, 1.6, 0.4)[leaning]
         found: list[int] = (self.chance >= min(least, self.chance.max())).nonzero()[0].tolist()
         return found
 
@@ -67,27 +58,29 @@ class Prediction:
         """The F1 that the `kept` blocks can be expected to reach, where the markup vouches for some."""
         chance = self.chance.copy()
         chance[list(certain)] = np.maximum(chance[list(certain)], 0.9)
-        return float(chances(quality_signs(self._page, chance, kept) @ self._weights["quality"]))
+        return float(chances(quality_signs(self._page, chance, kept) @ self._model.weights["quality"]))
 
 
 def threshold(page: Page, chance: Array) -> float:
-    """A block raises the expected F1 if its chance is above half of that F1.
-
-    The chances are too low on doubtful pages, and squaring the F1 makes up for it.
-    """
+    """A block raises the expected F1 if its chance is above half of that F1."""
     order = (-chance).argsort()
     mass = (chance * page.size)[order].cumsum()
-    return float((2 * mass / (page.size[order].cumsum() + mass[-1])).max()) ** 2 / 2
+    return float((2 * mass / (page.size[order].cumsum() + mass[-1])).max()) / 2
 
 
-def type_signs(page: Page, document: Document) -> tuple[Array, Array]:
-    """The words in a page's names, its text and what it declares of itself, and the weight of each."""
-    declared = [
-        node.attrs.sget("content") or " ".join(_SCHEMA_TYPE.findall(node.text()))
-        for node in document.root.css(_DECLARATIONS)
-    ]
+def type_chances(page: Page, weights: Mapping[str, Array]) -> Array:
+    """The probability of each of the `PAGE_TYPES`."""
+    buckets, values = type_signs(page)
+    scores = values @ weights["type_signs"].take(weights["type_rows"][buckets], axis=0)
+    scores += summary(page) @ weights["type_summary"]
+    odds: Array = np.exp(scores - scores.max())
+    return odds / float(odds.sum())
+
+
+def type_signs(page: Page) -> tuple[Array, Array]:
+    """The words in a page's names, its text and its head, and the weight of each."""
     bags: list[Array] = []
-    for tokens in (page.names, page.words, Tokens([*declared, document.title])):
+    for tokens in (page.names, page.words, page.head):
         present = np.zeros(BUCKETS, bool)
         present[tokens.buckets] = True
         bags.append(present.nonzero()[0] + len(bags) * BUCKETS)
@@ -95,8 +88,9 @@ def type_signs(page: Page, document: Document) -> tuple[Array, Array]:
     return np.concatenate(bags), ((sizes + 10) ** -0.5).repeat(sizes)
 
 
-def summary(page: Page, chance: Array) -> Array:
-    """The shape of the likely content, in a few numbers."""
+def summary(page: Page) -> Array:
+    """The shape of the page's text, in a few numbers. Links count for little."""
+    chance = 1 - 0.9 * page.links
     mass = chance * page.size
     total = mass.sum()
     kinds = np.bincount(page.kinds[page.box], mass, KIND_COUNT) / total

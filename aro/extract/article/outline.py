@@ -31,6 +31,8 @@ _ROLES = {
 _BOXES = BLOCKS | names("body button")
 _BLANK = " \t\n\xa0\u200b\u200c\u200d\ufeff"
 _INVISIBLE = re.compile(r"display: ?none|visibility: ?hidden")
+_PANEL = re.compile(r"accordion|collaps|expand|faq|(?<![a-z])tab[_-]*(?:pane|content)", re.IGNORECASE)
+_OVERLAY = re.compile(r"nav|menu|dropdown|modal|popup|cookie|consent", re.IGNORECASE)
 # Classes of words that are meant for screen readers, and of the marks beside headings.
 _UNSHOWN = names(
     "sr-only screen-reader-text visually-hidden visuallyhidden headerlink hash-link mw-editsection"
@@ -68,7 +70,8 @@ class Outline:
     """Boxes are numbered in page order, and box `n` holds `blocks[starts[n]:ends[n]]`. Box 0 is the root.
 
     Elements are not read if their tag or role is `skipped`, or their `mem_id` is `excluded`. Among the
-    tags, `hidden` stands for any element that is not displayed.
+    tags, `hidden` stands for any element that is not displayed, and `panel` for those of them that
+    are closed tabs or parts of an accordion.
     """
 
     def __init__(self, root: Node, skipped: frozenset[str], excluded: Iterable[int] = ()) -> None:
@@ -224,6 +227,7 @@ class Outline:
                             may_hide
                             and "hidden" in skipped
                             and _is_hidden(attributes)
+                            and ("panel" in skipped or not _is_panel(attributes))
                             and not is_closed_answer(node)
                         ):
                             self.unread.append(node)
@@ -287,3 +291,10 @@ def _is_hidden(attributes: dict[str, str | None]) -> bool:
         return bool(_INVISIBLE.search(attributes["style"] or ""))
     # React streams parts of a page as hidden elements, and a script moves them into place.
     return attributes["hidden"] != "until-found" and not (attributes.get("id") or "").startswith("S:")
+
+
+def _is_panel(attributes: dict[str, str | None]) -> bool:
+    """Whether it is a closed tab or part of an accordion, which a reader opens with a click."""
+    name = f"{attributes.get('class')} {attributes.get('id')}"
+    is_marked = attributes.get("role") in ("tabpanel", "region") or "aria-labelledby" in attributes
+    return bool(is_marked or _PANEL.search(name)) and not _OVERLAY.search(name)

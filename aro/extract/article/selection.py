@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from aro.extract.article import boilerplate, disclosures, structured, threads
+from aro.extract.article import boilerplate, disclosures, story, structured, threads
 from aro.extract.article.markup import Markup
 from aro.extract.article.outline import Passage
 from aro.extract.article.reading import read
@@ -46,13 +46,14 @@ class Selection:
             return "product"
         if markup.is_thread:
             return "forum"
-        guess = self._prediction.page_type if self.outline.blocks else "article"
         if markup.has_cards:
+            guess = self._prediction.page_type
             return guess if guess in ("collection", "documentation") else "listing"
-        if self.outline.tagged("article"):
+        if self.outline.tagged("article") or not self.outline.blocks:
             return "article"
         if self.outline.tagged("pre"):
             return "documentation"
+        guess = self._prediction.page_type
         return guess if guess in ("documentation", "service") else "article"
 
     @property
@@ -65,6 +66,13 @@ class Selection:
         if self._by_markup:
             return structured.product(self._document) is not None
         return self.page_type == "product"
+
+    def first_headings(self) -> list[list[int]]:
+        """The blocks of each heading that an article starts with, perhaps after a date or a label."""
+        outline, opening = self.outline, self.passages[0].blocks[:3] if self.passages else []
+        tags = ("h1",) if self._by_markup else ("h1", "h2")
+        boxes = [box for box in outline.tagged(*tags) if outline.starts[box] in opening]
+        return [list(outline.span(box)) for box in sorted(boxes)] if boxes and self._is_story else []
 
     def images(self) -> list[tuple[Node, int]]:
         """The images among the kept blocks, each with the block that it is next to."""
@@ -102,6 +110,14 @@ class Selection:
         return self._markup.is_thread if self._by_markup else self.page_type == "forum"
 
     @cached_property
+    def _is_story(self) -> bool:
+        """A plain page is judged without the model, which would take longer than all the rest."""
+        markup = self._markup
+        if not self._by_markup:
+            return self.page_type == "article"
+        return markup.may_be_story and not (markup.is_thread or markup.has_cards or self.is_product())
+
+    @cached_property
     def _quoted(self) -> dict[int, threads.Post]:
         """The posts that are written as quotations."""
         markup, starts = self._markup, self.outline.starts
@@ -124,11 +140,20 @@ class Selection:
         kept = self._marked_up() if self._by_markup else self._likely()
         if self._is_forum:
             return kept - threads.trimmings(outline, markup.posts) if self._by_markup else kept
+        if self._leaning >= 0 and self._is_story:
+            kept = (
+                kept - story.extras(outline, kept, keep_comments=bool(self._options.get("comments"))) or kept
+            )
         body = kept - markup.comments
         if self._options.get("comments"):
             return body | markup.comments - threads.trimmings(outline, markup.posts)
         # Where the model finds little but comments, they are what the page is for.
-        if markup.comments and not self._by_markup and outline.size(body) < min(600, outline.size(kept) / 2):
+        is_little = markup.comments and outline.size(body) < min(600, outline.size(kept) / 2)
+        if (
+            is_little
+            and not self._by_markup
+            and not any(story.is_paragraph(outline, index) for index in body)
+        ):
             return kept
         return body or kept
 
@@ -188,8 +213,11 @@ class Selection:
 class WholePage(Selection):
     """All of a page but its navigation, header, footer, asides and small forms."""
 
-    skipped = names("nav dialog")
+    skipped = names("nav dialog panel")
     _by_markup = True
+
+    def first_headings(self) -> list[list[int]]:
+        return []
 
     def _chosen(self) -> set[int]:
         kept = self._markup.everything - boilerplate.declared(self.outline) or self._markup.everything

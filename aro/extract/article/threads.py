@@ -15,7 +15,8 @@ _POST = re.compile(
     r"^article\b|[\s#_@-](?:comment|post|message|reply|answer|question)(?:[_-]?\d+)?(?!\S)", re.IGNORECASE
 )
 _COMMENTS = re.compile(
-    r"[\s#](?:(?:post|article|user|reader)[_-])?comment(?:s|s?[_-]?(?:area|list|section|wrap\w*|container|thread))(?!\S)",
+    r"[\s#](?:(?:post|article|user|reader)[_-])?comment"
+    r"(?:s|s?[_-]?(?:area|list|section|wrap\w*|container|thread|policy|rules|guidelines))(?!\S)",
     re.IGNORECASE,
 )
 _AUTHORS = "[class*=author], [class*=user], [class*=poster], [itemprop=author], [rel=author], cite"

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 BUCKETS = 2**16
-_STEM = 7  # Bytes of a word that count.
-_MASKS = np.array([256**length - 1 for length in range(_STEM + 1)], np.uint64) & np.uint64(0x5F5F5F5F5F5F5F)
+STEM = 7  # Bytes of a word that count.
+_MASKS = np.array([256**length - 1 for length in range(STEM + 1)], np.uint64) & np.uint64(0x5F5F5F5F5F5F5F)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-_LETTERS = bytes(2 if 65 <= byte <= 90 else 97 <= byte <= 122 for byte in range(256))
+_LETTERS = bytes(2 if 65 <= byte <= 90 else 97 <= byte <= 122 or 0xC3 <= byte <= 0xDF for byte in range(256))
 
 
 class Tokens:
@@ -20,24 +20,27 @@ class Tokens:
 
     def __init__(self, strings: list[str]) -> None:
         data = f"\1{chr(0).join(strings)}\0".encode() + bytes(8)
-        letters = np.frombuffer(data.translate(_LETTERS), np.uint8)
+        codes = np.frombuffer(data, np.uint8)
+        letters = np.frombuffer(bytearray(data).translate(_LETTERS), np.uint8)
+        letters[1:] |= letters[:-1] & (codes[:-1] >> 7)  # The second byte of a letter such as ä or я.
         before, after = letters[:-1], letters[1:]
         edges = ((before != after) & ((before != 2) | (after == 0))).nonzero()[0] + 1
         is_word = letters[edges[:-1]] > 0
         starts = edges[:-1][is_word]
-        lengths = np.minimum(edges[1:][is_word] - starts, _STEM)
-        stems = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))[starts] & _MASKS[lengths]
+        self.lengths: Array = np.minimum(edges[1:][is_word] - starts, STEM)
+        stems = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))[starts] & _MASKS[self.lengths]
         self.buckets: Array = ((stems * _GOLDEN_RATIO) >> np.uint64(48)).astype(np.intp)
-        self.rows: Array = (np.frombuffer(data, np.uint8) == 0).nonzero()[0].searchsorted(starts)
+        self.rows: Array = (codes == 0).nonzero()[0].searchsorted(starts)
         self._count = len(strings)
 
     @cached_property
     def counts(self) -> Array:
         return np.bincount(self.rows, minlength=self._count)
 
-    def sums(self, weights: Array) -> Array:
-        """For each string, the total weight of its words."""
-        return np.bincount(self.rows, weights[self.buckets], self._count)
+    def scores(self, weights: Array) -> Array:
+        """For each string, the total weight of its words, over the root of their number."""
+        found: Array = np.bincount(self.rows, weights[self.buckets], self._count) / np.sqrt(self.counts + 1)
+        return found
 
 
 def _character_kinds() -> bytes:

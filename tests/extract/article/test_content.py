@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -29,7 +30,7 @@ def json_ld(**entity):
 def test_a_form_round_the_page_stays_and_a_small_one_goes(main):
     search = "<form><label>Search the site</label><input><button>Go</button></form>"
     text = read(f"{search}<form id=page><h1>Tides</h1><p>{'water ' * 300}</p></form>", main=main).text
-    assert text.split() == ["Tides", *["water"] * 300]
+    assert text.removeprefix("Tides").split() == ["water"] * 300
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_a_form_round_the_page_stays_and_a_small_one_goes(main):
             "Part one\n\nPart two",
         ),
         (
-            "<main><h1>Hours</h1><p>We open at nine.</p><p>We close early.</p></main>",
+            "<main><h2>Hours</h2><p>We open at nine.</p><p>We close early.</p></main>",
             "Hours\n\nWe open at nine.\n\nWe close early.",
         ),
         ("<p>Seen<span hidden> not</span></p><p style='display: none'>Unseen</p>", "Seen"),
@@ -94,8 +95,8 @@ def test_cards_stay_separate_and_linked(card):
 @pytest.mark.parametrize("paragraphs", [ENGLISH, GERMAN, RUSSIAN, CHINESE])
 def test_a_story_among_boilerplate(paragraphs):
     article = read(news_page(paragraphs))
-    assert [line for line in article.text.split("\n\n") if line != "By Staff"] == ["Headline", *paragraphs]
-    assert rendered_words(article.markdown) == words(article.text)
+    assert [line for line in article.text.split("\n\n") if line != "By Staff"] == paragraphs
+    assert rendered_words(article.markdown) == ["Headline", *words(article.text)]
     assert article.page_type == "article"
     assert article.extraction_quality > 0.7
 
@@ -256,7 +257,8 @@ PIECES = st.sampled_from(
 def test_text_and_markdown_agree_on_any_page(pieces, templated, main, comments):
     html = "".join(pieces)
     article = read(news_page([], html) if templated else html, main=main, comments=comments)
-    assert rendered_words(article.markdown) == words(article.text)
+    marked, plain = Counter(rendered_words(article.markdown)), Counter(words(article.text))
+    assert marked in (plain, plain + Counter(words(article.title or "")))
     assert list(article.data()) == list(Article.names)
 
 
@@ -289,7 +291,7 @@ def test_lists_may_share_a_step(main):
 @pytest.mark.parametrize("main", [True, False])
 def test_the_only_headline_is_kept_from_the_header(main):
     page = f"<header>{{}}<p>Since 1901</header><main><p>{ENGLISH[0]}</main>".format
-    assert read(page("<h1>Tides</h1>"), main=main).text == f"Tides\n\n{ENGLISH[0]}"
+    assert read(page("<h1>Tides</h1>"), main=main).markdown == f"# Tides\n\n{ENGLISH[0]}"
     assert read(page("<h1><a href=/>The Coast Paper</a></h1>"), main=main).text == ENGLISH[0]
 
 

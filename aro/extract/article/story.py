@@ -1,0 +1,100 @@
+"""What stands in and after an article and is no part of it: pointers to other pages, credits, comments."""
+
+import re
+
+from aro.extract.article.boilerplate import HEADINGS
+from aro.extract.article.outline import Outline, one_line
+
+_PARAGRAPH = 80  # Bytes outside links.
+_LINE = 120
+_DATA = ("li", "dt", "dd", "td", "th")
+_ELSEWHERE = re.compile(
+    r"""\W* (?: related (?:\s\w+)? | recommended (?:\sfor\syou)? | most\s(?:read|popular) | trending
+    | (?:read|see|watch)\s(?:also|more|next) | also\sread | don.t\smiss | (?:up|what\sto\sread)\snext
+    | (?:more|other|recommended|similar)\s(?:news|stories|articles|posts|headlines)
+    | more (?:\s(?:from|on|in)\s[^:]+)? | you\s(?:may|might)\s(?:also\s)?(?:like|enjoy|be\sinterested\sin)
+    | (?:lesen\ssie|lies|siehe)\sauch | auch\sinteressant | mehr\s(?:zum\sthema|themen|lesen) | weiterlesen
+    | (?:ähnliche|weitere|verwandte|beliebte)\s(?:artikel|beiträge|themen|meldungen)
+    | das\s(?:\w+\s)?könnte\s(?:dich|sie|euch)\s(?:auch\s)?interessieren
+    | (?:[àa]\s)?(?:lire|voir)\s(?:aussi|également) | sur\sle\smême\ssujet
+    | (?:lea|lee|leia|veja)\stambi?[ée][nm] | (?:te|le)\spuede\sinteresar | leggi\sanche | lees\sook
+    | läs\s(?:också|mer) | (?:czytaj|zobacz)\s(?:także|też) | читайте\sтакже | 関連記事 | 相关(?:新闻|阅读)
+    ) \s* (?:[:：]|\W*$)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DISCUSSION = re.compile(
+    r"""\W* (?: (?:\d+\s|no\s|readers?.?\s)?comments? (?:\s(?:policy|rules|guidelines))? | commenting\s\w+
+    | leave\sa\s(?:comment|reply) | join\sthe\s(?:discussion|conversation) | have\syour\ssay
+    | (?:\d+\s)?(?:kommentare?|commentaires?|comentarios?|commenti|комментарии) ) [\W\d]*$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"""\W* (?: (?:advertisement|anzeige|werbung|publicité|publicidad|(?:story|article)\scontinues\sbelow)\W*$
+    | (?: (?:photo|image|picture)s?(?:\s(?:credits?|source))? | credits? | fotos? | (?:titel|beitrags)bild
+    | bild(?:quelle)? | tags | tagged | filed\sunder | schlagw[oö]rte?r? | share\sthis(?:\s\w+)? ) \s?: )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def extras(outline: Outline, kept: set[int], *, keep_comments: bool = False) -> set[int]:
+    """The blocks among and after an article's `kept` ones that are not its text."""
+    blocks, order = outline.blocks, sorted(kept)
+    opening = next((index for index in order if is_paragraph(outline, index)), None)
+    if opening is None:
+        return set()
+    found: set[int] = set()
+    code = outline.inside(outline.tagged("pre"))
+    for index in range(order[0], order[-1] + 1):
+        block = blocks[index]
+        is_long = len(block.text.strip()) - block.linked > _LINE
+        if is_long or index in found or index in code or outline.tags[block.box] in _DATA:
+            continue
+        if len(text := one_line(block.text)) > 3 * _LINE:
+            continue
+        if _ASIDE.match(text):
+            found.add(index)
+        elif label := _ELSEWHERE.match(text):
+            if label.end() == len(text):
+                found.update(_teasers(outline, index, opening))
+            elif 2 * block.linked > len(text) - label.end():
+                found.add(index)
+        elif index > opening and not keep_comments and _DISCUSSION.match(text):
+            found.update(_discussion(outline, index, opening))
+    return found
+
+
+def is_paragraph(outline: Outline, index: int) -> bool:
+    block = outline.blocks[index]
+    text = block.text.strip()
+    return len(text.encode()) - block.linked > _PARAGRAPH and outline.tags[block.box] not in HEADINGS
+
+
+def _teasers(outline: Outline, label: int, opening: int) -> range:
+    """A label such as "Related", with the links that it leads. Nothing, if it leads text."""
+    blocks, end = outline.blocks, label + 1
+    if label < opening or not any(block.is_link for block in blocks[end : end + 2]):
+        return range(0)
+    section = _section(outline, label)
+    if len(section) > 1 and 5 * sum(blocks[index].is_link for index in section) >= len(section):
+        return section
+    while end < len(blocks) and blocks[end].is_link:
+        end = _section(outline, end).stop  # A teaser starts with its link.
+    return range(label, end)
+
+
+def _discussion(outline: Outline, label: int, opening: int) -> range:
+    """The part that is headed "Comments", unless it is one section among its like, as in a tutorial."""
+    section = _section(outline, label)
+    box = outline.blocks[label].box
+    others = (outline.starts[other] for other in outline.tagged(outline.tags[box]))
+    is_chapter = any(opening - 2 <= start < label for start in others) and outline.tags[box] in HEADINGS
+    return range(0) if is_chapter or len(section) < 2 else section
+
+
+def _section(outline: Outline, first: int) -> range:
+    """The smallest box of several blocks round `first`, if it starts there. Else that block alone."""
+    box = outline.blocks[first].box
+    while box and len(outline.span(box)) == 1:
+        box = outline.parents[box]
+    span = outline.span(box)
+    return span if span.start == first else range(first, first + 1)
