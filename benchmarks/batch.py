@@ -17,6 +17,7 @@ from benchmarks.harness.timing import compare, require_count
 
 URLS = 5_000
 HOSTS = 16
+_FRONT_MATTER = re.compile(r"\A---\nurl: .*\ntitle: .*\n---\n")
 FOLDER = "pages"
 
 
@@ -50,4 +51,4 @@ def _link_pages(site: Path, count: int) -> list[str]:
 def _pages(folder: Path) -> Iterator[words.Page]:
     for path in (folder / FOLDER).rglob("*"):
         if name := re.search(r"page\d+", path.name):
-            yield words.Page(name[0], path.read_text(encoding="utf-8"))
+            yield words.Page(name[0], _FRONT_MATTER.sub("", path.read_text(encoding="utf-8")))

@@ -4,6 +4,7 @@ Prints a page as Markdown: styled on a terminal, and plain in a pipe.
 Example: aro fetch https://practice.test/docs/ --main-content
 """
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Mapping
@@ -25,7 +26,9 @@ from aro.shapes import TEXT, Option
 
 _CRAWL_FLAGS = runner_flags("depth", "max-pages", "scope", "include", "sitemap", "nofollow")
 FLAGS = {
-    "o": Option(TEXT, "The file to write, whose ending sets the default format; or for a crawl, the folder."),
+    "o": Option(
+        TEXT, "The file to write, whose ending sets the default format; or a folder, as for a crawl."
+    ),
     "base": Option(TEXT, "The URL that a FILE came from, to make its links absolute."),
     **_CRAWL_FLAGS,
     **PAGE_FLAGS,
@@ -41,6 +44,8 @@ def main(arguments: list[str]) -> int:
         if is_file(source):
             raise UsageError("a crawl starts from a URL, not from a file")
         return read_many([urls.defragment(source) + urls.route(source)], named, options, follow=True)
+    if _is_folder(options.get("o", "-")) and not is_file(source):
+        return read_many([urls.defragment(source)], named, options, follow=False)
     path = output_path(options)
     implied = _FORMATS.get(path.suffix.lower()) if path else None
     console = Console(sys.stdout, sys.stderr)
@@ -65,6 +70,10 @@ def main(arguments: list[str]) -> int:
     else:
         print_part(piece, shown, console)
     return 0
+
+
+def _is_folder(place: str) -> bool:
+    return place not in ("", "-") and (place.endswith("/") or os.path.isdir(place))  # noqa: PTH112
 
 
 async def _from_web(url: str, options: Mapping[str, Any]) -> Response:

@@ -73,7 +73,8 @@ def read_many(
     `named` holds the flags as they were written, and `options` as they were converted.
     """
     from aro.app.outputs import require_writable
-    from aro.pages.batch import batch_job, pieces
+    from aro.pages.batch import batch_job, files, pieces
+    from aro.pages.folder import write_index
 
     console, shown = Console(sys.stdout, sys.stderr), presentation(options)
     folder = Path(options["o"]) if options.get("o", "-") != "-" else None
@@ -94,7 +95,11 @@ def read_many(
                 _list_unread_urls(state, console)
         kept = sum(state.repositories.sizes().values())
         if folder:
-            console.say(f"Wrote {counted(kept, 'file')} to {folder}.")
+            index = ""
+            if kept and shown.format == "markdown":
+                fetched = ((name, console.secrets.hide(url)) for name, url in files(state))
+                index = f", listed in {write_index(folder, fetched).name}"
+            console.say(f"Wrote {counted(kept, 'file')} to {folder}{index}.")
         else:
             for part in shown.joined(pieces(state, None if follow else urls)):
                 print_part(part, shown, console)

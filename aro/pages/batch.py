@@ -13,6 +13,7 @@ from aro.effects import id_key
 from aro.errors import AroError
 from aro.files.names import url_tag
 from aro.http.response import Response
+from aro.pages.folder import front_matter
 from aro.pages.presentation import EXTENSIONS, Presentation
 from aro.pages.rendering import Rendering
 from aro.registry import Registry
@@ -45,13 +46,15 @@ def present(response: Response, call: Call) -> dict[str, str] | None:
     plan, asked = call.argument["plan"], call.argument["asked"]
     presentation = msgspec.convert(plan["presentation"], Presentation)
     try:
-        piece = presentation.piece(presentation.article(response))
+        piece = presentation.piece(article := presentation.article(response))
     except AroError as error:
         call.run.console.say(f"skipped {response.url}: {error.message}")
         call.note(f"pages skipped, as {error.message}")
         return None
     if plan["folder"] is None:
         return {"id": asked, "url": response.url, "piece": piece}
+    if presentation.format == "markdown":
+        piece = front_matter(call.run.console.secrets.hide(response.url), article.title) + piece
     path = Path(plan["folder"], f"{file_stem(response.url)}.{EXTENSIONS[presentation.format]}")
     call.frame.work.write(path, f"{piece}\n".encode())
     return {"id": asked, "url": response.url, "file": path.name}
@@ -86,6 +89,11 @@ def batch_job(
     script = _SCRIPT % rendering.clauses()
     loaded = load_text(script, folder or Path("pages"), [registry, *listed(flags.get("plugin"))])
     return Job(loaded, {**flags, "urls": urls, "plan": plan}, console, trusting=trusting)
+
+
+def files(state: State) -> Iterator[tuple[str, str]]:
+    """The name of each page's file, and its final URL."""
+    return ((page["file"], page["url"]) for _, page in state.repositories.scan(_REPOSITORY))
 
 
 def pieces(state: State, order: list[str] | None = None) -> Iterator[tuple[str, str]]:

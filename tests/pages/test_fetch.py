@@ -108,7 +108,7 @@ def test_a_crawl_into_files_that_never_collide(aro, serve):
     twins = ["/a", "/a/", "/A", "/a.html", "/a?x=1", "/..%2F..%2Fa"]
     site = serve({"/": links(*twins), "*": lambda request: f"<p>page {request.path}</p>" + links("/deeper")})
     aro("fetch", site.url, "--depth", 1, "-o", "pages")
-    names = {path.name.lower() for path in (aro.folder / "pages").iterdir()}
+    names = {path.name.lower() for path in (aro.folder / "pages").iterdir()} - {"index.md"}
     assert len(names) == 7
     assert all(name.startswith("127.0.0.1-") and name.endswith(".md") for name in names)
 
@@ -139,7 +139,7 @@ def test_a_batch_keeps_its_order_and_one_failure_spoils_nothing(aro, serve):
         assert said in result.stderr
     assert len(list(csv.DictReader(io.StringIO(aro("batch", "urls.txt", "--format", "csv").stdout)))) == 2
     assert "Wrote 2 files" in aro("batch", "urls.txt", "-o", "pages").stderr
-    assert sorted(path.read_text() for path in (aro.folder / "pages").iterdir()) == ["Ash\n", "Elm\n"]
+    assert sorted(path.read_text().split()[-1] for path in aro.folder.glob("pages/127*")) == ["Ash", "Elm"]
 
 
 def test_a_login_is_not_sent_to_every_site_of_a_list(aro, serve):

@@ -360,7 +360,7 @@ def test_fetch_and_batch_save_no_wall(aro, serve, wall):
     good = saved()
     site.pages["/c"] = wall
     assert aro("batch", "urls.txt", "-o", "pages", "--retries", 0, code=None).returncode != 0
-    assert len(good) == 3
+    assert len(good) == 4  # with the index
     assert saved() == good
     assert aro("fetch", f"{site.url}/c", "--retries", 0, code=1).stdout == ""
 
