@@ -4,15 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aro.app.api import Result, run, run_async
+    from aro.app.api import run, run_async, stream
+    from aro.app.result import Result
+    from aro.app.stream import Stream
     from aro.errors import AroError
     from aro.registry import Registry
     from aro.runtime.call import Call
 
-__all__ = ["AroError", "Call", "Registry", "Result", "run", "run_async"]
+__all__ = ["AroError", "Call", "Registry", "Result", "Stream", "run", "run_async", "stream"]
 __version__ = "0.1.0"
 
-_HOMES = {"AroError": "errors", "Call": "runtime.call", "Registry": "registry"}
+_HOMES = {
+    "AroError": "errors",
+    "Call": "runtime.call",
+    "Registry": "registry",
+    "Result": "app.result",
+    "Stream": "app.stream",
+}
 
 
 def __getattr__(name: str) -> Any:

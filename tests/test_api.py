@@ -1,5 +1,8 @@
 import asyncio
+import gc
+from types import SimpleNamespace
 
+import lxml.html
 import pytest
 
 import aro as library
@@ -70,3 +73,32 @@ def test_the_public_names():
 def test_an_endless_loop_can_be_cancelled(aro):
     with pytest.raises(TimeoutError):
         asyncio.run(asyncio.wait_for(library.run_async(aro.write("a.aro", entry("while true { }"))), 0.2))
+
+
+def test_the_garbage_collector_is_left_as_it_was(aro):
+    before = gc.get_threshold(), gc.isenabled(), gc.get_freeze_count()
+    library.run(aro.write("a.aro", entry("")))
+    with pytest.raises(library.AroError):
+        library.run("missing.aro")
+    assert (gc.get_threshold(), gc.isenabled(), gc.get_freeze_count()) == before
+
+
+def test_a_notebook_shows_a_bounded_table_of_text(aro):
+    script = aro.write("a.aro", "(Go: Demo takes <rows>) { Store the <rows> into the <row-repository>. }")
+    wide = {"<b>": "<script>" * 999, "tags": ["<i>"]} | {f"n{n}": n for n in range(50)}
+    result = library.run(script, rows=[wide] * 500 + [7])
+    table = lxml.html.fromstring(result._repr_html_())
+    assert not table.xpath("//script | //b | //i")
+    assert table.xpath("string(//caption)") == "row: 501 records, the first 20; 20 of 52 fields"
+    assert (table.xpath("string(//th)"), table.xpath("string(//td[2])")) == ("<b>", '["<i>"]')
+    assert len(result._repr_html_()) < 20_000
+    result._repr_pretty_(SimpleNamespace(text=(plain := []).append), False)
+    assert "501 records" in plain[0]
+    assert len(plain[0]) < 3000
+
+
+def test_pandas_takes_a_repository_and_a_stream():
+    pandas, flags = pytest.importorskip("pandas"), {"url": SHOP, "max_pages": 3}
+    frame = pandas.DataFrame(library.run(EXAMPLES / "books.aro", **flags).repositories["book"])
+    assert frame["title"][0] == "The Salt Road"
+    assert frame.equals(pandas.DataFrame(library.stream(EXAMPLES / "books.aro", **flags)))

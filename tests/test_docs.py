@@ -43,10 +43,10 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_python_examples(aro):
-    running, plugin, transport = re.findall(
+    running, streaming, plugin, transport = re.findall(
         r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.S | re.M
     )
-    subprocess.run([sys.executable, "-c", running], cwd=ROOT, check=True)
+    subprocess.run([sys.executable, "-c", running + streaming], cwd=ROOT, check=True)
     aro.write("mine.py", plugin)
     statements = """
         Compute the <loud: shout> from "hi".

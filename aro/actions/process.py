@@ -25,6 +25,7 @@ async def sleep(value: Value, call: Call) -> dict[str, int]:
     unit = call.site.action.unit.text if call.site.action.unit else "s"
     scale = next(seconds for start, seconds in _SECONDS_BY_START.items() if unit.startswith(start))
     call.frame.work.is_repeatable = False
+    await call.run.pause()
     await asyncio.sleep(SECONDS.convert(value) * scale)
     return {"slept": int(value)}
 

@@ -1,33 +1,24 @@
 """Running a script from Python."""
 
-import asyncio
 import os
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
-
-from msgspec import Struct
+from typing import TYPE_CHECKING, Any
 
 from aro.app.flags import RUNNER_FLAGS
+from aro.app.hosting import Background, rare_collections
 from aro.app.job import Job
-from aro.app.load import load
+from aro.app.load import Loaded, load
 from aro.app.outputs import short
 from aro.app.plugins import as_value
-from aro.errors import AroError
+from aro.app.result import Result, result_of
+from aro.errors import UsageError, suggest
 from aro.registry import Registry
 from aro.runtime.console import Console
-from aro.values import from_json, listed, to_json
+from aro.values import listed
 
-
-class Result(Struct, frozen=True):
-    value: Any  # what the entry set returned `with`
-    repositories: dict[str, list[Any]]  # by name, without `-repository`
-    failures: list[dict[str, Any]]  # the `url`, `referrer`, `status` and `reason` of each page that failed
-    errors: int  # how many handlers raised one
-    verdict: str  # complete, incomplete, suspect or stopped
-    evidence: str  # why it is not complete
-    exit_code: int  # that `aro run` would end with
+if TYPE_CHECKING:
+    from aro.app.stream import Stream
 
 
 async def run_async(path: str | os.PathLike[str], /, **flags: Any) -> Result:
@@ -35,6 +26,35 @@ async def run_async(path: str | os.PathLike[str], /, **flags: Any) -> Result:
 
     Raises AroError if the script does not load, or if its entry set fails.
     """
+    with rare_collections:
+        _, job = _prepare(path, flags)
+        with job.state(lasting=flags.get("state") is not None) as state:
+            await job.run(state)
+            return result_of(job, state)
+
+
+def run(path: str | os.PathLike[str], /, **flags: Any) -> Result:
+    """`run_async`, waited for. It has a thread of its own, so it works where an event loop is running."""
+    background = Background(lambda: run_async(path, **flags))
+    try:
+        return background.outcome.result()
+    finally:
+        background.stop()
+
+
+def stream(path: str | os.PathLike[str], repository: str | None = None, /, **flags: Any) -> "Stream":
+    """A script's records as they are committed, for `for` or `async for`. Keywords are those of `run`.
+
+    A script that stores in several repositories needs the name of one. Leaving the loop stops the run.
+    """
+    from aro.app.stream import Stream
+
+    with rare_collections:
+        loaded, job = _prepare(path, flags)
+    return Stream(job, _chosen(loaded, repository), lasting=flags.get("state") is not None)
+
+
+def _prepare(path: str | os.PathLike[str], flags: dict[str, Any]) -> tuple[Loaded, Job]:
     plugins = listed(flags.pop("plugin", None))
     loaded = load(
         Path(path), [plugin if isinstance(plugin, Registry) else os.fspath(plugin) for plugin in plugins]
@@ -47,47 +67,19 @@ async def run_async(path: str | os.PathLike[str], /, **flags: Any) -> Result:
         for name, value in flags.items()
         if value is not None
     }
-    job = Job(loaded, parameters, Console(sys.stdout, sys.stderr))
-    with job.state(lasting="state" in parameters) as state:
-        await job.run(state)
-        held = state.repositories
-        try:
-            value = from_json(to_json(job.returned.value)) if job.returned and job.returned.has_data else None
-        except RecursionError:
-            raise AroError("the returned value is nested too deeply") from None
-        return Result(
-            value,
-            {short(name): list(map(from_json, held.encoded(name))) for name in held.sizes()},
-            [
-                {
-                    "url": lost.url,
-                    "referrer": lost.referrer,
-                    "status": lost.outcome.status,
-                    "reason": lost.outcome.reason,
-                }
-                for lost in state.frontier.failures()
-            ],
-            job.handler_errors,
-            state.info.verdict.value,
-            state.info.evidence,
-            state.info.verdict.exit_code,
-        )
+    return loaded, Job(loaded, parameters, Console(sys.stdout, sys.stderr))
 
 
-def run(path: str | os.PathLike[str], /, **flags: Any) -> Result:
-    """`run_async`, waited for. It has a thread of its own, so it works where an event loop is running."""
-    running: Future[asyncio.Task[Any]] = Future()
-
-    async def main() -> Result:
-        task = asyncio.create_task(run_async(path, **flags))
-        running.set_result(task)
-        return await task
-
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(asyncio.run, main()).result()
-        except KeyboardInterrupt:
-            task = running.result()
-            if not task.done():
-                task.get_loop().call_soon_threadsafe(task.cancel)
-            raise
+def _chosen(loaded: Loaded, wanted: str | None) -> str:
+    names = {short(name): name for name in loaded.analysis.repositories}
+    if not names:
+        hint = "Add one, as in: Store the <book> into the <book-repository>."
+        raise UsageError("aro.stream gives what a script stores, and this script has no Store", hint)
+    first = next(iter(names))
+    if wanted is None and len(names) > 1:
+        message = f"the script stores in {len(names)} repositories: {', '.join(names)}"
+        raise UsageError(message, f'Name one, as in: aro.stream(path, "{first}")')
+    if (name := first if wanted is None else short(wanted)) not in names:
+        message = f"the script stores nothing in a repository named `{wanted}`"
+        raise UsageError(message, suggest(name, names, "`{}`"))
+    return names[name]

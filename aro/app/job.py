@@ -18,7 +18,7 @@ from aro.errors import AroError, FatalError, SiteFailure, UsageError, sentence
 from aro.program import END
 from aro.runtime.console import Console
 from aro.runtime.frame import Returned
-from aro.runtime.run import Run
+from aro.runtime.run import Reader, Run, uninterrupted
 from aro.store.database import translate_sqlite_errors
 from aro.store.history import History
 from aro.store.info import Verdict
@@ -78,12 +78,12 @@ class Job:
         return path
 
     @contextmanager
-    def state(self, *, lasting: bool) -> Iterator[State]:
-        """State that is not `lasting` lives in memory."""
+    def state(self, *, lasting: bool, spills: bool = False) -> Iterator[State]:
+        """State that is not `lasting` lives in memory, or if it `spills`, in a temporary file too."""
         self._lasting = lasting
         with translate_sqlite_errors(self._folder):
             if not lasting:
-                with closing(State(None)) as state:
+                with closing(State(None, spills=spills)) as state:
                     yield state
                 return
             from aro.app.identity import command_of
@@ -94,8 +94,9 @@ class Job:
                     self._console.say(news)
                 yield state
 
-    async def run(self, state: State) -> None:
+    async def run(self, state: State, reader: Reader | None = None) -> None:
         """Leaves the verdict in `state.info`. Raises if the script fails, or no page could be read."""
+        self._reader = reader
         self._run = run = self._build(state)
         self._started = time.monotonic()
         # Only a script that makes requests is resumed, and a Write alone can simply be done again.
@@ -169,7 +170,7 @@ class Job:
             raise self._failed(run, error) from error.__cause__
         finally:
             self._console.status("")
-            await run.close()
+            await uninterrupted(run.close())
         self._judge(run)
         self.outputs.write(
             state.repositories,
@@ -177,6 +178,8 @@ class Job:
             lambda name: expected_fields(self._loaded.program, state.last_good, name),
         )
         run.commit("done")
+        if self._reader and self._takes_records_back:
+            self._reader.committed()
         self.handler_errors = _handler_errors(state)
         self._say(summary(state, time.monotonic() - self._started, self._next_step(state)))
 
@@ -339,12 +342,17 @@ class Job:
         state.guard = WriteGuard(run) if state.last_good else None
         if self._console.err.isatty() and "crawl" in loaded.analysis.uses:
             run.on_commit.append(Progress(state, self._console))
-        if not loaded.analysis.uses.keys() & {
-            "delete",
-            "limit",
-        }:  # or else a record once printed might be taken back
+        if not self._takes_records_back:
             run.on_commit.append(lambda: self.outputs.stream(state.repositories, self._console))
+            if self._reader:
+                run.reader = self._reader
+                run.on_commit.append(self._reader.committed)
         return run
+
+    @property
+    def _takes_records_back(self) -> bool:
+        """Then no record is handed on before the end."""
+        return bool(self._loaded.analysis.uses.keys() & {"delete", "limit"})
 
     @property
     def export_command(self) -> str:

@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING
 
 from aro import __version__
 from aro.app.flags import state_folder
+from aro.app.hosting import GC_THRESHOLDS
 from aro.app.network import connect
 from aro.app.plugins import registries_of, vocabulary
 from aro.crawl.pipeline import Pipeline, Result, Stages
@@ -251,6 +252,6 @@ def main(descriptor: int, owner: int) -> None:
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     if os.getppid() == owner:
         gc.freeze()
-        gc.set_threshold(20_000, 20, 50)
+        gc.set_threshold(*GC_THRESHOLDS)
         gc.enable()
         uvloop.run(_serve(socket.socket(fileno=descriptor)))

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
+from aro.app.hosting import GC_THRESHOLDS
+
 T = TypeVar("T")
 _SOCKETS = 10_240
 
@@ -16,9 +18,8 @@ def complete(work: Coroutine[Any, Any, T], *, networked: bool = True) -> T:
 
 
 def runner(*, networked: bool = True) -> asyncio.Runner:
-    # Start-up's objects live until exit, and a script's values rarely form cycles.
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 50)
+    gc.freeze()  # start-up's objects live until exit
+    gc.set_threshold(*GC_THRESHOLDS)
     gc.enable()
     factory = None
     if networked and sys.platform != "win32":

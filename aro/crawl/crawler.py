@@ -45,6 +45,7 @@ class Script(Struct, frozen=True):
     commit: Callable[[], None]
     blame: Callable[[Page, Outcome, AroError], Outcome]  # reports an error, and gives the page's outcome
     say: Callable[[str], None]
+    must_wait: Callable[[], bool] | None = None  # for whoever reads the records as they come
 
 
 class Crawler:
@@ -215,7 +216,9 @@ class Crawler:
             await asyncio.gather(*self._pipeline.cancel(), *self._checks.values(), return_exceptions=True)
 
     def _lease(self) -> bool:
-        """False if there is no executor to lease to, as while workers start."""
+        """False if there is no executor to lease to, as while workers start, or if the crawl must wait."""
+        if self._script.must_wait and self._script.must_wait():
+            return False
         settings = self._stages.settings
         executors = self._pool.available(self.local) if self._pool and not self._local_only else [self.local]
         self._pipeline.is_shared = len(executors) > 1

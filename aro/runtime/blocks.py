@@ -89,7 +89,7 @@ class Blocks:
             outer = len(variables)
             for position, variables[item] in numbered:
                 if position & _PAUSE_MASK == _PAUSE_MASK:
-                    await asyncio.sleep(0)
+                    await frame.run.pause()
                 if index:
                     variables[index] = position
                 try:
@@ -134,7 +134,7 @@ class Blocks:
                     if not condition(frame):
                         break
                     if position & _PAUSE_MASK == _PAUSE_MASK:
-                        await asyncio.sleep(0)
+                        await frame.run.pause()
                     await perform(body, frame)
             except Broke:
                 pass

@@ -22,7 +22,7 @@ from aro.program import FAILURE
 from aro.render.renderer import check_settings
 from aro.runtime.frame import Frame
 from aro.runtime.handlers import ScriptHandlers, follows_with
-from aro.runtime.run import Run
+from aro.runtime.run import Run, uninterrupted
 from aro.settings import Settings
 from aro.steps import may_log_in
 from aro.store.info import Starts, Verdict
@@ -93,6 +93,7 @@ async def _crawl(frame: Frame, starts: list[Links], settings: Settings) -> None:
         run.commit,
         handlers.blame,
         run.console.say,
+        run.reader.is_behind if run.reader else None,
     )
     crawler = Crawler(state, Stages(run.client, run.renderer, handlers, settings), script, plan, run.pool)
 
@@ -145,7 +146,7 @@ async def worker_pool(run: Run) -> AsyncIterator[None]:
     finally:
         if pool.replacements:
             run.console.say(f"Note: workers that were lost and replaced: {pool.replacements}")
-        await pool.close()
+        await uninterrupted(pool.close())
 
 
 def _same_starts(starts: list[Links], state: State, *, may_differ: bool) -> list[Links]:

@@ -62,6 +62,8 @@ class EntryRequests:
 
     async def fetch(self, ask: Request, settings: Settings, span: Span, *, login: bool) -> Response:
         state = self._run.state
+        if self._run.reader:
+            await self._run.pause()
         if not state.answers or ask.sink:  # a Download keeps its own result
             self.restore_cookies()
             self.checkpoint()

@@ -1,9 +1,10 @@
 """One run of a program: what its statements share."""
 
-from collections.abc import Callable, Mapping
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aro.check import Analysis
 from aro.program import Program
@@ -27,6 +28,15 @@ if TYPE_CHECKING:
     from aro.render.renderer import Renderer
     from aro.runtime.downloads import Downloads
     from aro.runtime.requests import EntryRequests
+
+_READER_POLL_SECONDS = 0.005
+
+
+class Reader(NamedTuple):
+    """Takes records while the run goes on."""
+
+    committed: Callable[[], None]
+    is_behind: Callable[[], bool]
 
 
 class Run:
@@ -58,6 +68,7 @@ class Run:
         self.metrics = Metrics() if "metrics" in analysis.names else None
         self.pool: WorkerPool | None = None
         self.on_commit: list[Callable[[], None]] = []
+        self.reader: Reader | None = None
         self.errors = ErrorLog(console)
         self.interpreter = Interpreter(self)
         self.root = Frame(self, {}, None, UnitOfWork(state, exclusive=True), Settings().updated(flags))
@@ -100,6 +111,16 @@ class Run:
         """Whether a request of the script has logged in."""
         return "client" in self.__dict__ and self.client.credentials.logged_in
 
+    async def pause(self) -> None:
+        """Let other tasks run. With a reader, the entry set also commits, and waits for it to catch up."""
+        await asyncio.sleep(0)
+        if self.reader and self.state.phase % 2 == 0 and not self.state.replaying:
+            if self.root.work.effects.records or self.root.work.has_read:
+                self.root.work.keep_so_far()
+                self.commit()
+            while self.reader.is_behind():
+                await asyncio.sleep(_READER_POLL_SECONDS)
+
     async def close(self) -> None:
         if "renderer" in self.__dict__:
             await self.renderer.close()
@@ -126,3 +147,13 @@ class Run:
         self.state.commit(ending)
         for listener in self.on_commit:
             listener()
+
+
+async def uninterrupted(closing: Awaitable[None]) -> None:
+    """A cancellation waits for this, or it would leave a browser or workers running."""
+    task = asyncio.ensure_future(closing)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        await task
+        raise

@@ -113,15 +113,18 @@ UPDATE OR IGNORE pages SET url = coalesce(url, key), key = page_key(key) WHERE k
 """
 
 
-def connect(path: Path | None) -> sqlite3.Connection:
-    """Open a state file, make it, or bring it up to this format. With no path, the state lives in memory."""
+def connect(path: Path | None, *, spills: bool = False) -> sqlite3.Connection:
+    """Open a state file, make it, or bring it up to this format. With no path, the state lives in memory.
+
+    If it `spills`, what outgrows the cache goes to a nameless temporary file.
+    """
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         message = f"this Python has SQLite {sqlite3.sqlite_version}, and aro needs 3.32 or later"
         raise UsageError(message, "Install a newer Python, or a newer SQLite library.")
     if path and not path.exists():
         with translate_os_errors("write", path):
             path.touch(0o600)
-    database = sqlite3.connect(path or ":memory:", isolation_level=None)
+    database = sqlite3.connect(path or ("" if spills else ":memory:"), isolation_level=None)
     try:
         version = format_of(database, path)
         database.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000")

@@ -33,7 +33,7 @@ def beside(path: Path) -> Path:
 class State:
     """A transaction is always open. What is not committed when the process dies is done again."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, *, spills: bool = False) -> None:
         self.path = path
         journal = Journal(path) if path else None
         self.answers = Answers(path) if path else None
@@ -44,7 +44,7 @@ class State:
             self.answers and self.answers.path.exists()
         )
         self._recovered = False
-        self.database = connect(path)
+        self.database = connect(path, spills=spills)
         self._disk = Disk(self.database, journal)
         self.repositories = Repositories(self.database)
         self.frontier = Frontier(self.database)
