@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 
 from aro.errors import AroError, suggest
+from aro.files.formats import Format
 from aro.shapes import Options, Shape, Shared
 from aro.syntax.nodes import Action, Reference
 
@@ -123,6 +124,26 @@ class Registry:
         self.plugins: list[str | Registry | None] = []  # where further entries came from; None if installed
         self.tables: dict[Table, dict[str, Entry]] = {"verb": {}, "qualifier": {}, "operation": {}}
         self.transports: list[Callable[[Any], Any]] = []
+        self.formats: dict[str, Format] = {}  # beyond the built-in ones
+
+    def format(self, extension: str) -> Callable[[Function], Function]:
+        """Register a function `write(records, file)`, or a class with that method, `read(file)` or both."""
+        from aro.files.formats.custom import custom_format
+
+        if not (isinstance(extension, str) and re.fullmatch(r"\.?[A-Za-z0-9]+", extension)):
+            raise AroError("a format is named by its extension", 'Write it as in @registry.format("ext").')
+        name = extension.removeprefix(".").lower()
+
+        def register(definition: Function) -> Function:
+            self.add_format(name, custom_format(name, definition))
+            return definition
+
+        return register
+
+    def add_format(self, name: str, added: Format) -> None:
+        if name in self.formats:
+            raise AroError(f"there is already a format named `{name}`", "Choose another name.")
+        self.formats[name] = added
 
     def transport(self, wrap: Function) -> Function:
         """Register a function that takes the inner httpx transport, and returns the one to use instead."""
@@ -156,6 +177,8 @@ class Registry:
 
     def include(self, other: "Registry") -> None:
         self.transports += other.transports
+        for name, added in other.formats.items():
+            self.add_format(name, added)
         for table in other.tables:
             for entry in other.entries(table):
                 self.add(table, entry)

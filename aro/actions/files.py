@@ -5,14 +5,16 @@ from collections.abc import Awaitable
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from aro.actions.request import FETCH_OPTIONS, fetch_good
 from aro.actions.sending import Payload
 from aro.effects import Change
 from aro.errors import AroError, shorten
-from aro.files import open_text
-from aro.files.formats import FORMATS, MEDIA_TYPES, Layout, format_named, format_of, name_for_media
+from aro.files import open_text, translate_os_errors
+from aro.files.formats import BINARY, FORMATS, MEDIA_TYPES, Format, Layout, format_named, name_for_media
 from aro.files.pending import pending_content, pending_file, pending_text
-from aro.files.rows import BATCH_SIZE, Rows
+from aro.files.rows import BATCH_SIZE, Rows, loaded
 from aro.http.binary import Binary, is_binary
 from aro.http.response import Response
 from aro.registry import Registry, Use
@@ -35,7 +37,7 @@ _TABLE_OPTIONS = {
 }
 READ_TABLE_OPTIONS = {
     **_TABLE_OPTIONS,
-    "header": Option(_HEADER, "The line of the CSV header; or false, which gives each row as a list."),
+    "header": Option(_HEADER, "The line of a table's header; or false, which gives each row as a list."),
     "decimal": Option(Choice(".", ","), "The decimal mark, where a CSV file does not show it."),
 }
 _URL_OPTIONS = {name: FETCH_OPTIONS[name] for name in ("headers", "timeout", "max-size", "robots")}
@@ -56,6 +58,7 @@ def _source_of(action: Action) -> tuple[Use, ...]:
     takes=Options(
         {
             **READ_TABLE_OPTIONS,
+            "sheet": Option(TEXT, "The sheet of an xlsx file, or the table of an SQLite file."),
             "file": Option(
                 TEXT, "The file to read inside a ZIP archive: its name, or a pattern like `*.csv`."
             ),
@@ -65,13 +68,17 @@ def _source_of(action: Action) -> tuple[Use, ...]:
     example='Write [1, 2] to "numbers.json".\nRead the <numbers> from "numbers.json".',
 )
 def read(location: Value, call: Call) -> Value:
-    """Reads a UTF-8 file in the format of its extension, or a `<url: address>` in that of its Content-Type.
+    """Reads a file in the format of its extension, or a `<url: address>` in that of its Content-Type.
     A qualifier names another format. Of a ZIP archive it reads the `file` that is named, or the only one.
     """
     if _names_url(call):
         return _read_url(location, call)
-    if isinstance(location, Response | Binary) and _is_archive(content := _bytes_of(location), call):
-        return _read_archive(content or b"", "the response", call)[1]
+    if isinstance(location, Response | Binary):
+        content = _bytes_of(location) or b""
+        if _is_archive(content, call):
+            return _read_archive(content, "the response", call)[1]
+        if (chosen := _format(call)).load:
+            return _read_bytes(chosen, content, "the response", call)
     path = Path(path_text(location))
     if "file" in call.argument or path.suffix.lower() == ".zip":
         name, value = _read_archive(
@@ -80,12 +87,17 @@ def read(location: Value, call: Call) -> Value:
         if not name.lower().endswith((".html", ".htm")):
             _trust(value, path, call)
         return value
-    chosen = format_of(path, call.site.choice)
-    if chosen.scan and _may_stream(path, call):
-        with open_text(path) as file:
+    chosen = _format(call, path.suffix[1:])
+    if chosen.load:
+        with translate_os_errors("read", path):
+            source = pending_file(located(path, call), call.frame.work.effects.files)
+            value = chosen.load(source, path, _bounded_layout(call))
+        value = value if _may_stream(path, call) else loaded(value)
+    elif chosen.scan and _may_stream(path, call):
+        with open_text(path, chosen.newline) as file:
             value = chosen.scan(file, path, layout_of(call))
     else:
-        value = chosen.read(_text_of(path, call), path, layout_of(call))
+        value = chosen.read(_text_of(path, call, chosen.newline), path, layout_of(call))
     _trust(value, path, call)
     return value
 
@@ -97,23 +109,39 @@ async def _read_url(address: Value, call: Call) -> Value:
         return _read_archive(response.content, "the response", call)[1]
     if not call.site.choice and is_binary(response):
         return response.body
-    chosen = format_named(call.site.choice or name_for_media(response.media_type))
+    chosen = _format(call, name_for_media(response.media_type))
+    if chosen.load:
+        return _read_bytes(chosen, response.content, "the response", call)
     return chosen.read(response.markup(), "the response", layout_of(call))
 
 
-def _is_archive(content: bytes | None, call: Call) -> bool:
-    return "file" in call.argument or bool(content and content.startswith(b"PK\x03\x04"))
+def _format(call: Call, implied: str = "") -> Format:
+    return format_named(call.site.choice or implied, call.run.registry.formats)
+
+
+def _read_bytes(chosen: Format, content: bytes, place: str, call: Call) -> Value:
+    return loaded(chosen.read_bytes(content, place, _bounded_layout(call)))
+
+
+def _bounded_layout(call: Call) -> Layout:
+    size = {name: item for name, item in call.argument.items() if name == "max-size"}
+    return replace(layout_of(call), max_size=call.run.settings(call.frame.settings, size).max_size)
+
+
+def _is_archive(content: bytes, call: Call) -> bool:
+    """A workbook is a ZIP archive too, but is read whole."""
+    return "file" in call.argument or (content.startswith(b"PK\x03\x04") and call.site.choice != "xlsx")
 
 
 def _read_archive(archive: Path | bytes, place: Path | str, call: Call) -> tuple[str, Value]:
     """The name of the file that was read, and its value."""
     from aro.files.archives import read_member
 
-    size = {name: item for name, item in call.argument.items() if name == "max-size"}
-    limit = call.run.settings(call.frame.settings, size).max_size
+    limit = _bounded_layout(call).max_size
     name, source = read_member(archive, str(place), call.argument.get("file"), limit)
-    chosen = format_of(Path(name), call.site.choice)
-    return name, chosen.read(source, f"{shorten(name)} in {place}", layout_of(call))
+    return name, _read_bytes(
+        _format(call, Path(name).suffix[1:]), source, f"{shorten(name)} in {place}", call
+    )
 
 
 @registry.verb(
@@ -161,15 +189,17 @@ def write(location: Value, call: Call) -> Awaitable[None] | None:
     folders. To a `<url: address>` it POSTs text as it is, and a list or an object as JSON. A binary
     body keeps its bytes.
     """
-    value, chosen = call.subject, call.qualifier if call.qualifier in FORMATS else None
+    added = call.run.registry.formats
+    value, chosen = call.subject, call.qualifier if call.qualifier in (*FORMATS, *added) else None
     if chosen and has_field(value, chosen):  # as in <article: text>
         value, chosen = field(value, chosen), None
     if _names_url(call):
         return _post(location, value, chosen, call)
     path = call.run.trusted.writable(path_text(location))
-    # In a file of data, a response is an object with its status and headers.
-    as_object = isinstance(value, Response) and (chosen or path.suffix[1:].lower()) in FORMATS
-    content = (None if as_object else _bytes_of(value)) or format_of(path, chosen).write(
+    name = chosen or path.suffix[1:].lower()
+    # In a text file of data, a response is an object with its status and headers.
+    as_object = isinstance(value, Response) and name in FORMATS and name not in BINARY
+    content = (None if as_object else _bytes_of(value)) or format_named(name, added).write(
         value, layout_of(call)
     )
     call.frame.work.write(path, content)
@@ -184,8 +214,10 @@ async def _post(address: Value, value: Value, chosen: str | None, call: Call) ->
         media_type = "application/octet-stream"
     else:
         name = chosen or ("json" if type(plain(value)) in (list, dict) else "raw")
-        fitting = (media for media, known in MEDIA_TYPES.items() if FORMATS[known] == FORMATS[name])
-        body, media_type = format_named(name).write(value, layout), next(fitting, "text/plain; charset=utf-8")
+        written = format_named(name, call.run.registry.formats)
+        fitting = (media for media, known in MEDIA_TYPES.items() if FORMATS[known] == FORMATS.get(name))
+        usual = "text/plain; charset=utf-8" if written.encode else "application/octet-stream"
+        body, media_type = written.write(value, layout), next(fitting, usual)
     headers = FETCH_OPTIONS["headers"].shape.convert(
         {"Content-Type": options.get("content-type") or media_type}
     )
@@ -262,9 +294,9 @@ def _may_stream(path: Path, call: Call) -> bool:
     return os.path.isfile(path) and pending_content(path, call.frame.work.effects.files) == (path, [])  # noqa: PTH113
 
 
-def _text_of(path: Path, call: Call) -> str:
+def _text_of(path: Path, call: Call, newline: str | None = None) -> str:
     pending = call.frame.work.effects.files  # a handler's own files land when it ends
-    return pending_text(located(path, call), pending)
+    return pending_text(located(path, call), pending, newline)
 
 
 def _trust(value: Value, path: Path, call: Call) -> None:

@@ -44,7 +44,7 @@ RUNNER_FLAGS = {
     "entry-point": Option(TEXT, "The feature set to start from."),
     "plugin": Option(
         Shape("a file", _texts, listed),
-        "A Python file with more verbs, qualifiers, operations or transports.",
+        "A Python file with more verbs, qualifiers, operations, formats or transports.",
     ),
     "state": Option(TEXT, "The folder for the run's state (default .aro)."),
     "fresh": Option(SWITCH, "Start anew, discarding an unfinished run."),

@@ -20,6 +20,7 @@ from aro.runtime.console import Console
 from aro.runtime.frame import Returned
 from aro.runtime.run import Reader, Run, uninterrupted
 from aro.store.database import translate_sqlite_errors
+from aro.store.export import UnfitRecords
 from aro.store.history import History
 from aro.store.info import Verdict
 from aro.store.runs import open_run
@@ -57,7 +58,10 @@ class Job:
         require_parameters(loaded, self._entry, parameters)
         self._folder = state_folder(options)
         self.outputs = Outputs(
-            options.get("o", []), loaded.analysis.repositories, raw_csv=options.get("raw-csv", False)
+            options.get("o", []),
+            loaded.analysis.repositories,
+            loaded.registry.formats,
+            raw_csv=options.get("raw-csv", False),
         )
         self._report = self._report_path()
         self.returned: Returned | None = None
@@ -172,11 +176,17 @@ class Job:
             self._console.status("")
             await uninterrupted(run.close())
         self._judge(run)
-        self.outputs.write(
-            state.repositories,
-            self._console,
-            lambda name: expected_fields(self._loaded.program, state.last_good, name),
-        )
+        try:
+            self.outputs.write(
+                state.repositories,
+                self._console,
+                lambda name: expected_fields(self._loaded.program, state.last_good, name),
+            )
+        except UnfitRecords:
+            run.commit("done")
+            if self._lasting:
+                self._console.say(f"The records are kept. To save them: {self.export_command} -o FILE")
+            raise
         run.commit("done")
         if self._reader and self._takes_records_back:
             self._reader.committed()
@@ -187,7 +197,7 @@ class Job:
         state, info = run.state, run.state.info
         run.save_selectors()
         accept = self._options.get("accept", False)
-        judged = judge(state, accept=accept, has_old_output=self.outputs.hold_records())
+        judged = judge(state, accept=accept, has_old_output=self.outputs.hold_records)
         info.verdict, info.evidence, info.exhaustive = judged.verdict, judged.evidence, judged.exhaustive
         self._has_unfollowed = judged.has_unfollowed
         state.frontier.skip(harmless_denials(state))

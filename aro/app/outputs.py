@@ -1,15 +1,17 @@
 """`-o`: which repository goes to which file."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from aro.app.installed import installed_plugins
 from aro.effects import REPOSITORY_SUFFIX
-from aro.errors import UsageError, suggest
+from aro.errors import UsageError, of_the_command, suggest
+from aro.files.formats import FORMATS, RAW_NAMES, Format, format_of
 from aro.program import Program
 from aro.runtime.console import Console
-from aro.store.export import FORMATS, export, holds_records, stored_columns
+from aro.store.export import UnfitRecords, export, holds_records, stored_columns
 from aro.store.repositories import Repositories
 from aro.store.state import State, beside
 
@@ -17,7 +19,16 @@ from aro.store.state import State, beside
 class Outputs:
     """Checked when it is made, so that a mistake costs no crawl."""
 
-    def __init__(self, requests: list[str], repositories: Collection[str], *, raw_csv: bool) -> None:
+    def __init__(
+        self,
+        requests: list[str],
+        repositories: Collection[str],
+        added: Mapping[str, Format],
+        *,
+        raw_csv: bool,
+    ) -> None:
+        """`added` holds the plugins' formats."""
+        self._added = added
         self.files: dict[Path, list[str]] = {}
         self.streamed: list[str] = []
         self._raw_csv = raw_csv
@@ -25,10 +36,10 @@ class Outputs:
         for request in requests:
             self._add(request, repositories)
         for path, names in [*self.files.items(), (Path("-"), self.streamed)]:
-            if len(names) > 1 and path.suffix.lower() != ".sqlite":
+            if len(names) > 1 and not self._format(path).holds_several:
                 each = " ".join(f"-o {short(name)}={short(name)}{path.suffix or '.jsonl'}" for name in names)
                 message = f"{path} can hold one repository, and there are {len(names)}: {', '.join(names)}"
-                raise UsageError(message, f"Write {each}, or export all to one .sqlite file.")
+                raise UsageError(message, f"Write {each}, or export all to one .sqlite or .xlsx file.")
 
     def _add(self, request: str, repositories: Collection[str]) -> None:
         if not repositories:
@@ -42,8 +53,23 @@ class Outputs:
         else:
             choices = suggest(short(name), map(short, repositories), "`{}`")
             raise UsageError(f"the script stores nothing in a repository named `{name}`", choices)
-        chosen = self.streamed if file == "-" else self.files.setdefault(_writable(Path(file)), [])
+        chosen = self.streamed if file == "-" else self.files.setdefault(self._writable(Path(file)), [])
         chosen += [name for name in names if name not in chosen]
+
+    def _format(self, path: Path) -> Format:
+        return format_of(path, None, self._added)
+
+    def _writable(self, path: Path) -> Path:
+        known = dict.fromkeys(name for name in (*FORMATS, *self._added) if name not in RAW_NAMES)
+        if path.suffix[1:].lower() not in known:
+            hint = f"End its name in one of: {', '.join(f'.{name}' for name in known)}."
+            raise UsageError(f"cannot tell from its name what format {path} should have", hint)
+        with of_the_command():
+            chosen = self._format(path)  # its extra may be missing
+        if not (chosen.save or chosen.encode):
+            raise UsageError(f"cannot write {path}: the plugin's format has no `write` method")
+        require_writable(path)
+        return path
 
     def stream(self, repositories: Repositories, console: Console, *, last: bool = False) -> None:
         """Print the records that are new. One that a namesake may yet replace waits for the `last` call."""
@@ -61,7 +87,7 @@ class Outputs:
 
     def hold_records(self) -> bool:
         """Whether a file that is to be replaced has any record now."""
-        return any(map(holds_records, self.files))
+        return any(holds_records(path, self._format(path)) for path in self.files)
 
     def divert(self) -> None:
         """Leave the files as they are, and write beside them."""
@@ -69,9 +95,31 @@ class Outputs:
 
     def write(self, repositories: Repositories, console: Console, fields: Callable[[str], list[str]]) -> None:
         """`fields` gives the header for a repository that has no records."""
+        failures = []
         for path, names in self.files.items():
-            export(repositories, names, path, raw_csv=self._raw_csv, expected_fields=fields)
+            try:
+                export(
+                    repositories,
+                    names,
+                    path,
+                    self._format(path),
+                    raw_csv=self._raw_csv,
+                    expected_fields=fields,
+                )
+            except UnfitRecords as error:  # the other files are still written
+                failures.append(error)
         self.stream(repositories, console, last=True)
+        if failures:
+            raise UnfitRecords("; ".join(error.message for error in failures), failures[0].hint)
+
+
+def added_formats(plugins: Collection[str]) -> Mapping[str, Format]:
+    """For a command that runs no script, and so has loaded no plugins."""
+    if not (plugins or installed_plugins()):
+        return {}
+    from aro.app.plugins import vocabulary
+
+    return vocabulary(plugins).formats
 
 
 def expected_fields(program: Program | None, earlier: State | None, repository: str) -> list[str]:
@@ -84,14 +132,6 @@ def expected_fields(program: Program | None, earlier: State | None, repository: 
 
 def short(repository: str) -> str:
     return repository.removesuffix(REPOSITORY_SUFFIX)
-
-
-def _writable(path: Path) -> Path:
-    if path.suffix[1:].lower() not in FORMATS:
-        hint = f"End its name in one of: {', '.join(f'.{kind}' for kind in FORMATS)}."
-        raise UsageError(f"cannot tell from its name what format {path} should have", hint)
-    require_writable(path)
-    return path
 
 
 def require_writable(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Verbs, qualifiers and operations from the user's own Python."""
+"""Verbs, qualifiers, operations and formats from the user's own Python."""
 
 import math
 import os
@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from aro.actions import built_in
 from aro.app.installed import installed_plugins
 from aro.errors import AroError, UsageError
+from aro.files.formats import Format
 from aro.registry import Entry, Registry
 from aro.runtime.actions import origin
 from aro.runtime.call import Call, Piped
@@ -34,6 +35,8 @@ def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
         try:
             for found in registries_of(load()):
                 registry.transports += found.transports
+                for extension, custom in found.formats.items():
+                    registry.add_format(extension, _with_script_values(custom))
                 for table in found.tables:
                     for entry in found.entries(table):
                         added.add(table, _isolated(entry))
@@ -43,6 +46,10 @@ def vocabulary(plugins: Iterable[str | Registry] = ()) -> Registry:
             raise UsageError(
                 f"plugin {name} does not load: {type(error).__name__}: {error}", origin(error)
             ) from error
+    for verb in ("read", "write") if registry.formats else ():
+        entry = registry.tables["verb"][verb]
+        qualifiers = (*(entry.nouns.qualifiers or ()), *registry.formats)
+        registry.tables["verb"][verb] = replace(entry, nouns=replace(entry.nouns, qualifiers=qualifiers))
     # A plugin's name wins, so that a new built-in never breaks a script.
     for table, entries in added.tables.items():
         registry.tables[table].update(entries)
@@ -97,6 +104,12 @@ def _isolated(entry: Entry) -> Entry:
 
     takes = entry.clauses.takes or (ANY if wants_call else None)
     return replace(entry, run=run, clauses=replace(entry.clauses, takes=takes))
+
+
+def _with_script_values(custom: Format) -> Format:
+    load = custom.load
+    assert load
+    return custom._replace(load=lambda source, place, layout: as_value(load(source, place, layout)))
 
 
 def as_value(value: Any) -> Value:

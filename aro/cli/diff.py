@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from aro.app.flags import runner_flags
-from aro.app.outputs import Outputs
+from aro.app.outputs import Outputs, added_formats
 from aro.app.summary import table
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
@@ -30,7 +30,7 @@ from aro.values import Value, to_json
 FLAGS = {
     "key": Option(TEXT, "The field that identifies a record (default: `id`, else `url`)."),
     **RUN_FLAG,
-    **runner_flags("o", "raw-csv", "state"),
+    **runner_flags("o", "raw-csv", "state", "plugin"),
 }
 _ROWS_AT_ONCE = 500
 
@@ -41,7 +41,8 @@ def main(arguments: list[str]) -> int:
     tally: Counter[str] = Counter()
     with chosen_run(Path(path), options) as (history, run, state), ExitStack() as stack:
         names = list(state.repositories.sizes())
-        outputs = Outputs(options.get("o", []), names, raw_csv=options.get("raw-csv", False))
+        added = added_formats(options.get("plugin", ()))
+        outputs = Outputs(options.get("o", []), names, added, raw_csv=options.get("raw-csv", False))
         earlier = diff_base(history.before(run))
         if not earlier and run.info.has_diff_base:
             raise UsageError(f"the run that run {run.number} would be compared with is no longer kept")

@@ -9,7 +9,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from aro.app.flags import runner_flags
-from aro.app.outputs import Outputs, expected_fields
+from aro.app.outputs import Outputs, added_formats, expected_fields
 from aro.app.summary import delivery
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
@@ -23,13 +23,16 @@ from aro.syntax import parse
 
 def main(arguments: list[str]) -> int:
     (path,), options = parsed(
-        arguments, __doc__, runner_flags("o", "raw-csv", "state") | RUN_FLAG, "the script"
+        arguments, __doc__, runner_flags("o", "raw-csv", "state", "plugin") | RUN_FLAG, "the script"
     )
     if "o" not in options:
         raise UsageError("say where the records should go", f"Write: aro export {path} -o records.csv")
     console = Console(sys.stdout, sys.stderr)
     with chosen_run(Path(path), options, with_records=True) as (history, run, state):
-        outputs = Outputs(options["o"], state.repositories.sizes(), raw_csv=options.get("raw-csv", False))
+        added = added_formats(options.get("plugin", ()))
+        outputs = Outputs(
+            options["o"], state.repositories.sizes(), added, raw_csv=options.get("raw-csv", False)
+        )
 
         def fields(name: str) -> list[str]:
             earlier = last_good(history.before(run))

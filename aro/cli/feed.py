@@ -12,16 +12,18 @@ from aro.app.flags import NETWORK_FLAGS
 from aro.app.reading import Fetcher
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
-from aro.cli.streams import is_file, local_response, output_path, save
+from aro.cli.streams import is_file, local_response, output_path, record_format, save
 from aro.extract.feeds import feed_markdown, find_feed
 from aro.extract.feeds.fields import Feed
+from aro.files.formats.tables import Table
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, TEXT, Option
-from aro.values import json_text
+from aro.store.export import save_tables
+from aro.values import json_text, to_json
 
 FLAGS = {
     "json": Option(SWITCH, "Print every field, as JSON."),
-    "o": Option(TEXT, "The file to write."),
+    "o": Option(TEXT, "The file to write. One such as .csv or .xlsx gets a record for each entry."),
     **NETWORK_FLAGS,
 }
 
@@ -29,7 +31,11 @@ FLAGS = {
 def main(arguments: list[str]) -> int:
     (source,), options = parsed(arguments, __doc__, FLAGS, "the URL or file")
     path = output_path(options)
+    chosen = None if options.get("json") else record_format(path, options)
     feed = complete(_read(source, options))
+    if path and chosen:
+        save_tables([Table("entries", lambda: map(to_json, feed["entries"]))], path, chosen)
+        return 0
     text = json_text(feed) if options.get("json") else feed_markdown(feed)
     console = Console(sys.stdout, sys.stderr)
     if path:

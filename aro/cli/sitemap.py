@@ -1,11 +1,11 @@
-"""usage: aro sitemap URL [--feeds]
+"""usage: aro sitemap URL [--feeds] [-o FILE]
 
 Lists the pages in a sitemap, or in all the sitemaps of a site, a URL a line.
 Example: aro sitemap https://practice.test/
 """
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from aro import urls
@@ -13,15 +13,23 @@ from aro.app.flags import NETWORK_FLAGS
 from aro.app.reading import Fetcher, typed_address
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
-from aro.cli.streams import is_file
+from aro.cli.streams import is_file, output_path, record_format, save
 from aro.crawl.sitemap_walk import walk
 from aro.effects import HTML
 from aro.errors import AroError, FatalError, UsageError
 from aro.extract.feeds import advertised_feeds
+from aro.files.formats.tables import Table
+from aro.files.rows import Rows
 from aro.runtime.console import Console
-from aro.shapes import SWITCH, Option
+from aro.shapes import SWITCH, TEXT, Option
+from aro.store.export import save_tables
+from aro.values import Value, to_json
 
-FLAGS = {"feeds": Option(SWITCH, "List the feeds that the page advertises too."), **NETWORK_FLAGS}
+FLAGS = {
+    "feeds": Option(SWITCH, "List the feeds that the page advertises too."),
+    "o": Option(TEXT, "The file to write. One such as .csv or .xlsx gets a record for each page."),
+    **NETWORK_FLAGS,
+}
 
 
 def main(arguments: list[str]) -> int:
@@ -30,10 +38,22 @@ def main(arguments: list[str]) -> int:
         raise UsageError(
             f"`{address}` is no URL", "In a script, Parse the <list: sitemap> reads a file's text."
         )
-    return complete(_list(typed_address(address), options, Console(sys.stdout, sys.stderr)))
+    url, console, path = typed_address(address), Console(sys.stdout, sys.stderr), output_path(options)
+    if path is None:
+        complete(_list(url, options, console, lambda page: console.log(page["url"])))
+        return 0
+    chosen, pages = record_format(path, options), Rows()
+    complete(_list(url, options, console, lambda page: pages.add([to_json(page) if chosen else page["url"]])))
+    if chosen:
+        save_tables([Table("pages", pages.__iter__, lambda: ["url"])], path, chosen)
+    else:
+        save("\n".join(pages), path)
+    return 0
 
 
-async def _list(url: str, options: Mapping[str, Any], console: Console) -> int:
+async def _list(
+    url: str, options: Mapping[str, Any], console: Console, found: Callable[[Value], None]
+) -> None:
     def warn(message: str) -> None:
         console.say(f"Warning: {message}")
 
@@ -46,14 +66,13 @@ async def _list(url: str, options: Mapping[str, Any], console: Console) -> int:
                 warn(error.message)
         try:
             async for page in walk(fetcher.client, fetcher.settings, url, warn):
-                console.log(page["url"])
+                found(page)
         except AroError as error:
             if not feeds or isinstance(error, FatalError):
                 raise
             warn(error.message)
     for feed in feeds:
-        console.log(feed)
-    return 0
+        found({"url": feed})
 
 
 async def _feeds(fetcher: Fetcher, url: str) -> list[str]:

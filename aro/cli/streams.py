@@ -8,8 +8,9 @@ from typing import Any
 
 from aro import urls
 from aro.app.reading import saved_response
-from aro.errors import UsageError
+from aro.errors import UsageError, of_the_command
 from aro.files import atomic_write
+from aro.files.formats import Format, format_of
 from aro.http.response import Response
 from aro.settings import Settings
 
@@ -28,6 +29,17 @@ def output_path(options: Mapping[str, Any]) -> Path | None:
 
     require_writable(path := Path(options["o"]))
     return path
+
+
+def record_format(path: Path | None, options: Mapping[str, Any]) -> Format | None:
+    """The format of data that the file's extension names, if it names one."""
+    if path is None:
+        return None
+    from aro.app.outputs import added_formats
+
+    with of_the_command():
+        chosen = format_of(path, None, added_formats(options.get("plugin", ())))
+    return None if chosen.is_prose else chosen
 
 
 def local_response(name: str, max_size: int, url: str = "", *, as_page: bool = False) -> Response:

@@ -1,6 +1,7 @@
 """Reading and writing files, so that a reader never sees half of one."""
 
 import errno
+import io
 import os
 import sys
 import zlib
@@ -30,16 +31,20 @@ def _similar(path: Path) -> str | None:
     return None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, newline: str | None = None) -> str:
     with translate_os_errors("read", path):
-        try:
-            return path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise not_utf8(path, error) from None
+        return decode_text(path.read_bytes(), path, newline)
+
+
+def decode_text(content: bytes, place: Path | str, newline: str | None = None) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline=newline).read()
+    except UnicodeDecodeError as error:
+        raise not_utf8(place, error) from None
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
+def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
     """A regular file, to be read piece by piece. As with `read_text`, bad UTF-8 is the first error."""
     with translate_os_errors("read", path):
         with path.open("rb") as binary:
@@ -50,7 +55,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
                 except UnicodeDecodeError as error:
                     raise not_utf8(path, error, line) from None
                 line += chunk.count(b"\n")
-        with path.open(encoding="utf-8-sig") as file:
+        with path.open(encoding="utf-8-sig", newline=newline) as file:
             yield file
 
 

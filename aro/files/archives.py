@@ -6,15 +6,15 @@ import zlib
 from pathlib import Path, PurePosixPath
 
 from aro.errors import AroError, counted, shorten, suggest
-from aro.files import not_utf8, translate_os_errors
+from aro.files import translate_os_errors
 
 # zipfile unpacks the other methods, bzip2 and LZMA, without any bound on memory.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ENCRYPTED = 1
 
 
-def read_member(archive: Path | bytes, place: str, wanted: str | None, max_size: int) -> tuple[str, str]:
-    """The name and text of the `wanted` file, or else of the only one."""
+def read_member(archive: Path | bytes, place: str, wanted: str | None, max_size: int) -> tuple[str, bytes]:
+    """The name and content of the `wanted` file, or else of the only one."""
     try:
         with (
             translate_os_errors("read", place),
@@ -28,10 +28,7 @@ def read_member(archive: Path | bytes, place: str, wanted: str | None, max_size:
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
         cause = shorten(str(error) or "it ends too soon", 100)
         raise AroError(f"{place} is no ZIP archive, or is damaged: {cause}") from None
-    try:
-        return member.filename, io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        raise not_utf8(inside, error) from None
+    return member.filename, content
 
 
 def _chosen(members: list[zipfile.ZipInfo], place: str, wanted: str | None) -> zipfile.ZipInfo:
@@ -56,11 +53,15 @@ def _is_macos_extra(name: str) -> bool:
     return name.startswith("__MACOSX/") or name.rpartition("/")[2] == ".DS_Store"
 
 
-def _check(member: zipfile.ZipInfo, inside: str, max_size: int) -> None:
+def check_readable(member: zipfile.ZipInfo, inside: str) -> None:
     if member.flag_bits & _ENCRYPTED:
         raise AroError(f"{inside} is encrypted", "Unpack it with its password, and Read the file.")
     if member.compress_type not in _METHODS:
         raise AroError(f"{inside} is not compressed with Deflate", "Unpack it, and Read the file.")
+
+
+def _check(member: zipfile.ZipInfo, inside: str, max_size: int) -> None:
+    check_readable(member, inside)
     if member.file_size > max_size:
         message = f"{inside} unpacks to {member.file_size:,} bytes, over the limit of {max_size:,}"
         raise AroError(message, 'Raise the limit, as in `with { max-size: "200 MB" }`.')

@@ -42,9 +42,9 @@ def pending_file(path: Path, changes: list[Change]) -> Path | bytes:
     return start if start and not added else (start.read_bytes() if start else b"") + b"".join(added)
 
 
-def pending_text(path: Path, changes: list[Change]) -> str:
+def pending_text(path: Path, changes: list[Change], newline: str | None = None) -> str:
     start, added = _readable(path, changes)
-    return (read_text(start) if start else "") + b"".join(added).decode()
+    return (read_text(start, newline) if start else "") + b"".join(added).decode()
 
 
 def pending_kind(path: Path, changes: list[Change]) -> str | None:

@@ -1,7 +1,7 @@
 """Judges a run by what it lost, and by how it compares with the last good run of its job."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -31,7 +31,7 @@ def judge(
     accept: bool,
     midway: bool = False,
     until: int | None = None,
-    has_old_output: bool = False,
+    has_old_output: Callable[[], bool] = bool,
 ) -> Judgement:
     """With `accept`, a run is never suspect. It is compared with the earlier run as that stood when the phase
     `until` began: the present phase if it is `midway`, and by default the end.
@@ -50,7 +50,7 @@ def judge(
         if earlier:
             damage = next(_damage(state, earlier, state.phase if midway else until), None)
         else:
-            is_empty = has_old_output and not any(state.repositories.sizes().values())
+            is_empty = not any(state.repositories.sizes().values()) and has_old_output()
             damage = "there are no records, and the output file has some" if is_empty else None
         if damage:
             return Judgement(Verdict.SUSPECT, sentence("; ".join([*signs[:1], *losses[:1], damage])), False)

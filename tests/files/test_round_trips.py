@@ -28,7 +28,7 @@ _TRICKY = [
     "-4",
     "1.234",
 ]
-_TEXTS = st.sampled_from(_TRICKY) | st.text("ab |;'\"\n1.-", max_size=5) | st.sampled_from(["a, b", "N/A"])
+_TEXTS = st.sampled_from(_TRICKY) | st.text("ab |;'\"\n1.-\r", max_size=5) | st.sampled_from(["a, b", "N/A"])
 
 
 @given(
@@ -60,6 +60,22 @@ def test_nulls_dotted_names_and_mixed_columns_are_read_back(kind, names, rows):
 def test_one_column_and_an_object_are_read_back(value):
     table = format_named("csv")
     assert table.read(table.write(value).decode(), "the file") == value
+
+
+@pytest.mark.parametrize("values", [["", None, "a"], [1, ""], [None, None], ["a", None]])
+def test_a_lone_column_tells_empty_text_from_null(values):
+    table, records = format_named("csv"), [{"n": value} for value in values]
+    assert table.read(table.write(records).decode(), "the file") == records
+
+
+def test_a_cell_keeps_its_carriage_returns(tmp_path):
+    (tmp_path / "a.csv").write_bytes(b'a,b\r\n"x\ry","x\r\ny"\r\n')
+    statements = f"""Read the <whole> from "{tmp_path.as_posix()}/a.csv".
+        Read the <looped> from "{tmp_path.as_posix()}/a.csv".
+        for each <row> in <looped> {{ Store the <row> into the <row-repository>. }}
+        Retrieve the <stored> from the <row-repository>.
+        Create the <result> with [<whole>, <stored>]."""
+    assert evaluate(tmp_path, statements) == [[{"a": "x\ry", "b": "x\r\ny"}]] * 2
 
 
 def test_a_spreadsheets_thousands_stay_numbers():

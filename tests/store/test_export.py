@@ -3,12 +3,16 @@ import io
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aro.files.formats import Layout, format_named, tables
 from aro.files.formats.cells import inert
+from aro.store.export import holds_records
+from aro.values import to_json
 from tests.support.command import entry
 
 RECORDS = '[{ sku: "Łódź", note: "a\\nb" }, { sku: "b", price: 2.5, opts: { size: "L" } }]'
@@ -92,3 +96,57 @@ def test_without_an_output_there_is_a_preview_and_a_command_that_works(aro):
     assert "aro export script.aro -o records.csv" in said
     aro("export", "script.aro", "-o", "out.jsonl")
     assert aro.records() == EXPECTED
+
+
+@pytest.mark.parametrize("kind", ["yaml", "xml", "toml", "md", "html"])
+@pytest.mark.parametrize("records", [EXPECTED, []])
+def test_an_export_is_what_write_makes(kind, records, tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_BATCH_BYTES", 1)
+    chosen, path = format_named(kind), tmp_path / "out"
+    chosen.export([tables.Table("data", lambda: map(to_json, records))], path, Layout())
+    assert path.read_bytes().rstrip() == chosen.write(records).rstrip()
+
+
+@pytest.mark.parametrize("kind", ["json", "jsonl", "csv", "yaml", "xml", "toml", "sqlite", "xlsx", "parquet"])
+def test_an_empty_export_is_told_from_one_with_records(kind, tmp_path):
+    chosen, path = format_named(kind), tmp_path / "out"
+    for records in ([], EXPECTED):
+        path.unlink(missing_ok=True)
+        chosen.export([tables.Table("data", partial(map, to_json, records), lambda: ["sku"])], path, Layout())
+        assert holds_records(path, chosen) == bool(records)
+
+
+PLUGIN = """
+from aro import Registry
+
+registry = Registry()
+
+@registry.format("words")
+class Words:
+    def write(self, records, file):
+        file.write(" ".join(record.get("word") or record["change"] for record in records).encode())
+
+    def read(self, file):
+        return ({"word": word} for word in file.read().decode().split())
+
+@registry.format("broken")
+def broken(records, file):
+    raise ValueError("no ink")
+"""
+
+
+def test_a_plugins_format_serves_every_command(aro):
+    aro.write("words.py", PLUGIN)
+    script = entry("""
+        Create the <words> with [{ word: "a" }, { word: "b" }].
+        Write the <words: words> to "first.txt".
+        Read the <again: words> from "first.txt".
+        Store the <again> into the <word-repository>.""")
+    aro.run(script, "--plugin", "words.py", "-o", "run.words")
+    aro("export", "script.aro", "--plugin", "words.py", "-o", "export.words")
+    aro("diff", "script.aro", "--plugin", "words.py", "-o", "diff.words")
+    assert aro.read("first.txt") == aro.read("run.words") == aro.read("export.words") == "a b"
+    assert aro.read("diff.words") == "added added"
+    said = aro("export", "script.aro", "--plugin", "words.py", "-o", "a.broken", code=1).stderr
+    assert "format `broken` failed: ValueError: no ink" in said
+    assert not (aro.folder / "a.broken").exists()

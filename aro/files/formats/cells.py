@@ -1,7 +1,11 @@
 """Records as the rows of a table, for Write and for exports alike."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+
+import msgspec
 
 from aro.values import Value, json_text, text
 
@@ -27,6 +31,23 @@ def columns_of(rows: Iterable[dict[str, Value]]) -> list[str]:
 
 def cell(value: Value) -> str:
     return "" if value is None else json_text(value) if type(value) in (list, dict) else text(value)
+
+
+def from_foreign(value: object) -> Value:
+    """A database's value in JSON's types: dates are ISO text, bytes are Base64, and NaN is null."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if type(value) is float:
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if type(value) is list:
+        return list(map(from_foreign, value))
+    if type(value) is dict:
+        return {text(from_foreign(key)): from_foreign(item) for key, item in value.items()}
+    if isinstance(value, Decimal):
+        if value.as_tuple().exponent == 0:
+            return int(value)
+        return float(value) if Decimal(repr(float(value))) == value else f"{value:f}"
+    return msgspec.to_builtins(value, enc_hook=str)
 
 
 def records_of(data: Value) -> list[dict[str, Value]]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import TextIO
 
 from msgspec.structs import replace
@@ -15,13 +16,14 @@ from aro.files.formats.cells import EXACT, cell, columns_of, records_of, unmarke
 from aro.files.formats.exact import exact_rows, exact_value
 from aro.files.formats.quoting import write_csv
 from aro.files.formats.scalars import Column, scalar
-from aro.files.formats.sheet import ONE_COLUMN, URL, Row, Sheet, extent
+from aro.files.formats.sheet import ONE_COLUMN, URL, Row, Sheet, extent, url_is_no_header
+from aro.files.formats.tables import Table
 from aro.files.rows import BATCH_SIZE, Rows, loaded
 from aro.values import Value
 
 
 def _read(usual: str, source: str, place: Place, layout: Layout) -> Value:
-    return loaded(_scan(usual, io.StringIO(source, newline=None), place, layout))
+    return loaded(_scan(usual, io.StringIO(source, newline=""), place, layout))
 
 
 def _scan(usual: str, file: TextIO, place: Place, layout: Layout) -> Value:
@@ -36,9 +38,7 @@ def _scan(usual: str, file: TextIO, place: Place, layout: Layout) -> Value:
     named = extent(head)
     headed = layout.header is not False and not (layout.header is True and any(map(URL.match, head)))
     if layout.header is True and not headed and named > 1:
-        raise AroError(
-            f"line {top} of {place} holds a URL, so it is no header", "Add `with { header: false }`."
-        )
+        raise url_is_no_header(top, place)
 
     rows, every = Rows(), [Column() for _ in head]
     for lines, batch in _batches(parsed if headed else chain([first], parsed), first, place):
@@ -150,5 +150,15 @@ def _write(usual: str, value: Value, layout: Layout) -> str:
     return file.getvalue()
 
 
-CSV = Format(partial(_read, ","), partial(_write, ","), partial(_scan, ","))
-TSV = Format(partial(_read, "\t"), partial(_write, "\t"), partial(_scan, "\t"))
+def _save(delimiter: str, tables: list[Table], path: Path, layout: Layout) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, tables[0].columns(), tables[0].rows, replace(layout, delimiter=delimiter))
+
+
+def _format(usual: str) -> Format:
+    read, write, scan = partial(_read, usual), partial(_write, usual), partial(_scan, usual)
+    return Format(read, write, scan, save=partial(_save, usual), newline="")
+
+
+CSV = _format(",")
+TSV = _format("\t")

@@ -35,10 +35,12 @@ def exact_rows(sheet: Sheet, layout: Layout, usual: str) -> Iterator[Row] | None
 
 
 def _rows(sheet: Sheet, delimiter: str) -> Iterator[tuple[int, list[str], str]]:
+    width = 0
     for line, row, source in sheet.records(delimiter, 1):
-        if row:
+        if row or width == 1:  # in a lone column, a blank line is null
+            width = width or len(row)
             cells = [EXACT * is_quoted + text for text, is_quoted in sheet.quoted(row, source, delimiter)]
-            yield line, [""] if row == [""] else cells, "".join(source).removesuffix("\n")
+            yield line, cells or [""], "".join(source).rstrip("\r\n")
 
 
 def _is_exact(sheet: Sheet, delimiter: str, quote: str) -> bool:

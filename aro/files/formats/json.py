@@ -1,10 +1,12 @@
 """JSON and JSON Lines."""
 
+from pathlib import Path
 from typing import TextIO
 
 import msgspec
 
 from aro.files.formats import Format, Layout, Place
+from aro.files.formats.tables import Table
 from aro.files.rows import BATCH_SIZE, Rows
 from aro.values import Value, from_json, json_text, listed, parse_json
 
@@ -33,7 +35,23 @@ def _decode_lines(lines: list[str], first: int, place: Place) -> list[Value]:
         return [parse_json(line, f"line {number} of {place}") for number, line in numbered if line.strip()]
 
 
-JSON = Format(_read, lambda value, layout: msgspec.json.format(json_text(value)))
-LINES = Format(
-    _read_lines, lambda value, layout: "".join(f"{json_text(item)}\n" for item in listed(value)), _scan_lines
-)
+def _save(tables: list[Table], path: Path, layout: Layout) -> None:
+    with path.open("wb") as file:
+        opener = b"[\n  "
+        for record in tables[0].encoded():
+            file.write(opener + record)
+            opener = b",\n  "
+        file.write(b"[]\n" if opener.startswith(b"[") else b"\n]\n")
+
+
+def _write_lines(value: Value, layout: Layout) -> str:
+    return "".join(f"{json_text(item)}\n" for item in listed(value))
+
+
+def _save_lines(tables: list[Table], path: Path, layout: Layout) -> None:
+    with path.open("wb") as file:
+        file.writelines(record + b"\n" for record in tables[0].encoded())
+
+
+JSON = Format(_read, lambda value, layout: msgspec.json.format(json_text(value)), save=_save)
+LINES = Format(_read_lines, _write_lines, _scan_lines, save=_save_lines)

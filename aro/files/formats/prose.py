@@ -27,7 +27,7 @@ def _format(show: Callable[[Value, Layout], str] | None) -> Format:
             raise _unfit(value, layout)
         return show(as_data(value), layout)
 
-    return Format(lambda source, place, layout: source, write)
+    return Format(lambda source, place, layout: source, write, is_prose=True)
 
 
 def _is_page(value: Value) -> bool:

@@ -22,7 +22,7 @@ def _needs_quotes_as_text(text: str) -> bool:
 
 
 class LineWriter:
-    """In an `exact` file an empty cell is null, and a quoted one is always text.
+    """In an `exact` file an empty cell is null, even if it is the whole line, and a quoted one is text.
 
     Such a file has needless quotes around one name in its header, which other programs do not notice.
     """
@@ -60,7 +60,7 @@ class LineWriter:
         return f"{quote}{text.replace(quote, quote * 2)}{quote}" if needs_quotes else text
 
     def _line(self, cells: list[str]) -> str:
-        if not any(cells) and not (self.exact and len(cells) > 1):
+        if not any(cells) and not self.exact:
             cells[0] = self._quote * 2  # a row that is blank would be skipped
         return self._delimiter.join(cells)
 
@@ -111,7 +111,7 @@ def quotes_mark_text(rows: list[list[tuple[str, bool]]], delimiter: str, quote: 
     """They say nothing in a file that quotes every cell of its data, whatever it holds."""
     if any(text and not is_quoted for row in rows[1:] for text, is_quoted in row):
         return True
-    special = {delimiter, quote, "\n", *_DELIMITERS}
+    special = {delimiter, quote, "\r", "\n", *_DELIMITERS}
     return not any(
         text and is_quoted and special.isdisjoint(text) and not _needs_quotes_as_text(text)
         for row in rows

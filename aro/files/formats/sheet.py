@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, takewhile, tee
 from typing import TextIO
@@ -15,7 +15,7 @@ from aro.files.formats.quoting import as_written, quoted_cells, quotes_mark_text
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 URL = re.compile(r"https?://", re.I)
 _DATA = re.compile(r"https?://|-?[\d.,]+\Z", re.I)
-_SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\r?\n', re.I)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*[\r\n]', re.I)
 SAMPLE = 200
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
@@ -35,7 +35,7 @@ class Sheet:
         start = self._layout.header
         if type(start) is bool:
             sample = self._sample(self.delimiter)
-            start = self._header_line(sample) if start and sample else 1
+            start = header_line(sample, self.place, self._may_be_header) if start and sample else 1
         return (
             self._with_quotes(start) if self._quotes_mark_text(start) else self._parse(self.delimiter, start)
         )
@@ -63,23 +63,9 @@ class Sheet:
                 cells = [as_written(*cell, delimiter) for cell in self.quoted(row, source, delimiter)]
             else:
                 cells = list(map(str.strip, row))
-            if any(cells) or (has_begun and source[0].rstrip(f"{delimiter}\n") == quote * 2):
+            if any(cells) or (has_begun and source[0].rstrip(f"{delimiter}\r\n") == quote * 2):
                 has_begun = True
                 yield line, cells
-
-    def _header_line(self, sample: list[Row]) -> int:
-        if titles := _count_titles_above_urls(sample):
-            return sample[titles][0]
-        titles = _count_titles(sample)
-        (line, head), *below = sample[titles:]
-        # Merged cells above the real header leave gaps over columns that have names.
-        first = below[0][1] if below else []
-        gaps = any(name and not above for above, name in zip(head[1:], first[1:], strict=False))
-        in_two_rows = gaps and all(first[: extent(first)]) and not any(map(_DATA.match, first))
-        if (titles and (any(map(_DATA.match, head)) or self._may_be_header(sample, titles))) or in_two_rows:
-            hint = f"Name its line, as in `with {{ header: {line} }}`, or read it `with {{ header: false }}`."
-            raise AroError(f"cannot tell whether line {line} of {self.place} is the header", hint)
-        return line
 
     def _may_be_header(self, sample: list[Row], titles: int) -> bool:
         """Whether the supposed title could as well head rows of text, as `name` does above `Smith, John`."""
@@ -150,6 +136,30 @@ class Sheet:
         elif URL.match(first) and any(len(cells) == 1 for cells in table):
             return 0, 0
         return fitting, width
+
+
+def header_line(
+    sample: list[Row], place: Place, may_be_header: Callable[[list[Row], int], bool] | None = None
+) -> int:
+    if titles := _count_titles_above_urls(sample):
+        return sample[titles][0]
+    titles = _count_titles(sample)
+    (line, head), *below = sample[titles:]
+    # Merged cells above the real header leave gaps over columns that have names.
+    first = below[0][1] if below else []
+    gaps = any(name and not above for above, name in zip(head[1:], first[1:], strict=False))
+    in_two_rows = gaps and all(first[: extent(first)]) and not any(map(_DATA.match, first))
+    in_doubt = titles and (any(map(_DATA.match, head)) or (may_be_header and may_be_header(sample, titles)))
+    if in_doubt or in_two_rows:
+        hint = f"Name its line, as in `with {{ header: {line} }}`, or read it `with {{ header: false }}`."
+        raise AroError(f"cannot tell whether line {line} of {place} is the header", hint)
+    return line
+
+
+def url_is_no_header(line: int, place: Place) -> AroError:
+    return AroError(
+        f"line {line} of {place} holds a URL, so it is no header", "Add `with { header: false }`."
+    )
 
 
 def extent(cells: list[str]) -> int:

@@ -6,12 +6,14 @@ from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 from aro.errors import AroError
-from aro.files.formats import Format, Layout, Place, as_data
+from aro.files.formats import Format, Layout, Place, as_data, text_saver
 from aro.files.formats.cells import cell
 from aro.files.formats.expat import HasDtd, parse_tree
 from aro.files.formats.scalars import scalar
+from aro.files.formats.tables import Table
 from aro.values import Value
 
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _NAME = re.compile(r"[A-Za-z_À-ÖØ-öø-ÿ][-.0-9A-Za-z_À-ÖØ-öø-ÿ]*")
 _ESCAPES = {
     **dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], "\ufffd"),  # XML cannot hold these
@@ -90,7 +92,17 @@ def _write(value: Value, layout: Layout) -> str:
             pass
         else:
             return value  # already a document
-    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *_lines(layout.name, as_data(value), "")])
+    return "\n".join([_DECLARATION, *_lines(layout.name, as_data(value), "")])
 
 
-XML = Format(_read, _write)
+def _pieces(table: Table, layout: Layout) -> Iterator[str]:
+    """Each batch is written as a list, without the root's tags."""
+    end = ""
+    for batch in table.batches():
+        start, *items, last = _lines(layout.name, batch, "")
+        yield "\n".join([*([] if end else [_DECLARATION, start]), *items, ""])
+        end = last
+    yield (end or _write([], layout)) + "\n"
+
+
+XML = Format(_read, _write, save=text_saver(_pieces))

@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 
 from aro.errors import AroError, shorten
-from aro.files.formats import Format, Layout, Place, as_data
+from aro.files.formats import Format, Layout, Place, as_data, text_saver
 from aro.files.formats.scalars import TRUTHS
+from aro.files.formats.tables import Table
 from aro.values import Value
 from aro.values.numerals import value_of
 
@@ -139,4 +140,11 @@ def _write(value: Value, layout: Layout) -> str:
     return written
 
 
-YAML = Format(_read, _write)
+def _pieces(table: Table, layout: Layout) -> Iterator[str]:
+    """Lists in block style, one after another, are one list."""
+    batches = table.batches()
+    yield _write(next(batches, []), layout)
+    yield from (_write(batch, layout) for batch in batches)
+
+
+YAML = Format(_read, _write, save=text_saver(_pieces))

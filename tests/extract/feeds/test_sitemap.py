@@ -79,6 +79,16 @@ def test_the_command_follows_indexes_and_warns(aro, serve):
     assert aro("sitemap", f"{site.url}/map?part=2").stdout.split() == [A]
 
 
+def test_the_commands_save_records_by_extension(aro, serve):
+    site = serve({"/sitemap.xml": urlset(A, B)})
+    for file in ("pages.txt", "pages.jsonl"):
+        aro("sitemap", f"{site.url}/sitemap.xml", "-o", file)
+    assert aro.read("pages.txt").split() == [page["url"] for page in aro.records("pages.jsonl")] == [A, B]
+    aro.write("feed.xml", "<rss><channel><item><title>Tides</title></item></channel></rss>")
+    aro("feed", "feed.xml", "-o", "entries.jsonl")
+    assert [entry["title"] for entry in aro.records("entries.jsonl")] == ["Tides"]
+
+
 def test_a_page_stands_for_its_site_and_no_sitemap_is_an_error(aro, serve):
     site = serve({"/about": "<p>Us"})
     assert "/sitemap.xml: HTTP 404" in aro("sitemap", f"{site.url}/about", code=1).stderr
