@@ -54,7 +54,7 @@ def iso_moment(text: str) -> date | None:
 
 def distinct_names(names: Iterable[str], most: int | None = None) -> Iterator[str]:
     """For formats that ignore letter case, and allow at `most` so many characters."""
-    taken = set()
+    taken: set[str] = set()
     for name in names:
         for suffix in chain(["", "_"], (f"_{number}" for number in range(2, len(taken) + 3))):
             candidate = name[: most and most - len(suffix)] + suffix

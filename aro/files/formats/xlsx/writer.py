@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
-from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile  # type: ignore[attr-defined]
+from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
 from aro.errors import AroError, shorten
 from aro.files.formats import Layout
