@@ -29,7 +29,14 @@ def decode(source: str) -> Any:
 def cause(error: ValueError) -> str:
     if not isinstance(error, json.JSONDecodeError):
         return "a number has too many digits"
+    if not error.doc.strip():
+        return "it is empty"
     if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
         return "it is cut off"
     place = f"line {error.lineno}" if "\n" in error.doc.rstrip() else f"character {error.colno}"
+    rest = error.doc[error.pos :]
+    if rest.startswith(("//", "/*", "#")):
+        return f"it has a comment ({place})"
+    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        return f"a comma follows the last item ({place})"
     return f"{error.msg[0].lower()}{error.msg[1:]} ({place})"

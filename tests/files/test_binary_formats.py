@@ -185,6 +185,8 @@ def test_a_workbook_as_people_make_it():
         book.active["D4"].number_format = "00000"
         book.active["E4"].number_format = '0.00 "days"'
         book.create_sheet("Sheet2")
+        notes = book.create_sheet("Read me", 0)
+        notes["A1"], notes["A2"] = "From the shop", "Prices are in euros"
         book.create_sheet("lookup").sheet_state = "hidden"
         book["lookup"]["A1"] = book["lookup"]["A2"] = 1
 

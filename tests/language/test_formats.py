@@ -181,5 +181,21 @@ def test_any_text_gives_a_value_or_a_plain_error(source):
             assert f"in.{name}" in error.message
 
 
+@pytest.mark.parametrize(
+    ("name", "source", "cause"),
+    [
+        ("json", " ", "it is empty"),
+        ("json", "// by hand\n[1]", "it has a comment"),
+        ("json", "[1,]", "comma"),
+        ("jsonl", "[\n1\n]", "one JSON list"),
+        ("csv", "```csv\na,b\nc,d\n1,2\n```", "Take out the lines of ```"),
+        ("toml", "a =\xa01", "no-break space"),
+    ],
+)
+def test_common_slips_are_named(name, source, cause):
+    with pytest.raises(AroError, match=cause):
+        read(source, name)
+
+
 def test_a_yaml_number_that_no_float_holds_stays_text():
     assert read("[1.0e+999, 1.5]", "yaml") == ["1.0e+999", 1.5]

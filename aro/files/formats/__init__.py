@@ -1,5 +1,6 @@
 """The one table of formats, for Read, Write and exports. Each is imported on first use."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -47,7 +48,11 @@ class Format(NamedTuple):
 
     def read(self, source: str, place: Place, layout: Layout = USUAL) -> Value:
         if self.decode:
-            return self.decode(source, place, layout)
+            try:
+                return self.decode(source, place, layout)
+            except AroError as error:
+                error.hint = _pasting_hint(source, error.message) or error.hint
+                raise
         return loaded(self.read_bytes(source.encode(), place, layout))
 
     def read_bytes(self, source: bytes, place: Place, layout: Layout = USUAL) -> Value:
@@ -76,6 +81,16 @@ class Format(NamedTuple):
             path.write_bytes(self.write(list(tables[0].records()), layout))
         else:
             raise AroError("this format can be read, but not written")
+
+
+def _pasting_hint(source: str, message: str) -> str | None:
+    """Text that was copied from a web page or a chat brings things that no format allows."""
+    if source.startswith("```"):
+        return "Take out the lines of ``` around the data."
+    if " is not " in message and (found := re.search("[:=]\xa0", source)):
+        line = source.count("\n", 0, found.start()) + 1
+        return f"Line {line} has a no-break space after `{found[0][0]}`. Type a plain space there."
+    return None
 
 
 def text_saver(

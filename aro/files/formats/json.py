@@ -5,6 +5,7 @@ from typing import TextIO
 
 import msgspec
 
+from aro.errors import AroError
 from aro.files.formats import Format, Layout, Place
 from aro.files.formats.tables import Table
 from aro.files.rows import BATCH_SIZE, Rows
@@ -31,6 +32,9 @@ def _decode_lines(lines: list[str], first: int, place: Place) -> list[Value]:
     try:
         return [from_json(line) for line in lines if line.strip()]
     except msgspec.DecodeError:  # again, slowly, to allow slips or name the line
+        if first == 1 and lines[0].strip() == "[":
+            hint = "End its name in .json, or read it as <name: json>."
+            raise AroError(f"{place} is one JSON list, not JSON Lines", hint) from None
         numbered = enumerate((line.removesuffix("\n") for line in lines), first)
         return [parse_json(line, f"line {number} of {place}") for number, line in numbered if line.strip()]
 

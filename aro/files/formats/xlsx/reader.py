@@ -46,11 +46,20 @@ def load(source: Path | bytes, place: Place, layout: Layout) -> Rows:
 
 
 def _chosen_rows(book: Workbook, place: Place, layout: Layout) -> Iterator[Row]:
-    def has_records(sheet: str) -> bool:
-        return sheet not in book.hidden and any(islice(book.rows(sheet), layout.header is not False, None))
-
-    name = chosen_table(list(book.sheets), layout.sheet, has_records, "sheet", place)
+    names = list(book.sheets)
+    if layout.sheet is None and len(names) > 1:
+        samples = {name: list(islice(book.rows(name), SAMPLE)) for name in names if name not in book.hidden}
+        filled = [name for name, sample in samples.items() if len(sample) > (layout.header is not False)]
+        names = [name for name in filled if not _is_notes(samples[name])] or filled
+    name = chosen_table(names, layout.sheet, lambda name: True, "sheet", place)
     return iter(()) if name is None else book.rows(name)
+
+
+def _is_notes(sample: list[Row]) -> bool:
+    """A sheet such as "Read me": a few phrases, one to a row."""
+    values = [value for _, cells in sample for value in cells.values()]
+    phrases = (type(value) is str and " " in value and not value.startswith(EXACT) for value in values)
+    return len(values) == len(sample) < SAMPLE and all(phrases)
 
 
 def _table(parsed: Iterator[Row], packed: int, place: Place, layout: Layout) -> Rows:

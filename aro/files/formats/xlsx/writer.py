@@ -193,8 +193,9 @@ def _date(reference: str, text: str) -> str | None:
     """Excel has no zones, no microseconds and no dates before 1900. Those stay text."""
     if (moment := iso_moment(text)) is None:
         return None
+    days: float
     if type(moment) is not datetime:
-        days, style = float((moment - EPOCH.date()).days), _DATE
+        days, style = (moment - EPOCH.date()).days, _DATE
     elif moment.tzinfo or moment.microsecond:
         return None
     else:
