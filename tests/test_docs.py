@@ -43,7 +43,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_python_examples(aro):
-    running, streaming, plugin, transport = re.findall(
+    running, streaming, plugin, url_list, transport = re.findall(
         r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.S | re.M
     )
     subprocess.run([sys.executable, "-c", running + streaming], cwd=ROOT, check=True)
@@ -54,6 +54,8 @@ def test_the_python_examples(aro):
         Repeat the <echo> from "ho" with 3.
     """
     assert aro.value(statements, "[<loud>, <count>, <echo>]", "--plugin", "mine.py") == ["HI", 2, "hohoho"]
+    statements = 'Write [{ url: "a" }] to "a.urls".\nRead the <result> from "a.urls".'
+    assert aro.value(statements, "<result>", "--plugin", aro.write("lists.py", url_list)) == [{"url": "a"}]
     shop = "https://practice.test/books/"
     rewritten = aro("fetch", shop, "--plugin", aro.write("second.py", transport), "--format", "text").stdout
     assert rewritten == aro("fetch", f"{shop}?page=2", "--format", "text").stdout

@@ -16,13 +16,15 @@ from aro.app.reading import Fetcher
 from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many, rendering
-from aro.cli.streams import is_file, output_path, save, saved_page
+from aro.cli.streams import is_file, output_path, record_format, save, saved_page
 from aro.errors import AroError, UsageError
+from aro.files.formats.tables import Table
 from aro.http.response import Response
 from aro.pages.presentation import READABLE
 from aro.render.steps.advice import SCROLLS
 from aro.runtime.console import Console
 from aro.shapes import TEXT, Option
+from aro.store.export import save_tables
 
 _CRAWL_FLAGS = runner_flags("depth", "max-pages", "scope", "include", "sitemap", "nofollow")
 FLAGS = {
@@ -48,8 +50,9 @@ def main(arguments: list[str]) -> int:
         return read_many([urls.defragment(source)], named, options, follow=False)
     path = output_path(options)
     implied = _FORMATS.get(path.suffix.lower()) if path else None
+    table = None if implied or "format" in options else record_format(path, options)
     console = Console(sys.stdout, sys.stderr)
-    shown = presentation({"format": implied or "markdown", **options})
+    shown = presentation({"format": implied or ("json" if table else "markdown"), **options})
     options |= rendering(options, many=False).options()
     response = saved_page(source, options) if is_file(source) else complete(_from_web(source, options))
     if options["screenshot"] and not response.is_html:
@@ -60,7 +63,9 @@ def main(arguments: list[str]) -> int:
         piece = shown.piece(shown.article(response))
     except AroError as error:
         raise AroError(f"cannot read {urls.redact(source)}: {error.message}", error.hint) from None
-    if path:
+    if path and table:
+        save_tables([Table("pages", lambda: [piece.encode()])], path, table)
+    elif path:
         save(piece, path)
     elif shown.format == "markdown" and sys.stdout.isatty():
         from aro.pages.terminal import styled

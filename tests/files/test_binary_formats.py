@@ -256,6 +256,11 @@ def test_scripts_write_and_read_them_from_anywhere(kind, tmp_path, serve):
     assert (tmp_path / f"saved.{kind}").read_bytes() == content
 
 
+def test_fetch_writes_a_page_as_a_record(aro):
+    aro("fetch", "-", "-o", "page.xlsx", input="<title>Tides</title><p>High water")
+    assert read("xlsx", (aro.folder / "page.xlsx").read_bytes())[0]["title"] == "Tides"
+
+
 def test_a_missing_extra_is_found_before_the_run(aro):
     aro.write("hide.py", "import sys, aro\nsys.modules['pyarrow'] = None\nregistry = aro.Registry()")
     script = entry('Log "ran" to the <console>. Store 1 into the <a-repository>.')

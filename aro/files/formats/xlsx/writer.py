@@ -62,9 +62,10 @@ class _TooLong(Exception):
 
 def save(tables: list[Table], path: Path, layout: Layout) -> None:
     sheets = [_Sheet(table, has_header=bool(layout.header)) for table in tables]
-    titles = (re.sub(r"[\\/?*\[\]:']", "-", table.name) or "data" for table in tables)
+    wanted = (re.sub(r"[\\/?*\[\]:']", "-", table.name) or "data" for table in tables)
+    _, *titles = distinct_names(["History", *wanted], most=31)  # Excel keeps that name for itself
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=2) as archive:
-        for name, content in _parts(list(distinct_names(titles, most=31))).items():
+        for name, content in _parts(titles).items():
             with archive.open(name, "w") as part:
                 part.write((_DECLARATION + content).encode())
         for number, sheet in enumerate(sheets, 1):
