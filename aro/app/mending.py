@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from aro import urls
@@ -19,6 +20,7 @@ from aro.syntax.nodes import Action, Literal, Reference, walk
 from aro.values import Value
 
 _MOST_SELECTORS = 20
+_RECORDS_SEEN = 200
 
 
 class _Use(NamedTuple):
@@ -49,10 +51,10 @@ def propose_selectors(program: Program, counts: SelectorCounts, state: State) ->
                     documents[html] = Document(html, url)
             pages = [documents[html] for _, html in count.samples]
             if use := _use_of(program, place, written):
-                count.hint = _proposal(use, written, pages, earlier) or count.hint
+                count.hint = _proposal(use, written, pages, earlier, state) or count.hint
 
 
-def _proposal(use: _Use, written: str, pages: list[Document], earlier: State) -> str | None:
+def _proposal(use: _Use, written: str, pages: list[Document], earlier: State, state: State) -> str | None:
     keys = [page.url and urls.key(page.url) for page in pages]
     if use.is_link:
         links = [
@@ -66,7 +68,8 @@ def _proposal(use: _Use, written: str, pages: list[Document], earlier: State) ->
         Known(page, earlier.repositories.from_page(key)) for page, key in zip(pages, keys, strict=True)
     ]
     if use.fields is None:
-        field = field_for(use.name, _column(records, use.name), use.each)
+        name = _stored_as(use.name, records, state)
+        field = field_for(name, _column(records, name), use.each)
         css = _in_place_of(written, field) if field else None
         return css and f"{css} finds the last good run's values on today's pages."
     names = use.fields
@@ -78,6 +81,18 @@ def _proposal(use: _Use, written: str, pages: list[Document], earlier: State) ->
     hint = f"{quoted(each)} finds the last good run's rows on today's pages."
     changes = ", ".join(_changed_fields(use.fields, each, records))
     return f"{hint} In them, write {changes}." if changes else hint
+
+
+def _stored_as(name: str, records: list[Known], state: State) -> str:
+    """A script may store a value under another name. That is then the one field which has become null."""
+    before = [row for _, rows in records for row in rows if type(row) is dict]
+    if any(_named(row, name) is not None for row in before):
+        return name
+    repositories = state.repositories
+    now = [row for each in repositories.sizes() for _, row in islice(repositories.scan(each), _RECORDS_SEEN)]
+    filled = {field for row in before for field, value in row.items() if value}
+    lost = [field for field in filled if not any(_named(row, field) for row in now)]
+    return lost[0] if len(lost) == 1 else name
 
 
 def _changed_fields(fields: dict[str, Value], each: str, records: list[Known]) -> Iterator[str]:

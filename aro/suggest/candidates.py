@@ -229,7 +229,7 @@ class Candidates:
         tail: Part | None = None
         for level, element in enumerate(chain):
             is_fixed = self._page.holds(element, self._targets[-1])
-            step = self._position(element) if is_fixed else self._tag(element)
+            step = self._position(element, onward=not is_fixed)
             tail = step.then(">", tail) if tail else step
             short = [step.then(" ", each) for each in (inner[0], inner[-1])] if level and is_fixed else []
             for each in (tail, *short) if level < _LEVELS else ():
@@ -241,13 +241,16 @@ class Candidates:
         if tail:
             yield _SCOPE.then(">", tail) if self._scope else tail
 
-    def _position(self, element: int) -> Part:
+    def _position(self, element: int, *, onward: bool) -> Part:
+        """With `onward`, also the like siblings that come after it."""
         page, tag = self._page, self._tag(element)
         siblings = list(page.children(page.parents[element]))
-        if tag.path[0].css == "*":
+        if tag.path[0].css == "*" and not onward:
             return tag.narrowed(f":nth-child({siblings.index(element) + 1})", _POSITION)
         like = [each for each in siblings if page.tags[each] == page.tags[element]]
-        if len(like) == 1:
+        if onward and element != like[0]:
+            return tag.narrowed(f":nth-of-type(n+{like.index(element) + 1})", _POSITION)
+        if onward or len(like) == 1:
             return tag.plus(risk=0.1)
         is_steady = page.tags[element] in ("td", "th") or element == like[0]
         return tag.narrowed(f":nth-of-type({like.index(element) + 1})", _POSITION / (1 + is_steady))

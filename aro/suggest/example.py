@@ -86,10 +86,13 @@ def _run_of(page: PageIndex, places: list[Place]) -> Run:
     elements, part, text = [place.element for place in places], places[0].part, page.text
     dearest = max(places, key=lambda place: (bool(place.operations), place.cost))
     is_agreed = all(place.operations == dearest.operations for place in places)
-    cost = max(place.cost for place in places) + 1.5 * page.is_aside(elements[0])
+    cost = max(place.cost for place in places) + 2 * page.is_aside(elements[0])
     if len(places) > 1:
         gap = max(text.starts[two] - text.stops[one] for one, two in pairwise(elements)) if not part else 0
         is_mixed = len({page.shapes[each] for each in elements}) > 1
         cost += 0.5 * (gap > 3) + is_mixed * (1 + 4 * (gap > 200)) + 2 * (not is_agreed and dearest.cost >= 1)
+        are_siblings = len({page.parents[each] for each in elements}) == 1
+        cost += 0.5 * (gap > 0 and are_siblings)  # words in a sentence
+        cost += 0.8 * (part == TEXT and len(set(elements)) > 1)  # a link in an item would split it
         cost += 2 * any(page.tags[each] in _CONTAINERS for each in elements)
     return Run(cost, elements, part, dearest.operations if is_agreed or dearest.cost >= 1 else ())

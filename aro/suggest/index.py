@@ -13,7 +13,7 @@ from aro.html.selectors import selector
 from aro.html.selectors.syntax import Step
 from aro.html.tags import UNSEEN, names
 from aro.html.visibility import MAY_HIDE, is_hidden
-from aro.suggest.names import Name, names_of, words_of
+from aro.suggest.names import Name, names_of
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
@@ -24,7 +24,9 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NARROWED = re.compile(r"(?P<base>[\w-]+):(?:nth-of-type\((?P<place>\d+)\)|has\((?P<inner>[\w.-]+)\))")
 _ASIDE_TAGS = names("aside footer nav")
-_ASIDE_WORDS = names("breadcrumb comment footer menu nav navbar navigation related sidebar")
+_ASIDE_WORDS = names(
+    "breadcrumb comment footer menu modal nav navbar navigation notification popup related sidebar"
+)
 
 
 def letters(text: str) -> str:
@@ -92,8 +94,9 @@ class PageIndex:
 
     def is_aside(self, element: int) -> bool:
         """Whether it is in navigation, a sidebar, comments or the like. The page's wrappers do not count."""
-        return any(
-            self.tags[each] in _ASIDE_TAGS or words_of(self.nodes[each].attrs.sget("class")) & _ASIDE_WORDS
+        return self.tags[element] != "h1" and any(
+            self.tags[each] in _ASIDE_TAGS
+            or any(name.words & _ASIDE_WORDS for name in self.names(each) if name.risk < 2)
             for each in (element, *self.ancestors(element))
             if self.text.size(each) < len(self.text.letters) / 3
         )

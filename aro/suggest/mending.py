@@ -53,19 +53,25 @@ def still_holds(css: str, pages: Sequence[Known], each: str) -> bool:
 
 
 def rows_for(pages: Sequence[Known]) -> str | None:
-    """The selector of the rows that hold these records."""
-    for document, records in pages:
-        for record in records[:_VALUES_TRIED]:
-            given = [
-                Example(name, texts[:2], document)
-                for name, value in record.items()
-                for texts in _examples([value])
-            ]
-            shown = [example for example in given if all(example.places)]
-            if shown and 2 * len(shown) >= len(given) and (found := rows_of(shown, document)):
-                nodes = index_of(document.root).nodes
-                return selector_for_most([nodes[row] for row in found.rows], nodes[found.span[0]])
-    return None
+    """The selector of the rows that hold these records. It gives about as many as there were."""
+    misses: dict[str, float] = {}
+    for document, records in [page for page in pages if page.values][:_VALUES_TRIED]:
+        for record in records[:: 1 + len(records) // _VALUES_TRIED]:
+            if css := _rows_around(record, document):
+                count = len(selector(css).nodes(document.root))
+                misses.setdefault(css, 1 - min(count, len(records)) / max(count, len(records)))
+    return min((css for css in misses if misses[css] < 0.75), key=misses.__getitem__, default=None)
+
+
+def _rows_around(record: dict[str, Value], document: Document) -> str | None:
+    given = [Example(name, texts[:2], document) for name in record for texts in _examples([record[name]])]
+    shown = [example for example in given if all(example.places)]
+    # A value that has changed may be found by chance in another row, so the longest is also tried alone.
+    longest = sorted(shown, key=lambda example: len(example.texts[0]))[-1:]
+    if not shown or not (found := rows_of(shown, document) or rows_of(longest, document)):
+        return None
+    nodes = index_of(document.root).nodes
+    return selector_for_most([nodes[row] for row in found.rows], nodes[found.span[0]])
 
 
 def links_for(pages: Sequence[Known]) -> str | None:

@@ -65,12 +65,13 @@ def test_no_proposal_for_values_that_are_gone(aro, serve):
     assert redesigned(aro, serve, '<li class="book"><b class="title">{}</b> <i>Over £4.50</i></li>') == []
 
 
-def test_a_page_that_the_entry_set_requests(aro, serve):
+@pytest.mark.parametrize("record", ["<shop>", "{ open: true, boss: <shop: about.owner> }"])
+def test_a_page_that_the_entry_set_requests(aro, serve, record):
     script = """(Main: Check takes <url>) {
         Request the <page> from <url>.
         Parse the <shop: record> from the <page> with { about: { owner: ".owner" } }.
-        Store the <shop> into the <shop-repository>.
-    }"""
+        Store RECORD into the <shop-repository>.
+    }""".replace("RECORD", record)
     site = serve({"/": "<p class=owner>Ann Lee"})
     aro.run(script, "--url", site.url, "-o", "out.jsonl")
     site.pages["/"] = "<p>Welcome<p class=keeper>Ann Lee"

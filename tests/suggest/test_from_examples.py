@@ -10,6 +10,7 @@ from aro.errors import AroError
 from aro.html.document import Document
 from aro.html.selectors import selector
 from aro.suggest.examples import from_examples
+from aro.suggest.index import letters
 from aro.suggest.names import is_generated
 from aro.suggest.selectors import selector_for, selector_for_all
 
@@ -74,6 +75,7 @@ def test_one_value(html, name, text, spec):
         "<div class=kit><h4>A</h4><ul><li>Nut<li>Bolt</ul><h4>B</h4><ul><li>Pin</ul></div>",
         "<ul><li>Huts</ul><h2>Parts</h2><ul><li>Nut<li>Bolt<li>Pin</ul><h2>Care</h2><ul><li>Oil</ul>",
         "<h2>Parts</h2><p>Nut<p>Bolt<p>Pin<h2>Care</h2><p>Oil",
+        "<div class=kit><p>A<p>B<p>C<p>Nut<p>Bolt<p>Pin</div>",
         "<p>Hi<p class=kit>Nut<br>Bolt<br>Pin</p>",
         "<ol class=phone><li>Nut<li>Bolt<li>Pin</ol><ol class=desk><li>Nut<li>Bolt<li>Pin</ol>",
     ],
@@ -215,3 +217,15 @@ def test_any_element_gets_a_selector_that_finds_it(trees, data):
     like = [each for each in node.parent.iter() if each.tag == node.tag]
     if css := selector_for_all(like, root):
         assert [each.mem_id for each in selector(css).nodes(root)] == [each.mem_id for each in like]
+
+
+@given(st.lists(TREES, min_size=1, max_size=4), st.data())
+def test_any_example_is_given_back(trees, data):
+    html = f"<p>x</p>{''.join(trees)}"
+    root = Document(html).root
+    text = data.draw(st.sampled_from(sorted(set(selector("body *").values(root)) - {""})))
+    found = draft(html, value=text)
+    scopes = selector(found.rows).nodes(root) if found.rows else [root]
+    [field] = found.fields
+    values = [letters(selector(field.selector).first(scope) or "") for scope in scopes]
+    assert any(letters(text) in value if field.operations else letters(text) == value for value in values)
