@@ -118,12 +118,12 @@ class Candidates:
     def _by_content(self, parts: list[Part]) -> Iterator[Part]:
         """`tr:has(td)` leaves out a row of headers."""
         page, first = self._page, self._targets[0]
-        inside = range(first + 1, min(page.ends[first], first + _SAMPLE))
+        inside = islice(filter(page.text.size, range(first + 1, page.ends[first])), _SAMPLE)
         signs = dict.fromkeys(
             name.css for each in inside for name in [*self._names(each), tag_name(page.nodes[each])][:1]
         )
         shared = (css for css in signs if all(page.within(page.matching(css), each) for each in self._sample))
-        for css in islice(shared, 3):
+        for css in sorted(shared, key=lambda css: len(page.matching(css)))[:3]:
             yield from (part.narrowed(f":has({css})", 0.8) for part in parts)
 
     def _unions(self) -> Iterator[Part]:

@@ -74,6 +74,8 @@ class _Finder:
                 peers = [each for each in page.of_shape(holder) if page.are_peers(holder, each)]
                 rows = {each for each in peers if self._is_row(holder, cells, each)}
                 rows.update(self._elsewhere(holder, cells, rows))
+                if page.text.size(holder):  # Rows without text are placeholders for those still to load.
+                    rows = set(filter(page.text.size, rows))
                 if has_siblings or len(rows) > 3:
                     return Rows([holder], _outermost(page, sorted(rows), holder))
         return None

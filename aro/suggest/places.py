@@ -103,7 +103,7 @@ def _sign_of(example: str) -> str:
     """A piece that any form of the example has: the end of a URL, a number's digits, or a long word."""
     if is_number(example) and "." in example:
         return example.rstrip("0").rstrip(".")
-    pieces = re.findall(r"[^\W_]+", example.rstrip("/").rpartition("/")[2]) or [example]
+    pieces: list[str] = re.findall(r"[^\W_]+", example.rstrip("/").rpartition("/")[2]) or [example]
     return max(pieces, key=len).lower()
 
 

@@ -36,12 +36,7 @@ def selector_for_most(nodes: Sequence[Node], one: Node) -> str | None:
             matches = set(page.select(path))
             wrong = len(matches ^ wanted) / len(wanted)
             cost += _INEXACT * (bool(wrong) + 8 * wrong)
-            if (
-                cost < best
-                and model in matches
-                and len(matches) > 1
-                and len(matches - wanted) < len(wanted) / 2
-            ):
+            if cost < best and model in matches and len(matches) > 1 and len(matches) < 3 * len(wanted):
                 best, found = cost, written(path)
     return found
 

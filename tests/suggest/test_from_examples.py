@@ -109,6 +109,11 @@ def test_a_late_row_with_a_common_value():
     assert specs(html, name="Lamp 390", stock="In stock") == (".item", "b", ".stock")
 
 
+def test_placeholders_are_no_rows():
+    html = CARDS + "<div class=card><h3></h3></div>" * 4
+    assert len(selector(draft(html, title="Tides").rows).nodes(Document(html).root)) == len(BOOKS)
+
+
 def test_rows_in_several_sections():
     html = (
         f"<div class=top>{CARDS[: CARDS.index('</div>')]}</div></div><main><section>{CARDS}</section></main>"
