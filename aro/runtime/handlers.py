@@ -78,13 +78,18 @@ class ScriptHandlers:
             "event": _event(page) | {"status": outcome.status, "reason": outcome.reason},
         }
         try:
-            return await self._result(
-                page, partial(self._dispatch, FAILURE, given), replace(outcome, taken=True)
-            )
+            taken = replace(outcome, taken=self._is_wanted(given))
+            return await self._result(page, partial(self._dispatch, FAILURE, given), taken)
         except FatalError:
             raise
         except AroError as error:
             return self._raised(page, outcome, error)
+
+    def _is_wanted(self, given: dict[str, Value]) -> bool:
+        """A failure that every handler's `when` turns down still counts in the verdict."""
+        frame = Frame(self._run, given, self._frame, self._frame.work, self._settings)
+        handlers = self._run.program.playing("Handler", FAILURE)
+        return any(self._run.interpreter.passes_guard(each, frame) for each in handlers)
 
     def blame(self, page: Page, outcome: Outcome, error: AroError) -> Outcome:
         """Report a handler's error, and give the outcome of its page."""

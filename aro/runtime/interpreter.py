@@ -34,14 +34,20 @@ class Interpreter:
         self._compiled: dict[int, tuple[Evaluate | None, list[Step]]] = {}
         self._running = 0
 
+    def _compile(self, feature_set: FeatureSet) -> tuple[Evaluate | None, list[Step]]:
+        compiled = self._compiled[id(feature_set)] = (
+            compile_guard(feature_set),
+            Blocks(self._run.registry, self._trace).compile(feature_set.body),
+        )
+        return compiled
+
+    def passes_guard(self, feature_set: FeatureSet, frame: Frame) -> bool:
+        guard, _ = self._compiled.get(id(feature_set)) or self._compile(feature_set)
+        return not guard or bool(guard(frame))
+
     async def invoke(self, feature_set: FeatureSet, frame: Frame) -> Returned | None:
         """Run a feature set in a frame made for it, if its guard lets it."""
-        if id(feature_set) not in self._compiled:
-            self._compiled[id(feature_set)] = (
-                compile_guard(feature_set),
-                Blocks(self._run.registry, self._trace).compile(feature_set.body),
-            )
-        guard, steps = self._compiled[id(feature_set)]
+        guard, steps = self._compiled.get(id(feature_set)) or self._compile(feature_set)
         if guard and not guard(frame):
             return None
         frame.depth += 1

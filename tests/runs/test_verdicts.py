@@ -222,6 +222,13 @@ def test_a_failure_that_a_handler_takes_is_no_loss(watching):
     watch.verdict()
 
 
+def test_a_failure_that_the_handlers_guard_turns_down_is_a_loss(watching):
+    watch = watching(size=10)
+    watch.edit(more="(Note: CrawlFailure Handler) when <event: status> == 404 { Log 1 to the <console>. }")
+    watch.shop.break_items(Reply("", 500), [3])
+    watch.verdict(code=3)
+
+
 # False alarms
 
 
