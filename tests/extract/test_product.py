@@ -221,6 +221,35 @@ def test_other_languages(language, body, expected):
     assert tuple(product[name] for name in ("price", "currency", "sku", "availability")) == expected
 
 
+@pytest.mark.parametrize(
+    ("body", "sku"),
+    [
+        *(
+            (f"<p>{label}: K-771", "K-771")
+            for label in (
+                *("SKU No", "Best.-Nr.", "Varunummer", "Productcode", "Numéro d'article", "Nr artykułu"),
+                *("Obj. číslo", "Kat. br.", "Termékkód", "Kode produk", "Кат. №", "ID товара", "产品编号"),
+                *("Réf. produit", "Cod produs", "Número de artículo", "رقم المنتج", "Tuotenumero"),
+            )
+        ),
+        ("<p>Art.-Nr.: 104 552 17</p>", "104 552 17"),
+        ("<p>SKU: KETTLE</p>", "KETTLE"),
+        ("<p>SKU: K771 2 left</p>", "K771"),
+        (f"<form data-product-sku=K-771>{BUY}</form>{CARDS}", "K-771"),
+        ("<input type=hidden name=sku value=K-771>", "K-771"),
+        ("<b data-sku=K-771-S>S</b><b data-sku=K-771-M>M</b>", None),
+    ],
+)
+def test_ways_to_give_a_sku(body, sku):
+    assert shown(f"<p class=price>£24.50</p>{body}")["sku"] == sku
+
+
+def test_the_shown_sku_wins_over_one_that_is_shown_nowhere():
+    head = json_ld(kettle(sku="90017", offers=offer(20)))
+    assert shown("<p>SKU: K-771", head=head)["sku"] == "K-771"
+    assert shown("<p>Ref: K-771<p>Our number is 90017", head=head)["sku"] == "90017"
+
+
 def test_products_of_one_name_are_variants():
     sizes = [
         kettle(sku="K-1-S", offers=offer(20, availability="OutOfStock")),

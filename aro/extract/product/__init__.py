@@ -8,7 +8,7 @@ from aro import urls
 from aro.extract.meta_tags import MetaTags
 from aro.extract.metadata import Metadata
 from aro.extract.product import details
-from aro.extract.product.declared import Declared, open_graph
+from aro.extract.product.declared import Declared, has_product_type, open_graph
 from aro.extract.product.embedded import embedded_product, may_be_cents
 from aro.extract.product.facts import IN_STOCK, Facts, Offer, overlap
 from aro.extract.product.layout import Layout
@@ -23,7 +23,6 @@ from aro.values.currencies import settle
 from aro.values.numerals import Number
 
 FIELDS = ("name", "price", "currency", "availability", "sku", "gtin", "brand", "image", "description")
-_PRODUCT_TYPES = ("product", "og:product", "product.item")
 _LIKELY = 1.0
 
 
@@ -49,11 +48,10 @@ class _Product:
     def exists(self) -> bool:
         if self._declared or self._offers or self._embedded.offers:
             return True
-        is_typed = any(kind.lower() in _PRODUCT_TYPES for kind in self._tags.meta("og:type"))
         if are_a_list(self._shown, self._layout) and not details.labelled_sku(self._layout):
             return False
         score = self._shown[0].score if self._shown else 0
-        if score >= SURE or is_typed or speaks_of_stock(self._layout):
+        if score >= SURE or has_product_type(self._tags) or speaks_of_stock(self._layout):
             return True
         can_be_bought = any(self._layout.distance(button) < 3.5 for button in buy_buttons(self._layout))
         hints = (score > _LIKELY, can_be_bought, details.labelled_sku(self._layout) is not None)
@@ -131,10 +129,12 @@ class _Product:
 
     def _codes(self) -> Iterator[str | None]:
         yield self._offer.sku if self._offer.is_chosen else None
-        yield from (facts.sku for facts in self._sources)
-        yield details.labelled_sku(self._layout)
+        declared, shown = self._stated("sku"), details.labelled_sku(self._layout)
+        # Data may have a variant's code or a database's key, where the shop calls the product by another.
+        yield declared if declared and declared in self._layout.text else shown or declared
         yield self._offer.sku
         yield self._embedded.sku
+        yield details.sku_in_markup(self._layout)
         yield from (offer.sku for offer in self._embedded.offers)
         yield from (facts.other_code for facts in self._sources)
         yield details.listing_number(self._layout, self._addresses)

@@ -16,6 +16,8 @@ _CODE = (
     r"[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9](?![\w%]|[.,]\d)"
 )
 _LABELLED_CODE = re.compile(rf"\.?(?: [^\W\d]{{2,12}}(?= ?[:\n]))?[\s:：#№.]{{1,6}}({_CODE})|(?<=#)({_CODE})")
+# A code that has spaces in it, or only capitals, has to fill the rest of its line.
+_LABELLED_LINE = re.compile(r"\.? ?[:：]\s?([A-Z]{4,20}|[A-Z\d]{1,8}(?: (?:\d[A-Z\d-]{1,9})){1,3})(?=\n|\Z)")
 _LABELLED_GTIN = re.compile(r"[\s:：#]{1,6}(\d[\d-]{6,16}\d)")
 _LABELLED_NAME = re.compile(r"(?: ?[:：]\s?|\n)([^\n:：|]{2,40})(?=\n|\Z| \|)")
 _NUMBER_IN_ADDRESS = re.compile(r"(?<!\d)\d{5,}")
@@ -39,9 +41,23 @@ def loose_properties(layout: Layout, language: str | None) -> Facts:
 
 
 def labelled_sku(layout: Layout) -> str | None:
-    codes = _after(layout, words.SKU_LABEL, _LABELLED_CODE)
+    codes = _after(layout, words.SKU_LABEL, _LABELLED_LINE, _LABELLED_CODE)
     named = (layout.text_in(box) for box in layout.own_boxes(words.SKU_NAME) if box.size < 42)
-    return next(codes, None) or next((text for text in named if re.fullmatch(_CODE, text)), None)
+    return next(filter(filled, codes), None) or next(
+        (text for text in named if re.fullmatch(_CODE, text)), None
+    )
+
+
+def sku_in_markup(layout: Layout) -> str | None:
+    """From `data-sku` or a form's field, as shops mark the product for their own scripts."""
+    found: dict[str, float] = {}
+    for box in (box for box in layout.boxes if not box.is_foreign):
+        named = [*box.attributes.items(), (box.attributes.get("name") or "", box.attributes.get("value"))]
+        for name, value in named:
+            if value and words.SKU_FIELD.fullmatch(name) and re.fullmatch(_CODE, value):
+                found[value] = min(layout.distance(box), found.get(value, _NEAR))
+    near = [code for code, distance in found.items() if distance < _NEAR]
+    return near[0] if len(near) == 1 else None  # several are those of variants
 
 
 def part_number(layout: Layout) -> str | None:
@@ -102,7 +118,7 @@ def shown_description(layout: Layout) -> str | None:
 
 
 def _after(
-    layout: Layout, label: re.Pattern[str], value: re.Pattern[str], *, starts_line: bool = False
+    layout: Layout, label: re.Pattern[str], *values: re.Pattern[str], starts_line: bool = False
 ) -> Iterator[str]:
     """The values that follow a label, the nearest to the heading first."""
     found = []
@@ -110,9 +126,8 @@ def _after(
         before = layout.line_around(match, 20)[0]
         if (starts_line and before) or words.NOT_THIS_CODE.search(before[-14:]):
             continue
-        if (after := value.match(layout.text, match.end())) and not (
-            starts_line and _is_menu(box.link, after)
-        ):
+        after = next(filter(None, (value.match(layout.text, match.end()) for value in values)), None)
+        if after and not (starts_line and _is_menu(box.link, after)):
             found.append((layout.distance(box) + box.is_hidden, (after[1] or after[2]).strip()))
     return (text for _, text in sorted(found, key=lambda each: each[0]))
 

@@ -73,17 +73,24 @@ OTHER_OFFER = _phrases(r"used|refurbished|b-stock|open box|subscri\w+|members?|e
 USUAL_PRICE = _phrases(r"regular|reg|normal|standard|(?:starting|opening) (?:price|bid)")
 
 SKU_LABEL = _phrases(
-    r"sku|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order|listing|ad|post|web)\.? ?"
+    r"sku(?: ?(?:code|number|no|id))?"
+    r"|(?:item|prod(?:uct)?|article|art|stock|catalog(?:ue)?|cat|style|order|listing|ad|post|web)\.? ?"
     r"(?:code|number|no|nr|id|ref|#)"
     r"|ref(?:erence|erencia|erência|erenz)?|réf(?:érence)?|riferimento"
-    r"|(?:art(?:ikel)?|bestell|produkt|vare|anzeigen?|tuote)[. -]{0,2}(?:nummer|numero|nr|id|code|koodi)"
-    r"|(?:c[oó]d(?:e|igo|ice)?|k[oó]d|numero|numéro|n[°º])\.?(?: d[eou]l?| de l')? ?"
-    r"(?:produ\w+|prodotto|art\w*|oggetto|objet|towaru|zboží|tovaru)"
+    r"|(?:art(?:ikel)?|best(?:ell?)?|produ[ck]t|var[eu]|katalog|anzeigen?|advertentie|annons|tuote)"
+    r"[. -]{0,2}(?:nummer|numero|nr|id|code|kode?|koodi)"
+    r"|(?:c[oó]d(?:e|igo|ice)?|k[oó]de?|n[uúé]m[eé]ro?|nr|n[°º]|číslo|ref|réf(?:érence)?|referencia|id)\.?"
+    r"(?: d[eou]l?| d[e'’](?: l['’])?)? ?"
+    r"(?:produ\w+|prodotto|art\w*|oggetto|objet|annon\w+|an[uú]ncio|towaru|ogłoszenia|zboží|tovaru|barang)"
     r"|c[oó]d(?:igo|ice)?|k[oó]d|^code|(?:produkta|preces|prekės|ürün|stok) kod\w+|tootekood|cikkszám"
-    r"|šifra(?: artikla| proizvoda| izdelka)?|(?:nr|numer) katalogowy|katalogové číslo|indeks|symbol|артикул"
-    r"|арт|код(?: товар[ау]| продукта)?|номер объявления|κωδικός(?: προϊόντος)?|מק\"ט|رمز المنتج"
-    r"|کد (?:کالا|محصول)|mã (?:sản phẩm|sp|hàng)|รหัสสินค้า|商品(?:番号|コード|编号|編號|貨號)|品番"
-    r"|[货貨][号號]|상품(?:코드|번호)"
+    r"|šifra(?: artikla| proizvoda| izdelka)?|(?:nr|numer) kat(?:alogowy)?|indeks|symbol|termékkód"
+    r"|(?:kat(?:al[oó]gové)?|obj(?:ednac(?:í|ie)|ednávacie)?)\.? ?(?:číslo|č)|kat(?:aloški)?\.? ?br(?:oj)?"
+    r"|kataloška številka|artikuls|ilan no|артикул|арт|(?:кат(?:аложен)?|арт(?:икулен)?)\.? ?(?:номер|№)"
+    r"|код(?: товар[ау]| (?:на )?продукта?)?|(?:номер|id) (?:товар[ау]|объявления)"
+    r"|κωδικός(?: προϊόντος)?|מק\"ט|(?:رمز|رقم|كود) المنتج"
+    r"|کد (?:کالا|محصول)|mã (?:sản phẩm|sp|hàng)|รหัสสินค้า"
+    r"|(?:商品|製品|产品|產品)(?:管理)?(?:番号|コード|编[号码]|編號|貨號)"
+    r"|品番|[货貨][号號]|(?:상품|제품) ?(?:코드|번호)"
 )
 PART_LABEL = _phrases(r"mpn|(?:model|part)(?: (?:number|no|code))?|modell?o?|modèle|модель|型[番号號]")
 NOT_THIS_CODE = _phrases(
@@ -124,6 +131,9 @@ BUY_NAME = re.compile(r"add ?(?:to|2)? ?(?:cart|bag|basket)|\b(?:buy|atc)\b|cart
 BUTTON_NAME = re.compile(r"btn|button")
 QUANTITY_NAME = re.compile(r"\b(?:qty|quantity)\b", re.IGNORECASE)
 SKU_NAME = _names(r"sku|(?:product|item|article) (?:code|number|ref|reference)|articul|artikelnummer")
+SKU_FIELD = re.compile(
+    r"(?i)(?:data-)?(?:(?:product|item)[-_]?)?sku|data-(?:product|article)-?(?:code|number)"
+)
 BRAND_NAME = _names(r"(?:product (?:\w+ )?)(?:brand|vendor|manufacturer)|^brand(?: name)?$")
 DESCRIPTION_NAME = _names(r"description|desc|beschreibung|descripcion|descrizione")
 TITLE_NAME = _names(r"title|name|heading")
