@@ -17,7 +17,7 @@ from aro.app.summary import table
 from aro.cli.arguments import REPEATED, parsed
 from aro.cli.loop import complete
 from aro.cli.streams import is_file, output_path, save, saved_page
-from aro.errors import UsageError, counted
+from aro.errors import UsageError
 from aro.html.document import Document
 from aro.pages.first_script import (
     PREVIEWED,
@@ -90,7 +90,7 @@ def _own_address(document: Document) -> str:
 
 def _preview(script: FirstScript, console: Console) -> None:
     records = script.records
-    console.say(f"\nThe script finds {counted(len(records), 'record')} on this page:")
+    console.say(f"\nThe script finds {script.count} on this page:")
     shown = records[:PREVIEWED]
     names = list(records[0]) if records else []
     if len(records) == 1 or len(names) > _MOST_COLUMNS:
@@ -104,6 +104,6 @@ def _preview(script: FirstScript, console: Console) -> None:
     for line in table(rows) if rows else ():
         console.say(line)
     if len(records) > len(shown):
-        console.say(f"  … and {len(records) - len(shown):,} more")
+        console.say("  …")
     for note in script.notes:
         console.say(note)

@@ -17,7 +17,7 @@ from aro.app.job import Job
 from aro.app.load import MAX_SCRIPT_BYTES, load_text
 from aro.app.reading import Fetcher
 from aro.crawl.sitemap_walk import walk
-from aro.errors import AroError, LoadError, counted
+from aro.errors import AroError, LoadError
 from aro.extract.feeds import feed_markdown
 from aro.mcp.paging import Pager, Tool
 from aro.pages.batch import batch_job, pieces
@@ -136,7 +136,7 @@ class Tools:
             (name, text) for name, texts in (examples or {}).items() for text in listed(texts)
         )
         script = await first_script(await self._fetcher.get(url), given, self._fetcher.get, self._flags)
-        found = f"It finds {counted(len(script.records), 'record')} on this page. The first:"
+        found = f"It finds {script.count} on this page. The first:"
         return "\n".join([script.text, found, *map(json_text, script.records[:PREVIEWED]), *script.notes])
 
     async def check(self, script: Annotated[str, Field(max_length=MAX_SCRIPT_BYTES)]) -> str:

@@ -16,8 +16,10 @@ from aro.app.load import load_text
 from aro.effects import HTML
 from aro.errors import AroError, UsageError, counted, shorten
 from aro.html.document import Document
+from aro.html.selectors import selector
 from aro.http.errors import Skipped
 from aro.http.response import Response
+from aro.pages.long_lists import KEPT, shortened
 from aro.pages.presentation import document_of
 from aro.runtime.console import Console
 from aro.suggest.draft import Draft, Follow
@@ -43,7 +45,8 @@ _TRIAL = """
 class FirstScript(Struct, frozen=True):
     text: str
     command: str  # that runs it
-    records: Records  # what it takes from the page
+    records: Records  # what it takes from the page, or from the start of a very long list
+    count: str  # of all its records there, such as "12 records"
     notes: list[str]
 
 
@@ -70,14 +73,15 @@ async def first_script(
     """`get` fetches more pages of the site. `options` are the flags with which `page` was fetched."""
     document = _document(page)
     site = _Site(document, get)
+    short = shortened(page)
     try:
-        draft = await _from_examples(site, examples) if examples else _without_examples(document)
+        draft = await _from_examples(site, examples) if examples else _without_examples(short.document)
     except AroError:
         if not page.is_shell:
             raise
         hint = "Give its URL with --render, and the script will read it in a browser."
         raise AroError("this page is empty until its JavaScript has run", hint) from None
-    records = await _stored(draft, start_kind(draft), page)
+    records, count = await _tried(draft, page, short)
     if draft.has_rows:
         draft = await _with_next_page(draft, site, records)
     if draft.has_rows and not examples:
@@ -88,7 +92,7 @@ async def first_script(
     address = "URL" if page.url == UNKNOWN_ADDRESS else urls.redact(page.url)
     command = shlex.join(["aro", "run", name, "--url", address, "-o", f"{noun_of(draft)}s.csv"])
     return FirstScript(
-        script_for(draft, command, crawl_options), command, records, [*draft.notes, *site.notes]
+        script_for(draft, command, crawl_options), command, records, count, [*draft.notes, *site.notes]
     )
 
 
@@ -123,13 +127,13 @@ class _Site:
         """Notes what the script takes from these pages, and which of the `first` page's fields it misses."""
         for page in pages:
             try:
-                records = await _stored(draft, start_kind(draft), page)
+                records, count = await _tried(draft, page, shortened(page))
             except AroError as error:
                 self.notes.append(f"The script fails on {urls.redact(page.url)}: {error.message}.")
                 continue
             missing = [name for name in _filled(first) if name not in _filled(records)] if records else []
             lack = f", with no {' and no '.join(missing)}" if missing else ""
-            self.notes.append(f"Checked on {urls.redact(page.url)}: {counted(len(records), 'record')}{lack}.")
+            self.notes.append(f"Checked on {urls.redact(page.url)}: {count}{lack}.")
 
 
 async def _from_examples(site: _Site, examples: Mapping[str, Sequence[str]]) -> Draft:
@@ -206,6 +210,18 @@ def _filled(records: Records) -> dict[str, Value]:
     return {
         name: value for record in records for name, value in record.items() if value not in (None, [], "")
     }
+
+
+async def _tried(draft: Draft, page: Response, short: Response) -> tuple[Records, str]:
+    """The page's records, and their number in words. Of a very long list, only the start is read."""
+    if short is not page and draft.has_rows:
+        records = await _stored(draft, start_kind(draft), short)
+        if draft.rows and records:
+            return records, counted(len(selector(draft.rows).nodes(page.document.root)), "record")
+        if len(records) > KEPT / 2:
+            return records, f"at least {counted(len(records), 'record')}"
+    records = await _stored(draft, start_kind(draft), page)
+    return records, counted(len(records), "record")
 
 
 async def _stored(draft: Draft, kind: str, page: Response, row: Value = None) -> Records:

@@ -9,6 +9,7 @@ from aro.syntax.formatter import formatted
 from aro.values import Value, json_text
 
 CARRIED = "row"  # the field of `<event>` in which a detail page gets the record that links to it
+_IS_GONE = "<event: status> in [404, 410]"
 
 _OPERATIONS = {
     "price": "the amount to pay, as a number",
@@ -103,7 +104,10 @@ def _detail_handler(follow: Follow, noun: str) -> Iterator[str]:
     yield f"(Read each {noun}: Detail Handler) {{"
     yield from _record(follow.detail, "details")
     yield f"Merge the <{noun}> from <event: {CARRIED}> with <details>."
-    yield from (_store(noun, noun), "}")
+    yield from (_store(noun, noun), "}", "")
+    yield comment("If that page is gone, keep what the list said.")
+    yield f'(Keep the {noun}: CrawlFailure Handler) when <event> contains "{CARRIED}" and {_IS_GONE} {{'
+    yield from (_store(f"event: {CARRIED}", noun), "}")
 
 
 def _next_pages(draft: Draft) -> Iterator[str]:

@@ -113,3 +113,13 @@ def test_a_setting_that_changes_the_page_goes_into_the_script(aro, serve):
 def test_what_it_refuses(aro, arguments, code, words):
     result = aro("new", *arguments, code=code)
     assert words in result.stderr and not result.stdout
+
+
+def test_a_row_is_kept_though_its_page_is_gone_but_other_failures_count(aro, serve):
+    pages = {f"/p/{n}": f"<h1>Thing</h1><p class=brand>Maker {n}</p>" for n in range(5)}
+    site = serve({"/": shop(), **pages, "/p/5": Reply("", 404)})
+    _, found = records_of(aro, site.url)
+    assert sorted(each["title"] for each in found) == sorted(NAMES)
+    broken = serve({"/": shop(), **pages, "/p/5": Reply("", 501)})
+    aro("run", "s.aro", "--url", broken.url, code=3)
+    aro("run", "s.aro", "--url", serve({"*": Reply("", 404)}).url, code=1)

@@ -248,3 +248,65 @@ def test_similar_pages():
     hrefs = ["/", "/about/team/", "/books/", "/books/tides/", "/books/salt/#top", "//other.test/books/x/"]
     page = Document("".join(f'<a href="{href}">x</a>' for href in hrefs), "https://shop.test/books/salt/")
     assert similar_pages(page) == ["https://shop.test/books/tides/"]
+
+
+def towns(numbers, head="<th>Town<th>People", cell="Town {0}"):
+    rows = "".join(f"<tr><td>{cell.format(n)} on the river<td>{n}" for n in numbers)
+    return f"<table><tr>{head}{rows}</table>"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div>{towns(range(8))}</div><div>{towns(range(8, 15))}</div>",
+        f"<table><tr><td>{towns(range(8))}<td>{towns(range(8, 15))}</table>",
+        "<table><tr><th>Town<th>People<th>Town<th>People"
+        + "".join(f"<tr><td>Town {n}<td>{n}<td>Town {n + 8}<td>{n + 8}" for n in range(7))
+        + "<tr><td>Town 7<td>7<td><td></table>",
+    ],
+)
+def test_a_table_in_two_halves(html):
+    assert sorted(column(written(html), "people")) == list(range(15))
+
+
+def test_a_table_with_other_headers_is_no_half():
+    link = "<a href=/{0}>Town {0}</a>"
+    html = towns(range(12), cell=link) + towns(range(50, 56), "<th>Town<th>Bridges", link)
+    assert column(written(html), "people") == list(range(12))
+
+
+def test_a_glossary():
+    terms = "".join(f"<dt>{name}<dd>Thing {n} of a ship" for n, name in enumerate(NAMES))
+    record = written(f"{MENU}<main><dl>{terms}</dl></main>").records[1]
+    assert record == {"term": NAMES[1], "definition": "Thing 1 of a ship"}
+
+
+def test_a_list_of_plain_texts():
+    items = "".join(f"<li>{name}" for name in NAMES)
+    assert column(written(f"{MENU}<main><h1>Kit</h1><ul>{items}</ul></main>"), "title") == NAMES
+
+
+def test_a_value_between_fixed_words():
+    rows = cards(lambda n: f"<span>by <small class=author>Writer {n}</small> <a href=/a>(about)</a></span>")
+    assert column(written(shop(rows)), "author")[1] == "Writer 1"
+
+
+def test_an_amount_is_named_by_its_label():
+    rows = cards(lambda n: f"<dl><dt>Salary<dd>£3{n},000<dt>Days<dd>{n}</dl>", lambda n: "")
+    record = written(shop(rows)).records[1]
+    assert (record["salary"], record["days"]) == (31000, 1)
+
+
+def test_a_very_long_list_is_counted_whole_and_previewed_in_part():
+    rows = "".join(
+        f'<li><a href="/p/{n}"><h3>Thing number {n}</h3></a><p class=price>${n}.50' for n in range(1900)
+    )
+    script = written(shop(rows))
+    assert (script.count, len(script.records)) == ("1,900 records", 500)
+
+
+def test_a_span_at_the_end_of_a_very_long_table_is_seen():
+    table = towns(range(2000), cell="<a href=/{0}>Town {0}</a>")
+    script = written(table.replace("</table>", "<tr><td rowspan=2>Twin town<td>1<tr><td>2</table>"))
+    assert script.count.startswith("at least")
+    assert script.records[-1]["town"] == "Twin town" and ": table>" in script.text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from aro.extract.product.words import PRICE_NAME
 from aro.html.document import Node
 from aro.html.selectors import selector
 from aro.html.tags import BLOCKS
@@ -90,8 +91,8 @@ class FieldFinder:
             if column.length < 160 and column.share(lambda cell: cell.prices) > 0.5 and self._is_free(column)
         ]
         ranked = roles.prices(self._rows, priced, self._language)
-        if any(self._add("price", column, operations=types.PRICE) for column in ranked[:3]):
-            self._taken += [each for each in priced if each.length < 40]
+        if any(self._add(_price_name(column), column, operations=types.PRICE) for column in ranked[:3]):
+            self._taken += [each for each in priced if each.length < 40 and not _lists_facts(each.first)]
 
     def _add_link(self, title: Column | None) -> None:
         if column := roles.link(self._rows, self._all, title):
@@ -117,7 +118,7 @@ class FieldFinder:
             )
             if not is_varied or cell is row or self._repeats_a_field(column) or is_label(cell):
                 continue
-            if any(child.tag in BLOCKS and child.size for child in cell.children):
+            if _is_wrapper(column):
                 continue
             name = slug(column.label or "") or name_from_markup(cell, row)
             operations = types.operations_for(name or "", column.texts, self._language)
@@ -205,6 +206,23 @@ class FieldFinder:
             )
             > len(column.texts) / 2
         )
+
+
+def _price_name(column: Column) -> str:
+    """An amount that is labelled `Salary` or `Rent` is called that."""
+    label = slug(column.label or "")
+    return label if label and not PRICE_NAME.search(label) else "price"
+
+
+def _lists_facts(box: Box) -> bool:
+    return sum(each.tag in ("dt", "th") for each in box.inside()) > 1
+
+
+def _is_wrapper(column: Column) -> bool:
+    """Its value is in an element inside it: a block, or the only part that varies, as in `by <b>Ann</b>`."""
+    filled = [child for child in column.first.children if child.size]
+    is_fixed = len({cell.own_text for cell in column.cells.values()}) == 1
+    return any(child.tag in BLOCKS or (is_fixed and child.classes) for child in filled)
 
 
 def _introduces(before: Box, row: Box) -> bool:

@@ -1,27 +1,24 @@
 """From a page's likeliest rows to a draft that takes them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
-from aro.extract.tables import records
 from aro.html.document import Document
 from aro.html.selectors import selector
 from aro.html.tags import names
 from aro.html.text import text_of
 from aro.suggest.candidates import Candidates
-from aro.suggest.draft import Draft, Embedded, Field
+from aro.suggest.draft import Draft, Field
 from aro.suggest.index import ROOT, index_of, written
-from aro.suggest.selectors import selector_for, selector_for_all
 from aro.suggest.unaided import types
 from aro.suggest.unaided.boxes import Box
 from aro.suggest.unaided.fields import FieldFinder
-from aro.suggest.unaided.naming import noun_for, slug, unused
+from aro.suggest.unaided.naming import noun_for
 from aro.suggest.unaided.rows import sample
+from aro.suggest.unaided.tables import table_draft
 
 _FEWEST_HEADINGS = 5
-_TYPED_ROWS = 500
-_SPANS = ("rowspan", "colspan")
 _ROW_WORDS = names(
     "article book card entry event hentry item job listing post product result story teaser tile"
 )
@@ -29,7 +26,7 @@ _ROW_WORDS = names(
 
 def listing_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draft | None:
     """`rows` are some of the page's `boxes`."""
-    if rows[0].tag == "tr" and (draft := _table_draft(document, rows)):
+    if rows[0].tag == "tr" and (draft := table_draft(document, boxes, rows)):
         return draft
     choices = [found for level in _levels(rows) if (found := _row_selector(document, level))]
     if not choices:
@@ -99,40 +96,6 @@ def _without_strays(css: str, rows: list[Box], fields: tuple[Field, ...]) -> str
     return f"{css}:has({next((each for each in plain if having(each) == wanted), ', '.join(needed))})"
 
 
-def _table_draft(document: Document, rows: list[Box]) -> Draft | None:
-    """`Parse table` fills in spans, but it gives no links."""
-    tables = Counter(next((box for box in row.around() if box.tag == "table"), None) for row in rows)
-    table = tables.most_common(1)[0][0]
-    if table is None or not (found := records(table.node)) or len(found[0]) < 2:
-        return None
-    width = Counter(len(row.children) for row in rows).most_common(1)[0][0]
-    body = [row for row in rows if len(row.children) == width and row.children[-1].tag == "td"]
-    headers = list(found[0])
-    if not (css := selector_for(table.node, document.root)):
-        return None
-    is_linked = sum(bool(row.links) for row in rows) > len(rows) / 2
-    if is_linked and all(header.startswith("column-") for header in headers):
-        return None
-    # A cell that spans would shift the positions of the others.
-    has_spans = any(
-        cell.node.attrs.get(span) not in (None, "1")
-        for row in rows
-        for cell in row.children
-        for span in _SPANS
-    )
-    if is_linked and body and len(headers) == width and not has_spans:
-        each = selector_for_all([row.node for row in body], document.root)
-        fields = FieldFinder(sample(body), document.language).of_table(headers)
-        return Draft(fields, each or f"{css} tr:has(> td:nth-child({width}))", noun="row")
-    named: dict[str, Field] = {}
-    for header in headers:
-        name = unused(slug(header) or "column", named)
-        texts = [row[header] or "" for row in found[:_TYPED_ROWS]]
-        operations = types.operations_for(name, texts, document.language)
-        named[name] = Field(name, "", types.for_compute(operations, document.language), path=(header,))
-    return Draft(tuple(named.values()), data=Embedded("table", css), noun="row")
-
-
 def heading_draft(document: Document, boxes: list[Box]) -> Draft | None:
     """A list that is written as an article: numbered or linked headings, each followed by its text."""
     groups: dict[tuple[int, str], list[Box]] = defaultdict(list)
@@ -151,3 +114,11 @@ def heading_draft(document: Document, boxes: list[Box]) -> Draft | None:
     if all(heading.links for heading in headings):
         fields.append(Field("url", "a@href", types.URL))
     return Draft(tuple(fields), found[1])
+
+
+def definitions_draft(document: Document, boxes: list[Box]) -> Draft | None:
+    """A glossary: each `dt`, with the `dd` that follows it."""
+    terms = [box.before for box in boxes if box.tag == "dd" and box.before and box.before.tag == "dt"]
+    if len(terms) < _FEWEST_HEADINGS or not (found := _row_selector(document, terms)):
+        return None
+    return Draft((Field("term", ":scope"), Field("definition", "+ dd")), found[1], noun="term")

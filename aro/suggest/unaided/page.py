@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from aro.errors import AroError
 from aro.extract.json_ld import entities, types_of
 from aro.extract.meta_tags import MetaTags
+from aro.extract.product import FIELDS, read_product
+from aro.extract.product.declared import has_product_type
 from aro.html.content import main_element
 from aro.html.document import Document, root_element
 from aro.html.selectors import selector
@@ -16,13 +18,13 @@ from aro.suggest.draft import Draft, Embedded, Field
 from aro.suggest.unaided.boxes import Box, Step, boxes_of
 from aro.suggest.unaided.data import DataList, data_lists
 from aro.suggest.unaided.fields import FieldFinder
-from aro.suggest.unaided.listing import heading_draft, listing_draft
+from aro.suggest.unaided.listing import definitions_draft, heading_draft, listing_draft
 from aro.suggest.unaided.roles import price_in
 from aro.suggest.unaided.rows import Rows, likely_rows, prominence
 from aro.values.numerals import as_number
 
 _WEAK, _DOUBTFUL, _STRONG = 1.2, 4.0, 10.0  # scores of rows
-_FEWEST_LINKS = 6  # of a list that is only links
+_FEWEST_PLAIN = 6  # of a list that is only links, or only texts
 _MANY_CARDS = 8  # more than an article has as teasers
 _PROSE = 1200  # characters in paragraphs that make a page an article
 _ARTICLE_FIELDS = ("title", "author", "published_date", "url", "text")
@@ -59,11 +61,13 @@ def _drafts(document: Document) -> Iterator[Draft | None]:
     found = max(data_lists(document, None), key=lambda each: each.size * len(each.columns), default=None)
     yield found.draft if found else None
     yield heading_draft(document, shown)
+    yield definitions_draft(document, shown)
     if _prose(shown, []) < _PROSE:
         plain = (
             rows
             for rows in ranked
-            if rows.weight > 0.9 and rows.is_linked and len(rows.boxes) >= _FEWEST_LINKS
+            if rows.weight > 0.9 and len(rows.boxes) >= _FEWEST_PLAIN
+            if rows.is_linked or rows.boxes[0].tag == "li"
         )
         yield from (listing_draft(document, boxes, rows.boxes) for rows in islice(plain, 2))
     yield _article(document) if is_article else None
@@ -72,9 +76,7 @@ def _drafts(document: Document) -> Iterator[Draft | None]:
 def detail_draft(documents: Sequence[Document], known: Sequence[Field]) -> Draft | None:
     """What the pages behind a list's rows add to the `known` fields. Each page is treated as a row."""
     names = {field.name for field in known}
-    if all(map(_declares_product, documents)):
-        from aro.extract.product import FIELDS
-
+    if all(_declares_product(each) or ("price" in names and _shows_product(each)) for each in documents):
         facts = (Field(name, "", path=(name,), may_be_absent=True) for name in FIELDS if name != "name")
         draft = Draft(tuple(facts), data=Embedded("product", ""))
     elif all(_prose(boxes_of(main_element(document.root)), []) > _PROSE for document in documents):
@@ -93,9 +95,14 @@ def _declares_product(document: Document) -> bool:
     if len({str(each.get("name")) for each in products}) == 1:
         offers = products[0].get("offers")
         return "sku" in products[0] or not (type(offers) is dict and "AggregateOffer" in types_of(offers))
-    kinds = [kind.lower() for kind in MetaTags(document).meta("og:type")]
     in_microdata = len(document.root.css("[itemtype$='/Product']")) == 1
-    return in_microdata or any(kind in ("product", "og:product", "product.item") for kind in kinds)
+    return in_microdata or has_product_type(MetaTags(document))
+
+
+def _shows_product(document: Document) -> bool:
+    """A job or a flat has a price too, but no code."""
+    product = read_product(document)
+    return bool(product and product["sku"] and product["availability"])
 
 
 def _product(document: Document, rows: Rows) -> Draft | None:
@@ -105,8 +112,6 @@ def _product(document: Document, rows: Rows) -> Draft | None:
         return None
     if (is_shelf or rows.score > _STRONG or _declares_list(document)) and not _declares_product(document):
         return None
-    from aro.extract.product import read_product
-
     product = read_product(document)
     if not product or (product["price"] is None and not product["sku"]):
         return None

@@ -1,0 +1,107 @@
+"""A draft for rows that are those of a table, which a page may have split into parts."""
+
+import re
+from collections import Counter
+
+from aro.extract.tables import records
+from aro.html.document import Document
+from aro.html.text import text_of
+from aro.suggest.draft import Draft, Embedded, Field
+from aro.suggest.selectors import selector_for, selector_for_all
+from aro.suggest.unaided import types
+from aro.suggest.unaided.boxes import Box
+from aro.suggest.unaided.fields import FieldFinder
+from aro.suggest.unaided.naming import slug, unused
+from aro.suggest.unaided.rows import sample
+
+_TYPED_ROWS = 500
+_MOST_PARTS = 60
+_SPANS = ("rowspan", "colspan")
+
+
+def table_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draft | None:
+    """`Parse table` fills in spans, but it gives no links and reads one table."""
+    table = Counter(map(_table_of, rows)).most_common(1)[0][0]
+    if table is None or not (found := records(table.node)) or len(found[0]) < 2:
+        return None
+    if not (css := selector_for(table.node, document.root)):
+        return None
+    headers = list(found[0])
+    is_linked = sum(bool(row.links) for row in rows) > len(rows) / 2
+    is_headed = not all(header.startswith("column-") for header in headers)
+    if is_linked and not is_headed:
+        return None
+    parts = _parts(table, boxes) if is_headed else [table]
+    body = [row for part in parts for row in _data_rows(part)]
+    # A cell that spans would shift the positions of the others.
+    if body and all(len(row.children) == len(headers) and not any(map(_spans, row.children)) for row in body):
+        if (width := _repeated(headers)) and (draft := _side_by_side(document, body, headers[:width])):
+            return draft
+        each = selector_for_all([row.node for row in body], document.root) if is_linked or parts[1:] else None
+        if each or (is_linked and not parts[1:]):
+            fields = FieldFinder(sample(body), document.language).of_table(headers)
+            return Draft(fields, each or f"{css} tr:has(> td:nth-child({len(headers)}))", noun="row")
+    named: dict[str, Field] = {}
+    for header in headers:
+        name = unused(slug(header) or "column", named)
+        texts = [row[header] or "" for row in found[:_TYPED_ROWS]]
+        operations = types.operations_for(name, texts, document.language)
+        named[name] = Field(name, "", types.for_compute(operations, document.language), path=(header,))
+    notes = ("The page has more tables with these headers. The script reads one.",) if parts[1:] else ()
+    return Draft(tuple(named.values()), data=Embedded("table", css), noun="row", notes=notes)
+
+
+def _table_of(row: Box) -> Box | None:
+    return next((box for box in row.around() if box.tag == "table"), None)
+
+
+def _rows_of(table: Box) -> list[Box]:
+    return [row for group in table.children for row in group.children if row.tag == "tr" and row.children]
+
+
+def _first_line(table: Box) -> list[str]:
+    return [text_of(cell.node) for row in _rows_of(table)[:1] for cell in row.children]
+
+
+def _parts(table: Box, boxes: list[Box]) -> list[Box]:
+    """It, and the other tables with its headers."""
+    headers = _first_line(table)
+    others = (box for box in boxes if box.tag == "table" and not box.hidden and len(headers) > 1)
+    return [box for box in others if _first_line(box) == headers][:_MOST_PARTS] or [table]
+
+
+def _data_rows(table: Box) -> list[Box]:
+    """Without the headers, which may be plain cells, and without lines that only divide the table."""
+    rows = _rows_of(table)
+    has_th = any(cell.tag == "th" for row in rows[:3] for cell in row.children)
+    return [
+        row
+        for row in (rows if has_th else rows[1:])
+        if row.children[1:] and row.children[-1].tag == "td" and row.parent and row.parent.tag != "thead"
+    ]
+
+
+def _spans(cell: Box) -> bool:
+    return any(cell.node.attrs.get(span) not in (None, "1") for span in _SPANS)
+
+
+def _repeated(headers: list[str]) -> int | None:
+    """The number of columns after which the headers start again, as in `Town, People, Town 2, People 2`."""
+    plain = [re.sub(r" \d$", "", header) for header in headers]
+    width = len(set(plain))
+    is_repeated = 1 < width < len(plain) and plain == headers[:width] * (len(plain) // width)
+    return width if is_repeated else None
+
+
+def _side_by_side(document: Document, body: list[Box], headers: list[str]) -> Draft | None:
+    """A record starts at the first cell of each part of a row."""
+    if not (rows := selector_for_all([row.node for row in body], document.root)):
+        return None
+    fields: dict[str, Field] = {}
+    for place, header in enumerate(headers):
+        name = unused(slug(header) or "column", fields)
+        texts = [text_of(cell.node) for row in sample(body) for cell in row.children[place :: len(headers)]]
+        css = " ".join(["+ *"] * place) or ":scope"
+        fields[name] = Field(name, css, types.operations_for(name, texts, document.language))
+    each = f"{rows} > :nth-child({len(headers)}n+1):not(:empty)"
+    return Draft(tuple(fields.values()), each, noun="row")
