@@ -12,13 +12,12 @@ from aro.app.flags import NETWORK_FLAGS
 from aro.app.reading import Fetcher
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
-from aro.cli.streams import is_file, local_response, output_path, record_format, save
+from aro.cli.streams import is_file, local_response, output_path, record_format, save, save_records
 from aro.extract.feeds import feed_markdown, find_feed
 from aro.extract.feeds.fields import Feed
 from aro.files.formats.tables import Table
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, TEXT, Option
-from aro.store.export import save_tables
 from aro.values import json_text, to_json
 
 FLAGS = {
@@ -34,7 +33,7 @@ def main(arguments: list[str]) -> int:
     chosen = None if options.get("json") else record_format(path, options)
     feed = complete(_read(source, options))
     if path and chosen:
-        save_tables([Table("entries", lambda: map(to_json, feed["entries"]))], path, chosen)
+        save_records(Table("entries", lambda: map(to_json, feed["entries"])), path, chosen)
         return 0
     text = json_text(feed) if options.get("json") else feed_markdown(feed)
     console = Console(sys.stdout, sys.stderr)

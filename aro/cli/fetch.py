@@ -16,7 +16,7 @@ from aro.app.reading import Fetcher
 from aro.cli.arguments import expect, split_known
 from aro.cli.loop import complete
 from aro.cli.pages import PAGE_FLAGS, READING_DEFAULTS, presentation, print_part, read_many, rendering
-from aro.cli.streams import is_file, output_path, record_format, save, saved_page
+from aro.cli.streams import is_file, output_path, record_format, save, save_records, saved_page
 from aro.errors import AroError, UsageError
 from aro.files.formats.tables import Table
 from aro.http.response import Response
@@ -24,7 +24,6 @@ from aro.pages.presentation import READABLE
 from aro.render.steps.advice import SCROLLS
 from aro.runtime.console import Console
 from aro.shapes import TEXT, Option
-from aro.store.export import save_tables
 
 _CRAWL_FLAGS = runner_flags("depth", "max-pages", "scope", "include", "sitemap", "nofollow")
 FLAGS = {
@@ -64,7 +63,7 @@ def main(arguments: list[str]) -> int:
     except AroError as error:
         raise AroError(f"cannot read {urls.redact(source)}: {error.message}", error.hint) from None
     if path and table:
-        save_tables([Table("pages", lambda: [piece.encode()])], path, table)
+        save_records(Table("pages", lambda: [piece.encode()]), path, table)
     elif path:
         save(piece, path)
     elif shown.format == "markdown" and sys.stdout.isatty():

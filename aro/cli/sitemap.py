@@ -13,7 +13,7 @@ from aro.app.flags import NETWORK_FLAGS
 from aro.app.reading import Fetcher, typed_address
 from aro.cli.arguments import parsed
 from aro.cli.loop import complete
-from aro.cli.streams import is_file, output_path, record_format, save
+from aro.cli.streams import is_file, output_path, record_format, save, save_records
 from aro.crawl.sitemap_walk import walk
 from aro.effects import HTML
 from aro.errors import AroError, FatalError, UsageError
@@ -22,7 +22,6 @@ from aro.files.formats.tables import Table
 from aro.files.rows import Rows
 from aro.runtime.console import Console
 from aro.shapes import SWITCH, TEXT, Option
-from aro.store.export import save_tables
 from aro.values import Value, to_json
 
 FLAGS = {
@@ -45,7 +44,7 @@ def main(arguments: list[str]) -> int:
     chosen, pages = record_format(path, options), Rows()
     complete(_list(url, options, console, lambda page: pages.add([to_json(page) if chosen else page["url"]])))
     if chosen:
-        save_tables([Table("pages", pages.__iter__, lambda: ["url"])], path, chosen)
+        save_records(Table("pages", pages.__iter__, lambda: ["url"]), path, chosen)
     else:
         save("\n".join(pages), path)
     return 0

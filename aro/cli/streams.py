@@ -11,6 +11,7 @@ from aro.app.reading import saved_response
 from aro.errors import UsageError, of_the_command
 from aro.files import atomic_write
 from aro.files.formats import Format, format_of
+from aro.files.formats.tables import Table
 from aro.http.response import Response
 from aro.settings import Settings
 
@@ -51,6 +52,12 @@ def local_response(name: str, max_size: int, url: str = "", *, as_page: bool = F
 def save(text: str, path: Path) -> None:
     with atomic_write(path) as draft:
         draft.write_bytes(f"{text}\n".encode())
+
+
+def save_records(table: Table, path: Path, chosen: Format) -> None:
+    from aro.store.export import save_tables
+
+    save_tables([table], path, chosen)
 
 
 def saved_page(source: str, options: Mapping[str, Any]) -> Response:

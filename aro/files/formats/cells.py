@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from decimal import Decimal
 
 import msgspec
 
@@ -43,6 +42,8 @@ def from_foreign(value: object) -> Value:
         return list(map(from_foreign, value))
     if type(value) is dict:
         return {text(from_foreign(key)): from_foreign(item) for key, item in value.items()}
+    from decimal import Decimal
+
     if isinstance(value, Decimal):
         if value.as_tuple().exponent == 0:
             return int(value)

@@ -33,8 +33,8 @@ def _rows(file: Any, packed: int, place: Place, layout: Layout) -> Rows:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise AroError(f"{place} names two columns `{shorten(repeated[0])}`")
     groups = map(file.metadata.row_group, range(file.num_row_groups))
-    chunks = (group.column(index) for group in groups for index in range(group.num_columns))
-    stated = sum(max(chunk.total_uncompressed_size, chunk.num_values) for chunk in chunks)
+    # Not by column: pyarrow ends the process when it describes a column that is damaged.
+    stated = sum(max(group.total_byte_size, group.num_rows * group.num_columns) for group in groups)
     check_unpacked_size(stated, packed, layout.max_size, place)
 
     rows, size = Rows(), 0

@@ -22,7 +22,7 @@ from aro.values import Value
 _BATCH_ROWS = 256
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ExpatError, HasDtd, NotImplementedError)
-_BAD_CONTENT = (ValueError, OverflowError, IndexError)
+_BAD_CONTENT = (ValueError, OverflowError, LookupError)
 
 
 def load(source: Path | bytes, place: Place, layout: Layout) -> Rows:
