@@ -27,4 +27,7 @@ def __getattr__(name: str) -> Any:
     """The command imports this package too, and should not pay for what it does not use."""
     if name not in __all__:
         raise AttributeError(f"module 'aro' has no attribute {name!r}")
-    return getattr(import_module(f"aro.{_HOMES.get(name, 'app.api')}"), name)
+    from aro.app.hosting import rare_collections
+
+    with rare_collections:  # importing makes no garbage
+        return getattr(import_module(f"aro.{_HOMES.get(name, 'app.api')}"), name)

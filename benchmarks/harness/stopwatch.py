@@ -1,6 +1,6 @@
-"""Run a command, then print its exit code, wall seconds, own CPU seconds and peak resident KiB.
+"""Run a command, then print its exit code, wall seconds, own and total CPU seconds, and peak resident KiB.
 
-The CPU seconds leave out the command's children. The peak is that of its largest process, children included.
+The total has the command's children too. The peak is that of its largest process, children included.
 
 This is a process of its own because Linux starts a child's peak at its parent's: a child of the
 harness would be charged for all the records that the harness has read.
@@ -22,4 +22,10 @@ if __name__ == "__main__":
         user, system = map(int, stat.read().rpartition(")")[2].split()[11:13])
     _, status, usage = os.wait4(pid, 0)
     own_seconds = (user + system) / os.sysconf("SC_CLK_TCK")
-    print(os.waitstatus_to_exitcode(status), seconds, own_seconds, usage.ru_maxrss)
+    print(
+        os.waitstatus_to_exitcode(status),
+        seconds,
+        own_seconds,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss,
+    )

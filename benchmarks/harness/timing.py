@@ -24,6 +24,7 @@ Reader = Callable[[Path], Iterable[Hashable]]
 class Run:
     seconds: float
     own_cpu_seconds: float
+    cpu_seconds: float  # with its children
     peak_bytes: int
     state_bytes: int
     output: Counter[Hashable]
@@ -74,8 +75,8 @@ def _measure(name: str, command: Command, read: Reader | None) -> Run:
         state_bytes = sum(path.stat().st_size for path in Path(folder).glob(".aro/*"))
     if read and not output:
         raise BenchmarkError(f"{name} produced nothing:\n{timed.stderr[-2000:]}")
-    _, seconds, own_cpu_seconds, peak_kib = timed.stdout.split()
-    return Run(float(seconds), float(own_cpu_seconds), int(peak_kib) * 1024, state_bytes, output)
+    _, *times, peak_kib = timed.stdout.split()
+    return Run(*map(float, times), int(peak_kib) * 1024, state_bytes, output)
 
 
 def _require_same(baseline: str, expected: Counter[Hashable], name: str, found: Counter[Hashable]) -> None:
