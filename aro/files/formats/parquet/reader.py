@@ -53,6 +53,8 @@ def _values(column: Any, place: Place) -> list[Value]:
         return [None if text is None else parse_json(text, what) for text in column.storage.to_pylist()]
     if pa.types.is_float32(kind):  # so that 0.1 does not become 0.10000000149011612
         column = column.cast(pa.string()).cast(pa.float64())
+    elif pa.types.is_date32(kind):
+        column = column.cast(kind := pa.string())
     elif pa.types.is_timestamp(kind) and kind.unit == "ns":
         try:
             column = column.cast(pa.timestamp("us", kind.tz))
