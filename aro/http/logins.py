@@ -27,11 +27,19 @@ def is_login(method: str, url: str, body: bytes) -> bool:
     """A GET of a token counts too: it is safe to repeat, and its answer goes stale."""
     from aro.html.addresses import is_login_address
 
-    if _PASSWORD_FIELD.search(body) or is_login_address(url):
+    if sends_password(body) or is_login_address(url):
         return True
     return bool(
         _TOKEN_PATH.search(url) and (method == "GET" or _KEY_FIELD.search(url.encode() + b" " + body))
     )
+
+
+def sends_password(body: bytes) -> bool:
+    return bool(_PASSWORD_FIELD.search(body))
+
+
+def is_token_name(name: str) -> bool:
+    return bool(re.fullmatch(_TOKEN, name.encode(), re.I))
 
 
 def opens_session(url: str, response: Response) -> bool:

@@ -18,8 +18,14 @@ _LARGEST = 2**26  # a larger body is a download, and is stored as it came
 
 async def packed_body(placeholders: Placeholders, headers: httpx.Headers, file: IO[bytes]) -> bytes | None:
     """The body, decompressed and with placeholders. None if it holds no secret."""
-    if not placeholders:
+    if not placeholders or (body := await plain_body(headers, file)) is None:
         return None
+    packed = placeholders.pack(body)
+    return None if packed == body else packed
+
+
+async def plain_body(headers: httpx.Headers, file: IO[bytes]) -> bytes | None:
+    """The body, decompressed. None if it is too large to be searched."""
     file.seek(0)
     body = bytearray()
     with suppress(FetchError):  # a body that was cut short is searched as far as it goes
@@ -29,8 +35,7 @@ async def packed_body(placeholders: Placeholders, headers: httpx.Headers, file: 
                 body += piece
                 if len(body) > _LARGEST:
                     return None
-    packed = placeholders.pack(bytes(body))
-    return None if packed == body else packed
+    return bytes(body)
 
 
 def packed_fields(placeholders: Placeholders, fields: Fields) -> Fields:

@@ -21,7 +21,8 @@ from aro.files import atomic_write, translate_os_errors
 from aro.http.bodies import Tapped, fatal_os_errors
 from aro.http.errors import FetchError
 from aro.http.layers import Layer
-from aro.http.packing import packed_body, packed_fields, without_framing
+from aro.http.logins import is_login
+from aro.http.packing import packed_body, packed_fields, plain_body, without_framing
 from aro.http.prepared import PreparedRequest
 from aro.http.warc.format import (
     BODY_FIELD,
@@ -35,6 +36,7 @@ from aro.http.warc.format import (
     target,
     whole_length,
 )
+from aro.http.warc.tokens import IssuedTokens
 from aro.placeholders import Placeholders
 
 _PUBLIC = ("User-Agent", "Accept", "Accept-Encoding", "Content-Type")
@@ -52,6 +54,7 @@ _BUILDER = _Writer(None, warc_version="1.1")
 class Recorder:
     def __init__(self, inner: Layer, path: Path, placeholders: Placeholders, *, resumed: bool) -> None:
         self._placeholders = placeholders
+        self._tokens = IssuedTokens()
         self._inner = inner
         self._path = path
         try:
@@ -99,11 +102,17 @@ class Recorder:
         body: IO[bytes],
         notes: dict[str, str],
     ) -> None:
+        if response and is_login(request.method, request.address, request.body or b""):
+            self._tokens.learn(request, response.headers.raw, await plain_body(response.headers, body) or b"")
         request = masked(request, self._placeholders)
-        sealed = await seal(request)
         if response and self._placeholders:
             response, body, packed = await self._packed(response, body)
             notes = notes | {PACKED_FIELD: packed} if packed else notes
+        if self._tokens:
+            request = self._tokens.hide_in(request)
+            if response:
+                response, body = await self._without_tokens(response, body)
+        sealed = await seal(request)
 
         def write() -> None:
             with fatal_os_errors("write", self._path):
@@ -120,6 +129,15 @@ class Recorder:
         if (content := await packed_body(self._placeholders, response.headers, body)) is not None:
             fields, body, parts = without_framing(fields), BytesIO(content), [*parts, "body"]
         return httpx.Response(response.status_code, headers=fields), body, " ".join(parts)
+
+    async def _without_tokens(
+        self, response: httpx.Response, body: IO[bytes]
+    ) -> tuple[httpx.Response, IO[bytes]]:
+        fields = [(name, self._tokens.hide(value)) for name, value in response.headers.raw]
+        content = await plain_body(response.headers, body)
+        if content and (hidden := self._tokens.hide(content)) != content:
+            fields, body = without_framing(fields), BytesIO(hidden)
+        return httpx.Response(response.status_code, headers=fields), body
 
     async def aclose(self) -> None:
         self._writer.shutdown()
