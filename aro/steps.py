@@ -11,6 +11,7 @@ from aro.placeholders import Placeholders
 
 END = "end"  # the target of a scroll that names no element
 DEFAULT_LIMIT = 100  # clicks or loads, so that an endless feed ends
+STEPS_MARK = "#steps-"  # in the key of a page with steps, before their digest
 _PASSWORD_FIELD = re.compile(r"passw|pwd|(?<![a-z])(?:pass|pw)(?![a-z])", re.I)
 
 
@@ -78,4 +79,4 @@ def identity_of(steps: Steps, secrets: Placeholders) -> str:
     bare = (
         replace(step, place="", values=() if step.names_password_field else step.values) for step in steps
     )
-    return f"#steps-{sha256(msgpack.encode([step.packed(secrets) for step in bare])).hexdigest()[:24]}"
+    return STEPS_MARK + sha256(msgpack.encode([step.packed(secrets) for step in bare])).hexdigest()[:24]

@@ -18,10 +18,11 @@ from aro.crawl.pipeline import Pipeline, Result, Stages
 from aro.crawl.plan import Plan
 from aro.crawl.rules import Rules
 from aro.crawl.scheduler import Scheduler
+from aro.crawl.start_steps import READ_AS_START, StartsWithSteps
 from aro.crawl.twins import Twins
 from aro.effects import Links
 from aro.errors import AroError
-from aro.store.frontier import Outcome, Page
+from aro.store.frontier import Outcome, Page, PageStatus
 from aro.store.once import Once
 from aro.store.state import State
 from aro.trusted import TrustedInputs
@@ -65,6 +66,7 @@ class Crawler:
             state, self._admission, self._scheduler, secrets, script.trusted, script.blame, script.say
         )
         self._twins = Twins(state.frontier)
+        self._starts = StartsWithSteps([], "", {})
         self._outages = Outages(state, stages)
         # A handler that reads what others have stored or written must not overtake their commits.
         self._pipeline = Pipeline(stages, self.rules, _LocalOwner(self), batched=not plan.sees_other_pages)
@@ -87,7 +89,9 @@ class Crawler:
         for links in starts:
             self._admission.add(links, 0)
         self._admission.flush()
-        for key in keys + state.frontier.starts(state.phase) + state.info.led_to.get(state.phase, []):
+        queued = state.frontier.starts(state.phase)
+        self._starts = StartsWithSteps(queued, kind, state.info.steps_led_to)
+        for key in keys + queued + state.info.led_to.get(state.phase, []):
             self._widen_scope(key.partition("#")[0])
         self._script.commit()
         try:
@@ -97,6 +101,10 @@ class Crawler:
                 seeder = SitemapSeeder(state, self._stages.client, self._stages.settings)
                 every_url = [url for links in starts for url in links.urls]
                 await self._seed(seeder, Links(kind, every_url, carry=starts[0].carry))
+            elif self._starts:  # they go first, to settle where they lead
+                self._scheduler.stay_within(0)
+                await self._drain()
+                self._scheduler.stay_within(None)
             await self._drain()
             while self._script.takes_failures and await self._report_broken_links():
                 await self._drain()  # the handler may have queued pages
@@ -135,9 +143,9 @@ class Crawler:
     def claim(self, page: int, url: str) -> bool:
         """A page is handled once for each final URL, however many redirects lead there."""
         redirected, key = self._leased[page], urls.key(url)
-        if urls.sent_part(
-            redirected.key
-        ):  # a start POST keeps its own row, so where it led is noted for a resume
+        # A start with a body or steps keeps its own row, so where it led is noted for a resume.
+        if urls.sent_part(redirected.key):
+            self._starts.note_move(redirected.key, key)
             if self._widen_scope(key):
                 self._state.info.led_to.setdefault(self._state.phase, []).append(key)
             return True
@@ -150,6 +158,7 @@ class Crawler:
         if is_on_its_way:
             self._yielded.setdefault(row, []).append(redirected)
         is_taken = is_on_its_way or identity in self._claims.values() or frontier.is_handled(*identity)
+        is_taken |= self._starts.include(*identity)
         self._claims[page] = ("", "") if is_taken else identity
         return not is_taken
 
@@ -235,6 +244,8 @@ class Crawler:
             pages = self._twins.marked(pages)
             if self._claims:
                 pages = self._without_claimed(pages)
+            if self._starts:
+                pages = self._without_starts(pages)
             for page in pages:
                 self._leased[page.id] = page
             if pages:
@@ -247,10 +258,20 @@ class Crawler:
         """Those whose URL a redirect has reached are being handled already."""
         claimed = set(self._claims.values())
         duplicates = [page for page in pages if (page.key, page.kind) in claimed]
+        return self._without(pages, duplicates, "redirected", None)
+
+    def _without_starts(self, pages: list[Page]) -> list[Page]:
+        duplicates = [page for page in pages if page.depth and self._starts.include(page.key, page.kind)]
+        return self._without(pages, duplicates, "skipped", READ_AS_START)
+
+    def _without(
+        self, pages: list[Page], duplicates: list[Page], status: PageStatus, reason: str | None
+    ) -> list[Page]:
         for page in duplicates:
-            self._state.frontier.set_status(page.id, Outcome("redirected", None, page.url))
+            self._state.frontier.set_status(page.id, Outcome(status, reason, page.url))
         self._scheduler.done(duplicates)
-        return [page for page in pages if (page.key, page.kind) not in claimed]
+        left_out = {page.id for page in duplicates}
+        return [page for page in pages if page.id not in left_out]
 
     def _commit(self, executor: Executor, results: list[Result]) -> None:
         pages = executor.take_back([result.page for result in results])

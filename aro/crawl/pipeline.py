@@ -163,7 +163,7 @@ class Pipeline:
         if failure := failure_of(response):
             return Result(page.id, failure)
         if not page.depth and response.redirects and urls.sent_part(page.key):
-            await self._owner.claim(page.id, response.url)  # for the scope alone
+            await self._owner.claim(page.id, response.url)  # it is handled in any case
         # Different POSTs are often redirected to one URL, and are still different pages.
         has_moved = response.redirects and not urls.sent_part(page.key) and urls.key(response.url) != page.key
         moved_to = response.url if has_moved else None

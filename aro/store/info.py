@@ -38,6 +38,7 @@ class RunInfo(Struct):
     environment: dict[str, str] = {}  # a digest of each variable that the script names and that is no secret
     starts: dict[int, Starts] = {}  # by phase
     led_to: dict[int, list[str]] = {}  # by phase, where start POSTs were redirected
+    steps_led_to: dict[str, str] = {}  # by the key of a start URL with steps
     retry_of: int | None = None  # the run that this one is a copy of, for --retry-failed
     plan: list[str] = []  # the decisions that cost speed
     diverted: dict[str, int] = {}  # files whose new content went beside them, each with the phase
