@@ -16,6 +16,11 @@ from aro.values import Value
 
 _WORD = re.compile(r"[^\W_]+")
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^>]*>?", re.I | re.S)
+_PARAMETER = re.compile(r'(?<![\w-])([\w-]+)"?[=:]\s*([^&,{}]*)')
+_PAGE_PARAMETER = re.compile(
+    r"_?(?:p|page|paged|page_?(?:no|num|number|index)|offset|skip|start|cursor|after)", re.I
+)
+_NEXT = re.compile(r"(?:has_?)?(?:next|more)(?:_?(?:page|url|cursor))?$", re.I)
 _SAMPLE = 200_000  # characters of each text that are compared
 _LONGEST_BODY = 200
 
@@ -34,30 +39,56 @@ class DataSources:
         return self._remarks("rendered pages whose text came from JSON", page, _MARKUP.sub(" ", page.text))
 
     def _remarks(self, subject: str, page: Response, text: str) -> list[str]:
-        if not isinstance(page, Rendered) or page.captured is not None or not (source := _source(page, text)):
+        if (
+            not isinstance(page, Rendered)
+            or page.captured is not None
+            or not (answers := _source(page, text))
+        ):
             return []
         if subject not in self._examples:
-            self._examples[subject] = self._secrets.mask(_statement(source.request))
+            self._examples[subject] = self._secrets.mask(_statement(answers[0].request) + _paging(answers))
         return [f"{subject}, which is quicker to get without a browser{EXAMPLE}{self._examples[subject]}"]
 
 
-def _source(page: Rendered, text: str) -> Answer | None:
-    """The first answer from the address that gave most of the words that the server's HTML lacks."""
+def _source(page: Rendered, text: str) -> list[Answer]:
+    """The answers from the address that gave most of the words that the server's HTML lacks."""
     taken = _words(text)
     drawn = taken - _words(page.served[:_SAMPLE].decode(errors="replace"))
     if len(drawn) < max(2, len(taken) / 3):
-        return None
+        return []
     given: defaultdict[str, set[str]] = defaultdict(set)
-    first: dict[str, Answer] = {}
+    answers: defaultdict[str, list[Answer]] = defaultdict(list)
     for answer in page.answers:
         asked = answer.request
         is_data = answer.response.ok and isinstance(answer.body, dict | list)
         if is_data and not is_login(asked.method, asked.url, asked.body or b""):
             address = re.sub(r"\d+", "", asked.url.partition("?")[0])
-            first.setdefault(address, answer)
+            answers[address].append(answer)
             given[address] |= _words(" ".join(_texts(answer.body))) & drawn
     best = max(given, key=lambda address: len(given[address]), default="")
-    return first[best] if len(given[best]) > len(drawn) / 2 else None
+    return answers[best] if len(given[best]) > len(drawn) / 2 else []
+
+
+def _paging(answers: list[Answer]) -> str:
+    """A sentence that says that the first request gives only a part of the list, if so."""
+    first, last = (_parameters(answer.request) for answer in (answers[0], answers[-1]))
+    changed = [name for name in last if last[name] != first.get(name)]
+    if name := next(filter(_PAGE_PARAMETER.fullmatch, [*changed, *first]), None):
+        return f" That is one page of the list: repeat it with each `{name}`."
+    if len({(answer.request.url, answer.request.body) for answer in answers}) > 1:
+        return " That is the first of several such requests: `capture` lists them."
+    body = answers[0].body
+    if isinstance(body, dict) and (
+        name := next((key for key in body if _NEXT.match(key) and body[key]), None)
+    ):
+        return f" That is one page of the list: its `{name}` tells of more."
+    return ""
+
+
+def _parameters(request: Request) -> dict[str, str]:
+    """Those of the query, and of a form or JSON body."""
+    body = (request.body or b"")[:_SAMPLE].decode(errors="replace")
+    return dict(_PARAMETER.findall(f"{request.url.partition('?')[2]}&{body}"))
 
 
 def _words(text: str) -> set[str]:

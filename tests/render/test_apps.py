@@ -146,4 +146,5 @@ def test_capture_and_the_remark_on_json(aro, serve):
     summary = aro.run(entry(crawls) + handlers).stderr
     assert summary.count("came from JSON") == 1
     assert f'(Request the <data> from "{site.url}/api/items?page=1&token=' in summary
+    assert "That is one page of the list: repeat it with each `page`." in summary
     assert "hunter2" not in summary
