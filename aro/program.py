@@ -47,6 +47,7 @@ def spelled(name: str) -> str:
 class Program:
     def __init__(self, scripts: list[Script], folder: Path | None = None) -> None:
         self.folder = folder  # where schemas and seed files are looked for
+        self.is_built_in = False  # it is a command's, so messages must speak of flags
         self.scripts = scripts
         self.feature_sets = [feature_set for script in scripts for feature_set in script.feature_sets]
         self.roles: defaultdict[str, dict[str, list[FeatureSet]]] = defaultdict(dict)

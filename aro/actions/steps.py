@@ -178,6 +178,8 @@ def prepared(options: dict[str, Any], call: Call) -> dict[str, Any]:
     for step in steps:
         if step.names_password_field:
             call.run.console.secrets.add(step.values[0])
+    if call.run.program.is_built_in:
+        return options
     located = tuple(replace(step, place=_place(index, step, call)) for index, step in enumerate(steps))
     return options | {"steps": located}
 

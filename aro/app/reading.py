@@ -23,11 +23,17 @@ if TYPE_CHECKING:
 
 class Fetcher:
     def __init__(
-        self, options: Mapping[str, Any], named: Iterable[str] = (), registry: "Registry | None" = None
+        self,
+        options: Mapping[str, Any],
+        named: Iterable[str] = (),
+        registry: "Registry | None" = None,
+        *,
+        has_script: bool = False,
     ) -> None:
         """`options` are converted flags. The URLs in `named` are the user's own, so they may be private."""
         from aro.app.network import connect
         from aro.render.renderer import Renderer
+        from aro.render.steps.advice import ListAdvice
         from aro.render.steps.context import StepContext
 
         named = list(named)
@@ -42,7 +48,9 @@ class Fetcher:
         self.client = connect(
             options, self.trusted, named, folder=state_folder(options), resumed=False, transports=transports
         )
-        self.renderer = Renderer(self.client, StepContext(self.trusted, Secrets(), state_folder(options)))
+        advice = ListAdvice(has_script=has_script)
+        context = StepContext(self.trusted, Secrets(), state_folder(options), advice)
+        self.renderer = Renderer(self.client, context)
 
     async def __aenter__(self) -> Self:
         return self

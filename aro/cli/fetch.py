@@ -21,7 +21,6 @@ from aro.errors import AroError, UsageError
 from aro.files.formats.tables import Table
 from aro.http.response import Response
 from aro.pages.presentation import READABLE
-from aro.render.steps.advice import SCROLLS
 from aro.runtime.console import Console
 from aro.shapes import TEXT, Option
 
@@ -35,7 +34,6 @@ FLAGS = {
     **PAGE_FLAGS,
 }
 _FORMATS = {".txt": "text", ".json": "json", ".jsonl": "json", ".csv": "csv", ".xml": "xml"}
-_WITH_FLAGS = {SCROLLS: "pages that load more as they are scrolled (to read all, add --scroll)"}
 
 
 def main(arguments: list[str]) -> int:
@@ -57,7 +55,7 @@ def main(arguments: list[str]) -> int:
     if options["screenshot"] and not response.is_html:
         raise AroError(f"cannot take a screenshot of {urls.redact(source)}: it is no HTML page")
     for remark, count in Counter(response.remarks).items():
-        console.say(f"Note: {_WITH_FLAGS.get(remark, remark)}: {count}")
+        console.say(f"Note: {remark}: {count}")
     try:
         piece = shown.piece(shown.article(response))
     except AroError as error:

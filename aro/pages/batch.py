@@ -88,6 +88,7 @@ def batch_job(
         flags = {**flags, "screenshot": rendering.screenshot}
     script = _SCRIPT % rendering.clauses()
     loaded = load_text(script, folder or Path("pages"), [registry, *listed(flags.get("plugin"))])
+    loaded.program.is_built_in = True
     return Job(loaded, {**flags, "urls": urls, "plan": plan}, console, trusting=trusting)
 
 

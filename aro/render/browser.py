@@ -37,10 +37,10 @@ class _Window:
 
 
 class Browser:
-    def __init__(self, client: Client, step_context: StepContext) -> None:
+    def __init__(self, client: Client, step_context: StepContext, *, shows_images: bool) -> None:
         self._client = client
         self._step_context = step_context
-        self._chromium = Chromium()
+        self._chromium = Chromium(shows_images=shows_images)
         self._assets = Assets(client)
         self._tabs = asyncio.Semaphore(MAX_TABS)
         self._idle: list[_Window] = []

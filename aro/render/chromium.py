@@ -30,11 +30,11 @@ _FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
-    # An image that failed instead would run `onerror`, which often swaps its address for a placeholder's.
-    "--blink-settings=imagesEnabled=false",
     "--disable-gpu",
     FEATURES_FLAG,
 )
+# An image that failed instead would run `onerror`, which often swaps its address for a placeholder's.
+_NO_IMAGES = "--blink-settings=imagesEnabled=false"
 PATIENCE = 30  # seconds allowed for a call that should return at once
 
 
@@ -45,7 +45,8 @@ def installed() -> str | None:
 class Chromium:
     """Playwright's driver and Chromium each end when their pipe closes, so neither can outlive aro."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, shows_images: bool = False) -> None:
+        self._flags = _FLAGS if shows_images else (*_FLAGS, _NO_IMAGES)
         self._lock = asyncio.Lock()
         self._started = AsyncExitStack()
         self._browser: Browser | None = None
@@ -90,7 +91,7 @@ class Chromium:
         try:
             return await playwright.chromium.launch(
                 executable_path=path,
-                args=_FLAGS,
+                args=self._flags,
                 ignore_default_args=["--disable-popup-blocking"],
                 # On Ctrl-C the driver would kill Chromium before that has emptied its temporary folder.
                 handle_sigint=False,

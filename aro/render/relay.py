@@ -17,6 +17,7 @@ from aro.http.client import Client
 from aro.http.errors import FetchError
 from aro.http.request import Request
 from aro.http.response import Response
+from aro.render import pictures
 from aro.render.assets import Assets
 from aro.render.blocklist import Blocked, blocklist
 from aro.render.rendered import Answer
@@ -67,7 +68,8 @@ class Relay:
         self._tasks: set[asyncio.Task[None]] = set()
         self.activity = Activity()
         self.pending: list[str] = []
-        self.requests = self.blocked = 0
+        self.wants_pictures = False
+        self.requests = self.blocked = self.pictures = self.missed_pictures = 0
         self.misses: list[Miss] = []
         self.answers: list[list[Answer]] = []  # a place for each request for data, in the order of asking
         self.navigation: Navigation | None = None
@@ -85,7 +87,7 @@ class Relay:
         self._document, self._settings = document, settings
         self._origin = urls.origin(document.url)
         self._headers = request.bodiless_headers()
-        self.misses, self.navigation, self.blocked = [], None, 0
+        self.misses, self.navigation, self.blocked, self.missed_pictures = [], None, 0, 0
 
     async def stop(self) -> None:
         self._origin = None
@@ -126,14 +128,16 @@ class Relay:
             self.navigation = Navigation(self._request_for(paused), paused.get("urlFragment", ""))
             return None
         own_frame = kind == "Document" and urls.origin(paused["url"]) == self._origin
-        if not (kind in _RELAYED or own_frame) or _is_optional(paused):
+        is_picture = kind in pictures.KINDS and self.wants_pictures
+        if not (is_picture or ((kind in _RELAYED or own_frame) and not _is_optional(paused))):
             return None
         try:
             blocklist(self._settings.blacklist_file).admit(paused["url"], self._origin)
         except Blocked:
             self.blocked += 1
             return None
-        self.requests += 1
+        self.pictures += is_picture
+        self.requests += not is_picture
         if self.requests > MAX_REQUESTS:
             raise FetchError("page makes too many requests", f"over {MAX_REQUESTS}")
         request = self._request_for(paused)
@@ -166,6 +170,8 @@ class Relay:
         return reply
 
     async def _fetch(self, request: Request, kind: str) -> Response | None:
+        if kind in pictures.KINDS:
+            return await self._fetch_picture(request)
         source = self._assets if kind in _SHARED else self._client
         self.pending.append(request.url)
         try:
@@ -178,6 +184,17 @@ class Relay:
         if (status := response.status) >= 400:
             # Working pages often get 401 and 404 too.
             self._missed(request, kind, f"HTTP {status}", withheld=status >= 500 or status == 429)
+        return response
+
+    async def _fetch_picture(self, request: Request) -> Response | None:
+        response = None
+        if self.pictures <= MAX_REQUESTS:
+            self.pending.append(request.url)
+            try:
+                response = await pictures.fetch_picture(self._client, self._assets, request, self._settings)
+            finally:
+                self.pending.remove(request.url)
+        self.missed_pictures += not response
         return response
 
     def _missed(self, request: Request, kind: str, reason: str, *, withheld: bool) -> None:

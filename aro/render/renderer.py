@@ -25,11 +25,12 @@ class Renderer:
     def __init__(self, client: Client, context: StepContext) -> None:
         self._client = client
         self.context = context
-        self._browser: Browser | None = None
+        # By whether it shows images, which Chromium is told as it starts.
+        self._browsers: dict[bool, Browser] = {}
 
     async def close(self) -> None:
-        if self._browser:
-            await self._browser.close()
+        for browser in self._browsers.values():
+            await browser.close()
 
     async def fetch(self, request: Request, settings: Settings) -> Response:
         """The fetch and render stages together, for a request outside a crawl's pipeline."""
@@ -39,12 +40,8 @@ class Renderer:
 
     async def render(self, request: Request, response: Response, settings: Settings) -> Response:
         if settings.renders and is_page(request, response):
-            if not self._browser:
-                require("playwright.async_api", "browser", "rendering")
-                from aro.render.browser import Browser
-
-                self._browser = Browser(self._client, self.context)
-            response = await self._browser.render(_arrived(request, response), response, settings)
+            browser = self._browser(shows_images=bool(settings.screenshot))
+            response = await browser.render(_arrived(request, response), response, settings)
         elif response.ok and not all(step.optional for step in settings.steps):
             raise FetchError("steps need an HTML page", f"this is {shorten(response.media_type)}")
         if (settings.javascript or settings.iframes) and is_page(request, response):
@@ -53,6 +50,14 @@ class Renderer:
             for state in (response, *response.later_states):
                 await complete(self._client, _arrived(request, state), state, settings)
         return response
+
+    def _browser(self, *, shows_images: bool) -> "Browser":
+        if shows_images not in self._browsers:
+            require("playwright.async_api", "browser", "rendering")
+            from aro.render.browser import Browser
+
+            self._browsers[shows_images] = Browser(self._client, self.context, shows_images=shows_images)
+        return self._browsers[shows_images]
 
 
 def check_settings(settings: Settings) -> None:

@@ -85,7 +85,7 @@ class Tab:
     def begin(self, settings: Settings) -> None:
         """Get ready for the next page."""
         self.settings, self._plain = settings, settings.as_served()
-        self.relay.answers = []
+        self.relay.answers, self.relay.wants_pictures = [], bool(settings.screenshot)
         self._was_cut_short = self.login.wrote_database = self.login.stored_token = False
         self.renew_limits()
 
@@ -182,7 +182,7 @@ class Tab:
     def renew_limits(self) -> None:
         """Allow what comes next, such as one step, the whole timeout and as many requests as a new page."""
         self._seconds_left = self.settings.timeout
-        self.relay.requests = 0
+        self.relay.requests = self.relay.pictures = 0
 
     async def supervise(self, work: Coroutine[Any, Any, Response]) -> Response:
         """Watches from outside, since a page that is stuck or has crashed answers no call."""

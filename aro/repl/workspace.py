@@ -24,7 +24,7 @@ _NOWHERE = Span(Source("the prompt", ""), 0, 0)
 class Workspace:
     def __init__(self, options: Mapping[str, Any], named: list[str], console: Console) -> None:
         self.registry = vocabulary(options.get("plugin", ()))
-        self.fetcher = Fetcher(options, named, self.registry)
+        self.fetcher = Fetcher(options, named, self.registry, has_script=True)
         self.console = console
         self.variables: dict[str, Value] = {}
         self.feature_sets: dict[str, FeatureSet] = {}

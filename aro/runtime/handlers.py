@@ -31,7 +31,7 @@ class ScriptHandlers:
         self._run = frame.run
         self._settings = settings
         self._is_rendered = settings.renders
-        self._advice = ListAdvice()
+        self._advice = ListAdvice(has_script=not frame.run.program.is_built_in)
         self.takes_failures = bool(frame.run.program.playing("Handler", FAILURE))
         self._checks_links = self.takes_failures and follows_with(frame.run.program, "check")
         self._execute: Callable[[Page, Callable[[UnitOfWork], Awaitable[None]]], Awaitable[UnitOfWork]] | None

@@ -89,10 +89,13 @@ class Run:
 
     def new_renderer(self) -> "Renderer":
         from aro.render.renderer import Renderer
+        from aro.render.steps.advice import ListAdvice
         from aro.render.steps.context import StepContext
 
         folder, trace = Path(self.flags.get("state", ".aro")), self.flags.get("trace") and self.console.say
-        return Renderer(self.client, StepContext(self.trusted, self.console.secrets, folder, trace or None))
+        advice = ListAdvice(has_script=not self.program.is_built_in)
+        context = StepContext(self.trusted, self.console.secrets, folder, advice, trace or None)
+        return Renderer(self.client, context)
 
     @cached_property
     def data_sources(self) -> "DataSources":

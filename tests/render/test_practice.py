@@ -65,6 +65,19 @@ def test_a_crawl_scrolls_each_page_as_far_as_it_is_told(aro, serve):
     assert [png_size(path)[0] for path in (aro.folder / "shots").iterdir()] == [1280, 1280]
 
 
+@in_chromium
+def test_the_notes_of_a_command_name_its_flags(aro, serve):
+    site = serve(
+        {
+            "/": ENDLESS + "<script>add()</script>",
+            "/stuck": "<p>Text<script>onscroll = () => { for (;;); }</script><hr style=margin:999px>",
+        }
+    )
+    assert "(to read all, add --scroll)" in aro("fetch", site.url, "--depth", 0, "--render").stderr
+    said = aro("fetch", f"{site.url}/stuck", "--depth", 0, "--scroll", "--timeout", 8, code=1).stderr
+    assert 'scroll "end": the page never settled' in said
+
+
 def test_text_needs_no_scrolling_and_has_no_picture(aro, serve):
     site = serve({"/": Reply("Just text.", headers={"Content-Type": "text/plain"})})
     assert "Just text." in aro("fetch", site.url, "--scroll").stdout

@@ -99,6 +99,13 @@ def test_typing_selecting_and_clicking(aro, serve):
             ),
             '{ click: "table > tbody td + td" }',
         ),
+        "pressed": (
+            page("<ul></ul><a onmousedown='show(4)'>Go</a><div style='position:fixed;inset:0'></div>", show),
+            '{ click: "a" }',
+        ),
+        "keys": (page("<ul></ul><input onkeydown='show(value)'>", show), '{ fill: "input", value: "x" }'),
+        "asked": (page("<ul></ul><a onclick='show(confirm())'>Go</a>", show), '{ click: "a" }'),
+        "popup": (page("<li>here</li><a onclick='window.open(`/found`)'>Go</a>"), '{ click: "a" }'),
         "tab": (page("<a href=/found target=_blank>Open</a>"), '{ click: "a" }'),
     }
     result = take_steps(aro, serve, cases, "--trace", others={"*": lambda seen: f"<li>{seen.path}</li>"})
@@ -108,8 +115,13 @@ def test_typing_selecting_and_clicking(aro, serve):
         "shadow": ["true"],
         "covered": ["1"],
         "reparsed": ["3"],
+        "pressed": ["4"],
+        "keys": ["x"],
+        "asked": ["true"],
+        "popup": ["here"],
         "tab": ["/found"],
     }
+    assert "opened a popup, which is not read: 1" in result.stderr
     assert re.search(r'\d+    click "#banner" on \S+/covered  → not there\n', result.stderr)
     assert '4    press "Enter" on ' in result.stderr
 
@@ -154,6 +166,21 @@ def test_repeat_and_pages(aro, serve):
             ),
             pager,
         ),
+        "relabelled": (
+            listing(
+                button,
+                """$("button").onclick = () => shown < 30 ? $("ul").innerHTML = rows(shown, shown += 10)
+                : $("button").outerHTML = "<button>The end</button>";""",
+            ),
+            pager,
+        ),
+        "itself": (
+            page(
+                "<li>item 0</li>",
+                'let n = 0; $("li").onclick = () => n < 2 && ($("li").textContent = `item ${++n}`)',
+            ),
+            '{ click: "li", pages: true }',
+        ),
         "loading": (
             listing(
                 button,
@@ -167,7 +194,7 @@ def test_repeat_and_pages(aro, serve):
     }
     others = {f"/n{n}": f"<li>item {n}</li>" + f"<a href=/n{n + 1}>Next</a>" * (n < 23) for n in range(24)}
     result = take_steps(aro, serve, cases, others=others | {"*": "{}"})
-    counts = {"gone": 50, "disabled": 10, "remark": 20, "linked": 24}
+    counts = {"gone": 50, "disabled": 10, "remark": 20, "linked": 24, "itself": 3}
     assert result.rows == {name: items(counts.get(name, 30)) for name in cases}
     assert "Note" not in result.stderr
 
@@ -292,6 +319,30 @@ def test_the_summary_names_the_step_that_a_rendered_crawl_lacks(aro, serve):
     assert 'add steps: [{ scroll: "end" }]): 1\n' in said
 
 
+@in_chromium
+def test_a_link_back_to_a_start_page_is_no_second_page(aro, serve):
+    shelf = listing(
+        "<button>More</button>" + links("/a", "/b", "/b/", "/old", "/door", "/room"),
+        '$("button").onclick = () => { add(); $("button").remove() }',
+    )
+    door = """<li>door</li><button onclick="location = '/room'">In</button>"""
+    pages = {"/a": shelf, "/b": redirect("/b/"), "/b/": shelf, "/old": redirect("/a"), "/door": door}
+    site = serve(pages | {"/room": "<li>room</li>" + links("/door", "/room")})
+    script = """(Start: Crawler takes <url>) {
+        Crawl the <Page> from ["${url}a", "${url}b"] with {
+            steps: [{ click: "button" }], exclude: "door|room" }.
+        Crawl the <Page> from "${url}door" with { steps: [{ click: "button" }] }.
+    }
+    (Save: Page Handler) {
+        Parse the <rows: select> from the <response> with "li".
+        Store { url: <response: url>, rows: <rows> } into the <page-repository>.
+        Follow the <Page> from the <response>.
+    }"""
+    aro.crawl(site, "--depth", 1, script=script)
+    found = sorted((record["url"].removeprefix(site.url), len(record["rows"])) for record in aro.records())
+    assert found == [("/a", 20), ("/b/", 20), ("/door", 1), ("/room", 1)]
+
+
 PASSWORD = "opensesame"
 LOGIN = f"""<title>Sign in</title>
     <form><input id=user><input id=word type=password><button>Sign in</button></form>
@@ -412,3 +463,39 @@ def test_a_screenshot_shows_no_secret(aro, serve):
     assert a == b != plain
     assert int.from_bytes(a[20:24]) >= 2000  # its height
     assert len(list(aro.folder.glob("shots/127-0-0-1-*.png"))) == 1
+
+
+@in_chromium
+def test_a_screenshot_shows_images_and_does_not_depend_on_them(aro, serve):
+    def picture(colour):
+        svg = f"<svg xmlns='http://www.w3.org/2000/svg'><rect width='99' height='99' fill='{colour}'/></svg>"
+        return Reply(svg, headers={"Content-Type": "image/svg+xml"})
+
+    places = {
+        "image": "<img src=/%s.svg>",
+        "lazy": "<img loading=lazy width=99 height=99 style='margin-top:12000px' src=/%s.svg>",
+        "background": "<p style='height:99px;background:url(/%s.svg)'>",
+    }
+    pages = {
+        f"/{name}-{colour}": html % colour for name, html in places.items() for colour in ("red", "blue")
+    }
+    pages["/lacking"] = "<p>Text<img src=/private.svg><img src=/error.svg>"
+    requests = [f'Request the <a{path.replace("/", "-")}> from "${{url}}{path[1:]}"' for path in pages]
+    statements = [
+        f'{request} with {{ screenshot: "{path[1:]}.png" }}.'
+        for request, path in zip(requests, pages, strict=True)
+    ]
+    statements.append('Request the <plain> from "${url}plain" with { render: true }.')
+    site = serve(
+        pages
+        | {f"/{colour}.svg": picture(colour) for colour in ("red", "blue")}
+        | {"/plain": "<img src=/green.svg>", "/error.svg": Reply("", 500)}
+        | {"/robots.txt": "User-agent: *\nDisallow: /private"}
+    )
+    script = f"(Start: Crawler takes <url>) {{ {' '.join(statements)} }}"
+    said = aro.run(script, "--url", f"{site.url}/").stderr
+    for name in places:
+        red, blue = ((aro.folder / f"{name}-{colour}.png").read_bytes() for colour in ("red", "blue"))
+        assert red != blue, name
+    assert "images and fonts that a screenshot lacks: 1" in said
+    assert sorted(path for path in site.paths if "svg" in path) == ["/blue.svg", "/error.svg", "/red.svg"]

@@ -6,8 +6,6 @@ from collections.abc import Awaitable, Callable, Hashable
 from aro.errors import AroError
 from aro.http.response import Response
 
-SCROLLS = 'pages that load more as they are scrolled (to read all, add steps: [{ scroll: "end" }])'
-_LOAD_MORE = 'pages with a "load more" control (to read all, add steps: [{{ click: "{}", repeat: true }}])'
 _MORE_CUES = (
     *(word.encode() for word in ("more", "mehr", "laden", "meer", "más", "mais", " plus", "altr")),
     *(word.encode() for word in (" ещ", "更多", "もっと見る", "さらに読み込")),
@@ -41,7 +39,9 @@ class _Sample:
 
 
 class ListAdvice:
-    def __init__(self) -> None:
+    def __init__(self, *, has_script: bool = True) -> None:
+        """Without a script, the user has only the flags of a command."""
+        self._has_script = has_script
         self._markup = _Sample(30, most_groups=100)
         self._scrolling = _Sample(2, most_groups=20)  # a browser tries that out, which costs more
 
@@ -58,29 +58,37 @@ class ListAdvice:
             return remarks
         if grows_when_scrolled and self._scrolling.takes(section) and await grows_when_scrolled():
             self._scrolling.take_all(section)
-            return [SCROLLS]
+            return [self._to_scroll()]
         return []
 
     def _for_markup(self, response: Response, group: Hashable) -> list[str]:
         if not (self._markup.takes(group) and response.is_html and response.ok):
             return []
-        if remarks := _remarks(response):
+        if remarks := self._remarks(response):
             self._markup.take_all(group)
         return remarks
 
+    def _remarks(self, response: Response) -> list[str]:
+        content = response.content.lower()
+        may_click = any(cue in content for cue in _MORE_CUES)
+        may_scroll = not response.was_rendered and any(cue in content for cue in _SCROLL_CUES)
+        if not (may_click or may_scroll):
+            return []
+        from aro.html.partial_lists import load_more_control, scrolls_endlessly
 
-def _remarks(response: Response) -> list[str]:
-    content = response.content.lower()
-    may_click = any(cue in content for cue in _MORE_CUES)
-    may_scroll = not response.was_rendered and any(cue in content for cue in _SCROLL_CUES)
-    if not (may_click or may_scroll):
-        return []
-    from aro.html.partial_lists import load_more_control, scrolls_endlessly
+        try:
+            root = response.document.root
+        except AroError:  # whoever reads the page is told why it cannot be parsed
+            return []
+        if may_click and (control := load_more_control(root)):
+            return [self._to_click(control)]
+        return [self._to_scroll()] if may_scroll and scrolls_endlessly(root) else []
 
-    try:
-        root = response.document.root
-    except AroError:  # whoever reads the page is told why it cannot be parsed
-        return []
-    if may_click and (control := load_more_control(root)):
-        return [_LOAD_MORE.format(control)]
-    return [SCROLLS] if may_scroll and scrolls_endlessly(root) else []
+    def _to_scroll(self) -> str:
+        remedy = 'steps: [{ scroll: "end" }]' if self._has_script else "--scroll"
+        return f"pages that load more as they are scrolled (to read all, add {remedy})"
+
+    def _to_click(self, control: str) -> str:
+        steps = f'steps: [{{ click: "{control}", repeat: true }}]'
+        remedy = f"add {steps}" if self._has_script else f"write a script with {steps}"
+        return f'pages with a "load more" control (to read all, {remedy})'

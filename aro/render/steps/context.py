@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from aro.render.steps.advice import ListAdvice
 from aro.secrets import Secrets
@@ -14,5 +14,5 @@ class StepContext(Struct, frozen=True):
     trusted: TrustedInputs
     secrets: Secrets
     state_folder: Path  # for the screenshots of failed steps
+    advice: ListAdvice
     trace: Callable[[str], None] | None = None
-    advice: ListAdvice = field(default_factory=ListAdvice)

@@ -134,7 +134,9 @@
     missed: () => stopWatching() && chosen.isConnected,
     click() {
       chosen.focus?.();
-      chosen.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, composed: true }));
+      const how = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse", isPrimary: true };
+      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+        chosen.dispatchEvent(new PointerEvent(type, how));
     },
 
     field: () => ({
@@ -149,7 +151,7 @@
       return focused() == chosen || (chosen.isContentEditable && focused()?.contains(chosen));
     },
     typed(isLast) {
-      chosen.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
+      for (const type of ["keydown", "keyup"]) chosen.dispatchEvent(new KeyboardEvent(type, { bubbles: true, composed: true }));
       if (isLast) announce(chosen, "change"); // otherwise the next step causes it
     },
     setValue(value) {
@@ -166,6 +168,14 @@
       announce(chosen, "input", "change");
     },
 
+    // A lazy image that is off the screen would be missing from a screenshot of the whole page.
+    async loadImages() {
+      const images = [...descendants(document.documentElement)].filter((node) => node instanceof HTMLImageElement);
+      const lazy = images.filter((image) => image.loading == "lazy" && isVisible(image));
+      for (const image of lazy) image.loading = "eager";
+      await Promise.allSettled(images.filter((image) => image.loading != "lazy").map((image) => image.decode()));
+      for (const image of lazy) image.loading = "lazy";
+    },
     // The texts that a screenshot could show. `mask` takes positions in this list.
     texts() {
       const read = (node) => (node instanceof Text ? node.data : node.matches?.("input, textarea") && node.value);

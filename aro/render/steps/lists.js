@@ -157,6 +157,7 @@
 
   return {
     content: () => lines(strings(document.documentElement).flat()),
+    controlContent: () => lines(strings(chosen()).flat()),
     droppedContent: () => lines(shortened().flatMap(([, list]) => list.dropped.map((row) => row.key))),
 
     // The page's own timer ends the watch, so that a busy machine cannot make it miss a tick.

@@ -23,7 +23,9 @@ class Progress:
         self._states: set[int] = set()
         self._gains = 0
         self._knows_tickers = False
-        self.only_remarked = False  # the last change added a few words, such as "No more results"
+        self._control: Counter[str] = Counter()  # the label of a pager's control
+        self.only_added_note = False  # the last turn added a few words, such as "No more results"
+        self._relabellings: list[bool] = []  # for each turn, whether those took the place of that label
 
     @classmethod
     async def of(cls, page: LivePage) -> Self:
@@ -34,6 +36,9 @@ class Progress:
     async def catch_up(self) -> None:
         """Take the page as it stands for known."""
         self._note(await self._read())
+
+    async def note_control(self) -> None:
+        self._control = Counter(await self._page.lists("controlContent"))
 
     async def has_grown(self) -> bool:
         """Whether the page shows something that it never has."""
@@ -52,9 +57,16 @@ class Progress:
         added = now - self._last
         if not added or now.keys() == self._last.keys() or _fingerprint(now) in self._states:
             return False
-        self.only_remarked = added.total() < _SMALL_CHANGE and not self._last - now
+        is_small, removed = added.total() < _SMALL_CHANGE, self._last - now
+        self.only_added_note = is_small and not removed
+        self._relabellings.append(is_small and bool(removed) and removed <= self._control)
         self._note(now)
         return True
+
+    @property
+    def ended_by_relabelling(self) -> bool:
+        """If an earlier turn changed only the control too, then that is where the page shows its content."""
+        return self._relabellings[-1:] == [True] and not any(self._relabellings[:-1])
 
     async def has_lost_rows(self) -> bool:
         """A line such as "20 of 50" comes and goes with each load, and is no row."""

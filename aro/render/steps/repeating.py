@@ -11,24 +11,30 @@ _SCREENS_PER_LOAD = 25  # so that the limit on loads also ends a scroll that nee
 
 
 async def click_for_more(page: LivePage, step: Step, progress: Progress) -> bool:
-    return await _click_again(page, step) and await page.comes_true(progress.has_grown)
+    if not await _can_click_again(page, step):
+        return False
+    await _click_and_settle(page)
+    return await page.comes_true(progress.has_grown)
 
 
 async def turn_page(page: LivePage, step: Step, progress: Progress) -> bool:
     await progress.catch_up()
-    if not await _click_again(page, step):
+    if not await _can_click_again(page, step):
         return False
+    await progress.note_control()
+    await _click_and_settle(page)
     await page.comes_true(progress.has_changed_much)  # a word such as "Loading" may come first
     return await progress.has_turned()
 
 
-async def _click_again(page: LivePage, step: Step) -> bool:
+async def _can_click_again(page: LivePage, step: Step) -> bool:
     page.renew_limits()
-    if not await page.comes_true(partial(page.is_ready_for, step)):
-        return False
+    return await page.comes_true(partial(page.is_ready_for, step))
+
+
+async def _click_and_settle(page: LivePage) -> None:
     await input.click(page)
     await page.tab.settle()
-    return True
 
 
 async def scroll_for_more(page: LivePage, step: Step, progress: Progress) -> bool:

@@ -1,7 +1,7 @@
 """Takes a page's steps in order, and reads the page."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 
 from aro.errors import counted
@@ -9,8 +9,10 @@ from aro.html.walls import Wall
 from aro.http.errors import FetchError, Skipped
 from aro.http.request import Request
 from aro.http.response import Response
+from aro.render import pictures
 from aro.render.steps import input
 from aro.render.steps.context import StepContext
+from aro.render.steps.dialogs import watching_dialogs
 from aro.render.steps.errors import CannotAct
 from aro.render.steps.failures import step_failure, wait_for_failure
 from aro.render.steps.page import LivePage
@@ -46,11 +48,12 @@ class StepRunner:
         needs_login = self._steps and self._tab.client.credentials.logged_in and not may_log_in(self._steps)
         if needs_login and self._tab.response.wall is Wall.LOGIN:
             return self._tab.response  # the login is lost, and the steps are not for this page's controls
-        for index in range(pager):
-            await self._take(index)
-        first, *later = await self._turn_pages(pager) if self._steps[pager:] else [await self._state()]
+        with watching_dialogs(self._tab, self._note_popup) if self._steps else nullcontext():
+            for index in range(pager):
+                await self._take(index)
+            first, *later = await self._turn_pages(pager) if self._steps[pager:] else [await self._state()]
         first.was_rendered, first.later_states, first.logged_in = True, tuple(later), self._logged_in
-        first.remarks = [*(later[-1] if later else first).remarks, *self._remarks]
+        first.remarks = [*(later[-1] if later else first).remarks, *dict.fromkeys(self._remarks)]
         loaders = {step.kind for step in self._steps if step.loads_more}
         if self._tab.shows_page and StepKind.CLICK not in loaders:  # a scroll may end at a button
             try_scrolling = None if loaders else partial(grows_when_scrolled, self._page)
@@ -151,7 +154,7 @@ class StepRunner:
         for clicks in range(step.limit + 1):
             for index in range(pager + 1, len(self._steps)):
                 await self._take(index)
-            if progress.only_remarked:
+            if progress.only_added_note:
                 states.pop()
             states.append(await self._state(f"-{len(states) + 1}" if states else ""))
             self._begin(pager)
@@ -163,6 +166,8 @@ class StepRunner:
             if clicks == step.limit:
                 await self._note_limit(step, "click")
             elif not (has_more and await self._turn_page(step, progress)):
+                if progress.ended_by_relabelling:
+                    states.pop()
                 break
         self._end(step, counted(len(states), "page"))
         return states
@@ -192,6 +197,7 @@ class StepRunner:
         if tab.settings.screenshot and tab.shows_page:
             tab.renew_limits()
             await self._screenshots.of_page(tab.settings.screenshot, ending)
+            response.remarks += [pictures.MISSED] * tab.relay.missed_pictures
         return response
 
     async def _note_limit(self, step: Step, noun: str) -> None:
@@ -200,6 +206,10 @@ class StepRunner:
             self._remark(
                 step, f"stopped at its limit of {counted(DEFAULT_LIMIT, noun)} (set another with {option})"
             )
+
+    def _note_popup(self, event: object) -> None:
+        if self._current is not None:
+            self._remark(self._steps[self._current], "opened a popup, which is not read")
 
     def _remark(self, step: Step, text: str) -> None:
         self._remarks.append(self._context.secrets.hide(f"pages where {step.cited} {text}"))

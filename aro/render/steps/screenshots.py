@@ -33,6 +33,7 @@ class Screenshots:
         """`place` is a folder, or a PNG file."""
         path = Path(place)
         path = path.with_stem(path.stem + ending) if _is_file(place) else path / self._name(ending)
+        await self._page.elements("loadImages")
         await _save(self._page, path, self._context.secrets)
 
     async def of_failure(self, step_number: int) -> Path:
