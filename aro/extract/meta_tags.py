@@ -23,13 +23,17 @@ def plain_text(value: str, *, is_address: bool = False) -> str:
 
 
 class MetaTags:
-    """Each method gives tidy, non-empty texts, in the order of the names that it is asked for."""
+    """Each search gives tidy, non-empty texts, in the order of the names that it is asked for."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
 
     def meta(self, *names: str) -> Iterator[str]:
         return filter(None, (" ".join(text.split()) for name in names for text in self._tags.get(name, ())))
+
+    @property
+    def is_product(self) -> bool:
+        return any(kind.lower() in ("product", "og:product", "product.item") for kind in self.meta("og:type"))
 
     def of_work(self, *keys: str) -> Iterator[str]:
         """From the JSON-LD of the article, post or product."""

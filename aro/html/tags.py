@@ -9,6 +9,7 @@ VOID = names(
     "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr"
 )
 FORMATTING = names("b big code em font i nobr s small strike strong tt u")
+HEADINGS = names("h1 h2 h3 h4 h5 h6")
 TABLE_PARTS = names("caption colgroup tbody td tfoot th thead tr")
 BLOCKS = TABLE_PARTS | names(
     """address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure

@@ -1,7 +1,7 @@
 """The tools of the MCP server. Their docstrings are what an assistant reads."""
 
 from collections.abc import Mapping
-from functools import wraps
+from functools import partial, wraps
 from io import StringIO
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -135,7 +135,10 @@ class Tools:
         given = checked_examples(
             (name, text) for name, texts in (examples or {}).items() for text in listed(texts)
         )
-        script = await first_script(await self._fetcher.get(url), given, self._fetcher.get, self._flags)
+        # The other tools read frames by default. A script does not, so nor does its preview.
+        get = partial(self._fetcher.get, settings=replace(self._fetcher.settings, iframes=False))
+        flags = {name: value for name, value in self._flags.items() if name != "iframes"}
+        script = await first_script(await get(url), given, get, flags)
         found = f"It finds {script.count} on this page. The first:"
         return "\n".join([script.text, found, *map(json_text, script.records[:PREVIEWED]), *script.notes])
 

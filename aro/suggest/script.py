@@ -106,7 +106,7 @@ def _detail_handler(follow: Follow, noun: str) -> Iterator[str]:
     yield f"Merge the <{noun}> from <event: {CARRIED}> with <details>."
     yield from (_store(noun, noun), "}", "")
     yield comment("If that page is gone, keep what the list said.")
-    yield f'(Keep the {noun}: CrawlFailure Handler) when <event> contains "{CARRIED}" and {_IS_GONE} {{'
+    yield f"(Keep the {noun}: CrawlFailure Handler) when <event: {CARRIED}> exists and {_IS_GONE} {{"
     yield from (_store(f"event: {CARRIED}", noun), "}")
 
 

@@ -121,5 +121,5 @@ def test_a_row_is_kept_though_its_page_is_gone_but_other_failures_count(aro, ser
     _, found = records_of(aro, site.url)
     assert sorted(each["title"] for each in found) == sorted(NAMES)
     broken = serve({"/": shop(), **pages, "/p/5": Reply("", 501)})
-    aro("run", "s.aro", "--url", broken.url, code=3)
+    assert "Plan" not in aro("run", "s.aro", "--url", broken.url, code=3).stderr
     aro("run", "s.aro", "--url", serve({"*": Reply("", 404)}).url, code=1)

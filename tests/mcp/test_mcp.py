@@ -48,6 +48,7 @@ def test_each_tool(aro):
         assert f"{SITE}/books/the-salt-road/" in await call("sitemap", url=SITE)
         written = await call("new", url="https://practice.test/books/", examples={"name": "The Salt Road"})
         assert "Crawler takes <url>" in written and '{"name":"The Salt Road"}' in written
+        assert "iframes" not in written
         assert "Did you mean `Log`?" in await call("check", script="(A: B) { Logg 1 to the <console>. }")
 
     converse(aro, talk)

@@ -310,3 +310,14 @@ def test_a_span_at_the_end_of_a_very_long_table_is_seen():
     script = written(table.replace("</table>", "<tr><td rowspan=2>Twin town<td>1<tr><td>2</table>"))
     assert script.count.startswith("at least")
     assert script.records[-1]["town"] == "Twin town" and ": table>" in script.text
+
+
+TWO_LINES = "<table>" + "".join(
+    f"<tr class=story><td class=rank>{n + 1}.<td class=title><a href=/{n}>All about the {name}</a>"
+    f"<tr><td><td><span class=score>{n + 4} points</span> by <a class=author href=/u{n}>Writer {n}</a>"
+    for n, name in enumerate(NAMES)
+)
+
+
+def test_a_record_on_two_rows_of_a_table():
+    assert column(written(TWO_LINES), "author") == [f"Writer {n}" for n in range(6)]

@@ -8,7 +8,7 @@ from aro import urls
 from aro.extract.meta_tags import MetaTags
 from aro.extract.metadata import Metadata
 from aro.extract.product import details
-from aro.extract.product.declared import Declared, has_product_type, open_graph
+from aro.extract.product.declared import Declared, open_graph
 from aro.extract.product.embedded import embedded_product, may_be_cents
 from aro.extract.product.facts import IN_STOCK, Facts, Offer, overlap
 from aro.extract.product.layout import Layout
@@ -51,7 +51,7 @@ class _Product:
         if are_a_list(self._shown, self._layout) and not details.labelled_sku(self._layout):
             return False
         score = self._shown[0].score if self._shown else 0
-        if score >= SURE or has_product_type(self._tags) or speaks_of_stock(self._layout):
+        if score >= SURE or self._tags.is_product or speaks_of_stock(self._layout):
             return True
         can_be_bought = any(self._layout.distance(button) < 3.5 for button in buy_buttons(self._layout))
         hints = (score > _LIKELY, can_be_bought, details.labelled_sku(self._layout) is not None)

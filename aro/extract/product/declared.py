@@ -192,10 +192,6 @@ def _with_variants(products: list[Facts]) -> list[Facts]:
     return [replace(products[0], sku=None, gtin=None, offers=offers)]
 
 
-def has_product_type(tags: MetaTags) -> bool:
-    return any(kind.lower() in ("product", "og:product", "product.item") for kind in tags.meta("og:type"))
-
-
 def open_graph(tags: MetaTags, language: str | None) -> Facts:
     def first(*names: str) -> str | None:
         prefixed = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))

@@ -12,10 +12,9 @@ from math import log2
 from aro.extract.product import words
 from aro.extract.product.facts import overlap
 from aro.html.document import Document, Node
-from aro.html.tags import BLOCKS, UNSEEN, names
+from aro.html.tags import BLOCKS, HEADINGS, UNSEEN, names
 from aro.html.visibility import is_hidden, is_struck
 
-HEADINGS = names("h1 h2 h3 h4 h5 h6")
 _SKIPPED = UNSEEN | names("head svg noscript textarea")
 _LINE_BREAKS = BLOCKS | names("br button option select")
 _NAMING = ("class", "id", "itemprop", "data-test", "data-qa", "data-cy", "data-price-type")

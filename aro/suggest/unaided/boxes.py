@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from aro.html.document import Node
-from aro.html.tags import UNSEEN, names
+from aro.html.tags import HEADINGS, UNSEEN, names
 from aro.html.visibility import MAY_HIDE, is_hidden
 
-HEADINGS = names("h1 h2 h3 h4 h5 h6")
 MONEY = re.compile(
     r"[$¢-¥₠-₿円元원]\s?\d|\d\s?(?:[$¢-¥₠-₿円元원]|(?:kr|zł|Kč|Ft|lei|лв|руб|грн|TL)\b)"
     r"|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|AED|Rs|Rp|RM|kr)\.?\s?\d|\d\s?(?:USD|EUR|GBP|CHF)\b"

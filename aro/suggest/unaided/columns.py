@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import islice
 from statistics import mean
 
-from aro.html.tags import names
+from aro.html.tags import HEADINGS, names
 from aro.html.text import text_of
-from aro.suggest.unaided.boxes import HEADINGS, Box
+from aro.suggest.unaided.boxes import Box
 
 TITLE_WORDS = names("title name headline heading hed")
 _CONTROL_WORDS = names("btn button cta sr visually screen swatch swatches wishlist compare quickview tooltip")

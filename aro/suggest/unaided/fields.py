@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from aro.extract.product.words import PRICE_NAME
+from msgspec.structs import replace
+
 from aro.html.document import Node
 from aro.html.selectors import selector
-from aro.html.tags import BLOCKS
+from aro.html.tags import BLOCKS, HEADINGS
 from aro.suggest.draft import Field
 from aro.suggest.selectors import selector_in_rows
 from aro.suggest.unaided import roles, types
-from aro.suggest.unaided.boxes import HEADINGS, Box
+from aro.suggest.unaided.boxes import Box
 from aro.suggest.unaided.columns import TITLE_WORDS, Column, columns_of, is_label
 from aro.suggest.unaided.naming import name_from_markup, slug, unused
 
@@ -55,6 +56,13 @@ class FieldFinder:
         self._add_date()
         self._add_texts(unnamed=0)
         return tuple(self._fields.values())
+
+    def of_second_lines(self) -> tuple[Field, ...]:
+        """For table rows that each continue the row above. A selector starts from that row."""
+        self._add_price()
+        self._add_date()
+        self._add_texts(unnamed=0)
+        return tuple(replace(each, selector=f"+ tr {each.selector}") for each in self._fields.values())
 
     def of_table(self, headers: list[str]) -> tuple[Field, ...]:
         """A field for each column, and the link."""
@@ -210,8 +218,11 @@ class FieldFinder:
 
 def _price_name(column: Column) -> str:
     """An amount that is labelled `Salary` or `Rent` is called that."""
-    label = slug(column.label or "")
-    return label if label and not PRICE_NAME.search(label) else "price"
+    if not (label := slug(column.label or "")):
+        return "price"
+    from aro.extract.product.words import PRICE_NAME
+
+    return "price" if PRICE_NAME.search(label) or label in ("from", "now", "only", "sale") else label
 
 
 def _lists_facts(box: Box) -> bool:

@@ -38,7 +38,18 @@ def listing_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draf
     if not filled or not (fields := FieldFinder(sample(filled), document.language).of_rows()):
         return None
     noun = noun_for(filled[0]) or ("product" if any(field.name == "price" for field in fields) else None)
-    return Draft(fields, _without_strays(css, rows, fields), noun=noun)
+    each = _without_strays(css, rows, fields)
+    if lines := _second_lines(sample(filled), boxes, selected):
+        more = FieldFinder(lines, document.language).of_second_lines()
+        fields += tuple(field for field in more if all(field.name != known.name for known in fields))
+    return Draft(fields, each, noun=noun)
+
+
+def _second_lines(rows: list[Box], boxes: list[Box], selected: set[int]) -> list[Box]:
+    """A table may give each record a second row, for its details."""
+    after = [boxes[row.end + 1] for row in rows if row.tag == "tr" and row.end + 1 < len(boxes)]
+    lines = [box for box in after if box.tag == "tr" and box.size and box.node.mem_id not in selected]
+    return lines if len(lines) == len(rows) else []
 
 
 def _levels(rows: list[Box]) -> Iterator[list[Box]]:

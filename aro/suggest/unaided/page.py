@@ -9,8 +9,6 @@ from msgspec.structs import replace
 from aro.errors import AroError
 from aro.extract.json_ld import entities, types_of
 from aro.extract.meta_tags import MetaTags
-from aro.extract.product import FIELDS, read_product
-from aro.extract.product.declared import has_product_type
 from aro.html.content import main_element
 from aro.html.document import Document, root_element
 from aro.html.selectors import selector
@@ -21,6 +19,7 @@ from aro.suggest.unaided.fields import FieldFinder
 from aro.suggest.unaided.listing import definitions_draft, heading_draft, listing_draft
 from aro.suggest.unaided.roles import price_in
 from aro.suggest.unaided.rows import Rows, likely_rows, prominence
+from aro.values import Value
 from aro.values.numerals import as_number
 
 _WEAK, _DOUBTFUL, _STRONG = 1.2, 4.0, 10.0  # scores of rows
@@ -77,6 +76,8 @@ def detail_draft(documents: Sequence[Document], known: Sequence[Field]) -> Draft
     """What the pages behind a list's rows add to the `known` fields. Each page is treated as a row."""
     names = {field.name for field in known}
     if all(_declares_product(each) or ("price" in names and _shows_product(each)) for each in documents):
+        from aro.extract.product import FIELDS
+
         facts = (Field(name, "", path=(name,), may_be_absent=True) for name in FIELDS if name != "name")
         draft = Draft(tuple(facts), data=Embedded("product", ""))
     elif all(_prose(boxes_of(main_element(document.root)), []) > _PROSE for document in documents):
@@ -96,12 +97,18 @@ def _declares_product(document: Document) -> bool:
         offers = products[0].get("offers")
         return "sku" in products[0] or not (type(offers) is dict and "AggregateOffer" in types_of(offers))
     in_microdata = len(document.root.css("[itemtype$='/Product']")) == 1
-    return in_microdata or has_product_type(MetaTags(document))
+    return in_microdata or MetaTags(document).is_product
+
+
+def _read_product(document: Document) -> dict[str, Value] | None:
+    from aro.extract.product import read_product
+
+    return read_product(document)
 
 
 def _shows_product(document: Document) -> bool:
     """A job or a flat has a price too, but no code."""
-    product = read_product(document)
+    product = _read_product(document)
     return bool(product and product["sku"] and product["availability"])
 
 
@@ -112,7 +119,7 @@ def _product(document: Document, rows: Rows) -> Draft | None:
         return None
     if (is_shelf or rows.score > _STRONG or _declares_list(document)) and not _declares_product(document):
         return None
-    product = read_product(document)
+    product = _read_product(document)
     if not product or (product["price"] is None and not product["sku"]):
         return None
     return Draft((), data=Embedded("product", ""), noun="product")

@@ -6,9 +6,9 @@ from collections import Counter
 from aro.extract.shop_text import marked
 from aro.html.document import Node
 from aro.html.images import image_address
-from aro.html.tags import names
+from aro.html.tags import HEADINGS, names
 from aro.html.text import text_of
-from aro.suggest.unaided.boxes import HEADINGS, Box
+from aro.suggest.unaided.boxes import Box
 from aro.suggest.unaided.columns import TITLE_WORDS, Column, contents
 from aro.values.numerals import Number
 from aro.values.prices import Unclear, read_price

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from aro.html.tags import names
-from aro.suggest.unaided.boxes import HEADINGS, Box, Step
+from aro.html.tags import HEADINGS, names
+from aro.suggest.unaided.boxes import Box, Step
 
 SAMPLE = 24  # rows that are looked at closely
 
