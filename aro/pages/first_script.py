@@ -172,7 +172,7 @@ async def _with_details(draft: Draft, site: _Site, records: Records) -> tuple[Dr
         return draft, records
     pages = await site.read(links)
     is_readable = len(pages) == len(links[:_OTHER_PAGES])
-    if not (detail := is_readable and detail_draft([page.document for page in pages], draft.fields)):
+    if not (detail := is_readable and detail_draft([page.document for page in pages], draft.all_fields)):
         return draft, records
     link = next(field.selector for field in draft.fields if field.name == "url")
     deeper = replace(draft, follows=(*draft.follows, Follow(link, detail)))

@@ -50,6 +50,11 @@ class Draft(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     data: Embedded | None = None  # in place of `rows`: the records, or the one record
     noun: str | None = None  # what a record stands for, such as "book"
+    beside: "Draft | None" = None  # the other half of each row, where a page keeps that in a second table
+
+    @property
+    def all_fields(self) -> tuple[Field, ...]:
+        return self.fields + (self.beside.fields if self.beside else ())
 
     @property
     def has_rows(self) -> bool:

@@ -67,7 +67,9 @@ class _Finder:
     def _around(self, start: Run) -> Rows | None:
         page = self._page
         for level, (holder, cells) in enumerate(self._holders(start)):
-            if not level and (found := self._of_siblings(holder, cells)):
+            if not level and (
+                found := self._of_siblings(holder, cells) or self._of_siblings(holder, self._nearest(start))
+            ):
                 return found
             has_siblings = self._has_like_siblings(holder, cells)
             if has_siblings or self._is_card(holder):
@@ -79,6 +81,11 @@ class _Finder:
                 if has_siblings or len(rows) > 3:
                     return Rows([holder], _outermost(page, sorted(rows), holder))
         return None
+
+    def _nearest(self, start: Run) -> list[int]:
+        """Each example's element next to `start`. A short value may also be in a far row, by chance."""
+        firsts = ([run.elements[0] for run in runs] for runs in self.runs)
+        return [min(each, key=lambda element: abs(element - start.elements[0])) for each in firsts]
 
     def _holders(self, start: Run) -> Iterator[tuple[int, list[int]]]:
         """The elements around `start` that hold every example, innermost first, with the examples' own."""
@@ -160,7 +167,7 @@ class _Finder:
 
     def _of_siblings(self, parent: int, cells: list[int]) -> Rows | None:
         page, children = self._page, list(self._page.children(parent))
-        if parent in cells:
+        if not all(cell != parent and page.holds(parent, cell) for cell in cells):
             return None
         places = [bisect_right(children, cell) - 1 for cell in cells]
         first = min(places)

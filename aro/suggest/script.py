@@ -81,15 +81,24 @@ def _list_handler(draft: Draft, noun: str) -> Iterator[str]:
         yield from (*_from_data(draft.fields, "entry", noun), *keep, "}")
     else:
         yield comment("One record for each element that `each` selects. Its fields are looked for inside it.")
-        yield from _legend(draft.fields)
-        yield f"Parse the <{noun}s: records> from the <response> with {{"
-        yield from (f"each: {quoted(draft.rows or '')},", f"fields: {_selectors(draft.fields)}", "}.")
-        if has_details:
+        yield from _legend(draft.all_fields)
+        yield from _records(draft, f"{noun}s")
+        if draft.beside:
+            yield comment("The rest of each row is in a second table, at the same place.")
+            yield from _records(draft.beside, "rests")
+            yield f"for each <start> at <place> in <{noun}s> {{"
+            yield from (f"Merge the <{noun}> from <start> with <rests>[<place>].", *keep, "}")
+        elif has_details:
             yield from (f"for each <{noun}> in <{noun}s> {{", *keep, "}")
         else:
             yield _store(f"{noun}s", noun)
     yield from _next_pages(draft)
     yield "}"
+
+
+def _records(draft: Draft, variable: str) -> Iterator[str]:
+    yield f"Parse the <{variable}: records> from the <response> with {{"
+    yield from (f"each: {quoted(draft.rows or '')},", f"fields: {_selectors(draft.fields)}", "}.")
 
 
 def _to_detail_page(noun: str) -> Iterator[str]:

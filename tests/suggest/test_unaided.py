@@ -321,3 +321,32 @@ TWO_LINES = "<table>" + "".join(
 
 def test_a_record_on_two_rows_of_a_table():
     assert column(written(TWO_LINES), "author") == [f"Writer {n}" for n in range(6)]
+
+
+def test_examples_on_two_rows_though_one_is_also_in_another_record():
+    script = written(TWO_LINES, {"title": [f"All about the {NAMES[1]}"], "points": ["5"]})
+    assert column(script, "points") == [4, 5, 6, 7, 8, 9]
+
+
+def test_a_label_of_something_else_does_not_name_the_price():
+    assert column(written(shop(cards(price=lambda n: f"<b>Maker:</b><i>${n}</i>"))), "price")[1] == 1
+
+
+def test_words_are_no_sku():
+    assert "sku" not in written(shop(cards(lambda n: f"<p class=sku-feature>{n}00 lumens</p>"))).records[0]
+
+
+def test_first_columns_that_are_in_a_table_of_their_own():
+    names = "".join(f"<tr><td><a href=/{n}>{name}</a>" for n, name in enumerate(NAMES))
+    figures = "".join(f"<tr><td>{n}<td>{10 - n}<td>{3 * n}" for n in range(6))
+    script = written(
+        f"<main><h1>League</h1><div><table class=fixed><tr><th>Team{names}</table>"
+        f"<div><table class=scores><tr><th>Won<th>Lost<th>Points{figures}</table></div></div></main>"
+    )
+    assert script.records[1] == {
+        "team": NAMES[1],
+        "url": "https://shop.test/1",
+        "won": 1,
+        "lost": 9,
+        "points": 3,
+    }

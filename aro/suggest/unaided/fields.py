@@ -1,5 +1,6 @@
 """Makes named and typed fields of the columns that are worth having."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from aro.suggest.unaided.columns import TITLE_WORDS, Column, columns_of, is_labe
 from aro.suggest.unaided.naming import name_from_markup, slug, unused
 
 _MOST_FIELDS, _MOST_UNNAMED = 10, 2
+_CODE = re.compile(r"^\S*\d\S*$|(?i:sku|item|model)|#|^[A-Z-]+$")
 _BEFORE = "./preceding-sibling::*[1]"
 
 
@@ -129,6 +131,8 @@ class FieldFinder:
             if _is_wrapper(column):
                 continue
             name = slug(column.label or "") or name_from_markup(cell, row)
+            if name == "sku" and not column.label and not all(map(_CODE.search, column.texts)):
+                name = None  # a class such as `sku-feature` is about the product, and not its code
             operations = types.operations_for(name or "", column.texts, self._language)
             if not name and operations == types.DATE:
                 name = "date"
@@ -218,11 +222,12 @@ class FieldFinder:
 
 def _price_name(column: Column) -> str:
     """An amount that is labelled `Salary` or `Rent` is called that."""
-    if not (label := slug(column.label or "")):
+    before = column.first.before
+    if not (before and before.tag in ("dt", "th") and (label := slug(column.label or ""))):
         return "price"
     from aro.extract.product.words import PRICE_NAME
 
-    return "price" if PRICE_NAME.search(label) or label in ("from", "now", "only", "sale") else label
+    return "price" if PRICE_NAME.search(label) else label
 
 
 def _lists_facts(box: Box) -> bool:

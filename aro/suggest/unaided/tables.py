@@ -2,6 +2,9 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from aro.extract.tables import records
 from aro.html.document import Document
@@ -16,12 +19,15 @@ from aro.suggest.unaided.rows import sample
 
 _TYPED_ROWS = 500
 _MOST_PARTS = 60
+_MOST_FIXED, _FEWEST_ROWS = 2, 4
 _SPANS = ("rowspan", "colspan")
 
 
 def table_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draft | None:
     """`Parse table` fills in spans, but it gives no links and reads one table."""
     table = Counter(map(_table_of, rows)).most_common(1)[0][0]
+    if table and (draft := _with_fixed_columns(document, table, boxes)):
+        return draft
     if table is None or not (found := records(table.node)) or len(found[0]) < 2:
         return None
     if not (css := selector_for(table.node, document.root)):
@@ -33,8 +39,7 @@ def table_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draft 
         return None
     parts = _parts(table, boxes) if is_headed else [table]
     body = [row for part in parts for row in _data_rows(part)]
-    # A cell that spans would shift the positions of the others.
-    if body and all(len(row.children) == len(headers) and not any(map(_spans, row.children)) for row in body):
+    if _is_regular(body, len(headers)):
         if (width := _repeated(headers)) and (draft := _side_by_side(document, body, headers[:width])):
             return draft
         each = selector_for_all([row.node for row in body], document.root) if is_linked or parts[1:] else None
@@ -73,16 +78,50 @@ def _parts(table: Box, boxes: list[Box]) -> list[Box]:
 def _data_rows(table: Box) -> list[Box]:
     """Without the headers, which may be plain cells, and without lines that only divide the table."""
     rows = _rows_of(table)
+    width = max((len(row.children) for row in rows), default=0)
     has_th = any(cell.tag == "th" for row in rows[:3] for cell in row.children)
     return [
         row
         for row in (rows if has_th else rows[1:])
-        if row.children[1:] and row.children[-1].tag == "td" and row.parent and row.parent.tag != "thead"
+        if (row.children[1:] or width == 1) and row.children[-1].tag == "td"
+        if row.parent and row.parent.tag != "thead"
     ]
 
 
-def _spans(cell: Box) -> bool:
-    return any(cell.node.attrs.get(span) not in (None, "1") for span in _SPANS)
+def _is_regular(rows: list[Box], width: int) -> bool:
+    """A cell that spans would shift the positions of the others."""
+    spans = (cell.node.attrs.get(span) for row in rows for cell in row.children for span in _SPANS)
+    return {len(row.children) for row in rows} == {width} and set(spans) <= {None, "1"}
+
+
+def _with_fixed_columns(document: Document, table: Box, boxes: list[Box]) -> Draft | None:
+    """To keep its first columns in view while the others scroll, a page puts them in a table of their own."""
+    pairs = [pair for pair in pairwise(box for box in boxes if box.tag == "table") if _are_halves(*pair)]
+    if not (own := next((pair for pair in pairs if table in pair), None)):
+        return None
+    pairs = [pair for pair in pairs if _first_line(pair[1]) == _first_line(own[1])]
+    halves = []
+    for side in (0, 1):
+        headers = _first_line(own[side])
+        body = [row for pair in pairs for row in _data_rows(pair[side])]
+        each = _is_regular(body, len(headers)) and selector_for_all([row.node for row in body], document.root)
+        if not each:
+            return None
+        halves.append(Draft(FieldFinder(sample(body), document.language).of_table(headers), each, noun="row"))
+    left, right = halves
+    taken = {field.name for field in left.fields}
+    rest = [replace(each, name=unused(each.name, taken)) for each in right.fields if each.name != "url"]
+    return replace(left, beside=replace(right, fields=tuple(rest))) if left.fields and rest else None
+
+
+def _are_halves(left: Box, right: Box) -> bool:
+    around = next(box for box in left.around() if box.holds(right))
+    fixed, others = len(_first_line(left)), len(_first_line(right))
+    return (
+        around.size == left.size + right.size
+        and 0 < fixed <= _MOST_FIXED < others
+        and len(_data_rows(left)) == len(_data_rows(right)) >= _FEWEST_ROWS
+    )
 
 
 def _repeated(headers: list[str]) -> int | None:
