@@ -7,7 +7,7 @@
   const tickers = new WeakSet(); // clocks and counters, which change with no step
   const lists = new Map(); // by container: its `rows` as last seen, those `dropped`, and its `path`
   const rowCache = new WeakMap();
-  let observer, placeholders = [], panes = [], lengths;
+  let observer, placeholders = [], panes = [], lengths, hasMutated = false;
 
   const frames = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
   const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
@@ -102,6 +102,7 @@
   };
 
   const trackAround = (mutations) => {
+    hasMutated = true;
     const containers = new Set();
     for (const { target, addedNodes } of mutations) {
       let element = target instanceof Element ? target : target.host ?? parentOf(target);
@@ -184,6 +185,12 @@
       containers.forEach(track);
     },
     stopKeepingRows,
+    // Since the last call.
+    isUnchanged() {
+      const isUnchanged = Boolean(observer) && !hasMutated;
+      hasMutated = false;
+      return isUnchanged;
+    },
     // Marks where dropped rows belong with comments, which disturb no script, and gives their HTML.
     markDropped(prefix) {
       stopKeepingRows();
@@ -200,10 +207,11 @@
     },
 
     // Less than a screen at a time, so that every row is drawn once.
-    async scroll(isChosen) {
+    async scroll([isChosen, isUnchanged]) {
       const page = document.scrollingElement ?? document.documentElement;
       let pane = isChosen && chosen();
-      panes = elementsIn(pane || document.documentElement).filter(scrolls);
+      if (isUnchanged && !pane) panes = panes.filter((each) => each != page);
+      else panes = elementsIn(pane || document.documentElement).filter(scrolls);
       if (pane && !panes.length) {
         while (pane && !scrolls(pane)) pane = parentOf(pane);
         panes = [pane ?? page];

@@ -40,14 +40,17 @@ async def _click_and_settle(page: LivePage) -> None:
 async def scroll_for_more(page: LivePage, step: Step, progress: Progress) -> bool:
     """Scrolls until the page has loaded more. False at its end."""
     names_list, distances, has_gained = step.target != END, [], False
-    for _ in range(_SCREENS_PER_LOAD):
+    is_unchanged = False
+    for screens_left in reversed(range(_SCREENS_PER_LOAD)):
         page.renew_limits()
         if names_list and not await page.is_ready_for(step):
             return False
-        has_moved, distance = await page.lists("scroll", names_list)
+        has_moved, distance = await page.lists("scroll", [names_list, is_unchanged])
         await page.tab.settle()
         page.require_page()
-        has_grown = await progress.has_grown()
+        # Reading a long page at every screen would take time in the square of its length.
+        is_unchanged = await page.lists("isUnchanged") and has_moved and distance >= 1 and screens_left > 0
+        has_grown = not is_unchanged and await progress.has_grown()
         if not (has_moved or has_grown):
             await page.lists("nudge")
             await page.tab.settle()
