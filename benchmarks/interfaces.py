@@ -94,6 +94,7 @@ def run(options: Options) -> str:
         for label, size in list(SIZES.items())[: options.size(2, quick=1)]:
             _write_lists(site, url, size.entries)
             _write_shop(site, size.entries // 4)
+            _write_shop(site, max(5, size.entries // 50), "short.html")
             for job in chain(_reading_jobs(url, size, script), _scraping_jobs(url, size)):
                 script.write_text(job.script)
                 runs = compare(_commands(job, script), options.repeats or 5, partial(_parts, job.compared))
@@ -158,12 +159,13 @@ def _scraping_jobs(site: str, size: Size) -> Iterator[Job]:
     yield Job("Queued POSTs, streamed", posts, None, None, {}, objects, "-")
     for ending in ("csv", "parquet", "xlsx"):
         yield Job(f"Queued POSTs to {ending}", posts, None, None, {}, r"[\d,]+ records?", f"out.{ending}")
+    short = f"{site}short.html"
     scrolled = f"""(Read: Job) {{
-        Request the <response> from "{shop}" with {{ steps: [{{ scroll: "end" }}] }}.
+        Request the <response> from "{short}" with {{ steps: [{{ scroll: "end" }}] }}.
         {SHOW_ARTICLE.replace("article", "markdown")}
     }}"""
-    arguments = {"url": shop, "main_content": False, "scroll": True}
-    yield Job("Browser steps", scrolled, ["fetch", shop, "--scroll"], "fetch", arguments, r"Lamp \d+")
+    arguments = {"url": short, "main_content": False, "scroll": True}
+    yield Job("Browser steps", scrolled, ["fetch", short, "--scroll"], "fetch", arguments, r"Lamp \d+")
 
 
 def _reading(url: str, statements: str) -> str:
@@ -195,9 +197,11 @@ def _write_lists(site: Path, url: str, count: int) -> None:
     (site / "feed.xml").write_text(f"<rss><channel><title>News</title>{items}</channel></rss>")
     pages = "".join(f"<url><loc>{link}</loc></url>" for link in links)
     (site / "sitemap.xml").write_text(f"<urlset>{pages}</urlset>")
+    found = [{"name": f"Lamp {number}", "sku": number} for number in range(min(count, 100))]
+    (site / "search.json").write_text(json.dumps({"items": found}))
 
 
-def _write_shop(site: Path, count: int) -> None:
+def _write_shop(site: Path, count: int, name: str = "shop.html") -> None:
     items = [{"@type": "Product", "name": f"Lamp {number}", "sku": number} for number in range(count)]
     cards = "".join(
         f"<li><h2>Lamp {number}</h2><p>SKU {number}</p><b class=price>Now €1.{number % 900 + 100},50</b>"
@@ -207,8 +211,7 @@ def _write_shop(site: Path, count: int) -> None:
     data = json.dumps(items)
     scripts = f'<script type="application/ld+json">{data}</script><script>window.store = {data}</script>'
     page = f"<html lang=de><meta charset=utf-8><h1>Lamp 0</h1><ul>{cards}</ul>{scripts}"
-    (site / "shop.html").write_text(page, encoding="utf-8")
-    (site / "search.json").write_text(json.dumps({"items": items[:100]}))
+    (site / name).write_text(page, encoding="utf-8")
 
 
 def _parts(pattern: str, folder: Path) -> set[str]:

@@ -180,3 +180,25 @@ def test_python_exits_with_a_stream_still_open(aro, serve):
     code = f"import aro; next(kept := iter(aro.stream('a.aro', url='{serve({'*': endless}).url}')))"
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=90)
     assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def test_a_post_under_way_is_not_sent_again_after_a_break(aro, serve):
+    arrived, gate = threading.Event(), threading.Event()
+
+    def order(request):
+        arrived.set()
+        gate.wait(60)
+        return "ordered"
+
+    site = serve({"/order": order, "*": "page"})
+    steps = f"""Store 1 into the <row-repository>.
+        Request the <receipt> from "{site.url}/order" with {{ method: "POST", body: "one" }}.
+        Request the <page> from "{site.url}/after".
+        Store 2 into the <row-repository>."""
+    script = aro.write("a.aro", entry(steps))
+    for _ in library.stream(script, state="kept"):
+        assert arrived.wait(60)
+        threading.Timer(0.2, gate.set).start()
+        break
+    assert list(library.stream(script, state="kept")) == [1, 2]
+    assert len(site.asked("/order")) == 1
