@@ -51,3 +51,15 @@ def test_a_recording_replays_without_the_token_of_its_login(aro, serve, answer, 
     asked = len(site.requests)
     assert aro.run(script, "--replay", "site.warc.gz").stdout == "Ann\n"
     assert len(site.requests) == asked
+
+
+def test_a_renewed_token_is_hidden_and_a_list_of_tokens_is_data(aro, serve):
+    coins = [{"token": f"0x1f9840a85d5af5bf1d{number}"} for number in range(2)]
+    site = serve({"/auth/refresh": as_json({"access_token": SIGNATURE}), "/tokens": as_json(coins)})
+    requests = f"""Request the <new> from "{site.url}/auth/refresh" with {{ method: "POST" }}.
+        Request the <coins> from "{site.url}/tokens"."""
+    bodies = "[<new: body.access_token>, <coins: body>]"
+    assert aro.value(requests, bodies, "--record", "site.warc.gz") == [SIGNATURE, coins]
+    token, replayed = aro.value(requests, bodies, "--replay", "site.warc.gz")
+    assert token.startswith("redacted")
+    assert replayed == coins

@@ -21,7 +21,6 @@ from aro.files import atomic_write, translate_os_errors
 from aro.http.bodies import Tapped, fatal_os_errors
 from aro.http.errors import FetchError
 from aro.http.layers import Layer
-from aro.http.logins import is_login
 from aro.http.packing import packed_body, packed_fields, plain_body, without_framing
 from aro.http.prepared import PreparedRequest
 from aro.http.warc.format import (
@@ -36,7 +35,7 @@ from aro.http.warc.format import (
     target,
     whole_length,
 )
-from aro.http.warc.tokens import IssuedTokens
+from aro.http.warc.tokens import IssuedTokens, may_issue_token
 from aro.placeholders import Placeholders
 
 _PUBLIC = ("User-Agent", "Accept", "Accept-Encoding", "Content-Type")
@@ -102,7 +101,7 @@ class Recorder:
         body: IO[bytes],
         notes: dict[str, str],
     ) -> None:
-        if response and is_login(request.method, request.address, request.body or b""):
+        if response and may_issue_token(request):
             self._tokens.learn(request, response.headers.raw, await plain_body(response.headers, body) or b"")
         request = masked(request, self._placeholders)
         if response and self._placeholders:

@@ -6,12 +6,13 @@ replay the page gets the stand-in and sends it back, so its requests still match
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 
 from aro import urls
-from aro.http.logins import is_token_name, sends_password
+from aro.http.logins import is_login, is_token_name, sends_password
 from aro.http.packing import Fields
 from aro.http.prepared import PreparedRequest
 from aro.http.warc.format import HIDDEN
@@ -23,8 +24,14 @@ _JSON_FIELD = re.compile(r'"([\w-]+)"\s*:\s*("[\w.~+/=|:\\ -]+")', re.A)
 _URL_FIELD = re.compile(r"[?&#]([\w-]+)=([^&#]+)")
 # A few words, a date, a time or an address, as in `token_type` or `session_expires`.
 _NOT_RANDOM = re.compile(r"(?=.{,23}$)(?:[A-Z]*+[a-z_.-]*+){1,3}|\d{4}-\d\d-\d\d[T\d:.+Z-]*|\d{,13}|\w+://.*")
+_RENEWAL = re.compile(r"/(?:tokens?[-_]?)?(?:refresh|renew)(?:[-_]?tokens?)?/?$|/tokens?/?$", re.I)
 _LONG = 20  # characters, from which a field such as `key` or `session` is taken for a token
 _LATEST = 200  # spellings that are searched for. A site may issue a token for each page
+
+
+def may_issue_token(request: PreparedRequest) -> bool:
+    is_renewal = _RENEWAL.search(request.address.partition("?")[0])
+    return bool(is_renewal) or is_login(request.method, request.address, request.body or b"")
 
 
 class IssuedTokens:
@@ -35,9 +42,13 @@ class IssuedTokens:
         return bool(self._stand_ins)
 
     def learn(self, login: PreparedRequest, fields: Fields, body: bytes) -> None:
-        # Without a password it may be no login at all, and `/sessions` may list talks, each with a `key`.
+        # Without a password it may be no login at all: `/tokens` may list coins, each with its `token`.
         has_password = sends_password(login.body or b"")
-        for name, value in _named_values(fields, body.decode(errors="replace").strip()):
+        values = list(_named_values(fields, body.decode(errors="replace").strip()))
+        counts = Counter(name for name, _ in values)
+        for name, value in values:
+            if counts[name] > 1 and not has_password:
+                continue
             is_secret = is_token_name(name) or (has_password and is_secret_name(name) and len(value) >= _LONG)
             if jwt := _JWT.search(value):
                 self._add(jwt[1])  # a page may read the rest, which is of no use without the signature
