@@ -11,7 +11,7 @@ from aro.placeholders import Placeholders
 
 END = "end"  # the target of a scroll that names no element
 DEFAULT_LIMIT = 100  # clicks or loads, so that an endless feed ends
-STEPS_MARK = "#steps-"  # in the key of a page with steps, before their digest
+_MARK = "#steps-"  # in the key of a page with steps, before their digest
 _PASSWORD_FIELD = re.compile(r"passw|pwd|(?<![a-z])(?:pass|pw)(?![a-z])", re.I)
 
 
@@ -70,6 +70,12 @@ def may_log_in(steps: Steps) -> bool:
     return any(step.kind is StepKind.FILL for step in steps)
 
 
+def split_key(page_key: str) -> tuple[str, str]:
+    """A page's key as it would be without steps, and the ending that they add."""
+    plain, mark, digest = page_key.partition(_MARK)
+    return plain, mark + digest
+
+
 def identity_of(steps: Steps, secrets: Placeholders) -> str:
     """It leaves out passwords, which could be guessed from it, and lines, which an edit moves."""
     if not steps:
@@ -79,4 +85,4 @@ def identity_of(steps: Steps, secrets: Placeholders) -> str:
     bare = (
         replace(step, place="", values=() if step.names_password_field else step.values) for step in steps
     )
-    return STEPS_MARK + sha256(msgpack.encode([step.packed(secrets) for step in bare])).hexdigest()[:24]
+    return _MARK + sha256(msgpack.encode([step.packed(secrets) for step in bare])).hexdigest()[:24]

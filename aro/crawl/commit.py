@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from aro import urls
 from aro.crawl.admission import Admission
 from aro.crawl.pipeline import Result
+from aro.crawl.queued import moved_key
 from aro.crawl.scheduler import Scheduler
 from aro.crawl.traps import NOTHING_NEW
 from aro.effects import Effects
@@ -115,7 +116,7 @@ class Committer:
         self.handled += outcome.was_read
 
     def _redirect(self, page: Page, url: str) -> int:
-        key = urls.key(url)
+        key = moved_key(page, url)
         row = self._state.frontier.redirect(page, key, url, urls.host(key))
         self._scheduler.forget(urls.host(key), row)
         return row

@@ -16,6 +16,7 @@ from aro.crawl.executors import Executor, share_out
 from aro.crawl.outages import Outage, Outages
 from aro.crawl.pipeline import Pipeline, Result, Stages
 from aro.crawl.plan import Plan
+from aro.crawl.queued import moved_key
 from aro.crawl.rules import Rules
 from aro.crawl.scheduler import Scheduler
 from aro.crawl.start_steps import READ_AS_START, StartsWithSteps
@@ -144,12 +145,12 @@ class Crawler:
         """A page is handled once for each final URL, however many redirects lead there."""
         redirected, key = self._leased[page], urls.key(url)
         # A start with a body or steps keeps its own row, so where it led is noted for a resume.
-        if urls.sent_part(redirected.key):
+        if not redirected.depth and urls.sent_part(redirected.key):
             self._starts.note_move(redirected.key, key)
             if self._widen_scope(key):
                 self._state.info.led_to.setdefault(self._state.phase, []).append(key)
             return True
-        identity, frontier = (key, redirected.kind), self._state.frontier
+        identity, frontier = (moved_key(redirected, url), redirected.kind), self._state.frontier
         if not redirected.depth:
             self._widen_scope(key)
         self._claims.pop(page, None)  # an attempt on a worker that was lost

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from aro import urls
 from aro.crawl.allocator import keep_freed_memory
 from aro.crawl.failures import failure_of, outcome_of
-from aro.crawl.queued import request_for
+from aro.crawl.queued import moved_key, request_for
 from aro.crawl.rules import Rules
 from aro.crawl.seen import SeenLinks
 from aro.crawl.traps import Traps
@@ -28,6 +28,7 @@ from aro.http.errors import FetchError
 from aro.http.response import Response
 from aro.render.renderer import Renderer
 from aro.settings import Settings
+from aro.steps import split_key
 from aro.store.frontier import Outcome, Page
 
 _BATCH_SECONDS = 0.05
@@ -152,7 +153,7 @@ class Pipeline:
         admit = partial(self._admit, page, redirects)
         request, settings = request_for(page, stages.settings, stages.client.placeholders, admit)
         try:
-            response = await stages.client.fetch(request, settings)
+            response = served = await stages.client.fetch(request, settings)
             if settings.changes_pages:
                 response = await stages.renderer.render(request, response, settings)
         except FetchError as error:
@@ -164,14 +165,12 @@ class Pipeline:
             return Result(page.id, failure)
         if not page.depth and response.redirects and urls.sent_part(page.key):
             await self._owner.claim(page.id, response.url)  # it is handled in any case
-        # Different POSTs are often redirected to one URL, and are still different pages.
-        has_moved = response.redirects and not urls.sent_part(page.key) and urls.key(response.url) != page.key
-        moved_to = response.url if has_moved else None
+        moved_to = response.url if response.redirects and _has_moved(page, served.url, response.url) else None
         if moved_to and not await self._owner.claim(page.id, moved_to):
             return Result(page.id, Outcome("redirected", None, moved_to))
         if self.inspect and (outcome := self.inspect(page, response)):
             return Result(page.id, outcome, Effects(), moved_to)
-        key, digest = urls.key(moved_to) if moved_to else page.key, None
+        key, digest = moved_key(page, moved_to) if moved_to else page.key, None
         if (page.is_mirrored or urls.is_folder_page(key)) and "#" not in key:
             digest = digest_of(key, response.content)
             if twin := await self._owner.claim_content(page.id, moved_to or page.url, digest):
@@ -256,3 +255,12 @@ class Pipeline:
         self._tasks.discard(task)
         if not task.cancelled() and isinstance(error := task.exception(), Exception):
             self._owner.abort(error)
+
+
+def _has_moved(page: Page, served_at: str, url: str) -> bool:
+    """Different POSTs often lead to one URL, as do different pages' steps, and are still different pages."""
+    plain, steps = split_key(page.key)
+    if urls.sent_part(plain) or urls.key(url) == plain:
+        return False
+    # Its request is stored for the new URL, and may have headers for this origin alone.
+    return not steps or (page.depth > 0 and url == served_at and urls.origin(url) == urls.origin(page.url))

@@ -7,13 +7,14 @@ from hashlib import sha256
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from aro import urls
 from aro.effects import Links
 from aro.errors import shorten
 from aro.http.fingerprint import canonical_body, choosing_headers
 from aro.http.request import Request
 from aro.placeholders import Placeholders
 from aro.settings import Settings
-from aro.steps import Steps, identity_of
+from aro.steps import Steps, identity_of, split_key
 from aro.store.frontier import Page
 
 
@@ -62,6 +63,11 @@ def with_steps(links: Links, steps: Steps, secrets: Placeholders, *, is_start: b
     return replace(
         links, request=msgpack.encode(stored), identity=links.identity + identity_of(steps, secrets)
     )
+
+
+def moved_key(page: Page, url: str) -> str:
+    """The key of the page that a redirect leads to. The steps go along."""
+    return urls.key(url) + split_key(page.key)[1]
 
 
 def described(request: bytes) -> list[str]:

@@ -1,6 +1,6 @@
 """A Crawl's steps are for its start URLs, so a link back to one of those would be a second page."""
 
-from aro.steps import STEPS_MARK
+from aro.steps import split_key
 
 READ_AS_START = "already read as a start page"
 
@@ -12,7 +12,7 @@ class StartsWithSteps:
         """`moved` has the key of the page that a start led to, by its own. It is saved for a resume."""
         self._kind = kind
         self._moved = moved
-        self._starts = {key for key in keys if STEPS_MARK in key}
+        self._starts = {key for key in keys if split_key(key)[1]}
         self._keys = {spelling for start in self._starts for spelling in self._spellings(start)}
 
     def __bool__(self) -> bool:
@@ -30,6 +30,6 @@ class StartsWithSteps:
 
     def _spellings(self, start: str) -> set[str]:
         """The keys of a link to it, with the same steps and with none."""
-        plain, mark, steps = start.rpartition(STEPS_MARK)
+        plain, steps = split_key(start)
         plain = self._moved.get(start, plain)
-        return {plain, plain + mark + steps}
+        return {plain, plain + steps}

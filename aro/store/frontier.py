@@ -242,12 +242,15 @@ class Frontier:
         """Note where a page led, and give the id under which it is handled."""
         self.set_status(page.id, Outcome("redirected", None, url))
         query = """
-            INSERT INTO pages (key, url, host, fate, kind, depth, referrer, phase, accept, scope, carry, once)
-            SELECT ?1, nullif(?2, ?1), ?3, 'queued', kind, depth, referrer, phase, accept, scope, carry, once
+            INSERT INTO pages (
+                key, url, host, fate, kind, depth, referrer, phase, accept, scope, carry, once, request
+            )
+            SELECT ?1, nullif(?2, ?1), ?3, 'queued', kind, depth, referrer, phase, accept, scope,
+                carry, once, ?5
             FROM pages WHERE id = ?4
             ON CONFLICT (key, kind) DO UPDATE
             SET depth = min(depth, excluded.depth), phase = excluded.phase"""
-        self._execute(query, (key, url, host, page.id))
+        self._execute(query, (key, url, host, page.id, page.request if urls.sent_part(key) else None))
         return self.id_of(key, page.kind)
 
     def requeue(self, *statuses: PageStatus) -> int:

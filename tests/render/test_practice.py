@@ -7,7 +7,7 @@ import pytest
 from aro.practice.catalogue import books
 from tests.render.test_browser import in_chromium, temporary  # noqa: F401
 from tests.support.command import EXAMPLES
-from tests.support.server import Reply, links
+from tests.support.server import Reply, links, redirect
 
 APP = "https://practice.test/app/"
 LOGIN = {"SITE_USER": "reader", "SITE_PASSWORD": "practice"}
@@ -56,7 +56,7 @@ def test_fetch_scrolls_and_takes_a_picture_of_the_whole_page(aro):
 
 @in_chromium
 def test_a_crawl_scrolls_each_page_as_far_as_it_is_told(aro, serve):
-    site = serve({"/": ENDLESS + links("/", "/next"), "/next": ENDLESS})
+    site = serve({"/": ENDLESS + links("/", "/next", "/old"), "/next": ENDLESS, "/old": redirect("/next")})
     shown = aro(
         "fetch", site.url, "--depth", 1, "--max-scrolls", 2, "--screenshot", aro.folder / "shots"
     ).stdout
