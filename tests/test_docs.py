@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -36,10 +37,33 @@ def test_the_reference_is_current():
     assert (ROOT / "docs" / "reference.md").read_text() == reference() + "\n"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.S | re.M)
+
+
+def anchors(page):
+    """The ids that GitHub gives to a page's headings. A repeated one is numbered."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    ids = Counter(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)
+    return {f"{name}-{n}" if n else name for name, count in ids.items() for n in range(count)}
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "docs/reference.md", ROOT / "CHANGELOG.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([\w./-]+)(?:#[\w-]+)?\)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([\w./#-]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / (path or page.name)
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
+    assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
 
 
 def test_the_python_examples(aro):
@@ -82,7 +106,9 @@ def test_command(aro, command):
 
 def test_the_days_of_the_price_watch(aro):
     (aro.folder / "examples").symlink_to(EXAMPLES)
-    [block] = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/runs.md").read_text(), re.S | re.M)
+    [block] = re.findall(
+        r"^```sh\n(ARO_PRACTICE_DAY.*?)^```", (ROOT / "docs/runs.md").read_text(), re.S | re.M
+    )
     shown = ""
     for line in block.splitlines():
         settings, _, command = line.partition("aro ")
