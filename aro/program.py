@@ -83,7 +83,7 @@ class Program:
         if START in names or len(candidates) == 1:
             return candidates[names.index(START) if START in names else 0]
         if not candidates:
-            hint = f"Add one that is no handler, such as `({START}: Crawler) {{ ... }}`."
+            hint = f"Add one that is not a handler, such as `({START}: Crawler) {{ ... }}`."
             raise UsageError("the script has no feature set to start from", hint)
         choices = ", ".join(f'"{name}"' for name in names)
         hint = f"Choose one of {choices} with --entry-point NAME, or name one `{START}`."

@@ -98,40 +98,42 @@ FILE = Shape("the name of a file", lambda value: is_text(value) and value != "" 
 SCOPE = Choice("path", "host", "domain", "any")
 
 REACH_OPTIONS = {
-    "depth": Option(whole(0), "Follow links this many steps from a start URL, and no further."),
+    "depth": Option(whole(0), "Follow links at most this many steps from a start URL."),
     "max-pages": Option(whole(1), "Stop when this many pages have been handled."),
-    "scope": Option(SCOPE, "Stay on a start URL's `path`, `host` (the default) or `domain`, or go to `any`."),
+    "scope": Option(
+        SCOPE, "Stay within a start URL's `path`, `host` (the default) or `domain`. `any` allows all."
+    ),
     "include": Option(PATTERNS, "Follow only URLs that match one of these regular expressions."),
-    "exclude": Option(PATTERNS, "Follow no URL that matches one of these regular expressions."),
+    "exclude": Option(PATTERNS, "Skip URLs that match any of these regular expressions."),
     "sitemap": Option(SWITCH, "Also start from the pages in the site's sitemaps."),
     "nofollow": Option(SWITCH, "Obey `nofollow` in a link's `rel`, in meta robots and in X-Robots-Tag."),
 }
 PAGE_OPTIONS = {
-    "render": Option(SWITCH, "Read HTML pages as Chromium shows them, once their scripts have run."),
+    "render": Option(SWITCH, "Render HTML pages in Chromium, and read them after their scripts have run."),
     "wait-for": Option(Shape("a selector", is_text), "Render, and wait until this selector matches."),
     "javascript": Option(SWITCH, "Run a page's inline scripts without a browser, and keep what they write."),
     "wait": Option(
-        whole(0, 600_000), "With `javascript`, fire the timers of this many milliseconds (default 0)."
+        whole(0, 600_000), "With `javascript`, run timers due within this many milliseconds (default 0)."
     ),
     "capture": Option(
-        PATTERNS, "Render, and list the answers to the page's own requests that match as `captured`."
+        PATTERNS, "Render, and keep the responses to the page's matching requests in `captured`."
     ),
     "iframes": Option(SWITCH, "Replace each iframe with the body of its document."),
     "iframe-scope": Option(
-        Choice("origin", "any"), "Read frames from the page's `origin` (the default) or `any`."
+        Choice("origin", "any"), "Read iframes from the page's own `origin` (the default) or from `any`."
     ),
     "blacklist-file": Option(FILE, "A file of more hosts that frames and rendered pages may not request."),
 }
 REQUEST_OPTIONS = {
-    "concurrency": Option(whole(1, 256), "Requests at once to one host (default 4)."),
+    "concurrency": Option(whole(1, 256), "Concurrent requests per host (default 4)."),
     "delay": Option(SECONDS, "Seconds between requests to one host (default 0; a longer Crawl-delay wins)."),
     "timeout": Option(DURATION, "Seconds that a whole request may take (default 30)."),
-    "retries": Option(whole(0, 100), "Further tries after a passing fault (default 3)."),
+    "retries": Option(whole(0, 100), "How often to retry after a temporary failure (default 3)."),
     "max-size": Option(SIZE, "The largest body, once decompressed (default 32 MiB)."),
     "robots": Option(SWITCH, "Obey robots.txt (default true)."),
     "cache": Option(SWITCH, "Keep responses on disk, and download again only what has changed."),
-    "cache-ttl": Option(SECONDS, "Use the cache, without asking the server for this many seconds."),
+    "cache-ttl": Option(SECONDS, "Use a cached response for this many seconds without asking the server."),
     "proxy": Option(TEXT, "An HTTP or SOCKS proxy, in place of http_proxy and https_proxy."),
     **PAGE_OPTIONS,
-    "user-agent": Option(Shape("text", is_text, _header_value), "The name that aro gives to servers."),
+    "user-agent": Option(Shape("text", is_text, _header_value), "The User-Agent header."),
 }

@@ -81,7 +81,7 @@ def test_an_installed_plugin_needs_no_flag(aro):
     assert aro.value('Compute the <result: shout> from "hi".', env=env) == "HI"
 
 
-@pytest.mark.parametrize(("value", "said"), [("other", "KeyError: 'other'"), ("nan", "nan is no number")])
+@pytest.mark.parametrize(("value", "said"), [("other", "KeyError: 'other'"), ("nan", "nan is not a number")])
 def test_a_plugin_s_fault_is_shown_at_the_script_s_line(aro, value, said):
     aro.write("mine.py", PLUGIN)
     result = aro.run(entry(f'Compute the <x: broken> from "{value}".'), "--plugin", "mine.py", code=1)

@@ -34,7 +34,8 @@ _BASE = Shape("a URL or a response", lambda value: isinstance(value, str | Respo
     example='Compute the <price: trim|number> from " $1,299.00 ".',
 )
 def compute(value: Value, call: Call) -> Value:
-    """Applies the operations that its qualifier names, or with none binds an expression's value."""
+    """Applies the operations in its qualifier, from left to right. Without a qualifier, it gives a name to
+    the value of an expression."""
     return value
 
 
@@ -46,9 +47,9 @@ def compute(value: Value, call: Call) -> Value:
     example='Compute the <link: url-resolve> from "../a.html" with { base: "https://practice.test/docs/" }.',
 )
 def url_resolve(href: Value, call: Call) -> str | None:
-    """A link as an absolute URL, by a browser's rules. One that cannot be parsed gives null, and is
-    counted. In a field, a `srcset` gives its largest image, and a lazy image's `src` the real one.
-    """
+    """A link as an absolute URL, by a browser's rules. A link that cannot be parsed gives null, and is
+    counted in the summary. In a record's field, a `srcset` gives its largest image, and a lazy-loaded image's
+    `src` gives the real address."""
     from aro import urls
 
     if href is None:
@@ -65,7 +66,7 @@ def url_resolve(href: Value, call: Call) -> str | None:
         raise AroError(f'"{shorten(href)}" is relative, and there is no page to resolve it against', hint)
     if base is not None and not urls.resolve(base):
         raise AroError(
-            f'the base "{shorten(base)}" is no absolute URL', "Write it in full, from https:// on."
+            f'the base "{shorten(base)}" is not an absolute URL', "Write it in full, from https:// on."
         )
     call.note(UNPARSABLE)
     return None
@@ -75,15 +76,14 @@ def url_resolve(href: Value, call: Call) -> str | None:
     "url-normalize", example='Compute the <key: url-normalize> from "HTTP://Shop.test:80/a/../%7Eb#c".'
 )
 def url_normalize(url: Value, call: Call) -> str | None:
-    """The address by which a crawl knows the page: one spelling, without the fragment, tracking parameters
-    and session ids. Null stays null.
-    """
+    """The normalized URL by which a crawl recognises a page: without the fragment, tracking parameters and
+    session ids. Null stays null."""
     from aro import urls
 
     if url is None:
         return None
     if not urls.resolve(_link(url)):
-        raise Unreadable(f'"{shorten(url)}" is no absolute URL', "Resolve it first, with url-resolve.")
+        raise Unreadable(f'"{shorten(url)}" is not an absolute URL', "Resolve it first, with url-resolve.")
     return urls.key(urls.normalize(url))
 
 
@@ -97,7 +97,7 @@ def url_defragment(url: Value, call: Call) -> str | None:
     "url-parts", example='Compute the <parts: url-parts> from "https://shop.test:8443/a?b=1".'
 )
 def url_parts(url: Value, call: Call) -> Value:
-    """Those of `scheme`, `host`, `port`, `path`, `query` and `fragment` that the URL has."""
+    """A URL's `scheme`, `host`, `port`, `path`, `query` and `fragment`. Parts that it lacks are left out."""
     from aro import urls
 
     return None if url is None else urls.parts(_link(url))
@@ -127,11 +127,11 @@ def hash_(value: Value, call: Call) -> str:
 
 @registry.operation(
     "fixed",
-    takes=Options({"places": Option(whole(0, 15), "How many decimal places; else 2.")}, "places"),
+    takes=Options({"places": Option(whole(0, 15), "The number of decimal places (default 2).")}, "places"),
     example="Compute the <price: fixed> from 19.989 with 2.",
 )
 def fixed(value: Value, call: Call) -> int | float | None:
-    """A number rounded to some decimal places, halves away from zero."""
+    """A number rounded to a given number of decimal places. Halves round away from zero."""
     from decimal import ROUND_HALF_UP, Context, Decimal
 
     if value is None:
@@ -145,7 +145,7 @@ def fixed(value: Value, call: Call) -> int | float | None:
 
 @registry.operation("floor", by_name=False, example="Compute the <half: floor> from 7 / 2.")
 def floor(value: Value, call: Call) -> int | float | None:
-    """The greatest whole number that is not above a number."""
+    """A number rounded down to a whole number."""
     return None if value is None else operators.in_range(math.floor(operators.number(value, "round")))
 
 

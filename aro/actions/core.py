@@ -56,9 +56,8 @@ def _names_type(action: Action) -> bool:
     example="Extract the <limit> from the <parameter: limit> default 3.",
 )
 def extract(value: Value, call: Call) -> Value:
-    """Reads a field, or with a qualifier the `first` or `last` item. An absent one is an error, or the
-    `default`. A qualifier that names a schema validates the value.
-    """
+    """Reads a field, or with a qualifier the `first` or `last` item. A missing value is an error, unless
+    there is a `default`. A qualifier that names a schema validates the value."""
     if type(value) is str and not call.site.target_qualifier:
         value = json_if_structured(value)
     if not call.qualifier:
@@ -90,7 +89,7 @@ def _typed(value: Value, name: str, call: Call) -> Value:
 
 @registry.verb("Receive", prepositions=("from", "via"), example='Receive the <message> from "ready".')
 def receive(value: Value, call: Call) -> Value:
-    """Gives a value, such as `<event>`, a name."""
+    """Gives a name to a value, such as `<event>`."""
     return value
 
 
@@ -137,7 +136,7 @@ def return_(value: Value, call: Call) -> None:
     example='Throw a <NoPrice> for "the page has no price" when false.',
 )
 def throw(value: Value, call: Call) -> None:
-    """Fails on purpose. In a handler, that costs the page alone."""
+    """Raises an error. In a handler, only the current page fails."""
     action = call.site.action
     sentence = f"Cannot throw the {call.name} {action.preposition.text} the {call.site.target}"
     if not call.site.target:

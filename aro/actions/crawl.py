@@ -50,7 +50,7 @@ def _media_types(value: Value) -> tuple[str, ...]:
         return ()
     if wrong := [name for name in names if name != "html" and "/" not in name]:
         raise AroError(
-            f'"{wrong[0]}" is no media type', 'Write "html", "any", or one like "application/pdf".'
+            f'"{wrong[0]}" is not a media type', 'Write "html", "any", or one like "application/pdf".'
         )
     return tuple(kind for name in names for kind in (HTML if name == "html" else (name,)))
 
@@ -82,7 +82,7 @@ _FOLLOW_OPTIONS = {
     **SEND_OPTIONS,
     **FORM_OPTIONS,
     "render": PAGE_OPTIONS["render"],
-    "steps": steps_option("Render these pages, and take these [steps](#steps) on each.", in_crawl=True),
+    "steps": steps_option("Render these pages, and run these [steps](#steps) on each.", in_crawl=True),
     "carry": _CARRY,
     "check": Option(
         SWITCH,
@@ -98,7 +98,7 @@ _CRAWL_OPTIONS = {
     **FORM_OPTIONS,
     **FETCH_OPTIONS,
     "steps": steps_option(
-        "Render the crawl, and take these [steps](#steps) on each start URL.", in_crawl=True
+        "Render the crawl, and run these [steps](#steps) on each start URL.", in_crawl=True
     ),
     "screenshot": SCREENSHOT,
 }
@@ -114,9 +114,9 @@ _CRAWL_OPTIONS = {
     example=_EXAMPLE,
 )
 async def crawl(addresses: Value, call: Call) -> None:
-    """Hands a URL, or a list of them, to the handlers of a kind, and returns when no page is left to
-    follow. An object with `url` and its own `method`, `query`, `body`, `form` or `carry` may stand for a URL.
-    """
+    """Fetches a URL, or a list of them, runs the named handlers on each page, and returns when no page is
+    left to follow. In place of a URL you can give an object with `url` and its own `method`, `query`, `body`,
+    `form` or `carry`."""
     from aro.runtime.crawling import run_crawl
 
     if call.frame.work.in_page:
@@ -171,9 +171,9 @@ def _start(source: Value, options: dict[str, Any], call: Call) -> Links:
     example=_EXAMPLE,
 )
 def follow(source: Value, call: Call) -> None:
-    """Queues a page's links, URLs or a form for the handlers of a kind. Links are handled only if they lead
-    to HTML. Method and body are part of a page's identity, and a queued POST is retried like a GET.
-    """
+    """Queues a page's links, URLs or a form for the named handlers. Links are handled only if they lead to
+    HTML. Requests to one URL with different methods or bodies are different pages, and a queued POST is
+    retried like a GET."""
     work, options = call.frame.work, call.argument
     if not work.in_page:
         raise AroError("Follow works only while a Crawl runs", "Start with Crawl; its handlers Follow.")

@@ -20,7 +20,7 @@ def _integer(value: Value) -> int | float:
     if type(value) is not str:
         return in_range(int(value if type(value) is bool else number(value, "convert")))
     if (whole := whole_number(value)) is None:
-        raise Unreadable(f"{describe(value)} is no whole number", "The `number` operation reads a price.")
+        raise Unreadable(f"{describe(value)} is not a whole number", "The `number` operation reads a price.")
     return in_range(whole)
 
 
@@ -50,9 +50,8 @@ _RULES: dict[str, Callable[[Value], bool]] = {
     example='Transform the <pages: int> from "120".',
 )
 def transform(value: Value, call: Call) -> Value:
-    """Converts to the `string`, `int`, `float`, `bool` or `json` that its qualifier, or else its result,
-    names.
-    """
+    """Converts a value to `string`, `int`, `float`, `bool` or `json`. The qualifier names the type; without
+    one, the result's name does."""
     wanted = (call.qualifier or call.name).lower()
     if wanted in _CONVERSIONS:
         return None if value is None and wanted != "json" else _CONVERSIONS[wanted](value)
@@ -69,7 +68,7 @@ def transform(value: Value, call: Call) -> Value:
     example='Create the <book> with { title: "Tides" }.\nUpdate the <book: price> with 12.',
 )
 def update(value: Value, call: Call) -> Value:
-    """Binds a name anew. With a qualifier it sets that field; an object is merged into an object."""
+    """Gives a name a new value. With a qualifier it sets that field. An object is merged into an object."""
     path = call.site.path
     if not path and type(value) is not dict:
         return value
@@ -113,9 +112,8 @@ def _operands(value: Value, call: Call) -> tuple[Value, Value]:
     example="Merge the <options> from { depth: 1, delay: 0 } with { depth: 3 }.",
 )
 def merge(value: Value, call: Call) -> Value:
-    """Two objects as one, in which the second wins; or two lists or texts, end to end. Also written
-    `Merge the <c: a> with <b>` or, to bind `<a>` anew, `Merge the <a> with <b>`.
-    """
+    """Merges two objects, where the second one's fields win, or concatenates two lists or texts. You can also
+    write `Merge the <c: a> with <b>` or, to update `<a>`, `Merge the <a> with <b>`."""
     first, second = _operands(value, call)
     if first is None or second is None:
         return second if first is None else first
@@ -143,9 +141,8 @@ def _field_or_null(value: Value, key: str) -> Value:
     example='Validate the <ok: numeric> for "12.5".',
 )
 def validate(value: Value, call: Call) -> Value:
-    """Whether a value is `required` (neither null nor ""; the default), `nonempty`, an `email` or
-    `numeric`. An expression with no rule is bound as it is.
-    """
+    """Whether a value passes a rule: `required` (neither null nor ""; the default), `nonempty`, `email` or
+    `numeric`. An expression with no rule gives its own value."""
     if not call.site.choice and (type(value) is bool or type(call.site.action.object) is not Reference):
         return value
     return _RULES[call.site.choice or "required"](value)

@@ -30,23 +30,26 @@ def _to_zone(name: str) -> tzinfo:
     if zone := zone_named(name):
         return zone
     hint = 'Write an IANA name such as "America/Chicago", "UTC", or an offset such as "+05:30".'
-    raise AroError(f"{describe(name)} is no time zone", hint)
+    raise AroError(f"{describe(name)} is not a time zone", hint)
 
 
 def _to_language(tag: str) -> str:
     from aro.values.dates.locales import locale_of
 
     if not locale_of(tag):
-        raise AroError(f"{describe(tag)} is no known language", 'Write its code, as in "de" or "en-GB".')
+        raise AroError(f"{describe(tag)} is not a known language", 'Write its code, as in "de" or "en-GB".')
     return tag
 
 
 _ZONE = Shape("a time zone", is_text, _to_zone)
-_LANGUAGE = Option(Shape("a language's code", is_text, _to_language), 'As in "en-GB"; else the page\'s.')
+_LANGUAGE = Option(
+    Shape("a language's code", is_text, _to_language),
+    'A language tag such as "en-GB" (default: that of the page).',
+)
 _DATE_OPTIONS = {
-    "pattern": Option(TEXT, "A Unicode date pattern, such as `dd.MM.yy`, for a form that is not clear."),
+    "pattern": Option(TEXT, "A Unicode date pattern, such as `dd.MM.yy`, for an ambiguous format."),
     "language": _LANGUAGE,
-    "zone": Option(_ZONE, "The zone of a date that names none."),
+    "zone": Option(_ZONE, "The time zone to assume if the text has none."),
 }
 
 
@@ -111,9 +114,9 @@ def _result(found: date, call: Call) -> date | str:
     example='Compute the <day: date> from "Recensito il 12 agosto 2023" with { language: "it" }.',
 )
 def date_(value: Value, call: Call, order: Order | None = None) -> date | str | None:
-    """The date in a text, in any language, or in a Unix time. `Yesterday` counts from when the page was
-    fetched. In a record's field it gives ISO text, and for other text without digits null, which is counted.
-    """
+    """Reads a date from text in any language, or from a Unix time. `Yesterday` is relative to when the page
+    was fetched. In a record's field it gives ISO text; there, text with no date and no digits gives null, and
+    is counted in the summary."""
     if value is None:
         return None
     # In `date|format`, the pattern is that of `format`.
@@ -171,7 +174,9 @@ def zone(value: Value, call: Call) -> date | str | None:
     if value is None:
         return None
     if type(moment := _given(value, call)) is not datetime or not moment.tzinfo:
-        raise Unreadable(f"{text(moment)} has no zone, so it is no instant", GIVE_A_ZONE)
+        raise Unreadable(
+            f"{text(moment)} has no time zone, so it cannot be converted to another", GIVE_A_ZONE
+        )
     try:
         return _result(in_zone(moment, option(call, "zone")), call)
     except OverflowError:
@@ -229,7 +234,7 @@ def date_range(start: Value, end: Value, step: Value) -> Iterator[Value]:
 
 @registry.operation(
     "format",
-    takes=Options({"pattern": Option(TEXT, "A Unicode date pattern; else `MMMM dd, yyyy`.")}, "pattern"),
+    takes=Options({"pattern": Option(TEXT, "A Unicode date pattern (default `MMMM dd, yyyy`).")}, "pattern"),
     example='Compute the <shown: format> from "2024-03-05" with "dd.MM.yyyy".',
 )
 def format_(value: Value, call: Call) -> Value:

@@ -42,11 +42,10 @@ _OPTIONS = {
     example='Download the <file> from "https://practice.test/files/covers.zip" to "files/".',
 )
 async def download(source: Value, call: Call) -> Value:
-    """Saves the body of a URL, of a form's answer or of a response, whole or not at all:
-    in a folder (`"dir/"`) under a safe name that is free, or
-    as the file that you name. Gives `path`, `url`, `size` and `type`. A bot check, a login page, or any
-    page in place of a file such as a PDF is an error, and an older copy is kept.
-    """
+    """Saves the body of a URL, a submitted form or a response, and never leaves a partial file. Name a file,
+    or a folder (`"dir/"`) in which it picks a safe, unused name. Gives `path`, `url`, `size` and `type`.
+    Getting a bot check, a login page, or an HTML page instead of a file such as a PDF is an error, and an
+    older copy is kept."""
     written = path_text(call.to)
     if isinstance(source, Response):
         url, receive = source.url, partial(_copy, source.trusted())

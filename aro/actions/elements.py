@@ -60,7 +60,7 @@ def elements(value: Value, call: Call) -> list[Element]:
 
 @registry.verb("Visit", result="kind", supplies=("element",), takes=_NODES, needs=("with",), example=_VISIT)
 async def visit(value: Value, call: Call) -> None:
-    """Runs the handlers of a kind once for each match, in document order, with the match as `<element>`."""
+    """Runs the named handlers once for each match, in document order, with the match as `<element>`."""
     dispatch, kind, frame = call.run.interpreter.dispatch, call.name, call.frame
     for element in elements(value, call):
         await dispatch("Handler", kind, frame.below({"element": element}))
@@ -93,9 +93,8 @@ def tree(value: Value, call: Call) -> list[Value]:
     'Parse the <rates: table> from the <page> with "#rates".',
 )
 def table(value: Value, call: Call) -> list[dict[str, str | None]]:
-    """A table's rows as objects keyed by header, with spans filled in. Without a selector, the largest table
-    that is not for layout, and one with headers before one without.
-    """
+    """A table's rows as objects keyed by header, with row and column spans filled in. Without a selector it
+    takes the largest data table, preferring those with headers."""
     from aro.extract.tables import main_table, records
 
     scope = markup(value, call)[1]

@@ -25,8 +25,8 @@ _TYPES = Shape('a type such as "Product", or a list', lambda value: all(map(is_t
 )
 def js(value: Value, call: Call) -> Value:
     """The data that a script assigns to a name: JSON, a JavaScript literal or `JSON.parse("...")`. Without
-    `with`, the text is the literal. Nothing is run: a part that is code gives null, and is counted.
-    """
+    `with`, the text is the literal. Nothing is run: a part that is code gives null, and is counted in the
+    summary."""
     from aro.extract.javascript.assignments import assigned, data_in
     from aro.extract.javascript.literals import read_literal
 

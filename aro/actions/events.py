@@ -51,10 +51,9 @@ async def emit(value: Value, call: Call) -> None:
 }""",
 )
 async def call_action(value: Value, call: Call) -> dict[str, Value]:
-    """`Application.Name` runs the action of that name, `from` the value that it takes or `with` an object,
-    which it reads as `<input>`. Gives `status`, `reason` and the fields that it returns, or for another
-    value `value`.
-    """
+    """`Application.Name` runs the action of that name. Pass the value that it `takes` with `from`, or pass an
+    object with `with`, which the action reads as `<input>`. Gives `status`, `reason` and the returned fields.
+    A returned value that is not an object is in `value`."""
     action = call.site.action
     (called,) = call.run.program.playing("Action", action.verb.text.partition(".")[2])
     given = plain(value) if action.preposition.text == "with" else {called.takes[0].name: value}
@@ -74,7 +73,7 @@ async def call_action(value: Value, call: Call) -> dict[str, Value]:
     example="Require the <HOME> from the <environment>.",
 )
 def require(_: Value, call: Call) -> None:
-    """Binds a name from the `environment`, or one that was published, if it is there."""
+    """Binds an `environment` variable or a published name, if it exists."""
     if call.site.target == "environment":
         if value := call.frame.lookup("env").field(call.name):
             call.frame.variables[call.name] = value

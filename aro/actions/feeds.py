@@ -46,7 +46,7 @@ def sitemap(value: Value, call: Call) -> Value:
         document = Sitemap(_text(value), None)
     listed = list(document)
     for _ in range(document.unusable):
-        call.note("sitemap entries that are no web address")
+        call.note("sitemap entries that are not web addresses")
     return {"urls": [], "sitemaps": listed} if document.is_index else {"urls": listed, "sitemaps": []}
 
 

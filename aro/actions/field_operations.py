@@ -125,7 +125,7 @@ def _by_clause(operation: Operation, entry: Entry) -> dict[str, list[Argument]]:
     example = f"In a statement it reads: {entry.example.splitlines()[-1]}" if entry.example else None
     for clause, found in given.items():
         if clause not in clauses or (clause != "with" and len(found) > 1):
-            raise ErrorInText(f"`{operation.name}` has no use for this argument", example, found[-1].place)
+            raise ErrorInText(f"`{operation.name}` does not take this argument", example, found[-1].place)
     if any(clause not in given for clause in needs):
         raise ErrorInText(f"`{operation.name}` needs an argument after its name", example, operation.place)
     return given

@@ -37,7 +37,7 @@ _TABLE_OPTIONS = {
 }
 READ_TABLE_OPTIONS = {
     **_TABLE_OPTIONS,
-    "header": Option(_HEADER, "The line of a table's header; or false, which gives each row as a list."),
+    "header": Option(_HEADER, "The line number of the header, or false to get each row as a list."),
     "decimal": Option(Choice(".", ","), "The decimal mark, where a CSV file does not show it."),
 }
 _URL_OPTIONS = {name: FETCH_OPTIONS[name] for name in ("headers", "timeout", "max-size", "robots")}
@@ -178,14 +178,14 @@ def stream(location: Value, call: Call) -> Rows | list[str]:
         {
             **_TABLE_OPTIONS,
             "header": Option(SWITCH, "Whether CSV starts with the names of its columns (default true)."),
-            "content-type": Option(TEXT, "The Content-Type that a URL is sent."),
+            "content-type": Option(TEXT, "The Content-Type header, when writing to a URL."),
             **_URL_OPTIONS,
         }
     ),
     example='Write "Hello" to "out/hello.txt".',
 )
 def write(location: Value, call: Call) -> Awaitable[None] | None:
-    """Writes a file, whole or not at all, in the format of its extension or of the qualifier, and makes its
+    """Writes a file atomically, in the format of its extension or of the qualifier, and makes its
     folders. To a `<url: address>` it POSTs text as it is, and a list or an object as JSON. A binary
     body keeps its bytes.
     """
@@ -241,9 +241,8 @@ def _bytes_of(value: Value) -> bytes | None:
     example='Append the <line> to "visits.log" with "Hello\\n".',
 )
 def append(location: Value, call: Call) -> None:
-    """Adds the text after `with`, or else the first noun's, to the end of a file, with no newline of its own.
-    A list or an object can be added to JSON Lines.
-    """
+    """Appends text to a file, without adding a newline. The text is the value after `with`, or else the first
+    value in the statement. A list or an object can be appended to JSON Lines."""
     value = call.argument if call.site.action.argument else call.subject
     path = call.run.trusted.writable(path_text(location))
     if binary := _bytes_of(value):

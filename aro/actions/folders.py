@@ -44,7 +44,7 @@ def list_folder(location: Value, call: Call) -> list[dict[str, Value]]:
     globs = [word for word in words if word and word != "recursively"]
     for word in globs:
         if not set(word) & set("*?["):
-            raise AroError(f"List has no use for `{word}`", 'Write `recursively`, or `matching "*.txt"`.')
+            raise AroError(f"List does not take `{word}`", 'Write `recursively`, or `matching "*.txt"`.')
     globs += [call.argument] if call.argument else []
     with translate_os_errors("list", written):
         folder = located(Path(written), call).resolve()
@@ -77,7 +77,7 @@ def stat_file(location: Value, call: Call) -> dict[str, Value]:
     pending, path = call.frame.work.effects.files, located(Path(path_text(location)), call)
     if pending_content(path, pending) != (path, []):
         raise AroError(
-            f"cannot look at {path}: what this handler does to it lands only when the handler ends"
+            f"cannot look at {path}: this handler's changes to it are made only when the handler ends"
         )
     with translate_os_errors("look at", path):
         return _record(path.absolute())
@@ -123,7 +123,7 @@ def _owners(user: int, group: int) -> dict[str, str]:
     example='Exists the <found> for the <file: "notes.txt">.',
 )
 def exists(location: Value, call: Call) -> bool:
-    """Whether there is such a `file`, such a `directory`, or at a `path` either."""
+    """Whether a `file` or a `directory` exists. With `path`, either one counts."""
     kind = _kind(Path(path_text(location)), call)
     site = call.site
     return (
@@ -168,9 +168,8 @@ _TRANSFER = {
     **_TRANSFER,
 )
 def copy(destination: Value, call: Call) -> None:
-    """Copies a file or a folder, and makes the parents of the copy. A file replaces a file, and goes into a
-    folder.
-    """
+    """Copies a file or a folder, creating parent folders as needed. A file replaces an existing file, or goes
+    into an existing folder."""
     _transfer("copy", Path(_source(call)), path_text(destination), call)
 
 

@@ -104,9 +104,7 @@ class Form(Fields):
         pressed = None
         for name, answer in answers.items():
             if name not in places:
-                adding = (
-                    f"To send it all the same, write `add: {{ {to_json(shorten(name)).decode()}: ... }}`."
-                )
+                adding = f"To send it anyway, write `add: {{ {to_json(shorten(name)).decode()}: ... }}`."
                 hint = " ".join(filter(None, (suggest(name, places, "`{}`"), adding)))
                 raise AroError(f"the form has no field `{shorten(name)}`", hint)
             controls = _answered([form.controls[place] for place in places[name]], answer)

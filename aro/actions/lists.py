@@ -96,9 +96,8 @@ def _keys(rows: list[Value], call: Call) -> list[Value]:
     example='Create the <tags> with [].\nAdd "sea" to the <tags>.',
 )
 def add(_: None, call: Call) -> None:
-    """Puts one item at the end of a list. As with Update, the change outlasts a loop's pass, and no other
-    name sees it.
-    """
+    """Appends one item to a list. As with Update, a change made in a loop remains after it. Other names for
+    the same list do not see the change."""
     item, frame, name = call.subject, call.frame, call.site.target
     if type(frame.lookup(name)) is list:
         frame.unshared(name).append(item)
@@ -113,7 +112,7 @@ def add(_: None, call: Call) -> None:
     "Filter", needs=("where",), example=_BOOKS + "Filter the <cheap> from <books> where <price> < 10."
 )
 def filter_(value: Value, call: Call) -> list[Value]:
-    """The items that pass `where`. An item that is no record is `<item>` there."""
+    """The items that pass `where`. If the items are not records, refer to each as `<item>`."""
     return _selected(value, call)
 
 
@@ -125,9 +124,9 @@ def filter_(value: Value, call: Call) -> list[Value]:
     'Map the <urls> from [1, 2] to "https://practice.test/books/?page=${<item>}".',
 )
 def map_(value: Value, call: Call) -> list[Value]:
-    """One field, named by the qualifier or `with`, of each record that has it. With `to`, the value of an
-    expression for each item, in which `<item>` is the item and other names may be its fields.
-    """
+    """Takes one field, named by the qualifier or by `with`, from each record that has it. With `to`, it
+    evaluates an expression for each item; there, `<item>` is the item, and its fields can be used as
+    names."""
     items = _plucked(_selected(value, call), call)
     if not call.site.action.to:
         return items
@@ -181,8 +180,8 @@ _REDUCTIONS = ("count", "first", "last", *_STATISTICS)
 )
 def reduce(value: Value, call: Call) -> Value:
     """The `count` (the default), `sum`, `avg`, `min`, `max`, `first` or `last` of a list, or of one field.
-    What is no number or price is skipped, and counted. With nothing left it gives the `default`, or 0.
-    """
+    Values that are not numbers or prices are skipped, and counted in the summary. If no value is left, it
+    gives the `default`, or 0."""
     rows, (function, name) = _selected(value, call), _reduction(call)
     cells = _column(rows, _known(rows, _within_item(rows, name))) if name else rows
     if function == "count":
@@ -197,7 +196,7 @@ def reduce(value: Value, call: Call) -> Value:
             return (min if function == "min" else max)(filled, key=lambda cell: as_date(cell) or cell)
         cells = [found for found in numbers_in(filled) if found is not None]
         for _ in range(len(present) - len(cells)):
-            call.note("values that Reduce skipped, as they are no numbers")
+            call.note("values that Reduce skipped, as they are not numbers")
     return _STATISTICS[function](cells) if cells else None if call.site.action.default else 0
 
 
@@ -222,7 +221,8 @@ def _reduction(call: Call) -> tuple[str, str | None]:
     example=_BOOKS + "Group the <shelves> from <books> by <genre>.",
 )
 def group(value: Value, call: Call) -> dict[str, list[Value]]:
-    """An object with a list of records for each value of a field. Those without one are under `(nil)`."""
+    """An object with a list of records for each value of a field. Records without the field are under
+    `(nil)`."""
     rows, groups = _selected(value, call), defaultdict(list)
     for key, row in zip(_keys(rows, call), rows, strict=True):
         groups[key if type(key) is str else "(nil)" if key is None else text(key)].append(row)
@@ -269,19 +269,19 @@ def _numbers(value: Value) -> list[Value]:
 
 @registry.operation("sum", example="Compute the <total: sum> from [1, 2, 3].")
 def sum_(value: Value, call: Call) -> int | float:
-    """The total of a list of numbers, nulls aside."""
+    """The total of a list of numbers, ignoring nulls."""
     return _total(_numbers(value))
 
 
 @registry.operation("avg", aliases=("average",), example="Compute the <mean: avg> from [1, 2, 3].")
 def average(value: Value, call: Call) -> float:
-    """The mean of a list of numbers, nulls aside."""
+    """The mean of a list of numbers, ignoring nulls."""
     return _mean(_numbers(value))
 
 
 @registry.operation("random", example='Compute the <side: random> from ["heads", "tails"].')
 def random_(value: Value, call: Call) -> Value:
-    """One item of a list, or a whole number from 0 up to, but without, the one given."""
+    """A random item of a list, or a random whole number from 0 up to, but not including, the given one."""
     import random
 
     call.frame.work.is_repeatable = False

@@ -17,7 +17,7 @@ registry = Registry()
 @registry.qualifier("metadata", example=PAGE + "Parse the <about: metadata> from the <page>.")
 def metadata(value: Value, call: Call) -> Value:
     """The page's `url`, `title`, `description`, `author`, `published_date`, `image`, `site_name`, `keywords`,
-    `categories`, `canonical_url` and `language`. What the page does not say is null, or an empty list.
+    `categories`, `canonical_url` and `language`. Missing values are null, or an empty list.
     """
     from aro.extract.metadata import Metadata
 
@@ -27,8 +27,8 @@ def metadata(value: Value, call: Call) -> Value:
 @registry.qualifier("product", example=PAGE + "Parse the <item: product> from the <page>.")
 def product(value: Value, call: Call) -> Value:
     """The `name`, `price`, `currency`, `availability`, `sku`, `gtin`, `brand`, `image` and `description` of
-    the product that the page sells. What the page does not say is null. A page with no product is counted.
-    """
+    the product that the page sells. Missing values are null. Pages with no product are counted in the
+    summary."""
     from aro.extract.product import FIELDS, read_product
 
     found = read_product(markup(value, call)[0])
@@ -40,7 +40,7 @@ def product(value: Value, call: Call) -> Value:
 @registry.qualifier("json-ld", example=PAGE + "Parse the <things: json-ld> from the <page>.")
 def json_ld(value: Value, call: Call) -> list[Value]:
     """The objects in the page's JSON-LD blocks, with lists and `@graph` flattened. A block that cannot be
-    read is skipped and counted.
+    read is skipped, and counted in the summary.
     """
     return json_ld_in(markup(value, call)[0].root, call)
 

@@ -26,9 +26,8 @@ _BARE = "0123456789.,+- \t\n"
     "number", by_name=False, takes=_TAKES, example='Compute the <price: number> from "1.299,00 €".'
 )
 def number(value: Value, call: Call) -> Value:
-    """The one number in a text. The language settles `1.299`. A text without digits gives null, and is
-    counted.
-    """
+    """The one number in a text. The language decides whether the dot in `1.299` is a decimal point. A text
+    without digits gives null, and is counted in the summary."""
     from aro.values.numbers import read_number, unreadable
 
     if value is None or is_number(value):
@@ -52,7 +51,7 @@ def number(value: Value, call: Call) -> Value:
 )
 def price(value: Value, call: Call) -> Value:
     """The amount to pay in a shop's text: not a former price, a quantity or a unit price. A text with no
-    price, or with no clear one, gives null and is counted.
+    price, or with no clear one, gives null and is counted in the summary.
     """
     from aro.values.prices import Unclear, read_price
 
@@ -77,9 +76,8 @@ def price(value: Value, call: Call) -> Value:
     "currency", by_name=False, takes=_TAKES, example='Compute the <code: currency> from "$5" with "en-CA".'
 )
 def currency(value: Value, call: Call) -> str | None:
-    """The ISO code of a price's currency. In a field, the page's metadata, language and URL settle a sign
-    such as `$`. If nothing does, it gives null and is counted.
-    """
+    """The ISO code of a price's currency. In a record's field, the page's metadata, language and URL decide
+    what a sign such as `$` means. An unclear currency gives null, and is counted in the summary."""
     from aro.values.currencies import settle
     from aro.values.prices import currency_sign
 
@@ -95,7 +93,7 @@ def currency(value: Value, call: Call) -> str | None:
         url, declared = call.source.document.url, declared_currencies(call.source.document)
     code = settle(sign, language, url, declared) if sign or has_price else None
     if code is None:
-        call.note("currencies that neither the text nor the page settles, read as null")
+        call.note("currencies that neither the text nor the page makes clear, read as null")
     return code
 
 

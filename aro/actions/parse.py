@@ -20,7 +20,8 @@ _LINK_PARAMETER = r';\s*([^\s;,=]+)\s*=\s*(?:"((?:\\.|[^"\\])*)"|([^;,]*))'
 
 @registry.verb("Parse", routes="qualifier", example=PAGE + "Parse the <links: links> from the <page>.")
 def parse(value: Value, call: Call) -> Value:
-    """Reads HTML text, a response or an element as its qualifier says. With no qualifier it is Extract."""
+    """Reads HTML text, a response or an element in the way that its qualifier names. Without a qualifier it
+    works like Extract."""
     return extract(value, call)
 
 
@@ -80,7 +81,8 @@ def content(value: Value, call: Call) -> dict[str, Value]:
 
 @registry.qualifier("markdown", example=PAGE + "Parse the <main: markdown> from the <page>.")
 def markdown(value: Value, call: Call) -> dict[str, Value]:
-    """`title`, and that same main element as `markdown`. From a response, links are absolute."""
+    """`title`, and the main element (see `content`) as `markdown`. For a response, links are made
+    absolute."""
     if type(value) is not Element:
         page = markdown_page(value, call)
         return {"title": page.title, "markdown": page.markdown}
@@ -104,7 +106,7 @@ def page(value: Value, call: Call) -> dict[str, Value]:
     "Parse the <books: json> from the <answer>.",
 )
 def json(value: Value, call: Call) -> Value:
-    """The value that JSON text, or a response's body, spells."""
+    """Parses JSON text, or a response's body."""
     if isinstance(value, Response):
         return parse_json(value.trusted().text, f"the body of {value.url}")
     # A JSON body has been read already by the time that it is `<response: body>`.

@@ -21,7 +21,8 @@ _SECONDS_BY_START = {"ms": 0.001, "mil": 0.001, "min": 60, "h": 3600, "s": 1}
     example="Sleep the <pause> for 5 ms.",
 )
 async def sleep(value: Value, call: Call) -> dict[str, int]:
-    """Waits for a number of seconds, or of `ms`, `min` or `h`. Other pages and passes go on."""
+    """Waits for a number of seconds, or of `ms`, `min` or `h`. Other pages and parallel iterations keep
+    running."""
     unit = call.site.action.unit.text if call.site.action.unit else "s"
     scale = next(seconds for start, seconds in _SECONDS_BY_START.items() if unit.startswith(start))
     call.frame.work.is_repeatable = False
@@ -39,6 +40,4 @@ async def sleep(value: Value, call: Call) -> dict[str, int]:
     example="Keepalive the <application> for the <events>.",
 )
 def keepalive(value: Value, call: Call) -> None:
-    """Returns once nothing is left to do. That is at once, since Emit, Store and Crawl wait for their
-    handlers.
-    """
+    """Returns immediately, since Emit, Store and Crawl already wait for their handlers."""

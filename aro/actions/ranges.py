@@ -23,7 +23,7 @@ MAX_ITEMS = 1_000_000
 )
 def range_(start: Value, call: Call) -> list[Value]:
     """The numbers or dates from one to another, both included. The step after `by` is a number, or for
-    dates an offset such as `"7d"` or `"1M"`; else 1, or a day.
+    dates an offset such as `"7d"` or `"1M"`. The default is 1, or one day.
     """
     end, step = call.to, call.by
     if start is None or end is None:

@@ -138,9 +138,8 @@ class _Rows(_Spec):
     example=PAGE + 'Parse the <shop: record> from the <page> with { name: "h1", next: "a.next@href | url" }.',
 )
 def record(value: Value, call: Call) -> Value:
-    """One object. A field is `"css"`, `"css@attribute"` or, for all matches, `["css"]`; null if nothing
-    matches.
-    """
+    """One object. Each field is `"css"`, `"css@attribute"` or, for all matches, `["css"]`. A single value is
+    null if nothing matches."""
     document, scope = markup(value, call)
     page = page_of(value)
     source = FieldSource(document, page if isinstance(page, Response) else None)

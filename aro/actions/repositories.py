@@ -53,9 +53,8 @@ def _is_repository(node: Expression) -> bool:
     example='Store { title: "Tides" } into the <book-repository>.',
 )
 def store(_: None, call: Call) -> Awaitable[None] | None:
-    """Keeps a record, or each item of a list, and waits for the observers. One with an `id` replaces the
-    record with the same `id`, scalars form a set, and null is skipped.
-    """
+    """Stores a record, or each item of a list, and waits for the repository's observers. A record with an
+    `id` replaces the one with the same `id`. A text or a number is stored only once, and null is skipped."""
     site, frame, run, name = call.site, call.frame, call.run, call.site.target
     value = _qualified(site.qualifier, call) if site.qualifier else site.subject(frame)
     # Handlers that read <new-entry> are exclusive.
@@ -177,10 +176,9 @@ def _changes(call: Call) -> list[Value]:
     example=_STORED + "Delete the <dear> from the <book-repository> where <price> > 5.",
 )
 def delete(value: Value, call: Call) -> Value:
-    """Removes a repository's records and gives them: all, unless `where`, `: first` or `: last` says which.
-    From an object, gives a copy without the field that the qualifier or the name says; from a list, without
-    `first`, `last` or `where`.
-    """
+    """Deletes a repository's records and gives them: all of them, or those chosen by `where`, `: first` or `:
+    last`. For an object, it gives a copy without the field named by the qualifier or the result. For a list,
+    it gives a copy without the items chosen by `first`, `last` or `where`."""
     if is_repository(call.site.target):
         return _delete_records(call)
     key, value = call.qualifier or call.name, plain(value)
@@ -236,9 +234,8 @@ def _selected(call: Call, *, backwards: bool = False) -> Iterable[tuple[int, Val
     example="Configure the <recent-repository: maxSize> with 100.",
 )
 def configure(value: Value, call: Call) -> None:
-    """Bounds a repository: past `maxSize` the oldest records go, and after `ttl` seconds a record does. On
-    any other name it is Update.
-    """
+    """Limits a repository: beyond `maxSize` records the oldest are deleted, and a record expires after `ttl`
+    seconds. On any other name it works like Update."""
     if not is_repository(call.name):
         call.frame.variables[call.name] = update(value, call)
         return

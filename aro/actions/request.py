@@ -27,7 +27,7 @@ FETCH_OPTIONS = {
 _OPTIONS = {
     **SEND_OPTIONS,
     **FETCH_OPTIONS,
-    "steps": steps_option("Render, and take these [steps](#steps) before the page is read.", in_crawl=False),
+    "steps": steps_option("Render, and run these [steps](#steps) before the page is read.", in_crawl=False),
     "screenshot": SCREENSHOT,
 }
 
@@ -43,9 +43,8 @@ _OPTIONS = {
     example='Request the <page> from "https://practice.test/".',
 )
 async def request(url: Value, call: Call) -> "Response":
-    """Fetches a URL with GET, or with `to` or a body POSTs to it. Gives `url`, `status`, `headers`, `body`
-    and `redirects`.
-    """
+    """Fetches a URL with GET, or sends a POST if you write `to` or give a body. Gives `url`, `status`,
+    `headers`, `body` and `redirects`."""
     options = dict(prepared(call.argument, call))
     if call.site.target == "http-client":
         url = options.pop("body", None)
@@ -77,9 +76,8 @@ async def request(url: Value, call: Call) -> "Response":
     example='Probe the <health> from "https://practice.test/".',
 )
 async def probe(url: Value, call: Call) -> dict[str, Value]:
-    """Asks once whether a URL answers. Gives `target` and `reachable`, with `status` and `latency` in
-    milliseconds, or else with `reason`.
-    """
+    """Checks once whether a URL responds. Gives `target` and `reachable`, and either `status` and `latency`
+    (in milliseconds) or `reason`."""
     from aro.http.errors import FetchError
     from aro.http.transport import preload
 

@@ -14,9 +14,9 @@ from aro.values import Value, listed, text, to_json
 SEND_OPTIONS = {
     "method": Option(Choice("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"), "The HTTP method."),
     "query": Option(OBJECT, "Parameters to set in the URL's query."),
-    "body": Option(ANY, "Text as it is; an object or a list as JSON."),
-    "form": Option(OBJECT, "Fields to send as a form would."),
-    "headers": Option(HEADERS, "Extra headers, sent to this origin alone."),
+    "body": Option(ANY, "The request body. Text is sent as it is, and an object or a list as JSON."),
+    "form": Option(OBJECT, "Fields to send as URL-encoded form data."),
+    "headers": Option(HEADERS, "Extra headers, sent only to this origin."),
 }
 
 

@@ -32,7 +32,7 @@ def _firsts(items: list[Value], known: list[Value]) -> list[Value]:
 
 @registry.operation("unique", example="Compute the <distinct: unique> from [1, 2, 1].")
 def unique(value: Value, call: Call) -> list[Value]:
-    """A list without its repeats."""
+    """A list without duplicates."""
     return _firsts(items_of(value), [])
 
 
@@ -81,9 +81,9 @@ def _set_operation(name: str, combine: Callable[[Value, Value], Value], doc: str
     registry.operation(name, takes=ANY, needs=("with",), doc=doc, example=example)(run)
 
 
-_set_operation("union", _union, "All of the first, then what is new in the second.")
-_set_operation("intersect", lambda a, b: _part(a, b, shared=True), "What of the first is in the second.")
+_set_operation("union", _union, "Everything in the first value, then what only the second has.")
+_set_operation("intersect", lambda a, b: _part(a, b, shared=True), "What is in both values.")
 _set_operation(
-    "difference", lambda a, b: _part(a, b, shared=False), "What of the first is not in the second."
+    "difference", lambda a, b: _part(a, b, shared=False), "What is in the first value but not in the second."
 )
 _set_operation("symmetric-difference", _either, "What is in only one of the two.")

@@ -62,13 +62,13 @@ def _values(value: Value) -> tuple[str, ...]:
 
 SELECTOR = Shape('a selector, such as "button.more"', is_text, _selector)
 _ACTIONS = {
-    "fill": Option(SELECTOR, "Types `value` into this field, in place of what it holds."),
+    "fill": Option(SELECTOR, "Types `value` into this field, replacing its content."),
     "select": Option(SELECTOR, "Picks the option of this `<select>` whose value or label is `value`."),
     "press": Option(Shape("the name of a key", is_text, _key), 'Presses a key: "Enter", "Control+a".'),
     "click": Option(SELECTOR, "Clicks the first match that is visible and enabled."),
     "scroll": Option(
         Shape('"end" or the selector of a list', is_text, _scroll_target),
-        'Scrolls until nothing more loads: with "end" the page and its panes, with a selector that list.',
+        'Scrolls until nothing more loads: "end" for the page and its panes, or a selector for one list.',
     ),
     "wait-for": Option(SELECTOR, "Waits until this selector matches."),
 }
@@ -78,8 +78,8 @@ _DETAILS = {
         Shape("true, false or a count above 0", lambda value: type(value) is bool or _is_count(value)),
         f"Clicks until the control is gone or adds nothing. A number replaces the limit of {DEFAULT_LIMIT}.",
     ),
-    "pages": Option(SWITCH, "In a crawl, clicks through a pager and hands each state to the handler."),
-    "optional": Option(SWITCH, "Passes over the step if its element is not there."),
+    "pages": Option(SWITCH, "In a crawl, clicks through pagination and runs the handler on each page."),
+    "optional": Option(SWITCH, "Skips the step if its element is missing."),
 }
 _GOES_WITH = {
     "value": ("fill", "select"),
@@ -116,7 +116,7 @@ class _StepShape(Options):
             raise AroError(f"a step cannot both `{actions[0]}` and `{key}`", "Give each its own { }.")
         if key in _DETAILS and actions and actions[0] not in _GOES_WITH[key]:
             kinds = " or ".join(f"`{kind}`" for kind in _GOES_WITH[key])
-            raise AroError(f"`{actions[0]}` has no use for `{key}`", f"It goes with {kinds}.")
+            raise AroError(f"`{actions[0]}` does not take `{key}`", f"It goes with {kinds}.")
         if key in _GOES_WITH["value"] and "value" not in self._keys and self._keys <= self.options.keys():
             raise AroError(f"`{key}` needs a `value`", f'As in: {{ {key}: "#size", value: "L" }}')
         if key == "pages" and not self._in_crawl:

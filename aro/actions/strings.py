@@ -114,45 +114,56 @@ def _titlecase(value: str) -> str:
 
 
 _simple("trim", str.strip, "  tides ", "The text without white space at its ends.")
-_simple("uppercase", str.upper, "Tides", "The text in capitals.")
-_simple("lowercase", str.lower, "Tides", "The text in small letters.")
+_simple("uppercase", str.upper, "Tides", "The text in upper case.")
+_simple("lowercase", str.lower, "Tides", "The text in lower case.")
 _simple("titlecase", _titlecase, "NEW YORK", "The text with a capital only at the start of each word.")
-_simple("lines", _lines, "a\nb\n", "A list of the lines, without their breaks.")
+_simple("lines", _lines, "a\nb\n", "A list of the lines, without line breaks.")
 _simple("markdown", lambda value: _markdown().render(value).rstrip(), "# Tides", "Markdown as HTML.")
 _simple("html-escape", lambda value: value.translate(_ENTITIES), "a < b", "Text made safe to put in HTML.")
 _simple("html-unescape", _html_unescape, "salt &amp; sea", "Text with HTML's character references decoded.")
-_simple("json-escape", lambda value: json_text(value)[1:-1], "a\nb", "Text as it is between JSON's quotes.")
-_simple("url-encode", _url_encode, "salt & sea", "Text as one value of a query.")
-_simple("url-decode", _url_decode, "salt+%26+sea", "A query's value as text. A malformed one is unchanged.")
+_simple(
+    "json-escape", lambda value: json_text(value)[1:-1], "a\nb", "Text escaped for use inside a JSON string."
+)
+_simple("url-encode", _url_encode, "salt & sea", "Text percent-encoded for use as a query value.")
+_simple(
+    "url-decode", _url_decode, "salt+%26+sea", "Percent-encoded text, decoded. Malformed text is unchanged."
+)
 _simple("base64-encode", _to_base64, "tides", "The text in Base64.", read=lambda value: value)
-_simple("base64-decode", _from_base64, "dGlkZXM=", "The text that Base64 spells.")
+_simple("base64-decode", _from_base64, "dGlkZXM=", "The text, decoded from Base64.")
 _simple(
     "base64url-encode",
     lambda value: _to_base64(value, b"-_").rstrip("="),
     "tides",
-    "The text in the Base64 of URLs, without padding.",
+    "The text in URL-safe Base64, without padding.",
     read=lambda value: value,
 )
 _simple(
     "base64url-decode",
     lambda value: _from_base64(value, b"-_"),
     "dGlkZXM",
-    "The text that the Base64 of URLs spells.",
+    "The text, decoded from URL-safe Base64.",
 )
 _simple("basename", lambda path: PurePosixPath(path).name, "out/a.csv", "The last part of a path.")
-_simple("dirname", lambda path: str(PurePosixPath(path).parent), "out/a.csv", "A path less its last part.")
-_simple("stem", lambda path: PurePosixPath(path).stem, "out/a.csv", "A file's name less its extension.")
-_simple("extension", lambda path: PurePosixPath(path).suffix[1:], "a.csv", "What follows a name's last dot.")
-_simple("absolute", lambda path: str(Path(path).resolve()), "out/a.csv", "A path in full, from the root.")
+_simple("dirname", lambda path: str(PurePosixPath(path).parent), "out/a.csv", "A path without its last part.")
+_simple("stem", lambda path: PurePosixPath(path).stem, "out/a.csv", "A file's name without its extension.")
+_simple(
+    "extension",
+    lambda path: PurePosixPath(path).suffix[1:],
+    "a.csv",
+    "A file name's extension: what follows the last dot.",
+)
+_simple("absolute", lambda path: str(Path(path).resolve()), "out/a.csv", "The absolute form of a path.")
 
 
 @registry.operation(
     "path-join",
-    takes=Options({"path": Option(Shape("text or a list", lambda value: True), "What to add.")}, "path"),
+    takes=Options(
+        {"path": Option(Shape("text or a list", lambda value: True), "The part or parts to add.")}, "path"
+    ),
     example='Compute the <path: path-join> from "out" with "a.csv".',
 )
 def path_join(value: Value, call: Call) -> str | None:
-    """A folder and the parts below it, as one path. They cannot lead out of the folder."""
+    """Joins a folder and the parts below it into one path. The parts cannot lead out of the folder."""
     parts = [*listed(value), *listed(option(call, "path"))]
     if value is None or not parts or None in parts:
         return None
@@ -165,7 +176,7 @@ def path_join(value: Value, call: Call) -> str | None:
 @registry.operation(
     "clip",
     aliases=("take",),
-    takes=Options({"length": Option(whole(0), "How many to keep; else 80.")}, "length"),
+    takes=Options({"length": Option(whole(0), "How many to keep (default 80).")}, "length"),
     example='Compute the <start: clip> from "The Salt Road" with 8.',
 )
 def clip(value: Value, call: Call) -> Value:
@@ -182,7 +193,7 @@ def clip(value: Value, call: Call) -> Value:
         {
             "find": Option(_SOUGHT, "The text or regular expression to look for.", required=True),
             "replace": Option(
-                TEXT, "What takes its place. `$1` and `$<name>` are groups; `$$` is `$`.", required=True
+                TEXT, "The replacement. `$1` and `$<name>` are groups; `$$` is `$`.", required=True
             ),
         }
     ),
@@ -227,7 +238,7 @@ def _replace_matches(subject: str, old: "Pattern[str]", new: str) -> str:
 )
 @registry.operation("join", takes=_SEPARATOR, example='Compute the <line: join> from ["a", "b"] with ", ".')
 def join(value: Value, call: Call) -> str | None:
-    """The items of a list as one text. Nulls are left out, and counted."""
+    """The items of a list as one text. Nulls are left out, and counted in the summary."""
     if value is None:
         return None
     items, separator = items_of(value), str(option(call, "separator", ""))
@@ -263,7 +274,7 @@ def split_(value: Value, call: Call) -> list[str] | None:
     "find", by_name=False, needs=("by",), example='Compute the <year: find> from "May 2024" by /\\d{4}/.'
 )
 def find(value: Value, call: Call) -> Value:
-    """The first match of a regular expression, or the first of its groups that took part; else null."""
+    """The first match of a regular expression, or its first group that matched. Null if there is no match."""
     compiled = pattern(call.by)
 
     def first(item: Value) -> str | None:

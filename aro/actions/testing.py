@@ -42,10 +42,9 @@ _PAGE_OPTIONS = {
 
 @registry.verb("When", target="label", calls="Entry", takes=Options(_PAGE_OPTIONS, "html"), example=_EXAMPLE)
 async def when(_: Value, call: Call) -> Value:
-    """Runs the feature set that it names, which sees the test's names. Gives the returned field that has the
-    result's name, or else the first one. `with` a page, it runs a handler, or all of a kind, and gives what
-    was `stored`, `followed` and `written`.
-    """
+    """Runs the named feature set, which can read the test's names. Gives the returned field that has the
+    result's name, or else the first one. `with` a page, it runs one handler, or all handlers of that kind,
+    and gives what was `stored`, `followed` and `written`."""
     program = call.run.program
     called = program.named(call.site.target)
     if call.argument or not called:

@@ -38,7 +38,9 @@ RUNNER_FLAGS = {
     "o": Option(
         Shape("a file", _texts, listed), "Export records to FILE, or NAME=FILE; `-` streams JSON Lines."
     ),
-    "raw-csv": Option(SWITCH, "Do not mark text that a spreadsheet would run as a formula."),
+    "raw-csv": Option(
+        SWITCH, "In CSV, do not put `'` before text that a spreadsheet would run as a formula."
+    ),
     "trace": Option(SWITCH, "Show each statement as it runs, with the value that it produced."),
     "report": Option(TEXT, "Write a report of the run to this HTML file."),
     "entry-point": Option(TEXT, "The feature set to start from."),
@@ -47,7 +49,7 @@ RUNNER_FLAGS = {
         "A Python file with more verbs, qualifiers, operations, formats or transports.",
     ),
     "state": Option(TEXT, "The folder for the run's state (default .aro)."),
-    "fresh": Option(SWITCH, "Start anew, discarding an unfinished run."),
+    "fresh": Option(SWITCH, "Start over, discarding an unfinished run."),
     "resume": Option(SWITCH, "Resume an unfinished run although the script was edited."),
     "accept": Option(SWITCH, "Count this run as good even if it looks suspect."),
     "retry-failed": Option(SWITCH, "Try the failed pages of a finished run again."),
@@ -59,9 +61,15 @@ RUNNER_FLAGS = {
     "cluster": Option(TEXT, "Run the workers on the Ray cluster at this HOST:PORT."),
     "ignore-robots": Option(SWITCH, "Do not read robots.txt."),
     "allow-private": Option(SWITCH, "Let pages lead to private and loopback addresses."),
-    "header": Option(Shape("a header", _texts, _header_lines), '"Name: value", for the site that you name.'),
-    "cookie": Option(Shape("a cookie", _texts, _cookie_pairs), "name=value, for the site that you name."),
-    "record": Option(TEXT, "Keep every response in this WARC file (.warc.gz)."),
+    "header": Option(
+        Shape("a header", _texts, _header_lines),
+        'A request header, as "Name: value". Only the site that you name gets it.',
+    ),
+    "cookie": Option(
+        Shape("a cookie", _texts, _cookie_pairs),
+        "A cookie, as name=value. Only the site that you name gets it.",
+    ),
+    "record": Option(TEXT, "Record every response in this WARC file (.warc.gz)."),
     "replay": Option(TEXT, "Answer every request from this WARC file, and open no connection."),
 }
 REPEATABLE = ("o", "plugin", "include", "exclude", "header", "cookie")

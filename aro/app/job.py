@@ -148,7 +148,7 @@ class Job:
 
             if not (isinstance(error, ChangedStarts) and run.state.is_untouched()):
                 raise
-            self._console.say("Starting anew, since the start URLs have changed and that run read no page.")
+            self._console.say("Starting over, since the start URLs have changed and that run read no page.")
             run.state.restart()
             self._run = self._build(run.state)
             await self._complete(self._run)
@@ -220,10 +220,10 @@ class Job:
             look = f"`{self._command('diff')}` shows what differs. " if state.last_good else ""
             return f"Earlier output is kept. {look}If this result is right, {self._again('--accept')}"
         if self._has_unfollowed:
-            return f"Mend the selector. Or, if such links no longer count, {self._again('--accept')}"
+            return f"Fix the selector. Or, if such links no longer count, {self._again('--accept')}"
         if state.info.verdict is Verdict.INCOMPLETE and next(state.frontier.failures(), None):
             return f"To try the failed pages again, {self._again('--retry-failed')}"
-        return f"Once that is mended, {self._again()}"
+        return f"Once that is fixed, {self._again()}"
 
     def _again(self, *flags: str) -> str:
         if not self._words:
@@ -258,7 +258,7 @@ class Job:
     def _say_stopped(self, state: State, step: str) -> None:
         """The error that follows gives the cause."""
         is_unread = state.reached and not state.frontier.counts()["handled"]
-        evidence = "No page could be read." if is_unread else "The script could not go on."
+        evidence = "No page could be read." if is_unread else "The script could not continue."
         self._console.say(headline(state, time.monotonic() - self._started, evidence, step))
 
     def _write_report(self, state: State, error: AroError | None) -> None:
@@ -304,7 +304,7 @@ class Job:
             raise
         await self._end(run, "Success", {"reason": "graceful shutdown", "code": 0, "signal": "SIGTERM"})
         if run.state.replaying:
-            hint = "The pages or files that it reads have changed. Start anew with --fresh."
+            hint = "The pages or files that it reads have changed. Start over with --fresh."
             raise AroError("the script ended without reaching the Crawl that was under way", hint)
         run.root.work.keep()
         if run.state.reached:
@@ -331,7 +331,7 @@ class Job:
         if self._lasting and any(run.state.repositories.sizes().values()):
             self._console.say(f"The records so far are kept. To save them: {self.export_command} -o FILE")
         if self._lasting and run.state.frontier.counts()["handled"]:
-            self._console.say("To go on from the end of the crawl, add --retry-failed to the command.")
+            self._console.say("To continue from the end of the crawl, add --retry-failed to the command.")
         # A bad address that came from a flag is a mistake in the command, not in the script.
         flags = [
             name

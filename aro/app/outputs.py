@@ -62,7 +62,7 @@ class Outputs:
     def _writable(self, path: Path) -> Path:
         known = dict.fromkeys(name for name in (*FORMATS, *self._added) if name not in RAW_NAMES)
         if path.suffix[1:].lower() not in known:
-            hint = f"End its name in one of: {', '.join(f'.{name}' for name in known)}."
+            hint = f"Use one of these extensions: {', '.join(f'.{name}' for name in known)}."
             raise UsageError(f"cannot tell from its name what format {path} should have", hint)
         with of_the_command():
             chosen = self._format(path)  # its extra may be missing
@@ -139,7 +139,7 @@ def require_writable(path: Path) -> None:
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise UsageError(f"cannot write {path}: it is a folder")
     if not folder.is_dir():
-        raise UsageError(f"cannot write {path}: {folder} is no folder")
+        raise UsageError(f"cannot write {path}: {folder} is not a folder")
     try:
         if len(os.fsencode(path.name)) > 255:
             raise OSError(0, "its name is too long")

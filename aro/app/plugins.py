@@ -118,7 +118,7 @@ def as_value(value: Any) -> Value:
         return value
     if type(value) is float:
         if not math.isfinite(value):
-            raise AroError(f"{value} is no number that a script can hold", "Give None instead.")
+            raise AroError(f"{value} is not a number that a script can hold", "Give None instead.")
         return value
     if isinstance(value, Enum):
         return as_value(value.value)
@@ -129,4 +129,4 @@ def as_value(value: Any) -> Value:
     try:
         return as_value(msgspec.to_builtins(str(value) if isinstance(value, Path | str) else value))
     except TypeError:
-        raise AroError(f"a Python {type(value).__name__} is no value that a script can hold") from None
+        raise AroError(f"a Python {type(value).__name__} is not a value that a script can hold") from None

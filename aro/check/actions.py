@@ -131,7 +131,7 @@ def _clauses(action: Action, verb: Entry, names: Names, registry: Registry) -> N
                 )
         elif clause not in needs + allows and not (clause == "with" and shape):
             what = f"`{node.span.text}`" if clause in ("unit", "manner") else f"a `{clause}` clause"
-            names.report(f"`{stages[0].name}` has no use for {what}", node, f"As in: {_first_use(stages[0])}")
+            names.report(f"`{stages[0].name}` does not take {what}", node, f"As in: {_first_use(stages[0])}")
     if shape and action.argument:
         check_shape(shape, action.argument, names)
 

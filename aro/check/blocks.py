@@ -51,10 +51,12 @@ class Blocks:
         changed = action.result if again and verb.nouns.result == "binds" else verb.changed_name(action)
         if "crawl" in verb.uses:
             hint = "Give Crawl the whole list: it works on many pages at once by itself."
-            self.names.report("Crawl cannot stand in a parallel loop", action.verb, hint)
+            self.names.report("Crawl cannot be used in a parallel loop", action.verb, hint)
         elif type(changed) is Reference and changed.name in self._shared:
-            hint = "Store each pass's result in a repository, and Retrieve them after the loop."
-            self.names.report(f"the passes of a parallel loop cannot change <{changed.name}>", changed, hint)
+            hint = "Store each iteration's result in a repository, and Retrieve them after the loop."
+            self.names.report(
+                f"the iterations of a parallel loop cannot change <{changed.name}>", changed, hint
+            )
 
     def _control(self, statement: Statement) -> None:
         names = self.names

@@ -64,7 +64,7 @@ def check_quoted_fields(loop: ForEach, names: Names) -> None:
             continue
         if not any(type(part) is Reference for part in walk(node.right)):
             hint = f"For the item's field, write <{loop.item.text}>[{_text(node.left)}]."
-            names.report("in a loop's `where`, quoted text is no field", node.left, hint)
+            names.report("in a loop's `where`, quoted text is not a field", node.left, hint)
 
 
 def check_hidden_item(mapping: Expression, names: Names) -> None:

@@ -17,20 +17,20 @@ COMMANDS = {
     "run": "Run a script, or a folder of scripts",
     "check": "Find a script's mistakes without running it",
     "test": "Run a script's tests",
-    "fmt": "Lay scripts out in one style",
+    "fmt": "Format scripts in the standard style",
     "repl": "Try selectors and statements on a page",
     "practice": "Serve the practice site, to see it in a browser",
-    "lsp": "Serve an editor, over the Language Server Protocol",
+    "lsp": "Run the language server for an editor",
     "runs": "List a script's runs, with their verdicts",
     "diff": "Show what changed between a script's last two runs",
     "export": "Save the records of a script's last run",
-    "why": "Say what became of a URL in a script's last run",
+    "why": "Explain what happened to a URL in a script's last run",
     "fetch": "Print a page as Markdown, text or data",
     "batch": "Fetch a list of URLs",
     "feed": "Print an RSS, Atom or JSON feed",
     "sitemap": "List the URLs in a site's sitemaps",
     "browse": "Read pages in the terminal",
-    "mcp": "Serve these tools to an assistant, over MCP",
+    "mcp": "Run an MCP server for an AI assistant",
 }
 
 
@@ -111,7 +111,7 @@ def stop_on_signals(
     """
     message = "\nInterrupted."
     if resumable:
-        message = "\nStopped: Interrupted. Run the same command to resume, or add --fresh to start anew."
+        message = "\nStopped: Interrupted. Run the same command to resume, or add --fresh to start over."
 
     def end(*_: object) -> NoReturn:
         _end(message, 130)

@@ -27,7 +27,7 @@ from aro.shapes import TEXT, Option
 _CRAWL_FLAGS = runner_flags("depth", "max-pages", "scope", "include", "sitemap", "nofollow")
 FLAGS = {
     "o": Option(
-        TEXT, "The file to write, whose ending sets the default format; or a folder, as for a crawl."
+        TEXT, "The file to write, whose extension sets the default format; or a folder, as for a crawl."
     ),
     "base": Option(TEXT, "The URL that a FILE came from, to make its links absolute."),
     **_CRAWL_FLAGS,
@@ -53,7 +53,7 @@ def main(arguments: list[str]) -> int:
     options |= rendering(options, many=False).options()
     response = saved_page(source, options) if is_file(source) else complete(_from_web(source, options))
     if options["screenshot"] and not response.is_html:
-        raise AroError(f"cannot take a screenshot of {urls.redact(source)}: it is no HTML page")
+        raise AroError(f"cannot take a screenshot of {urls.redact(source)}: it is not an HTML page")
     for remark, count in Counter(response.remarks).items():
         console.say(f"Note: {remark}: {count}")
     try:

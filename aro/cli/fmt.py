@@ -1,6 +1,6 @@
 """usage: aro fmt [--check] PATH...
 
-Lays scripts out in one style. A PATH is a file, a folder, or - for stdin and stdout.
+Formats scripts in the standard style. A PATH is a file, a folder, or - for stdin and stdout.
 Example: aro fmt books.aro
 """
 

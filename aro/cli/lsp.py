@@ -14,7 +14,7 @@ from aro.cli.reference import entry_blocks
 from aro.extras import require
 from aro.shapes import SWITCH, Option
 
-FLAGS = runner_flags("plugin") | {"stdio": Option(SWITCH, "Changes nothing. Some editors add it.")}
+FLAGS = runner_flags("plugin") | {"stdio": Option(SWITCH, "Has no effect. Some editors pass this flag.")}
 
 
 def main(arguments: list[str]) -> int:

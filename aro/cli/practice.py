@@ -1,6 +1,6 @@
 """usage: aro practice [--port N]
 
-Serves the practice site to this machine alone, so that you can look at it in a browser.
+Serves the practice site on this machine only, so that you can look at it in a browser.
 Example: aro practice --port 8080
 """
 

@@ -30,7 +30,7 @@ def reference() -> str:
 def entry_blocks(entry: Entry, table: Table) -> Iterator[str]:
     sentences = [entry.doc]
     if table == "verb":
-        sentences.append(f"Goes with {', '.join(f'`{word}`' for word in entry.nouns.prepositions)}.")
+        sentences.append(f"Used with {', '.join(f'`{word}`' for word in entry.nouns.prepositions)}.")
     if entry.aliases:
         sentences.append(f"Also written {', '.join(f'`{alias}`' for alias in entry.aliases)}.")
     yield " ".join(sentences)

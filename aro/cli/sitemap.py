@@ -1,6 +1,6 @@
 """usage: aro sitemap URL [--feeds] [-o FILE]
 
-Lists the pages in a sitemap, or in all the sitemaps of a site, a URL a line.
+Lists the pages in a sitemap, or in all the sitemaps of a site, one URL per line.
 Example: aro sitemap https://practice.test/
 """
 
@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> int:
     (address,), options = parsed(arguments, __doc__, FLAGS, "the URL")
     if is_file(address):
         raise UsageError(
-            f"`{address}` is no URL", "In a script, Parse the <list: sitemap> reads a file's text."
+            f"`{address}` is not a URL", "In a script, Parse the <list: sitemap> reads a file's text."
         )
     url, console, path = typed_address(address), Console(sys.stdout, sys.stderr), output_path(options)
     if path is None:

@@ -1,6 +1,6 @@
 """usage: aro why PATH URL [--run N]
 
-Says what became of a URL in the script's last run, and which pages led to it.
+Explains what happened to a URL in the script's last run, and which pages led to it.
 Example: aro why crawl.aro https://practice.test/private/
 """
 
@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> int:
         lines = [line for visit in visits[:_VISITS] for line in _story(visit, state.frontier)]
         if len(visits) > _VISITS:
             lines.append(f"  … and {len(visits) - _VISITS:,} more requests to this URL")
-    never = "  never seen: it was no start URL, and no Follow picked a link to it"
+    never = "  never seen: it was not a start URL, and no Follow picked a link to it"
     console = Console(sys.stdout, sys.stderr)
     console.log(console.secrets.hide("\n".join([url, *(lines or [never])])))
     return 0

@@ -132,7 +132,7 @@ async def walk(
                 if seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (page["url"],)).rowcount:
                     yield page
             if file.unusable:
-                warn(f"entries of {shorten(file.url, 200)} that are no web address: {file.unusable:,}")
+                warn(f"entries of {shorten(file.url, 200)} that are not web addresses: {file.unusable:,}")
             if not file.error:
                 found_pages = found_pages or not file.is_index
                 continue

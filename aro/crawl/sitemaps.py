@@ -68,4 +68,4 @@ class SitemapSeeder:
             self._rows.set_status(row, "skipped" if skipped else "failed", f"sitemap: {error.message}", cause)
         else:
             self._rows.set_status(row, "read", whole=not file.is_index)
-            self._state.notes.add(["sitemap entries that are no web address"] * file.unusable)
+            self._state.notes.add(["sitemap entries that are not web addresses"] * file.unusable)

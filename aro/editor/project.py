@@ -92,7 +92,7 @@ class Project:
 
 def _obstacle(problem: Diagnostic) -> Diagnostic:
     place = f"{problem.span}: " if problem.span else ""
-    return Diagnostic(f"not checked until this is mended: {place}{problem.message}", level="warning")
+    return Diagnostic(f"not checked until this is fixed: {place}{problem.message}", level="warning")
 
 
 # Caches the result for each file's latest text.

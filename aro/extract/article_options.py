@@ -20,8 +20,8 @@ _SELECTORS = Shape(
 )
 
 ARTICLE_OPTIONS = {
-    "precision": Option(SWITCH, "Leave out what is doubtful."),
-    "recall": Option(SWITCH, "Keep what is doubtful."),
+    "precision": Option(SWITCH, "Favour precision: drop text that may not be main content."),
+    "recall": Option(SWITCH, "Favour recall: keep text that may be main content."),
     "comments": Option(SWITCH, "Keep readers' comments."),
     "images": Option(SWITCH, "Keep images in the Markdown."),
     "keep-header": Option(SWITCH, "Keep the page's own header."),

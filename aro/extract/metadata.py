@@ -20,7 +20,7 @@ _SURE = 0.5
 
 
 class Metadata(Fields):
-    """Each field is worked out when first read. What the page does not say is null, or an empty list."""
+    """Each field is worked out when first read. Missing values are null, or an empty list."""
 
     noun = "the metadata"
     names = (

@@ -27,7 +27,7 @@ def read_member(archive: Path | bytes, place: str, wanted: str | None, max_size:
                 content = file.read(member.file_size + 1)  # the stated size may be false
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
         cause = shorten(str(error) or "it ends too soon", 100)
-        raise AroError(f"{place} is no ZIP archive, or is damaged: {cause}") from None
+        raise AroError(f"{place} is not a ZIP archive, or is damaged: {cause}") from None
     return member.filename, content
 
 

@@ -143,7 +143,7 @@ class Disk:
     def _make(self, folder: Path) -> None:
         if not folder.is_dir():
             if os.path.lexists(folder):
-                raise NotADirectoryError(errno.ENOTDIR, f"{folder} is no folder")
+                raise NotADirectoryError(errno.ENOTDIR, f"{folder} is not a folder")
             self._make(folder.parent)
             self._note("make", folder)
             folder.mkdir(exist_ok=True)

@@ -49,7 +49,7 @@ def web_address(value: Value, *, routes: bool = False) -> str:
         return urls.defragment(url) + (urls.route(url) if routes else "")
     shown = shorten(re.sub(r"[^/\s]*@", "", value), 200)
     if "://" in value or not value.strip():
-        raise BadAddress(value, f'"{shown}" is no web address', "One looks like https://example.com/page.")
+        raise BadAddress(value, f'"{shown}" is not a web address', "One looks like https://example.com/page.")
     if value.startswith(("/", ".", "?", "#")):
         hint = "Make it absolute first, with url-resolve or `| url`."
     else:

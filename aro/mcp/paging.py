@@ -20,7 +20,8 @@ _START = inspect.Parameter(
     inspect.Parameter.KEYWORD_ONLY,
     default=0,
     annotation=Annotated[
-        int, Field(ge=0, description="Where to go on in a long result, as its last part says.")
+        int,
+        Field(ge=0, description="Where to continue in a long result. The previous part gives this number."),
     ],
 )
 

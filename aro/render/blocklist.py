@@ -29,7 +29,7 @@ class _Rules:
         for file in files:
             for number, line in enumerate(read_text(file).lower().splitlines(), 1):
                 if not all(map(self._add, _entries(line))):
-                    message = f'{file}, line {number}: "{shorten(line.strip())}" is no host or host/path'
+                    message = f'{file}, line {number}: "{shorten(line.strip())}" is not a host or host/path'
                     raise AroError(message, "Write one to a line, such as ads.example or example.com/ads/*.")
 
     def _add(self, entry: str) -> bool:

@@ -110,7 +110,7 @@ class _Inliner:
         if self._settings.iframe_scope == "origin" and urls.origin(url) != self._origin:
             raise Skipped("another origin; see --iframe-scope")
         if urls.key(url) in map(urls.key, parent.trail):
-            raise Skipped("a page inside itself")
+            raise Skipped("a page that frames itself")
 
     async def _body(self, frame: Located, url: str, parent: _Parent) -> str | None:
         inner = parent._replace(depth=parent.depth + 1, scripting=parent.scripting and may_run_scripts(frame))

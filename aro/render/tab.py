@@ -275,7 +275,7 @@ class Tab:
         if relay.misses and not self.settings.wait_for:
             vital = [miss for miss in relay.misses if miss.vital]
             if vital or looks_like_shell(html):
-                hint = "If the page is whole without it, name something that it shows with wait-for."
+                hint = "If the page is complete without it, name something that it shows with wait-for."
                 miss = (vital or relay.misses)[0]
                 raise FetchError("script or data not loaded", str(miss), hint)
         return rendered

@@ -119,7 +119,7 @@ class Session:
         found = [(kind, table[word.lower()]) for kind, table in tables.items() if word.lower() in table]
         if not found:
             known = (entry.name for table in tables.values() for entry in table.values())
-            raise AroError(f"`{word}` is no verb, qualifier or operation", suggest(word, known, "`{}`"))
+            raise AroError(f"`{word}` is not a verb, qualifier or operation", suggest(word, known, "`{}`"))
         lines = []
         for kind, entry in found:
             lines += [
@@ -156,7 +156,9 @@ class Session:
     async def _define(self, script: Script) -> None:
         """A set that a script could start from runs at once, as if its statements were typed."""
         if script.imports:
-            raise AroError("the prompt imports nothing", "Paste the feature sets in.", script.imports[0].span)
+            raise AroError(
+                "`import` does not work at the prompt", "Paste the feature sets in.", script.imports[0].span
+            )
         for each in script.feature_sets:
             if role(each)[0] in ("Test", END):
                 hint = "Put it in a script, for `aro run` or `aro test`."

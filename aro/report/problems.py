@@ -37,7 +37,7 @@ def problems(
             hidden=True,  # until the script runs
         ),
         (_kind(status, reasons, queries, quoter) for status, reasons in groups.items() if reasons),
-        note("To learn what became of any URL, listed here or not: ", tag("code", quoter.text(why, 1000))),
+        note("To learn what happened to any URL, listed here or not: ", tag("code", quoter.text(why, 1000))),
     ]
 
 

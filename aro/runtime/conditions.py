@@ -143,7 +143,7 @@ def _field_or_text(quoted: str, operator: str) -> Evaluate:
 
 def _false_if_missing(test: Evaluate, subject: Expression) -> Evaluate:
     name = next((found for found in walk(subject) if type(found) in (Reference, Member)), subject).span.text
-    remarks = [f"`where` at {subject.span} met a record without {name}, and passed it over"]
+    remarks = [f"`where` at {subject.span} met a record without {name}, and skipped it"]
 
     def evaluate(frame: Frame) -> Value:
         try:

@@ -168,7 +168,7 @@ def _same_starts(starts: list[Links], state: State, *, may_differ: bool) -> list
 
     raise ChangedStarts(
         f"the start URLs have changed since this run began: they were {shown(then)}, and are {shown(now)}",
-        "Add --resume to go on with the old ones, or --fresh to start anew.",
+        "Add --resume to continue with the old ones, or --fresh to start over.",
     )
 
 

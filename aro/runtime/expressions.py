@@ -211,7 +211,7 @@ def _applied_with(apply: Operator, left: Evaluate, fixed: Value, span: Span) -> 
 
 def _key(value: Value, _: None) -> str:
     if value is None:
-        raise Unreadable("null cannot be a key", 'Give it a stand-in, as in [<name> or "unknown"].')
+        raise Unreadable("null cannot be a key", 'Give it a fallback, as in [<name> or "unknown"].')
     if type(plain(value)) in (list, dict):
         raise AroError(f"{describe(value)} cannot be a key")
     return text(value)

@@ -54,7 +54,7 @@ class Interpreter:
         if frame.depth > MAX_DEPTH or self._running > MAX_RUNNING:
             limit = f"{MAX_DEPTH} deep" if frame.depth > MAX_DEPTH else f"{MAX_RUNNING:,} at once"
             hint = "Check the condition that should end it. To walk a site, use Crawl and Follow."
-            raise Runaway(f"`{feature_set.name}` keeps being run from within itself, over {limit}", hint)
+            raise Runaway(f"`{feature_set.name}` recurses too deeply, over {limit}", hint)
         if self._trace:
             self._trace.entering(feature_set, frame)
         self._running += 1

@@ -30,7 +30,7 @@ Operator = Callable[[Value, Value], Value]
 def number(value: Value, doing: str) -> int | float:
     if (found := as_number(value)) is None:
         hint = "`++` joins text, and the `number` operation reads a price." if type(value) is str else None
-        raise _fault(value)(f"cannot {doing} {describe(value)}: it is no number", hint)
+        raise _fault(value)(f"cannot {doing} {describe(value)}: it is not a number", hint)
     return found
 
 

@@ -144,7 +144,7 @@ def format_of(database: sqlite3.Connection, path: Path | None) -> int:
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if version > FORMAT:
         message = f"{path} was written by a newer aro (state format {version}; this one reads {FORMAT})"
-        raise UsageError(message, "Upgrade aro, or start anew with --fresh.")
+        raise UsageError(message, "Upgrade aro, or start over with --fresh.")
     return int(version)
 
 
@@ -155,7 +155,7 @@ def translate_sqlite_errors(place: Path | str) -> Iterator[None]:
         yield
     except sqlite3.DatabaseError as error:
         if is_damage(error):
-            raise UsageError(f"the state in {place} is damaged", "Start anew with --fresh.") from None
+            raise UsageError(f"the state in {place} is damaged", "Start over with --fresh.") from None
         hint = "If the disk is full, free some space; then run the same command to resume."
         raise FatalError(f"cannot write to {place}: {error}", hint) from None
 

@@ -34,9 +34,7 @@ class Command(Struct, frozen=True):
 def open_run(history: History, command: Command) -> Iterator[tuple[State, str | None]]:
     """The state to run in, and a sentence on how it relates to earlier runs."""
     if command.fresh and (command.retry or command.resume):
-        raise UsageError(
-            f"--fresh starts anew, so it cannot go with --{'resume' if command.resume else 'retry-failed'}"
-        )
+        raise UsageError(f"--fresh cannot be used with --{'resume' if command.resume else 'retry-failed'}")
     if command.retry and not history.files():
         raise _nothing_to_retry()
     _make_folder(history.folder)
@@ -51,7 +49,7 @@ def open_run(history: History, command: Command) -> Iterator[tuple[State, str | 
         if state.is_under_way():
             if not command.resume and _changed_variable(info, command):
                 state.restart()
-                news = "Starting anew, since a variable has changed and the unfinished run read no page."
+                news = "Starting over, since a variable has changed and the unfinished run read no page."
             else:
                 state.resume()
         info.is_fresh |= command.fresh
@@ -80,26 +78,26 @@ def _choose(history: History, runs: list[KeptRun], command: Command) -> tuple[Ke
     if command.fresh:
         if own and (not own[0].info.script or _is_under_way(own[0])):
             own[0].delete()
-        return new, "Starting anew, as --fresh asks." if own else None
+        return new, "Starting over, as --fresh asks." if own else None
     if own and _is_under_way(own[0]):
         if not command.resume:
             _require_same_environment(own[0], command)
-        return own[0], f"Resuming the unfinished run {own[0].number} (--fresh would start anew)."
+        return own[0], f"Resuming the unfinished run {own[0].number} (--fresh would start over)."
     if command.retry:
         if not own:
             raise _nothing_to_retry()
         return new, f"Trying {counted(_reopen_copy(own[0], new), 'failed page')} again."
     if runs and not own and _is_under_way(runs[0]):
         return new, (
-            "The script was edited, so this run starts anew. "
-            f"The unfinished run {runs[0].number} is kept; --resume would have gone on with it."
+            "The script was edited, so this run starts over. "
+            f"The unfinished run {runs[0].number} is kept; --resume would have continued it."
         )
     if command.resume:
-        return new, "There is no unfinished run to resume, so this one starts anew."
+        return new, "There is no unfinished run to resume, so this one starts from the beginning."
     latest = history.files()[-1:]
     if not runs and latest and latest[0].info.verdict is Verdict.STOPPED and _is_resumable(latest[0]):
         return new, (
-            "The parameters differ, so this run starts anew. "
+            "The parameters differ, so this run starts over. "
             f"The unfinished run {latest[0].number} is kept; its own command resumes it."
         )
     return new, None
@@ -128,7 +126,7 @@ def _require_same_environment(run: KeptRun, command: Command) -> None:
         with run.read() as state:
             if state.is_untouched():
                 return
-        hint = "Set it back or add --resume to go on with that run, or add --fresh to start anew."
+        hint = "Set it back or add --resume to continue that run, or add --fresh to start over."
         raise UsageError(f"<env: {name}> has changed since the unfinished run {run.number} began", hint)
 
 

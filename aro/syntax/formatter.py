@@ -22,7 +22,7 @@ def formatted(text: str, name: str) -> str:
         ):
             return result.text.replace("\n", "\r\n") if re.match(r"[^\n]*\r\n", text) else result.text
     raise AroError(
-        f"{name} is left as it is, because laying it out would change how it is read",
+        f"{name} is left as it is, because formatting it would change its meaning",
         "Look for a name or field that is spelled like a keyword, such as `a` or `.break`.",
     )
 

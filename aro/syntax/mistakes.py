@@ -148,7 +148,7 @@ def _misplaced_word(context: ErrorContext) -> LoadError | None:
         return None
     if context.words[-3:-2] == ["in"] and "AGAINST" in context.expected:
         return mistake("`in` is not a preposition.", context.statement[-2].span, "Write `into`.")
-    return mistake(f"`{word.text}` cannot stand inside an expression.", word, "Remove it.")
+    return mistake(f"`{word.text}` cannot be used inside an expression.", word, "Remove it.")
 
 
 def _bare_name(context: ErrorContext) -> LoadError | None:

@@ -235,7 +235,7 @@ def _simplify(value: Value) -> Value:
         return value.data()
     if hasattr(value, "pattern"):
         return f"/{value.pattern}/"
-    raise AroError(f"a Python {type(value).__name__} is no value that a script can hold")
+    raise AroError(f"a Python {type(value).__name__} is not a value that a script can hold")
 
 
 to_json = msgspec.json.Encoder(enc_hook=_simplify).encode

@@ -104,5 +104,5 @@ def _decimal_mark(digits: str, text: str, language: str | None) -> str:
     raise unreadable(
         text,
         f'"{digits[-4]}" may mark thousands or decimals, and {cause}',
-        "A page's <html lang> settles this, and so does `price` by the currency. Or remove the mark first.",
+        "Give a `language`, use `price` (which goes by the currency), or remove the mark first.",
     )

@@ -28,7 +28,7 @@ def compile_pattern(source: str, flags: str = "") -> "Pattern[str]":
         return regex.compile(re.sub(_ESCAPE, _from_icu, source, flags=re.S), chosen)
     except (regex.error, OverflowError, RecursionError) as error:
         hint = "To match one of . * + ? ( ) [ ] itself, put a backslash before it."
-        raise AroError(f"/{shorten(source)}/ is no regular expression: {error}", hint) from None
+        raise AroError(f"/{shorten(source)}/ is not a valid regular expression: {error}", hint) from None
 
 
 def _from_icu(escape: re.Match[str]) -> str:
@@ -52,7 +52,7 @@ def bounded(compiled: "Pattern[str]", subject: str, use: Callable[[dict[str, Any
     try:
         return use({"string": subject, "timeout": MAX_SECONDS + len(subject) * _SECONDS_PER_CHARACTER})
     except TimeoutError:
-        message = f"/{shorten(compiled.pattern)}/ backtracks without end on {describe(subject)}"
+        message = f"/{shorten(compiled.pattern)}/ backtracks for too long on {describe(subject)}"
         raise AroError(message, "Avoid a repeat inside a repeat, as in (a+)+.") from None
 
 

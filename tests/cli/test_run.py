@@ -29,7 +29,7 @@ HOME = "https://practice.test/"
         (["script.aro", "--url", HOME, "--depth"], "--depth: it needs a value"),
         (["script.aro", "--url", "practice.test/books"], "Write it in full: https://practice.test/books"),
         (["script.aro", "--url", HOME, "-o", "out.xls"], ".csv"),
-        (["script.aro", "--url", HOME, "-o", "script.aro/out.csv"], "is no folder"),
+        (["script.aro", "--url", HOME, "-o", "script.aro/out.csv"], "is not a folder"),
         (["script.aro", "--url", HOME, "-o", "book=out.csv"], "repository named `book`"),
     ],
 )

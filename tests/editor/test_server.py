@@ -186,7 +186,7 @@ def test_completion(editor, statement, wanted, unwanted):
 @pytest.mark.parametrize(
     ("statement", "shown"),
     [
-        ("‸Crawl the <Book> from <url>.", "Goes with `from`"),
+        ("‸Crawl the <Book> from <url>.", "Used with `from`"),
         ("Compute the <x: trim|sh‸out> from", "Louder."),
         (f'Parse the <x: record> from <p> with {{ a: "{ODD} | ‸shout" }}.', "Louder."),
         ("Parse the <x: tab‸le> from <p>.", "```aro"),

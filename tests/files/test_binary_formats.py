@@ -216,17 +216,17 @@ def test_parquet_as_other_programs_write_it():
 @pytest.mark.parametrize(
     ("kind", "make", "message"),
     [
-        ("xlsx", lambda: b"a,b\n1,2\n", "is no xlsx file"),
+        ("xlsx", lambda: b"a,b\n1,2\n", "is not an xlsx file"),
         ("xlsx", lambda: b"\xd0\xcf\x11\xe0", "has a password"),
         ("xlsx", lambda: workbook(["a"], ["=1+1"]), "formula in cell A2 of the file has no result"),
         ("xlsx", lambda: workbook(["a", "a"], [1, 2]), "names two columns `a`"),
         ("xlsx", lambda: rewritten(workbook(["a"]), lambda xml: xml[:-20]), "is damaged"),
         ("xlsx", lambda: rewritten(workbook(["a"]), lambda xml: xml + b" " * 2**23), "over the limit"),
         ("xlsx", lambda: rewritten(workbook(["a"]), b'<!DOCTYPE a [<!ENTITY b "c">]>'.__add__), "DTDs"),
-        ("parquet", lambda: write("parquet", RECORDS)[:-9], "is no Parquet file"),
+        ("parquet", lambda: write("parquet", RECORDS)[:-9], "is not a Parquet file"),
         ("parquet", lambda: parquet(x=pa.nulls(2**21, pa.int8())), "over the limit"),
         ("parquet", lambda: parquet(x=["x" * 1000] * 2000), "over the limit"),
-        ("sqlite", lambda: b"a,b\n1,2\n" * 99, "is no SQLite file"),
+        ("sqlite", lambda: b"a,b\n1,2\n" * 99, "is not an SQLite file"),
     ],
 )
 def test_files_that_are_refused(kind, make, message):

@@ -101,7 +101,7 @@ def test_suggestions(written, meant):
         ("//a[contain(., 'x')]", "Did you mean contains()?"),
         ("//a[contains(.)]", "takes 2 arguments, not 1"),
         ("//a[ends-with(@href, 'x')]", "re:test"),
-        ("//a[re:test(., '(')]", "no regular expression"),
+        ("//a[re:test(., '(')]", "not a valid regular expression"),
         ("//a/string()", "cannot be a step"),
         ("xpath:count('a')", "where a path is needed"),
         ("(" * 100, "deep"),

@@ -221,7 +221,7 @@ def test_an_unusable_file_is_one_clear_error(aro):
         (packed + packed[:-3], "cut short"),
         (record + record[:-8], "cut short"),
         (packed[:-8] + b"\0" * 8, "damaged"),
-        (gzip.compress(record * 2), "compressed as one"),
+        (gzip.compress(record * 2), "gzipped as a whole"),
     ]
     cases = [(["--replay", aro.write(f"{n}.gz", data)], words) for n, (data, words) in enumerate(contents)]
     cases += [

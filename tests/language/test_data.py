@@ -185,10 +185,10 @@ def test_mistakes(aro):
         "Reduce the <r> from <rows> with median(<price>)": "no function `median`",
         "Filter the <r> from <o> where <a> == 1": "expected a list, got an object",
         "Merge the <r: o> with [1]": "cannot merge an object with a list",
-        'Transform the <r: int> from "3.5"': "no whole number",
+        'Transform the <r: int> from "3.5"': "not a whole number",
         "Transform the <r: flaot> from 1": "cannot convert to `flaot`",
         "Compare the <r> against 1": "needs two values",
-        'Split the <r> from "a" * 60 ++ "!" by /(a|aa)+$/': "backtracks without end",
+        'Split the <r> from "a" * 60 ++ "!" by /(a|aa)+$/': "backtracks for too long",
     }
     assert_refused(aro, cases)
 

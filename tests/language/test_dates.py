@@ -58,7 +58,7 @@ def test_what_is_unclear_is_refused(aro):
         'Compute the <r: date> from "01/02/2024"': "with the day or with the month",
         "Compute the <r: +9000y> from <now>": "outside the years",
         "Compute the <r: +1M|-1d> from <now>": "one offset",
-        'Compute the <r: format> from <now> with "%Y"': "no Unicode date pattern",
+        'Compute the <r: format> from <now> with "%Y"': "not a Unicode date pattern",
         'Compute the <r: format> from <now> with "YYYY-MM-DD"': "would give a wrong date",
         "Extract the <r: yaer> from <now>": "a date has no field",
     }

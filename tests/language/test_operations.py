@@ -69,7 +69,7 @@ def test_mistakes(aro):
         {
             'base64-decode> from "a*b"': "is not the Base64",
             "avg> from []": "no average",
-            'sum> from [1, "x"]': "it is no number",
+            'sum> from [1, "x"]': "it is not a number",
             'union> from [1] with "a"': "cannot combine a list with the text",
             'path-join> from "out" with "../a"': "may lead out of its folder",
         }

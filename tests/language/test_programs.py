@@ -114,7 +114,7 @@ def test_nesting_just_under_the_limit_runs(aro):
     [
         (f"Log {'(' * 10_000}1{')' * 10_000} to the <console>.", 2, "200"),
         (f"Log {'1 + ' * 10_000}1 to the <console>.", 2, "200"),
-        (f'Log "{"a" * 60}!" matches /^(a|aa)+$/ to the <console>.', 1, "backtracks without end"),
+        (f'Log "{"a" * 60}!" matches /^(a|aa)+$/ to the <console>.', 1, "backtracks for too long"),
         (f'Parse the <v: json> from "{"[" * 100_000}".', 1, "nested too deeply"),
         ("Create the <v> with 1. for <n> from 0 to 500000 { Update the <v> with [<v>]. }"
          "Return an <OK: status> with <v>.", 1, "nested too deeply"),

@@ -211,7 +211,7 @@ def test_what_the_summary_counts(aro):
 
 def test_errors(aro):
     cases = {
-        'Compute the <r: format> from "2024-01-01" with "%Y" default 0.': "is no Unicode date pattern",
+        'Compute the <r: format> from "2024-01-01" with "%Y" default 0.': "is not a Unicode date pattern",
         "Compute the <r> from [1] + 1 default 0.": "cannot add a list",
         "Compute the <r: range> from 1 to 1e18 default [].": "more than 1,000,000 items",
         "Compute the <r: range> from 1 to 5 by 0 default [].": "cannot step by the number 0",

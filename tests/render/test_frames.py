@@ -86,7 +86,7 @@ def test_what_is_left_out_is_counted_and_spoils_nothing(serve):
     assert "<p>good</p>" in page.text
     assert reasons(page) == [
         "HTTP 404",
-        *["a page inside itself"] * 2,
+        *["a page that frames itself"] * 2,
         *["another origin; see --iframe-scope"] * 2,
         "disallowed by robots.txt",
         *["hidden"] * 4,

@@ -82,7 +82,7 @@ def test_text_needs_no_scrolling_and_has_no_picture(aro, serve):
     site = serve({"/": Reply("Just text.", headers={"Content-Type": "text/plain"})})
     assert "Just text." in aro("fetch", site.url, "--scroll").stdout
     assert "Just text." in aro("batch", "-", "--scroll", input=site.url).stdout
-    assert "it is no HTML page" in aro("fetch", site.url, "--screenshot", "a.png", code=1).stderr
+    assert "it is not an HTML page" in aro("fetch", site.url, "--screenshot", "a.png", code=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_text_needs_no_scrolling_and_has_no_picture(aro, serve):
     [
         ((APP, "--screenshot"), "it needs a value"),
         ((APP, "--screenshot", "page.jpg"), "needs a .png file or a folder"),
-        ((APP, "--screenshot", "page.html/a.png"), "is no folder"),
+        ((APP, "--screenshot", "page.html/a.png"), "is not a folder"),
         ((APP, "--screenshot", "page.png", "--depth", 1), "needs a folder for several pages"),
         ((APP, "--max-scrolls", 0), "--max-scrolls"),
         (("page.html", "--scroll"), "need a URL, not a file"),

@@ -24,7 +24,7 @@ MISTAKES = [
     ('{ wait-for: "//a[" }', '"//a["', "is not valid XPath", ""),
     ('{ click: "a@href" }', '"a@href"', "picks an attribute", ""),
     ('{ fill: "#a" }', "fill", "`fill` needs a `value`", ""),
-    ('{ fill: "#a", value: <env: A>, repeat: 2 }', "repeat", "`fill` has no use for `repeat`", "`click`"),
+    ('{ fill: "#a", value: <env: A>, repeat: 2 }', "repeat", "`fill` does not take `repeat`", "`click`"),
     ('{ press: "Enter", click: "a" }', "click", "cannot both", ""),
     ('{ click: "a", repeat: 0 }', "0", "a count above 0", ""),
     ('{ click: "a", pages: true }', "pages", "`pages` needs a crawl", "`repeat: true`"),

@@ -78,7 +78,11 @@ def test_text_stays_text_and_secrets_are_hidden(aro, serve):
 
 @pytest.mark.parametrize(
     ("path", "complaint"),
-    [("script.aro", "does not end in .html"), ("d.html", "is a folder"), ("script.aro/r.html", "no folder")],
+    [
+        ("script.aro", "does not end in .html"),
+        ("d.html", "is a folder"),
+        ("script.aro/r.html", "not a folder"),
+    ],
 )
 def test_the_path_is_checked_first(aro, serve, path, complaint):
     site = serve()

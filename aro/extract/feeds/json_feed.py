@@ -13,7 +13,7 @@ def json_feed(feed: dict[str, Any], url: str | None) -> Feed:
     if type(items) is not list or "jsonfeed.org" not in _text(feed, "version"):
         raise OtherKind("this is JSON, but not a feed: it lacks JSON Feed's `version` or `items`")
     if not all(type(item) is dict for item in items):
-        raise AroError("the feed is malformed: one of its `items` is no object")
+        raise AroError("the feed is malformed: one of its `items` is not an object")
     base = url or address(_text(feed, "feed_url"), None)
     link, icon = (address(_text(feed, name), base) for name in ("home_page_url", "icon"))
     author = _author(feed)

@@ -35,7 +35,7 @@ class Sitemap:
         data = as_utf8(_unpacked(source), None, "sitemap")
         document = Xml(data, "sitemap")
         self.is_index = document.root == "sitemapindex"
-        self.unusable = 0  # entries so far that are no web address
+        self.unusable = 0  # entries so far that are not web addresses
         self._entries: Iterator[tuple[str | None, str | None]]
         if self.is_index or document.root == "urlset":
             self._entries = _locations(document)

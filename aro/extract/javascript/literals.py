@@ -223,5 +223,5 @@ def read_literal(source: str) -> Data:
     tokens.take(";")
     if literal.value is CODE or tokens.kind != "end":
         hint = 'To read what a script assigns, name it, as in `with "window.store"`.'
-        raise Unreadable(f"this is no JavaScript literal: {json_text(shorten(source.strip()))}", hint)
+        raise Unreadable(f"this is not a JavaScript literal: {json_text(shorten(source.strip()))}", hint)
     return literal

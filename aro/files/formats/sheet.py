@@ -158,7 +158,7 @@ def header_line(
 
 def url_is_no_header(line: int, place: Place) -> AroError:
     return AroError(
-        f"line {line} of {place} holds a URL, so it is no header", "Add `with { header: false }`."
+        f"line {line} of {place} holds a URL, so it is not a header", "Add `with { header: false }`."
     )
 
 

@@ -46,7 +46,7 @@ def _load(source: Path | bytes, place: Place, layout: Layout) -> Value:
         with closing(_opened(source)) as database:
             return _rows(database, place, layout)
     except sqlite3.DatabaseError as error:
-        raise AroError(f"{place} is no SQLite file, or is damaged: {error}") from None
+        raise AroError(f"{place} is not an SQLite file, or is damaged: {error}") from None
 
 
 def _opened(source: Path | bytes) -> sqlite3.Connection:

@@ -90,12 +90,14 @@ class _Builder:
 
     def _alias(self, event: Any) -> Value:
         if event.anchor not in self._anchors:
-            raise self._refusal(event, f"*{shorten(event.anchor)} names no finished anchor")
+            raise self._refusal(
+                event, f"*{shorten(event.anchor)} refers to an anchor that is missing or contains it"
+            )
         value, size = self._anchors[event.anchor]
         self._size += size
         self._repeated += size
         if self._repeated > _MAX_REPEATED:
-            raise self._refusal(event, f"its aliases stand for over {_MAX_REPEATED:,} characters")
+            raise self._refusal(event, f"its aliases expand to over {_MAX_REPEATED:,} characters")
         return value
 
     def _refusal(self, event: Any, cause: str) -> AroError:

@@ -19,7 +19,7 @@ class Wall(StrEnum):
     @property
     def advice(self) -> str:
         return {
-            Wall.BOT_CHECK: "The site turns programs away. Try later, or ask its owner for access or an API.",
+            Wall.BOT_CHECK: "The site blocks crawlers. Try later, or ask its owner for access or an API.",
             Wall.CONSENT: "Answer it in a browser, then send that browser's cookie with --cookie.",
             Wall.LOGIN: "Log in first with Submit, or send a session's cookie with --cookie.",
         }[self]

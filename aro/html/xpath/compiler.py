@@ -54,7 +54,7 @@ def converted(compiled: Compiled, kind: type) -> Evaluate:
         return converted(compiled, str)
     if kind is list:
         raise AroError(
-            f"{_NOUNS[compiled.kind]} stands where a path is needed", "Take the quotes off a path."
+            f"{_NOUNS[compiled.kind]} is used where a path is needed", "Take the quotes off a path."
         )
     if kind is bool and compiled.is_true:
         return compiled.is_true

@@ -180,7 +180,7 @@ class _Parser:
         if axis == "child" and self._peek(1).text == "::":
             if (axis := self._peek().text) not in AXES:
                 raise AroError(
-                    f'"{axis}" is no axis', _HINTS["::"] if self._is_pseudo() else suggest(axis, AXES)
+                    f'"{axis}" is not an axis', _HINTS["::"] if self._is_pseudo() else suggest(axis, AXES)
                 )
             self._index += 2
         return Step(axis, self._node_test(), self._predicates())

@@ -78,7 +78,9 @@ def index(path: Path) -> dict[Key, list[Answer]]:
         except ArchiveLoadFailed as error:
             if "non-chunked gzip" in str(error):
                 hint = "Unpack it with gunzip, and replay the .warc file."
-                raise AroError(f"cannot read {path}: its records are compressed as one", hint) from None
+                raise AroError(
+                    f"cannot read {path}: it is gzipped as a whole, not record by record", hint
+                ) from None
             raise AroError(f"cannot read {path}: it is not a WARC file") from None
         except ValueError as error:
             hint = "If the recording was interrupted, run its command again to finish it."

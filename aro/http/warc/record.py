@@ -167,8 +167,8 @@ class _Archive:
             try:
                 file.truncate(whole_length(file))
             except zlib.error:
-                message = f"cannot resume {self._path}: it is damaged, or is no recording"
-                raise AroError(message, "Name another file, or start anew with --fresh.") from None
+                message = f"cannot resume {self._path}: it is damaged, or is not a recording"
+                raise AroError(message, "Name another file, or start over with --fresh.") from None
 
     def add(self, records: list[Any]) -> None:
         if self._started:

@@ -31,7 +31,7 @@ def check_pattern(pattern: str) -> None:
 
 
 def no_pattern(pattern: str) -> AroError:
-    return AroError(f"{describe(pattern)} is no Unicode date pattern", _HINT)
+    return AroError(f"{describe(pattern)} is not a Unicode date pattern", _HINT)
 
 
 @lru_cache(256)

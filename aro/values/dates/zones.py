@@ -99,7 +99,7 @@ def _only(name: str, zones: set[tzinfo]) -> tzinfo:
     if len(zones) > 1:
         raise Ambiguous(f"{name} is the name of several time zones", _HINT)
     if not zones:
-        raise Unreadable(f"{name} is no known time zone", "Take it out with `replace`, and give a `zone`.")
+        raise Unreadable(f"{name} is not a known time zone", "Take it out with `replace`, and give a `zone`.")
     return next(iter(zones))
 
 

@@ -25,7 +25,7 @@ def load(source: Path | bytes, place: Place, layout: Layout) -> Rows:
             return _rows(pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False), packed, place, layout)
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             cause = shorten(" ".join(str(error).split()), 150)
-            raise AroError(f"{place} is no Parquet file, or is damaged: {cause}") from None
+            raise AroError(f"{place} is not a Parquet file, or is damaged: {cause}") from None
 
 
 def _rows(file: Any, packed: int, place: Place, layout: Layout) -> Rows:

@@ -42,7 +42,7 @@ def load(source: Path | bytes, place: Place, layout: Layout) -> Rows:
         except (*_DAMAGE, *_BAD_CONTENT) as error:
             cause = str(error) or "it ends too soon"
         hint = "If it is CSV under another name, read it as <rows: csv>."
-        raise AroError(f"{place} is no xlsx file, or is damaged: {shorten(cause, 100)}", hint)
+        raise AroError(f"{place} is not an xlsx file, or is damaged: {shorten(cause, 100)}", hint)
 
 
 def _chosen_rows(book: Workbook, place: Place, layout: Layout) -> Iterator[Row]:
