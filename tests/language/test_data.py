@@ -180,7 +180,7 @@ def test_mistakes(aro):
         'Sort the <r> for ["$9", "$1.299"]': "thousands or decimals",
         "Delete the <r> from the <x-repository: price>": "cannot delete `price`",
         "Delete the <r> from <o> where <a> == 1": "expected a list",
-        'Create the <r> with "1e999" % 2': "no number",
+        'Create the <r> with "1e999" % 2': "not a number",
         "Sort the <r> from <rows> by <prize>": "no record has a field `prize`",
         "Reduce the <r> from <rows> with median(<price>)": "no function `median`",
         "Filter the <r> from <o> where <a> == 1": "expected a list, got an object",

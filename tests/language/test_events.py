@@ -118,7 +118,7 @@ def test_runaway_recursion_is_one_clear_error(aro, again):
     said = aro.run(
         entry(again) + f"(Ping: Ping Handler) {{ {again} }} (Again: Action) {{ {again} }}", code=1
     ).stderr
-    assert said.count("calls itself recursively") == 1
+    assert said.count("recurses too deeply") == 1
     assert "Crawl" in said
 
 
