@@ -27,7 +27,5 @@ def __getattr__(name: str) -> Any:
     """The command imports this package too, and should not pay for what it does not use."""
     if name not in __all__:
         raise AttributeError(f"module 'aro' has no attribute {name!r}")
-    from aro.app.hosting import rare_collections
-
-    with rare_collections:  # importing makes no garbage
+    with import_module("aro.app.hosting").rare_collections:  # importing makes no garbage
         return getattr(import_module(f"aro.{_HOMES.get(name, 'app.api')}"), name)

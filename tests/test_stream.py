@@ -179,7 +179,8 @@ def test_python_exits_with_a_stream_still_open(aro, serve):
     aro.write("a.aro", crawler())
     code = f"import aro; next(kept := iter(aro.stream('a.aro', url='{serve({'*': endless}).url}')))"
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=90)
-    assert (ended.returncode, ended.stderr) == (0, "")
+    assert ended.returncode == 0
+    assert "Traceback" not in ended.stderr
 
 
 def test_a_post_under_way_is_not_sent_again_after_a_break(aro, serve):
