@@ -42,6 +42,7 @@ class Miss(NamedTuple):
     url: str
     reason: str
     vital: bool
+    is_denied: bool  # the page's own site answered 401 or 403
 
     def __str__(self) -> str:
         return f"{shorten(self.url.partition('?')[0], 200)}: {self.reason}"  # a query may hold a key
@@ -183,7 +184,9 @@ class Relay:
             self.pending.remove(request.url)
         if (status := response.status) >= 400:
             # Working pages often get 401 and 404 too.
-            self._missed(request, kind, f"HTTP {status}", withheld=status >= 500 or status == 429)
+            self._missed(
+                request, kind, f"HTTP {status}", withheld=status >= 500 or status == 429, status=status
+            )
         return response
 
     async def _fetch_picture(self, request: Request) -> Response | None:
@@ -197,10 +200,11 @@ class Relay:
         self.missed_pictures += not response
         return response
 
-    def _missed(self, request: Request, kind: str, reason: str, *, withheld: bool) -> None:
+    def _missed(self, request: Request, kind: str, reason: str, *, withheld: bool, status: int = 0) -> None:
         if kind in _DATA:
             is_own_site = urls.site(request.url) == urls.site(request.initiator or "")
-            self.misses.append(Miss(request.url, reason, withheld and is_own_site))
+            is_denied = is_own_site and status in (401, 403)
+            self.misses.append(Miss(request.url, reason, withheld and is_own_site, is_denied))
 
     def _request_for(self, paused: Event) -> Request:
         url = urls.redact(paused["url"])

@@ -292,8 +292,13 @@ def test_a_failed_step_explains_itself(aro, serve):
         "option": (form, '{ select: "select", value: "Lagre" }'),
         "hidden": (form, '{ fill: "input", value: "x" }'),
         "dead": (form, '{ click: "a" }, { click: "button" }'),
+        "refused": (
+            listing("<button>More</button>", '$("button").onclick = () => fetch("/more")'),
+            '{ click: "button", repeat: true }',
+        ),
     }
-    result = take_steps(aro, serve, cases, "--timeout", 8, code=3)
+    result = take_steps(aro, serve, cases, "--timeout", 8, code=3, others={"/more": Reply("", 403)})
+    assert "the site refused the rest of the list" in result.stderr
     slip = 'step 2 failed, click "button.mroe" (script.aro:4): nothing matches, but "button.more" does'
     assert f"{slip}: {result.site.url}/slip" in result.stderr
     assert 'fill "input" (script.aro:6): the element is hidden' in result.stderr

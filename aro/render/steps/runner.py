@@ -1,6 +1,6 @@
 """Takes a page's steps in order, and reads the page."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 
@@ -134,7 +134,7 @@ class StepRunner:
         progress = await Progress.of(self._page)
         while loads < step.limit:
             await self._page.lists("keepRows")
-            if not await load_more(self._page, step, progress):
+            if not await self._goes_on(load_more(self._page, step, progress)):
                 break
             loads += 1
         else:
@@ -174,10 +174,21 @@ class StepRunner:
 
     async def _turn_page(self, step: Step, progress: Progress) -> bool:
         try:
-            return await turn_page(self._page, step, progress)
+            return await self._goes_on(turn_page(self._page, step, progress))
         except Skipped as refusal:
             self._remark(step, f"stopped at a page that is skipped ({refusal.reason})")
             return False
+
+    async def _goes_on(self, load: Awaitable[bool]) -> bool:
+        """A list has not ended if the site refused the request for more of it."""
+        earlier = {str(miss) for miss in self._tab.relay.misses}
+        if await load:
+            return True
+        for miss in self._tab.relay.misses:
+            if miss.is_denied and str(miss) not in earlier:
+                hint = "Log in first, slow down with --delay, or stop sooner with a number of repeats."
+                raise CannotAct(f"the site refused the rest of the list ({miss})", hint)
+        return False
 
     async def _state(self, ending: str = "") -> Response:
         """`ending` tells its screenshot from those of other states."""
