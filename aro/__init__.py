@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from aro.runtime.call import Call
 
 __all__ = ["AroError", "Call", "Registry", "Result", "Stream", "run", "run_async", "stream"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "AroError": "errors",
