@@ -1,5 +1,6 @@
 """A page's main element, and the page as its content is read. Both trees use these definitions."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TypeVar
@@ -11,6 +12,7 @@ AnyNode = TypeVar("AnyNode")
 STREAMED = "div[hidden][id*='S:']"
 _MAIN = ("main:not([hidden], [data-frame] *)", "article:not([hidden], [data-frame] *)", "body")
 _MAY_NEED_WORK = f"{STREAMED}, template[id*='B:'], pre, td:first-child:nth-last-child(2)"
+_NUMBERS = re.compile(r"\d[\d\s.:|]*")
 
 
 def main_of(first_match: Callable[[str], AnyNode | None]) -> AnyNode | None:
@@ -61,17 +63,17 @@ def _needs_work(element: Node) -> bool:
     if element.tag in ("div", "template"):
         return True
     if element.tag == "td":
-        return "data-line-number" in element.attrs or _starts_with_digit(element)
+        return "data-line-number" in element.attrs or _NUMBERS.fullmatch(_first_text(element)) is not None
     holder: Node | None = element
     for _ in range(5):
         if holder is None or not holder.is_element_node:
             break
-        if _starts_with_digit(holder):
+        if _first_text(holder)[:1].isdigit():
             return True
         holder = holder.parent
     return False
 
 
-def _starts_with_digit(element: Node) -> bool:
+def _first_text(element: Node) -> str:
     texts = ((node.text_content or "").lstrip() for node in islice(element.traverse(True), 12))
-    return next(filter(None, texts), "")[:1].isdigit()
+    return next(filter(None, texts), "")

@@ -79,7 +79,7 @@ def examples(row: dict[str, Any]) -> list[Example]:
 
 
 def _altered(example: Example, outline: Outline, head: Head, chance: random.Random) -> Example:
-    shorter, origins = _shortened(outline, example.wanted, chance.choice([1, 1, 2, 2, 3, 4, 6, 9, 14]))
+    shorter, origins = _shortened(outline, example.wanted, chance.choice([1, 2, 3, 4, 5, 7, 9, 12, 16]))
     if chance.random() < 0.15:
         shorter.labels = shorter.tags
         for block in shorter.blocks:

@@ -17,7 +17,8 @@ from benchmarks.training.examples import Example
 
 FOLDS = 4
 FEWEST_SITES = 5  # A word gets a weight only if this many sites use it, so no one site is learnt by heart.
-TREES = 288
+TREES = 384
+FIRST_TREES = 64
 DRAFT_TREES = 80
 LEAST_COST = 2  # Blocks that matter less are sampled, which makes training three times as fast.
 BOOSTING = {
@@ -32,7 +33,16 @@ def fit(examples: list[Example]) -> dict[str, Array]:
     drafts = _unseen_chances(examples, looks)
     costs = [example.costs(chance) for example, chance in zip(examples, drafts, strict=True)]
     masks, leaves = _forest(examples, looks, costs, TREES)
-    return _linear_parts(examples) | {"masks": masks, "leaves": leaves, "quality": _quality(examples, drafts)}
+    return _linear_parts(examples) | _in_two(masks, leaves) | {"quality": _quality(examples, drafts)}
+
+
+def _in_two(masks: Array, leaves: Array) -> dict[str, Array]:
+    return {
+        "masks": masks[..., :FIRST_TREES],
+        "leaves": leaves[:FIRST_TREES],
+        "later_masks": masks[..., FIRST_TREES:],
+        "later_leaves": leaves[FIRST_TREES:],
+    }
 
 
 def _linear_parts(examples: list[Example]) -> dict[str, Array]:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from aro.extract.article.page import KIND, KIND_COUNT, Page
-from aro.extract.article.tokens import BUCKETS, STEM, Array
+from aro.extract.article.tokens import STEM, Array
 
 NAME_CUES = 12  # Kinds of word in an element's names, such as those for comments or for captions.
+_FEW_BUCKETS = 2**13  # Enough for the words of one page.
 
 
 def features(page: Page, weights: Mapping[str, Array], types: Array) -> Array:
@@ -67,9 +68,9 @@ def _names(page: Page, weights: Mapping[str, Array]) -> list[Array]:
 def _subject(page: Page) -> list[Array]:
     """How many of the block's longer words are in the title, in the description and in other paragraphs."""
     head, long = page.head, page.words.lengths >= STEM - 2
-    buckets, rows = page.words.buckets[long], page.words.rows[long]
-    declared = np.zeros((3, BUCKETS), bool)
-    declared[head.rows, head.buckets] = True
+    buckets, rows = page.words.buckets[long] % _FEW_BUCKETS, page.words.rows[long]
+    declared = np.zeros((3, _FEW_BUCKETS), bool)
+    declared[head.rows, head.buckets % _FEW_BUCKETS] = True
     in_prose = ((1 - page.links) * (page.size > 80))[rows]
     elsewhere = np.minimum(np.bincount(buckets, in_prose)[buckets] - in_prose, 2) / 2
     counts = np.bincount(rows, minlength=page.count) + 1

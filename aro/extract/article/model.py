@@ -15,12 +15,21 @@ from aro.html.document import Document
 
 WEIGHTS = Path(__file__).with_name("weights.npy")
 PAGE_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
+_SETTLED = 2.0  # In log odds.
 
 
 class Model:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.weights = weights
-        self.forest = Forest(weights["masks"], weights["leaves"])
+        self._first = Forest(weights["masks"], weights["leaves"])
+        self._later = Forest(weights["later_masks"], weights["later_leaves"])
+
+    def scores(self, looks: Array) -> Array:
+        """The first trees settle most blocks, and the later ones see only the rest."""
+        scores = self._first(looks)
+        if len(doubtful := (abs(scores) < _SETTLED).nonzero()[0]):
+            scores[doubtful] += self._later(looks.take(doubtful, axis=1))
+        return scores
 
 
 @cache
@@ -39,7 +48,7 @@ class Prediction:
     @cached_property
     def chance(self) -> Array:
         """For each block, the probability that it is main content."""
-        return chances(self._model.forest(features(self._page, self._model.weights, self._types)))
+        return chances(self._model.scores(features(self._page, self._model.weights, self._types)))
 
     def likely(self, leaning: int) -> list[int]:
         """The blocks to keep, at least one. A `leaning` of 1 asks for precision, and -1 for recall."""

@@ -85,10 +85,11 @@ class Page:
 
         self.characters = character_counts(texts)
         self.size = self.characters.sum(axis=0) + 2.0 * self.characters[5] + 1
-        self.links = np.minimum(np.array(linked) / np.fromiter((len(text) + 0.1 for text in texts), float), 1)
+        lengths = np.fromiter(map(len, texts), float, count)
+        self.links = np.minimum(np.array(linked) / (lengths + 0.1), 1)
         self.prose = np.maximum(self.size * (1 - self.links) - 30, 0.1)
         self.endings = np.array([_ENDINGS.get(text[-1:], 0.0) for text in texts])
-        self.in_title = np.array([len(text) / len(title) if text and text in title else 0 for text in texts])
+        self.in_title = np.fromiter(map(title.__contains__, texts), bool, count) * lengths / (len(title) or 1)
         copies = Counter(texts)
         self.copies = np.fromiter(map(copies.__getitem__, texts), float)
         self.text_nodes = np.array([len(block.nodes) for block in blocks])
@@ -96,7 +97,7 @@ class Page:
         self.depth = self.inherited(np.ones(len(self.starts)))
         self.groups = self._groups()
         # Blocks that are marked up alike, such as an article's paragraphs or the titles of cards.
-        styles = np.fromiter(map(hash, [label.partition("#")[0] for label in outline.labels]), np.int64)
+        styles = np.array([hash(label.partition("#")[0]) for label in outline.labels])
         self.peers = np.unique(styles[self.box] + self.depth.astype(np.int64), return_inverse=True)[1]
         siblings = np.unique(styles + self.parents, return_inverse=True)[1]
         self.twins = np.bincount(siblings)[siblings]  # For each box, how many like it its parent has.

@@ -44,6 +44,8 @@ def extras(outline: Outline, kept: set[int], *, keep_comments: bool = False) -> 
         return set()
     found: set[int] = set()
     code = outline.inside(outline.tagged("pre"))
+    headings = sorted((box for box in outline.tagged(*HEADINGS) if outline.starts[box] in kept), reverse=True)
+    first_of_style = {_style(outline, box): outline.starts[box] for box in headings}
     for index in range(order[0], order[-1] + 1):
         block = blocks[index]
         is_long = len(block.text.strip()) - block.linked > _LINE
@@ -59,7 +61,10 @@ def extras(outline: Outline, kept: set[int], *, keep_comments: bool = False) -> 
             elif 2 * block.linked > len(text) - label.end():
                 found.add(index)
         elif index > opening and not keep_comments and _DISCUSSION.match(text):
-            found.update(_discussion(outline, index, opening))
+            # In a tutorial, "Comments" may be one section among its like.
+            is_chapter = first_of_style.get(_style(outline, block.box), index) < index
+            if not is_chapter and len(section := _section(outline, index)) > 1:
+                found.update(section)
     return found
 
 
@@ -67,6 +72,10 @@ def is_paragraph(outline: Outline, index: int) -> bool:
     block = outline.blocks[index]
     text = block.text.strip()
     return len(text.encode()) - block.linked > _PARAGRAPH and outline.tags[block.box] not in HEADINGS
+
+
+def _style(outline: Outline, box: int) -> str:
+    return outline.labels[box].partition(" #")[0]
 
 
 def _teasers(outline: Outline, label: int, opening: int) -> range:
@@ -80,15 +89,6 @@ def _teasers(outline: Outline, label: int, opening: int) -> range:
     while end < len(blocks) and blocks[end].is_link:
         end = _section(outline, end).stop  # A teaser starts with its link.
     return range(label, end)
-
-
-def _discussion(outline: Outline, label: int, opening: int) -> range:
-    """The part that is headed "Comments", unless it is one section among its like, as in a tutorial."""
-    section = _section(outline, label)
-    box = outline.blocks[label].box
-    others = (outline.starts[other] for other in outline.tagged(outline.tags[box]))
-    is_chapter = any(opening - 2 <= start < label for start in others) and outline.tags[box] in HEADINGS
-    return range(0) if is_chapter or len(section) < 2 else section
 
 
 def _section(outline: Outline, first: int) -> range:

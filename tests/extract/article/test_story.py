@@ -14,7 +14,7 @@ TEASER = (
 TEASERS = "".join(map(TEASER, range(12)))
 POLICY = (
     "<p>Marker: we welcome comments from our readers, and ask that you keep them civil. Comments that are "
-    "abusive or off topic will be removed by our moderators, and repeat offenders may lose their accounts.</p>"
+    "abusive or off topic will be removed by our moderators, and offenders may lose their accounts.</p>"
 )
 OPINION = "Marker {}: I have lived by this harbour for thirty years, and the council never listened to us."
 FOLLOWERS = {
