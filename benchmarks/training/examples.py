@@ -36,16 +36,16 @@ class Example:
 
     def costs(self, chance: Array | None = None) -> Array:
         """About what a mistake on each block costs in F1, given what an earlier model would keep."""
-        size, share = self.page.size + 25, 0.4 if self.altered else 1.0
+        size = self.page.size + 25
         if self.known is not None:
-            return share * np.choose(self.known, [0, np.minimum(size / 75, 2), _PASSAGE_COST])
+            return np.choose(self.known, [0, np.minimum(size / 75, 2), _PASSAGE_COST])
         total, trust = size @ self.wanted, 1.0
         if chance is not None:
             kept = size * (chance > 0.4)
             # A page that a model gets mostly wrong is often mislabelled, as by a text that was cut short.
             trust = 0.5 + 1.4 * (kept @ self.wanted) / (kept.sum() + total + 1)
             total = (total + size @ chance) / 2
-        found: Array = np.minimum(size / (total + 500), 0.1) * trust * share * 100
+        found: Array = np.minimum(size / (total + 500), 0.1) * trust * (50 if self.altered else 100)
         return found
 
 
@@ -73,13 +73,13 @@ def examples(row: dict[str, Any]) -> list[Example]:
         example = Example(site, page, "article", *labels.from_passages(outline, row["with"], row["without"]))
     if page.size @ example.wanted <= len(row.get("want", "")) / 4:
         return []
-    if example.page_type not in ("article", "documentation"):
+    if row.get("type") not in ("article", "documentation"):
         return [example]
     return [example, _altered(example, outline, head, random.Random(row["url"]))]
 
 
 def _altered(example: Example, outline: Outline, head: Head, chance: random.Random) -> Example:
-    shorter, origins = _shortened(outline, example.wanted, chance.choice([1, 2, 3, 4, 5, 7, 9, 12, 16]))
+    shorter, origins = _shortened(outline, example.wanted, chance.randint(2, 14))
     if chance.random() < 0.15:
         shorter.labels = shorter.tags
         for block in shorter.blocks:
@@ -88,8 +88,7 @@ def _altered(example: Example, outline: Outline, head: Head, chance: random.Rand
     if chance.random() < 0.3:
         for tokens in (page.words, page.head):
             tokens.buckets ^= 0x5555  # Other words, which recur as the true ones do.
-    known = None if example.known is None else example.known[origins]
-    return Example(example.site, page, example.page_type, example.wanted[origins], known, altered=True)
+    return Example(example.site, page, example.page_type, example.wanted[origins], altered=True)
 
 
 def _shortened(outline: Outline, wanted: Array, spared: int) -> tuple[Outline, list[int]]:

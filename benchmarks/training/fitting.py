@@ -47,7 +47,7 @@ def _in_two(masks: Array, leaves: Array) -> dict[str, Array]:
 
 def _linear_parts(examples: list[Example]) -> dict[str, Array]:
     real = [example for example in examples if not example.altered]
-    return _word_lists(real) | _page_types(examples) | {"cues": cues.table(cues.IN_NAMES)}
+    return _word_lists(real) | _page_types(real) | {"cues": cues.table(cues.IN_NAMES)}
 
 
 def _folds(examples: list[Example]) -> Iterator[tuple[Array, Array]]:
@@ -204,8 +204,8 @@ def _page_types(examples: list[Example]) -> dict[str, Array]:
 
 def _type_weight(example: Example) -> float:
     """Articles are most of the data. A page with only passages labelled is merely taken to be one."""
-    if example.known is not None or example.altered:
-        return 0.2
+    if example.known is not None:
+        return 0.3
     return 0.6 if example.page_type == "article" else 1.5
 
 

@@ -14,7 +14,7 @@ _FEW_BUCKETS = 2**13  # Enough for the words of one page.
 def features(page: Page, weights: Mapping[str, Array], types: Array) -> Array:
     """`weights` has the word lists, and `types` the probability of each type of page."""
     inside = page.inside(np.arange(len(page.kinds)), page.kinds, KIND_COUNT)[:-1] > 0
-    is_heading = inside[KIND["h1"] : KIND["h3"] + 1].any(axis=0)
+    is_heading: Array = inside[KIND["h1"] : KIND["h3"] + 1].max(axis=0)
     heading = np.maximum.accumulate(page.steps * is_heading)  # The last one at or before each block.
     worded = chances(page.words.scores(weights["words"]))
     rows = [

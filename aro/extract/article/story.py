@@ -22,10 +22,11 @@ _ELSEWHERE = re.compile(
     ) \s* (?:[:：]|\W*$)""",
     re.VERBOSE | re.IGNORECASE,
 )
+# "Comment" alone labels an opinion piece.
 _DISCUSSION = re.compile(
-    r"""\W* (?: (?:\d+\s|no\s|readers?.?\s)?comments? (?:\s(?:policy|rules|guidelines))? | commenting\s\w+
+    r"""\W* (?: (?:\d+\s|no\s|readers?.?\s)?comments | 1\scomment | comment\w*\s(?:policy|rules|guidelines)
     | leave\sa\s(?:comment|reply) | join\sthe\s(?:discussion|conversation) | have\syour\ssay
-    | (?:\d+\s)?(?:kommentare?|commentaires?|comentarios?|commenti|комментарии) ) [\W\d]*$""",
+    | (?:\d+\s)?(?:kommentare|commentaires|comentarios|commenti|комментарии) ) [\W\d]*$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _ASIDE = re.compile(
