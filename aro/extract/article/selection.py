@@ -167,9 +167,10 @@ class Selection:
         outline = self.outline
         likely = self._prediction.likely(self._leaning)
         # An article is often followed by tags and teasers.
-        while self.page_type == "article" and len(likely) > 1 and outline.blocks[likely[-1]].is_link:
-            likely.pop()
         kept = set(likely)
+        body = sorted(kept - self._markup.comments) if self.page_type == "article" else []
+        while len(body) > 1 and outline.blocks[body[-1]].is_link:
+            kept.remove(body.pop())
         if self.page_type == "documentation" and self._leaning <= 0:
             # A manual has no advertisements between its paragraphs, and no line of it can be spared.
             menus = boilerplate.menus(outline)
