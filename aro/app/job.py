@@ -1,21 +1,21 @@
 """One run of a loaded program, from its flags to its exports."""
 
 import asyncio
-import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, closing, contextmanager
 from pathlib import Path
 
+from aro.app.entry_set import run_entry_set
 from aro.app.flags import refuse_unread, require_parameters, runner_options, state_folder
 from aro.app.load import Loaded
+from aro.app.next_steps import NextSteps
 from aro.app.outputs import Outputs, expected_fields, require_writable
 from aro.app.services import build_run
 from aro.app.summary import Progress, headline, summary
 from aro.app.write_guard import WriteGuard, finish_writes
 from aro.effects import HANDLER_ERRORS
 from aro.errors import AroError, FatalError, SiteFailure, UsageError, sentence
-from aro.program import END
 from aro.runtime.console import Console
 from aro.runtime.frame import Returned
 from aro.runtime.run import Reader, Run, uninterrupted
@@ -47,7 +47,6 @@ class Job:
         `words` is the command as it was typed, if it was.
         """
         self._trusting = trusting
-        self._words = words
         self._run: Run | None = None
         self._loaded = loaded
         self._parameters = parameters
@@ -57,6 +56,8 @@ class Job:
         refuse_unread(loaded, parameters)
         require_parameters(loaded, self._entry, parameters)
         self._folder = state_folder(options)
+        self._next_steps = NextSteps(loaded.path, self._folder if "state" in options else None, words)
+        self.export_command = self._next_steps.command("export")
         self.outputs = Outputs(
             options.get("o", []),
             loaded.analysis.repositories,
@@ -163,7 +164,7 @@ class Job:
                     from aro.runtime.crawling import worker_pool
 
                     await services.enter_async_context(worker_pool(run))
-                await self._enter(run)
+                self.returned = await run_entry_set(run, self._entry, self._parameters)
         except SiteFailure as error:
             if self._stopped_by_site(run, error):
                 return
@@ -188,7 +189,7 @@ class Job:
                 self._console.say(f"The records are kept. To save them: {self.export_command} -o FILE")
             raise
         run.commit("done")
-        if self._reader and self._takes_records_back:
+        if self._reader and self._may_delete_records:
             self._reader.committed()
         self.handler_errors = _handler_errors(state)
         self._say(summary(state, time.monotonic() - self._started, self._next_step(state)))
@@ -214,30 +215,14 @@ class Job:
             run.save_selectors()
 
     def _next_step(self, state: State) -> str:
-        if not self._lasting or state.info.verdict is Verdict.COMPLETE:
-            return ""
-        if state.info.verdict is Verdict.SUSPECT:
-            look = f"`{self._command('diff')}` shows what differs. " if state.last_good else ""
-            return f"Earlier output is kept. {look}If this result is right, {self._again('--accept')}"
-        if self._has_unfollowed:
-            return f"Fix the selector. Or, if such links no longer count, {self._again('--accept')}"
-        if state.info.verdict is Verdict.INCOMPLETE and next(state.frontier.failures(), None):
-            return f"To try the failed pages again, {self._again('--retry-failed')}"
-        return f"Once that is fixed, {self._again()}"
-
-    def _again(self, *flags: str) -> str:
-        if not self._words:
-            return f"add {flags[0]} to the command." if flags else "run the same command."
-        once_only = ("--fresh", "--resume", "--accept", "--retry-failed")
-        words = [word for word in self._words if word not in once_only]
-        return f"run{'' if flags else ' the same command'}: {shlex.join([*words, *flags])}"
+        return self._next_steps.after(state, has_unfollowed=self._has_unfollowed) if self._lasting else ""
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
             self._console.say(line)
 
     def _stopped_by_site(self, run: Run, error: AroError) -> bool:
-        """Leave the run unfinished, to be resumed. Says whether the summary has told the whole story."""
+        """Leave the run unfinished, to be resumed. True if the summary already explains the failure."""
         state = run.state
         state.info.evidence = self._console.secrets.hide(sentence(error.message))
         if state.phase % 2 == 0:
@@ -246,7 +231,7 @@ class Job:
         if not state.replaying:
             run.commit()
         is_midway = bool(state.phase % 2 and state.frontier.counts()["handled"])
-        step = f"To resume, {self._again()}" if self._lasting else ""
+        step = f"To resume, {self._next_steps.rerun()}" if self._lasting else ""
         if is_midway or self._lasting:
             self._console.status("")
             if is_midway:
@@ -269,56 +254,15 @@ class Job:
         with translate_sqlite_errors(self._folder):
             if state is self._run.state:
                 self._run.root.work.discard()  # an entry set that failed while replaying sees older records
-            story = ReportData(
+            data = ReportData(
                 script=str(self._loaded.path),
-                why=self._command("why", "URL"),
+                why=self._next_steps.command("why", "URL"),
                 handler_errors=_handler_errors(state),
                 excerpts=tuple(self._run.errors.shown.values()),
                 error=str(error) if error else None,
             )
-            write_report(self._report, state, story, self._console.secrets)
+            write_report(self._report, state, data, self._console.secrets)
         self._console.say(f"Wrote the report to {self._report}.")
-
-    async def _enter(self, run: Run) -> None:
-        taken = {name.name: self._parameters.get(name.name) for name in self._entry.takes}
-        run.root.caller = run.frame(taken)
-        try:
-            self.returned = await run.interpreter.invoke(self._entry, run.root)
-            if "requests" in vars(run):
-                await run.requests.require_login()
-        except AroError as error:
-            if isinstance(error, FatalError) and not (
-                isinstance(error, SiteFailure) and not run.state.frontier.counts()["handled"]
-            ):
-                raise
-            await self._end(run, "Error", {"reason": "error", "error": error.message, "code": 1})
-            requests = vars(run).get("requests")
-            if (
-                requests
-                and not isinstance(error, SiteFailure)
-                and (requests.site_failed or requests.lost_login)
-            ):
-                hide = self._console.secrets.hide
-                message = "; ".join(filter(None, [requests.lost_login, error.message]))
-                raise SiteFailure(hide(message), error.hint and hide(error.hint), error.span) from None
-            raise
-        await self._end(run, "Success", {"reason": "graceful shutdown", "code": 0, "signal": "SIGTERM"})
-        if run.state.replaying:
-            hint = "The pages or files that it reads have changed. Start over with --fresh."
-            raise AroError("the script ended without reaching the Crawl that was under way", hint)
-        run.root.work.keep()
-        if run.state.reached:
-            from aro.runtime.crawling import require_a_start
-
-            require_a_start(run.state)
-
-    async def _end(self, run: Run, outcome: str, shutdown: dict[str, Value]) -> None:
-        try:
-            await run.interpreter.dispatch(END, outcome, run.frame({"shutdown": shutdown}))
-        except AroError as error:
-            if outcome == "Success":
-                raise
-            self._console.say(f"{error}\n")  # the first error is the one to end with
 
     def _failed(self, run: Run, error: AroError) -> AroError:
         """Keep what was stored for `aro export`, and leave earlier exports as they are."""
@@ -352,7 +296,7 @@ class Job:
         state.guard = WriteGuard(run) if state.last_good else None
         if self._console.err.isatty() and "crawl" in loaded.analysis.uses:
             run.on_commit.append(Progress(state, self._console))
-        if not self._takes_records_back:
+        if not self._may_delete_records:
             run.on_commit.append(lambda: self.outputs.stream(state.repositories, self._console))
             if self._reader:
                 run.reader = self._reader
@@ -360,17 +304,9 @@ class Job:
         return run
 
     @property
-    def _takes_records_back(self) -> bool:
-        """Then no record is handed on before the end."""
+    def _may_delete_records(self) -> bool:
+        """If so, no record is streamed before the end."""
         return bool(self._loaded.analysis.uses.keys() & {"delete", "limit"})
-
-    @property
-    def export_command(self) -> str:
-        return self._command("export")
-
-    def _command(self, name: str, *arguments: str) -> str:
-        state = ["--state", str(self._folder)] if "state" in self._options else []
-        return shlex.join(["aro", name, str(self._loaded.path), *arguments, *state])
 
 
 def _handler_errors(state: State) -> int:
