@@ -1,4 +1,4 @@
-"""What one run of a handler wants changed. It is plain data, and takes effect whole or not at all."""
+"""What one run of a handler wants changed. It is plain data, and is applied atomically."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ from aro.values import Value, plain, to_json
 HTML = ("text/html", "application/xhtml+xml")
 REPOSITORY_SUFFIX = "-repository"
 
-# The notes that bear on a run's verdict.
+# The notes that affect a run's verdict.
 HANDLER_ERRORS = "errors in event handlers and observers"
 WALLED_REQUESTS = "requests that got a login or consent page in place of theirs"
 FAILED_REQUESTS = "requests that were refused or answered with an error"
@@ -28,7 +28,7 @@ class Links(Struct, frozen=True, array_like=True):
     accept: tuple[str, ...] = ()  # media types; none means any
     scope: str | None = None
     carry: bytes | None = None
-    refused: str | None = None  # why the script itself passed them over
+    refused: str | None = None  # why the script itself skipped them
     once: bool = False  # those that an earlier good run handled are skipped
     request: bytes | None = None  # what is sent besides a plain GET
     identity: str = ""  # ends the key of a page that is told apart by its method and body

@@ -7,6 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
+# What other languages call some operations, for the hints of the parser and the registry.
+OPERATION_SYNONYMS = {"float": "number", "int": "number", "strip": "trim", "len": "length"}
+
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _EXCERPT_WIDTH = 120
 
@@ -66,7 +69,7 @@ class Diagnostic(Struct, frozen=True):
 
 
 class AroError(Exception):
-    """A problem that the user can mend. Code that does not know the place leaves `span` to the runtime."""
+    """A problem that the user can fix. Code that does not know the place leaves `span` to the runtime."""
 
     exit_code = 1
 
@@ -103,7 +106,7 @@ class SiteFailure(FatalError):
 
 
 @contextmanager
-def of_the_command() -> Iterator[None]:
+def as_usage_error() -> Iterator[None]:
     """Whatever goes wrong here is a mistake in the command line."""
     try:
         yield
@@ -124,7 +127,7 @@ class LoadError(UsageError):
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that would steer a terminal."""
+    """Spell out the characters that a terminal would take for commands."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -133,7 +136,7 @@ def shorten(text: str, width: int = 60) -> str:
 
 
 def nearest(name: str, choices: Iterable[str]) -> str | None:
-    """The choice that `name` is most likely a slip for."""
+    """The choice that `name` is most likely a typo of."""
     from difflib import get_close_matches
 
     folded = {choice.lower(): choice for choice in choices}

@@ -168,7 +168,7 @@ class Placeholders:
         return _encoded(self._pattern.sub(replacement, _decoded(data)))
 
     def pack_value(self, value: str) -> bytes:
-        """As `pack`, for a value that stands alone. However short it is, it is no secret by chance."""
+        """As `pack`, for a value that stands alone. Even a short one is not a chance match."""
         name = self.name_for(value)
         return self.pack(value.encode()) if name is None else f"{_PREFIX}{name}__".encode()
 

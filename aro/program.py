@@ -16,7 +16,7 @@ _SCHEMA_FILES = ("openapi.yaml", "openapi.yml", "openapi.json")
 
 
 def role(feature_set: FeatureSet) -> tuple[str, str]:
-    """A role, and what the set answers to in it: `("Handler", "Book")`."""
+    """A role, and the name that the set responds to in that role: `("Handler", "Book")`."""
     subject, _, last = feature_set.activity.rpartition(" ")
     if feature_set.name == END:
         return END, feature_set.activity

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
-from aro.errors import AroError, suggest
+from aro.errors import OPERATION_SYNONYMS, AroError, suggest
 from aro.files.formats import Format
 from aro.shapes import Options, Shape, Shared
 from aro.syntax.nodes import Action, Reference
@@ -46,7 +46,6 @@ Use = Literal[
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _TABLE_NAMES = {"verb": "verb", "qualifier": "Parse qualifier", "operation": "Compute operation"}
-_SYNONYMS = {"float": "number", "int": "number", "strip": "trim", "len": "length"}  # from other languages
 
 
 class Clauses(Struct, frozen=True):
@@ -193,7 +192,7 @@ class Registry:
         for entry in entries.values():
             if entry.spelling and re.fullmatch(entry.spelling, name):
                 return entry
-        if (meant := _SYNONYMS.get(name)) and meant in entries:
+        if (meant := OPERATION_SYNONYMS.get(name)) and meant in entries:
             raise AroError(f"unknown {_TABLE_NAMES[table]} `{name}`", f"Did you mean `{meant}`?")
         names = [name for entry in entries.values() for name in (entry.name, *entry.aliases)]
         hint = suggest(name, names, "`{}`", most=40 if table == "qualifier" else 0)

@@ -153,7 +153,7 @@ def _match_end(secret: str, message: str, start: int) -> int:
 
 
 def _stands_alone(message: str, start: int, end: int) -> bool:
-    """A short secret inside a longer word or a host name is left: hiding it there would tell."""
+    """A short secret inside a longer word or a host name is left: hiding it would reveal it."""
     return not message[start - 1 : start].isalnum() and not re.match(r"\.?[^\W_]", message[end : end + 2])
 
 

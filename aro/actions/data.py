@@ -55,7 +55,7 @@ def transform(value: Value, call: Call) -> Value:
     wanted = (call.qualifier or call.name).lower()
     if wanted in _CONVERSIONS:
         return None if value is None and wanted != "json" else _CONVERSIONS[wanted](value)
-    if call.qualifier and not is_type_name(call.qualifier):  # a capital marks a mere type name
+    if call.qualifier and not is_type_name(call.qualifier):  # a type name converts nothing
         raise AroError(f"Transform cannot convert to `{wanted}`", suggest(wanted, _CONVERSIONS, "`{}`"))
     return value
 

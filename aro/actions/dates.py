@@ -100,7 +100,7 @@ def _fetched(call: Call) -> datetime:
 
 
 def _own_option(call: Call, name: str) -> Value:
-    """Not through `option`, which would give the page's language before the response's is looked at."""
+    """Bypasses `option`, which would give the page's language before the response's is checked."""
     return call.argument[name] if name in call.argument else None  # noqa: SIM401
 
 

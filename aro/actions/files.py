@@ -258,7 +258,7 @@ def append(location: Value, call: Call) -> None:
 
 
 def located(path: Path, call: Call) -> Path:
-    """A phase that is replayed finds its files, even those that the run has moved since."""
+    """Where the file is now. A replayed phase finds even the files that the run has moved since."""
     state = call.run.state
     path = state.current_path(path)
     return (
@@ -294,7 +294,7 @@ def _may_stream(path: Path, call: Call) -> bool:
 
 
 def _text_of(path: Path, call: Call, newline: str | None = None) -> str:
-    pending = call.frame.work.effects.files  # a handler's own files land when it ends
+    pending = call.frame.work.effects.files  # a handler's own files are written when it ends
     return pending_text(located(path, call), pending, newline)
 
 

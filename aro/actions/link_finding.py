@@ -133,7 +133,7 @@ def links_to_check(source: Value, from_page: bool, call: Call) -> tuple[list[str
 
 
 def _spelled(hrefs: list[str], page: Value) -> list[str]:
-    """With each query as a browser would send it from this page."""
+    """Encodes each query as a browser would send it from this page."""
     if "".join(hrefs).isascii() or not isinstance(page, Response):
         return hrefs
     return [with_query_in(page.writing_encoding[1], href) for href in hrefs]
@@ -153,7 +153,7 @@ def logout_links(source: Value, found: list[str], call: Call) -> set[str]:
 
 
 def logout_addresses(found: list[str]) -> set[str]:
-    """One URL by itself is meant."""
+    """A single URL is followed even if it logs out, since the script asked for just that."""
     from aro.html.addresses import is_logout_address
 
     return set(filter(is_logout_address, found)) if len(found) > 1 else set()

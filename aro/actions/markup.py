@@ -84,7 +84,7 @@ def html_of(value: Value, call: Call) -> str:
 
 
 def page_of(value: Value) -> Value:
-    """The response or text that an element came from. Any other value stands for itself."""
+    """The response or text that an element came from. Any other value is returned as it is."""
     return value.page if type(value) is Element else value
 
 

@@ -64,7 +64,7 @@ def store(_: None, call: Call) -> Awaitable[None] | None:
             if record is not None:
                 frame.work.store(name, record)
         return None
-    # No await until all records are stored, so two parallel passes cannot both see one as new.
+    # No await until all records are stored, so two parallel iterations cannot both see one as new.
     repository = Repository(name, frame)
     changes = [change for record in listed(value) if (change := _put(repository, record, call))]
     repository.held()  # a record's age counts from now

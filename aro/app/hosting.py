@@ -1,4 +1,4 @@
-"""Running inside someone else's process, and leaving it as it was."""
+"""Runs a job inside the caller's process, and restores that process's settings afterwards."""
 
 import asyncio
 import gc

@@ -1,4 +1,4 @@
-"""What makes two commands runs of the same job, and one of them fit to resume the other."""
+"""Whether two commands are runs of the same job, and whether one can resume the other."""
 
 import os
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from aro.values import Value, text, to_sorted_json
 def command_of(
     loaded: Loaded, entry: FeatureSet, parameters: Mapping[str, Value], options: Mapping[str, Any]
 ) -> Command:
-    """Pace, logins and outputs are no part of a job."""
+    """Rate limits, logins and outputs do not change which job it is."""
     program, read = loaded.program, loaded.analysis.parameter_names()
     shaping = {
         name: value

@@ -209,7 +209,7 @@ class Job:
         if info.verdict is Verdict.SUSPECT:
             self.outputs.divert()
         if info.verdict is Verdict.SUSPECT or judged.has_unfollowed:
-            from aro.app.mending import propose_selectors
+            from aro.app.selector_repair import propose_selectors
 
             propose_selectors(self._loaded.program, run.selectors, state)
             run.save_selectors()

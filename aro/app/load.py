@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from aro.app.plugins import vocabulary
 from aro.check import Analysis, check
 from aro.effects import REPOSITORY_SUFFIX
-from aro.errors import AroError, Diagnostic, LoadError, Source, UsageError, of_the_command
+from aro.errors import AroError, Diagnostic, LoadError, Source, UsageError, as_usage_error
 from aro.files import read_text, translate_os_errors
 from aro.files.formats import format_of
 from aro.program import END, START, Program, is_repository
@@ -91,7 +91,7 @@ def _seeds(folder: Path, analysis: Analysis) -> dict[str, list[Value]]:
                 f"{file} is writable by all, which asks for changes to be saved back; aro leaves that out"
             )
             raise UsageError(message, f"Run `chmod o-w {file}`, and save records with -o.")
-        with of_the_command():
+        with as_usage_error():
             records = format_of(file, "yaml").read(read_text(file), file)
         if records is not None and type(records) is not list:
             raise UsageError(f"{file} should hold a YAML list of records", "Start each record with `- `.")
@@ -119,7 +119,7 @@ def _files_below(folder: Path) -> list[Path]:
 
 
 def read_source(file: Path) -> Source:
-    with of_the_command():
+    with as_usage_error():
         with translate_os_errors("read", file):
             if file.stat().st_size > MAX_SCRIPT_BYTES:
                 raise AroError(

@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 
 from aro.app.installed import installed_plugins
 from aro.effects import REPOSITORY_SUFFIX
-from aro.errors import UsageError, of_the_command, suggest
+from aro.errors import UsageError, as_usage_error, suggest
 from aro.files.formats import FORMATS, RAW_NAMES, Format, format_of
 from aro.program import Program
 from aro.runtime.console import Console
@@ -64,7 +64,7 @@ class Outputs:
         if path.suffix[1:].lower() not in known:
             hint = f"Use one of these extensions: {', '.join(f'.{name}' for name in known)}."
             raise UsageError(f"cannot tell from its name what format {path} should have", hint)
-        with of_the_command():
+        with as_usage_error():
             chosen = self._format(path)  # its extra may be missing
         if not (chosen.save or chosen.encode):
             raise UsageError(f"cannot write {path}: the plugin's format has no `write` method")
@@ -72,7 +72,7 @@ class Outputs:
         return path
 
     def stream(self, repositories: Repositories, console: Console, *, last: bool = False) -> None:
-        """Print the records that are new. One that a namesake may yet replace waits for the `last` call."""
+        """Print the records that are new. A record whose `id` may come again waits for the `last` call."""
         for name in self.streamed:
             printed = self._position
             for position, replaceable, record in repositories.after(name, 0 if last else printed):
@@ -90,7 +90,7 @@ class Outputs:
         return any(holds_records(path, self._format(path)) for path in self.files)
 
     def divert(self) -> None:
-        """Leave the files as they are, and write beside them."""
+        """For a suspect run: leave the existing files alone, and write new ones beside them."""
         self.files = {beside(path): names for path, names in self.files.items()}
 
     def write(self, repositories: Repositories, console: Console, fields: Callable[[str], list[str]]) -> None:

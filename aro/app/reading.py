@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from aro.app.flags import state_folder
 from aro.app.installed import installed_plugins
-from aro.errors import AroError, of_the_command
+from aro.errors import AroError, as_usage_error
 from aro.files import translate_os_errors
 from aro.http.errors import FetchError
 from aro.http.request import Request, web_address
@@ -83,7 +83,7 @@ class Fetcher:
 
 def typed_address(address: str) -> str:
     """A URL that a person typed, without its fragment unless that is a route."""
-    with of_the_command():
+    with as_usage_error():
         return web_address(address, routes=True)
 
 

@@ -54,7 +54,7 @@ class Stream:
 
 
 class _Records:
-    """The caller's side. It is no generator, since an async one is closed only some time after a `break`."""
+    """The caller's side. Not a generator, since an async one is closed only some time after a `break`."""
 
     def __init__(self, producer: "_Producer", first: Future[_Batch | None]) -> None:
         self._producer = producer

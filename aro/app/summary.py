@@ -1,4 +1,4 @@
-"""What a run has to say for itself, while it goes and when it ends."""
+"""The progress line, the closing summary and the preview of records."""
 
 import shutil
 import time
@@ -80,7 +80,7 @@ def summary(state: State, seconds: float, next_step: str) -> Iterator[str]:
 
 
 def delivery(state: State, outputs: Outputs, command: str, secrets: Secrets) -> Iterator[str]:
-    """Where the records went; or, if nowhere, a glimpse of them and how to export them."""
+    """Where the records went; or, if nowhere, a preview of them and how to export them."""
     sizes = state.repositories.sizes()
     for path, names in outputs.files.items():
         yield f"Wrote {counted(sum(sizes[name] for name in names), 'record')} to {path}."

@@ -90,7 +90,7 @@ class _OwnersErrorLog(ErrorLog):
 
 
 class WorkerServer:
-    """Answers the owner's calls, and is the owner as the pipeline sees it."""
+    """Answers the owner's calls, and forwards the pipeline's calls to the owner."""
 
     _run: Run | None = None
     _pipeline: Pipeline

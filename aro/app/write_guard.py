@@ -13,7 +13,7 @@ from aro.store.verdict import dead_selectors, has_new_failures, judge
 
 
 class WriteGuard:
-    """Sends such a Write beside its file, until the verdict: later Stores may yet make the run good."""
+    """Diverts such a Write to a second file until the verdict, since later Stores may fix the run."""
 
     def __init__(self, run: Run) -> None:
         self._run = run

@@ -13,7 +13,7 @@ from aro.values import json_text
 
 
 def check_action(action: Action, names: Names, registry: Registry, *, again: bool) -> Entry | None:
-    """Report the statement's mistakes and bind its result. If `again`, names may be bound anew."""
+    """Report the statement's mistakes and bind its result. If `again`, names may be rebound."""
     names.statement = action
     names.expression(action.when)
     certain, names.default = names.certain, action.default

@@ -28,8 +28,8 @@ class Blocks:
         self.names = names
         self._registry = registry
         self._loops: list[str] = []
-        self._shared: set[str] = set()  # names that the passes of a parallel loop share
-        self.linked: list[tuple[Action, Entry, bool]] = []  # with whether it stands in a loop
+        self._shared: set[str] = set()  # names that the iterations of a parallel loop share
+        self.linked: list[tuple[Action, Entry, bool]] = []  # with whether it is in a loop
         self.published: set[str] = set()
 
     def block(self, block: Block) -> None:

@@ -1,4 +1,4 @@
-"""The parts of upstream ARO that aro does not implement, so that each gets its own error."""
+"""The parts of upstream ARO that aro does not implement, so that each gets a specific error."""
 
 _VERBS = {
     "servers and sockets": "start stop listen connect close disconnect send broadcast route await watch",

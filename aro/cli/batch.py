@@ -14,7 +14,7 @@ from aro.app.flags import runner_options
 from aro.app.reading import typed_address
 from aro.cli.arguments import expect, split_known
 from aro.cli.pages import PAGE_FLAGS, read_many
-from aro.errors import UsageError, of_the_command, printable
+from aro.errors import UsageError, as_usage_error, printable
 from aro.files import read_text
 from aro.secrets import SECRET_NAME
 from aro.shapes import TEXT, Option
@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _listed(source: str) -> list[str]:
-    with of_the_command():
+    with as_usage_error():
         text = (
             sys.stdin.buffer.read().decode("utf-8-sig", "replace")
             if source == "-"

@@ -29,7 +29,7 @@ def kept_runs(script: Path, options: Mapping[str, Any]) -> Iterator[tuple[Histor
 def chosen_run(
     script: Path, options: Mapping[str, Any], *, with_records: bool = False
 ) -> Iterator[tuple[History, KeptRun, State]]:
-    """The run that --run names, or else the latest. `with_records` passes over one that stopped with none."""
+    """The run that --run names, or else the latest. `with_records` skips one that stopped with none."""
     with kept_runs(script, options) as (history, runs):
         if "run" in options:
             numbers = ", ".join(str(run.number) for run in runs[:20])

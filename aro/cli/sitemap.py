@@ -75,7 +75,7 @@ async def _list(
 
 
 async def _feeds(fetcher: Fetcher, url: str) -> list[str]:
-    """A sitemap advertises none, so the home page stands in for it."""
+    """A sitemap advertises no feeds, so the home page is read instead."""
     try:
         page = await fetcher.get(url, accept=HTML)
     except AroError:

@@ -8,7 +8,7 @@ from typing import Any
 
 from aro import urls
 from aro.app.reading import saved_response
-from aro.errors import UsageError, of_the_command
+from aro.errors import UsageError, as_usage_error
 from aro.files import atomic_write
 from aro.files.formats import Format, format_of
 from aro.files.formats.tables import Table
@@ -38,7 +38,7 @@ def record_format(path: Path | None, options: Mapping[str, Any]) -> Format | Non
         return None
     from aro.app.outputs import added_formats
 
-    with of_the_command():
+    with as_usage_error():
         chosen = format_of(path, None, added_formats(options.get("plugin", ())))
     return None if chosen.is_prose else chosen
 

@@ -14,7 +14,7 @@ from aro.app.flags import runner_flags
 from aro.cli.arguments import parsed
 from aro.cli.history import RUN_FLAG, chosen_run
 from aro.crawl.queued import described
-from aro.errors import of_the_command
+from aro.errors import as_usage_error
 from aro.http.request import web_address
 from aro.placeholders import Placeholders
 from aro.runtime.console import Console
@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
     (path, address), options = parsed(
         arguments, __doc__, runner_flags("state") | RUN_FLAG, "the script", "the URL"
     )
-    with of_the_command():
+    with as_usage_error():
         url = urls.redact(web_address(address, routes=True))
     with chosen_run(Path(path), options) as (_, _, state):
         if not state.frontier.visits(_key(url)):

@@ -36,7 +36,7 @@ class Committer:
         blame: Callable[[Page, Outcome, AroError], Outcome],
         say: Callable[[str], None],
     ) -> None:
-        """`blame` reports an error in a page's effects, and gives the page's outcome."""
+        """`blame` reports an error in a page's effects, and returns the page's outcome."""
         self.handled = state.frontier.handled_in(state.phase)
         self._state = state
         self._admission = admission
@@ -122,7 +122,7 @@ class Committer:
         return row
 
     def _conceal(self, page: Page, result: Result, effects: Effects) -> None:
-        """The page's links may hold the secrets of its own URL."""
+        """Replaces secrets with placeholders: a page's links may repeat those in its own URL."""
         self._placeholders.trust(result.url or page.url)
         conceal = self._placeholders.conceal_all
         effects.checked = tuple((kind, conceal([url])[0]) for kind, url in effects.checked)

@@ -209,7 +209,7 @@ class Crawler:
         return found
 
     async def _drain(self) -> None:
-        """Until the scheduler has no page to give."""
+        """Runs until the scheduler has no page left."""
         self._end = asyncio.get_running_loop().create_future()
         self._commit_due = time.monotonic() + COMMIT_SECONDS
         try:
@@ -256,7 +256,7 @@ class Crawler:
         return bool(executors)
 
     def _without_claimed(self, pages: list[Page]) -> list[Page]:
-        """Those whose URL a redirect has reached are being handled already."""
+        """Drops the pages that a redirect has reached, since they are being handled already."""
         claimed = set(self._claims.values())
         duplicates = [page for page in pages if (page.key, page.kind) in claimed]
         return self._without(pages, duplicates, "redirected", None)

@@ -9,7 +9,7 @@ _MAX_LOOKAHEAD = 768
 
 
 class Target(Protocol):
-    """A pipeline, or the way to one in another process."""
+    """A pipeline, or a proxy for one in another process."""
 
     def submit(self, pages: list[Page]) -> None: ...
 
@@ -19,7 +19,7 @@ class Target(Protocol):
 
 
 class Executor:
-    """The owner's account of the pages that one pipeline has been leased."""
+    """The owner's record of the pages that are leased to one pipeline."""
 
     def __init__(self, target: Target) -> None:
         self.target = target

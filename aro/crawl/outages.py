@@ -76,7 +76,7 @@ class Outages:
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
         self._due: set[str] = set()
         self._starts_up: set[str] | None = None  # the hosts of start URLs that are not known to be down
-        # A section that has stopped a run once is taken to be broken for good.
+        # A section that has already stopped a run once is treated as permanently broken.
         earlier = [state, state.last_good]
         self._expects_broken_section = any(run and run.info.has_broken_section for run in earlier)
 
@@ -156,8 +156,8 @@ class Outages:
         lost = sum(failure[1].cause == "lost" for failure in held)
         ended_badly = idle and (lost > 1 or (in_a_row and not page.depth))
         if denied or is_stalled or is_silent or in_a_row > 1 or ended_badly:
-            if witnesses := self._witnesses(page, of_login=bool(denied)):
-                if failure := await self._probe_all(witnesses, of_login=bool(denied)):
+            if probes := self._pages_to_probe(page, of_login=bool(denied)):
+                if failure := await self._probe_all(probes, of_login=bool(denied)):
                     return self._set_down(*failure)
             elif held and in_a_row >= len(held) and (idle or is_stalled or in_a_row >= _UNREAD_SITE):
                 if idle or not await self._may_answer_later(name, outcome):
@@ -186,8 +186,8 @@ class Outages:
         self._hosts[name].samples = good[:1]
         return bool(good)
 
-    def _witnesses(self, page: Page, *, of_login: bool) -> list[Page]:
-        """Pages that were read, to request again."""
+    def _pages_to_probe(self, page: Page, *, of_login: bool) -> list[Page]:
+        """Pages that were read before. Requesting them again shows whether the site is down."""
         frontier = self._state.frontier
         near = frontier.handled_near(page, _LOGIN_WITNESSES if of_login else 1)
         if of_login and near:
@@ -197,10 +197,10 @@ class Outages:
             or self._hosts[page.host].samples
         )
 
-    async def _probe_all(self, witnesses: list[Page], *, of_login: bool) -> Failure | None:
+    async def _probe_all(self, probes: list[Page], *, of_login: bool) -> Failure | None:
         """One page that is now denied shows that a login is lost. A site is down only if all of them fail."""
         first = None
-        for witness in witnesses:
+        for witness in probes:
             outcome = await self._probe(witness)
             if outcome and outcome.cause in ("lost", "denied"):
                 first = first or (witness, outcome)

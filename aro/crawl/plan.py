@@ -33,7 +33,7 @@ class Reason(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    """Each field is None if the fast way is open, and otherwise says why it is not."""
+    """Each field is None if the fast path can be used, and otherwise says why it cannot."""
 
     one_at_a_time: Reason | None = None  # handlers run in turn, each seeing the records of all before it
     by_depth: Reason | None = None  # a page waits for all that could lead to it by a shorter way

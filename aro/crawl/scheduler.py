@@ -48,7 +48,7 @@ class Scheduler:
         self._turns[host] = None
 
     def stay_within(self, depth: int | None) -> None:
-        """Give out no deeper page for now."""
+        """Lease no page deeper than this for now."""
         self._ceiling = depth
         self._turns = dict.fromkeys(self._queues)
 
@@ -82,7 +82,7 @@ class Scheduler:
             turns[page.host] = None
 
     def resume(self, page: Page) -> None:
-        """A page that was done is out again."""
+        """Marks a finished page as leased again."""
         queue = self._queues.get(page.host) or self._queues.setdefault(page.host, _HostQueue())
         queue.active[page.id] = page.depth
 

@@ -1,4 +1,4 @@
-"""Most links lead to pages that were met a moment ago. Leaving those out spares the frontier."""
+"""A cache of recently seen links. Most links repeat, and dropping them here saves frontier lookups."""
 
 from collections import defaultdict
 

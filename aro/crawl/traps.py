@@ -62,7 +62,7 @@ class _Watch:
         self.pages += 1
 
     def _leads_out(self, url: str) -> bool:
-        """A month's links to its days are no news, while an archive's links to its articles are."""
+        """A calendar's links to its days add nothing, while an archive's links to articles do."""
         if self._calendar and _names(url) <= self._calendar and re.search(_HAS_DATE, url):
             return False
         return not self.has(urls.key(url))

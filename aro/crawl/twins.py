@@ -1,4 +1,4 @@
-"""Twins are one page at two addresses, such as `/a/` and `/a/index.html`. Only equal bytes prove it."""
+"""Detects "twins": one page at two URLs, such as `/a/` and `/a/index.html`. Their bytes must be equal."""
 
 from hashlib import sha256
 

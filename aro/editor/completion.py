@@ -14,7 +14,7 @@ from aro.syntax.actions import CLAUSES
 
 _LOOPS = ("for each", "parallel for each", "while", "break")
 _STARTERS = ("when", "match", "case", "otherwise", *_LOOPS, "Publish as")
-_PER_ITEM = ("where", "to", "by")  # the clauses in which <item> is the record in hand
+_PER_ITEM = ("where", "to", "by")  # the clauses in which <item> is the current record
 
 
 class Choice(NamedTuple):

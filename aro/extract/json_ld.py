@@ -11,7 +11,7 @@ from aro.html.document import Document, Node
 from aro.values import Value, from_json, lenient_json
 
 # Strings are matched so that nothing inside one is mistaken for an error.
-_SLIP = re.compile(
+_TYPO = re.compile(
     r"""
       (?P<string> " (?: [^"\\]++ | \\. )*+ "? )
     | //[^\n]*+ | /\* .*? (?: \*/ | \Z ) | <!-- | --> | <!\[CDATA\[ | \]\]> | ;
@@ -75,11 +75,11 @@ def _parsed(source: str) -> Value:
     for _ in range(2):
         if (quote := _QUOTE.search(source)) and quote[0] != '"':
             source = unescape(source)
-    mended = _SLIP.sub(lambda slip: _mended(slip["string"] or ""), source)
-    return lenient_json.decode(f"[{mended}]")
+    repaired = _TYPO.sub(lambda found: _repaired(found["string"] or ""), source)
+    return lenient_json.decode(f"[{repaired}]")
 
 
-def _mended(string: str) -> str:
+def _repaired(string: str) -> str:
     return _ESCAPE.sub(lambda escape: escape[1] or escape[2] or r"\\", string)
 
 

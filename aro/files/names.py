@@ -60,7 +60,7 @@ def url_tag(url: str) -> str:
 def land(draft: Path, name: str, url: str, before_rename: Callable[[Path, Path], None] | None = None) -> Path:
     """Give a finished draft its name, or if another file has that, the name with its URL's tag.
 
-    Landing a URL again ends at the same path. The disk is asked, so its own idea of equal names holds.
+    The same URL always gets the same path. The file system decides which names are equal.
     """
     path = draft.with_name(name)
     if os.path.lexists(path) and not _came_from(path, url):

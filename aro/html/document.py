@@ -91,7 +91,7 @@ class Document:
                 for link, href in zip(links, hrefs, strict=True)
                 if href != _ABSENT or "xlink:href" in link.attrs
             ]
-        # Frames stand in the place of a body, and each search takes a walk through the tree.
+        # Frames replace the body, and each search takes a walk through the tree.
         for tag in NAVIGATING_TAGS[:-1] if self._parser.body else NAVIGATING_TAGS:
             if found := tags(tag):
                 hrefs += destinations_of(found)

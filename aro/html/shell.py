@@ -39,7 +39,7 @@ def looks_like_shell(html: str | bytes) -> bool:
             visible += f"{words} "
         if tag in _CONTENT or links > _MAX_LINKS or len(visible) > _MAX_TEXT:
             return False
-    # A few words are a small page, unless they ask for patience or stand beside an app's empty root.
+    # A few words are a small page, unless they say "loading" or are beside an app's empty root element.
     return scripted and bool(
         not (visible or links) or _PLACEHOLDER.search(visible) or _EMPTY_ROOT.search(text)
     )

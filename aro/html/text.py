@@ -12,7 +12,7 @@ from aro.html.xml_tree import is_xml
 _SET_APART = BLOCKS | names("br button optgroup option select textarea")
 # Elements whose meaning is in their layout, which plain text has to spell out.
 NOTATION = names("math rt sub sup")
-# They say again, for other software, what stands beside them.
+# They repeat the content beside them, for other software.
 ALTERNATIVES = names("annotation annotation-xml rp")
 TEX = "annotation[encoding$=tex i]"
 _SKIPPED = UNSEEN | ALTERNATIVES | {"datalist", "-comment", None}

@@ -32,7 +32,7 @@ def parse_xml(source: str) -> XmlTree:
     parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declaration
     document = source.lstrip("\ufeff \t\r\n")
     try:
-        parser.Parse(_AMPERSAND.sub(_mended, _CONTROL.sub(" ", document)), True)
+        parser.Parse(_AMPERSAND.sub(_repaired, _CONTROL.sub(" ", document)), True)
     except expat.ExpatError as error:
         line = error.lineno + source.count("\n", 0, len(source) - len(document))
         message = f"line {line} of this XML cannot be read: {expat.ErrorString(error.code)}"
@@ -41,7 +41,7 @@ def parse_xml(source: str) -> XmlTree:
     return builder.tree
 
 
-def _mended(found: re.Match[str]) -> str:
+def _repaired(found: re.Match[str]) -> str:
     if not found[0].startswith("&"):
         return found[0]
     characters = html5.get(found[1] or "")

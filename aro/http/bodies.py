@@ -25,7 +25,7 @@ def fatal_os_errors(doing: str, path: Path) -> Iterator[None]:
 
 
 class Tapped(httpx.AsyncByteStream):
-    """Copies what the client reads to `write`, and hands itself to `finish` when the client lets go."""
+    """Copies what the client reads to `write`, and calls `finish` when the client closes it."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class Tapped(httpx.AsyncByteStream):
         self.size = 0
         self.whole = False
         self.fault: BaseException | None = None  # what broke the stream
-        self.rejected = False  # the client found fault with what it read
+        self.rejected = False  # the client rejected what it read
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         try:

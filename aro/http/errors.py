@@ -6,7 +6,7 @@ TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 class FetchError(AroError):
-    """`reason` is the short name under which the summary counts it. A `transient` fault is worth a retry."""
+    """`reason` is the short name under which the summary counts it. A `transient` error is retried."""
 
     def __init__(
         self, reason: str, detail: str = "", hint: str | None = None, *, transient: bool = False
@@ -41,7 +41,7 @@ class LoginRequired(FetchError):
 
 
 class HostUnavailable(FetchError):
-    """For now, no page of this host can be had."""
+    """For now, no page of this host can be fetched."""
 
 
 def timed_out(seconds: float) -> FetchError:

@@ -50,7 +50,7 @@ def opens_session(url: str, response: Response) -> bool:
 
 
 def password_refusal(url: str, trail: Sequence[str], trusted: TrustedInputs) -> str | None:
-    """Why a password must not go to a URL. `trail` holds the pages that led to its form."""
+    """Why a password must not be sent to a URL. `trail` holds the pages that led to its form."""
     origin, hostname = urls.origin(url), urls.hostname(url)
     if is_downgrade(url, trail):
         return f"refused to send a password from an https page to {origin}, which is not encrypted"

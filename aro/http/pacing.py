@@ -1,4 +1,4 @@
-"""How hard each host is pressed. A request waits for a turn, and says how it went when it gives it back."""
+"""Per-host rate limits. A request waits for a turn, and reports its outcome when it gives the turn back."""
 
 import asyncio
 import time

@@ -13,7 +13,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 def check_trail(trail: list[str]) -> None:
-    """The trail holds each URL that has led onward."""
+    """`trail` holds each URL that has redirected so far."""
     if len(trail) > MAX_REDIRECTS:
         raise BadRedirect("too many redirects", f"over {MAX_REDIRECTS}")
 

@@ -128,7 +128,7 @@ class Response(Message, Fields):
 
     @cached_property
     def wall(self) -> Wall | None:
-        """What stands in for the page that was asked for, if anything. Read it once `redirects` is set."""
+        """The bot check, login page or consent page that came instead. Read it once `redirects` is set."""
         return wall_of(self)
 
     def refuse_wall(self) -> None:

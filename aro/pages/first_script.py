@@ -30,7 +30,7 @@ from aro.values import Value, from_json, to_json
 Get = Callable[..., Awaitable[Response]]
 Records = list[dict[str, Value]]
 
-UNKNOWN_ADDRESS = "https://example.com/"  # stands in for that of a saved page which does not give its own
+UNKNOWN_ADDRESS = "https://example.com/"  # for a saved page that does not give its URL
 PREVIEWED = 5  # records
 _OTHER_PAGES = 3
 _CRAWL_OPTIONS = ("render", "wait-for", "javascript", "wait", "iframes")

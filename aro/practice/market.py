@@ -82,7 +82,7 @@ def detail(request: httpx.Request, slug: str) -> httpx.Response:
 
 
 def _closed() -> httpx.Response | None:
-    """What stands in for every page today, if anything does."""
+    """The response that replaces every page today, if there is one."""
     match trouble():
         case "bot-check":
             return httpx.Response(200, html=render("bot-check.html"))

@@ -1,4 +1,4 @@
-"""Templates, and the kinds of response that every corner builds."""
+"""Templates, and the kinds of response that every section builds."""
 
 import re
 from functools import cache

@@ -1,4 +1,4 @@
-"""Which corner answers a request, and the HTTP behaviour that they all share."""
+"""Which section of the site answers a request, and the HTTP behaviour that they all share."""
 
 import hashlib
 import re

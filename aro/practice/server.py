@@ -45,7 +45,7 @@ async def serving(port: int) -> AsyncIterator[tuple[str, str]]:
             ]
             return web.Response(status=reply.status_code, headers=headers, body=body)
 
-        # A malformed request has its 400, and is no news for the learner.
+        # A malformed request has its 400, and need not be logged.
         quiet = logging.Logger("practice", logging.CRITICAL)
         runner = web.ServerRunner(web.Server(answer, logger=quiet), shutdown_timeout=0.2)
         await runner.setup()

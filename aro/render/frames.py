@@ -1,4 +1,4 @@
-"""The frames that a page shows, and a frame's document in a form that can stand in the page."""
+"""The frames that a page shows, and a frame's document in a form that can be inlined in the page."""
 
 import re
 from html import escape

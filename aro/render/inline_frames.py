@@ -47,7 +47,7 @@ async def complete(client: Client, request: Request, page: Response, settings: S
 
 
 class _Parent(NamedTuple):
-    trail: tuple[str, ...]  # its address, and those of the documents round it
+    trail: tuple[str, ...]  # its address, and those of the documents around it
     depth: int = 0
     at_home: bool = True  # whether all of these have the page's origin
     scripting: bool = True

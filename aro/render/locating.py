@@ -1,4 +1,4 @@
-"""Where scripts and iframes stand in a page's source, so that the rest of it can stay as it is."""
+"""Where scripts and iframes are in a page's source, so that the rest of it can stay as it is."""
 
 import os
 import re

@@ -1,7 +1,7 @@
 """Decides when a page has finished, from its requests and from what its scripts have scheduled.
 
 A page with nothing to come is done at once. Work that may never end, such as a clock or a poller, is waited
-for only while it gets somewhere.
+for only while it makes progress.
 """
 
 import asyncio
@@ -122,7 +122,7 @@ class Activity:
                 await self._drained.wait()
 
     async def settle(self, probe: Callable[[], Awaitable[PageState | None]]) -> bool:
-        """False if the page was still at work when patience ran out. `probe` gives None to stop the wait."""
+        """False if the page was still busy at the time limit. `probe` gives None to stop the wait."""
         clock = asyncio.get_running_loop().time
         elements, last = 0, clock()
         self._quiet = self._since_new = self._since_new_kind = 0

@@ -78,7 +78,7 @@ class Tab:
             send("Fetch.enable"),
         )
 
-        # Or else Chromium would draw a tab strip and an address bar anew for each page.
+        # Or else Chromium would draw a tab strip and an address bar again for each page.
         window = (await send("Browser.getWindowForTarget"))["windowId"]
         await send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "fullscreen"}})
 

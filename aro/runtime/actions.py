@@ -21,7 +21,7 @@ Step = Callable[[Frame], Awaitable[None] | None]
 
 
 def compile_action(action: Action, registry: Registry, *, again: bool, trace: "Trace | None") -> Step:
-    """If `again`, the statement may bind its name anew."""
+    """If `again`, the statement may rebind its name."""
     site = CallSite(action, registry)
     source, run = site.object, _chained(site.stages)
     name = site.name if site.verb.nouns.result in ("binds", "rebinds") else None
@@ -74,7 +74,7 @@ def compile_action(action: Action, registry: Registry, *, again: bool, trace: "T
 
 
 def blamed(error: Exception, span: Span) -> Exception:
-    """Convert any exception to an error at the statement's span."""
+    """Converts any exception to an error at the statement's span."""
     match error:
         case AroError():
             return placed(error, span)

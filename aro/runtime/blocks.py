@@ -29,7 +29,7 @@ class Blocks:
     def __init__(self, registry: Registry, trace: Trace | None, *, again: bool = False) -> None:
         self._trace = trace
         self._registry = registry
-        self._again = again  # inside `while`, names may be bound anew
+        self._again = again  # inside `while`, names may be rebound
 
     def compile(self, block: nodes.Block) -> list[Step]:
         return [self._statement(statement) for statement in block]
@@ -84,7 +84,7 @@ class Blocks:
 
         async def passes(frame: Frame, numbered: Iterator[tuple[int, Value]]) -> None:
             variables = frame.variables
-            # An inherited name that the body changes must outlast each pass.
+            # An inherited name that the body changes must outlast each iteration.
             variables.update({name: frame.lookup(name) for name in changed if frame.knows(name)})
             outer = len(variables)
             for position, variables[item] in numbered:
@@ -100,7 +100,7 @@ class Blocks:
                 except Broke:
                     break
                 finally:
-                    while len(variables) > outer:  # a pass's own names are the last ones added
+                    while len(variables) > outer:  # an iteration's own names are the last ones added
                         variables.popitem()
 
         async def in_parallel(frame: Frame) -> None:

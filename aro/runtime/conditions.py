@@ -50,7 +50,7 @@ def compile_guard(feature_set: FeatureSet) -> Evaluate | None:
 
 
 def compile_mapping(node: Expression) -> Evaluate:
-    """An expression of the record in hand, in which an absent field is an error."""
+    """An expression of the current record, in which an absent field is an error."""
     return _Mapping().compile(with_item(node))
 
 

@@ -1,4 +1,4 @@
-"""The two streams of a run. Nothing that goes through here can steer a terminal."""
+"""The two streams of a run. Terminal control characters are escaped on the way."""
 
 import re
 from typing import TextIO
@@ -39,7 +39,7 @@ class Console:
         self._write(self.err if to_stderr else self.logs, printable(text.replace("\r\n", "\n")) + "\n")
 
     def say(self, text: str) -> None:
-        """What aro has to say."""
+        """Prints aro's own messages, to stderr."""
         self._print(self.secrets.hide(text), True)
 
     def json(self, text: str, stream: TextIO) -> None:

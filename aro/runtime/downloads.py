@@ -1,4 +1,4 @@
-"""Puts downloaded bodies in their place, whole or not at all. Only the owner does, so names never clash."""
+"""Moves downloaded bodies into place atomically. Only the owner does, so names never clash."""
 
 import asyncio
 import re
@@ -60,7 +60,7 @@ class Downloads:
         async with self._lock(path):
             with self._disk.atomic_write(path) as draft:
                 response = await receive(draft)
-                _refuse_stand_in(response, draft, url, path.name, chosen=True)
+                _refuse_html_page(response, draft, url, path.name, chosen=True)
                 return path, response, draft.stat().st_size
 
     async def _into_folder(self, url: str, folder: Path, receive: Receive) -> tuple[Path, Response, int]:
@@ -72,7 +72,7 @@ class Downloads:
                 name = name_for(
                     response.url, response.media_type, response.fields.get("content-disposition", "")
                 )
-                _refuse_stand_in(response, draft, url, name, chosen=False)
+                _refuse_html_page(response, draft, url, name, chosen=False)
                 return land(draft, name, url, self._disk.before_rename), response, size
             finally:
                 with suppress(OSError):
@@ -105,7 +105,7 @@ async def save_from_worker(
     return await run.downloads.save(url, place, receive, in_folder=in_folder)
 
 
-def _refuse_stand_in(response: Response, draft: Path, url: str, name: str, *, chosen: bool) -> None:
+def _refuse_html_page(response: Response, draft: Path, url: str, name: str, *, chosen: bool) -> None:
     """Fail if a page came in place of the file. `chosen` says that the script gave the name."""
 
     with draft.open("rb") as file:

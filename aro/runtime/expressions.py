@@ -81,7 +81,7 @@ class Expressions:
         return evaluate
 
     def _optional(self, node: Expression) -> Evaluate:
-        """What stands before `or`. An absent field there is null, since the script says what stands in."""
+        """The left side of `or`. A missing field there is null, since the script gives a fallback."""
         if type(node) is nodes.Binary and node.operator == "or":
             return logical("or", self._optional(node.left), self._optional(node.right))
         read = self.compile(node)
@@ -165,7 +165,7 @@ compile_logged = _Logged().compile
 
 
 def abridged(node: Expression) -> Evaluate | None:
-    """For the bare name of a repository, a stand-in for its records."""
+    """For the bare name of a repository, a lazy view of its records."""
     if type(node) is Reference and is_repository(node.name) and not node.qualifier:
         return lambda frame: Repository(node.name, frame).abridged()
     return None

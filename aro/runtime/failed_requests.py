@@ -1,4 +1,4 @@
-"""Responses that a script gets to see although they report a failure. They bear on the run's verdict."""
+"""Responses that a script gets to see although they report a failure. They affect the run's verdict."""
 
 from contextlib import suppress
 from hashlib import sha256

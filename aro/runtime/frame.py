@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Leave(Exception):
-    """Control leaves a block early. It is no error."""
+    """Control leaves a block early. It is not an error."""
 
 
 class Returned(Leave):

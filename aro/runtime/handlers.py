@@ -86,7 +86,7 @@ class ScriptHandlers:
             return self._raised(page, outcome, error)
 
     def _is_wanted(self, given: dict[str, Value]) -> bool:
-        """A failure that every handler's `when` turns down still counts in the verdict."""
+        """A failure that no handler's `when` accepts still counts in the verdict."""
         frame = Frame(self._run, given, self._frame, self._frame.work, self._settings)
         handlers = self._run.program.playing("Handler", FAILURE)
         return any(self._run.interpreter.passes_guard(each, frame) for each in handlers)

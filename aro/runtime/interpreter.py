@@ -81,7 +81,8 @@ class Interpreter:
             await self.invoke(feature_set, frame.below({}))
 
     async def announce(self, part: str, subject: str, event: Value, source: Frame) -> None:
-        """Like `dispatch`, but they see only the entry set's names, and an error is theirs alone."""
+        """Like `dispatch`, but they see only the entry set's names, and their errors do not reach the
+        caller."""
         given = {"event": event, **({"#page": source.lookup("#page")} if source.work.in_page else {})}
         frame = Frame(self._run, given, self._run.root, source.work, source.settings)
         frame.depth = source.depth

@@ -1,4 +1,4 @@
-"""The fields of the record in hand, in clauses that are evaluated once for each record."""
+"""The fields of the current record, in clauses that are evaluated once for each record."""
 
 from msgspec.structs import replace
 
@@ -58,7 +58,7 @@ def with_fields(where: Expression) -> Expression:
 
 
 def with_item(expression: Expression) -> Expression:
-    """An expression in which every `<item>` is the record in hand."""
+    """An expression in which every `<item>` is the current record."""
     return transformed(expression, lambda node: replace(node, name=ITEM) if _is_item(node) else node)
 
 

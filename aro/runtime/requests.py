@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from aro.runtime.run import Run
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-_CHECKPOINT_SHARE = 20  # checkpoints may take one part in this many of the time
+_CHECKPOINT_SHARE = 20  # checkpoints take at most 1/N of the run's time
 _WHY_AGAIN = {
     "login": "it logs in",
     "sent": "it was never answered",
@@ -52,7 +52,7 @@ class EntryRequests:
         self._run = run
         # A login needs a fresh token from these: the last GET of each host, and the last password form.
         self._before_login: dict[str | None, int] = {}
-        self._failed: int | None = None  # the last answer, if it was a failure that may pass
+        self._failed: int | None = None  # the last answer, if it was a transient failure
         self._failed_in: int | None = None  # the phase of the last request, if it failed like that
         self._last_ok: dict[str, tuple[Request, Settings] | None] = {}  # by origin: a GET to test it with
         self._refusal: _Refusal | None = None  # of the last request
@@ -118,7 +118,7 @@ class EntryRequests:
 
     @property
     def site_failed(self) -> bool:
-        """At the last request since the last Crawl, in a way that may pass."""
+        """At the last request since the last Crawl, with a transient failure."""
         return self._failed_in == self._run.state.phase
 
     @property

@@ -12,7 +12,7 @@ from aro.files import translate_os_errors
 FORMAT = 2
 _OLDEST_SQLITE = (3, 32)
 
-# `sitting` counts the processes that have worked on a run. `unfollowed` holds the links of pages on which
+# A `sitting` is one process's work on a run. `unfollowed` holds the links of pages on which
 # a Follow matched nothing.
 _SELECTORS = """
 CREATE TABLE selectors (

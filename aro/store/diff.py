@@ -88,8 +88,8 @@ def _pair(database: sqlite3.Connection, fields: tuple[str, ...]) -> None:
     def decoded() -> Iterator[tuple[int, int, bytes | None, bytes]]:
         for position, weight, value in database.execute(_CANCEL_SAME_BYTES):
             record = _decode_canonical(value)
-            key = _key_of(_respelled(record, urls.key), fields)  # a new session id is no change
-            _respelled(record, urls.without_index_file)  # nor is it one that a page's twin came first
+            key = _key_of(_respelled(record, urls.key), fields)  # a new session id is not a change
+            _respelled(record, urls.without_index_file)  # nor is the same page under another URL
             yield position, weight, key and to_sorted_json(key), to_sorted_json(record)
 
     database.executemany("INSERT INTO decoded VALUES (?, ?, ?, ?)", decoded())

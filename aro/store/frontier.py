@@ -1,4 +1,4 @@
-"""Every URL that a run has met, and what became of it. It is the queue and the seen set in one."""
+"""Every URL that a run has seen, and its status. It is both the queue and the seen set."""
 
 import sqlite3
 from collections import Counter
@@ -75,7 +75,7 @@ _REFERRER = "(SELECT coalesce(url, key) FROM pages WHERE id = page.referrer)"
 _NEAR = 5000  # pages
 _WIDER = "accept != '' AND (excluded.accept = '' OR NOT instr(accept, excluded.accept))"
 
-# A URL that is met again counts anew only if it was passed over before, is now nearer to a start,
+# A URL that is met again is queued again only if it was skipped before, is now nearer to a start,
 # or is now wanted in more media types.
 _ADD = f"""
 INSERT INTO pages (

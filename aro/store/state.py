@@ -88,7 +88,7 @@ class State:
         return not self.finished and (self.reached > 0 or self._interrupted)
 
     def is_untouched(self) -> bool:
-        """Whether starting anew would lose no page and no API loop's records, and repeat no POST."""
+        """Whether starting over would lose no page and no API loop's records, and repeat no POST."""
         counts = self.frontier.counts()
         has_work = (
             counts["handled"] or counts["raised"] if self.reached else any(self.repositories.sizes().values())

@@ -1,4 +1,4 @@
-"""How far a run had come at moments of its running time. The clock stands still between two sittings."""
+"""How far a run had come at moments of its running time. The clock stops while the run is interrupted."""
 
 import math
 import sqlite3
@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 MAX_MOMENTS = 256
-_THRIFT = 200  # counting reads every page, so it may take one part in this many of the time
+_THRIFT = 200  # counting reads every page, so it gets at most 1/N of the run's time
 
 
 class Moment(NamedTuple):

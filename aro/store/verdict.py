@@ -75,7 +75,7 @@ def changes_since(
 
 
 def harmless_denials(state: State) -> list[int]:
-    """The pages that the site keeps from this crawl as a matter of course, such as a staff-only corner."""
+    """The pages that the site always denies to this crawl, such as a staff-only area."""
     return [page for page, _, is_loss in _denials(state, state.last_good) if not is_loss]
 
 
@@ -133,7 +133,7 @@ def dead_selectors(state: State, earlier: State | None) -> dict[str, str]:
 
 
 def remember_dead_selectors(state: State) -> None:
-    """`once` reads the pages again when one of these is mended."""
+    """`once` reads the pages again when one of these is fixed."""
     before = state.last_good.selectors.totals() if state.last_good else {}
     for selector in dead_selectors(state, state.last_good):
         state.info.dead_selectors.setdefault(selector, before[selector].pages if selector in before else 0)
@@ -169,7 +169,7 @@ def has_new_failures(state: State) -> bool:
 
 
 def _newly_unread(state: State, earlier: State | None) -> Iterator[str]:
-    """Failures that are no loss, since the script handles them or a rule forbids the page."""
+    """Failures that do not count as lost pages, since the script handles them or a rule forbids the page."""
     if reasons := Counter(_unread(state, earlier)):
         reason = reasons.most_common(1)[0][0]
         yield f"{counted(reasons.total(), 'page')} of the last good run could not be read now ({reason})"

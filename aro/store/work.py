@@ -1,4 +1,4 @@
-"""A unit of work, which takes effect whole or not at all."""
+"""A unit of work, whose effects are applied atomically."""
 
 from collections.abc import Awaitable, Callable, Hashable
 from pathlib import Path
@@ -85,7 +85,7 @@ class UnitOfWork:
             self._state.write_files(self.effects, in_page=self.in_page)
 
     def keep(self) -> None:
-        """The work is over."""
+        """Ends the unit of work, and keeps its effects."""
         self.finished()
         self.keep_so_far()
 

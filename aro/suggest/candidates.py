@@ -1,6 +1,6 @@
 """The selectors that lead to an element, each with a cost: the lower, the likelier it holds on other pages.
 
-A selector is as telling as its most telling name, and as fragile as all of its parts together.
+A selector is as descriptive as its best name, and as fragile as all of its parts together.
 """
 
 from collections.abc import Iterator, Sequence

@@ -105,14 +105,14 @@ class _Finder:
         if not full or 2 * sum(2 * sum(map(bool, each)) >= len(cells) for each in found) < len(found):
             return False
         if all(example.is_list for example in self._examples):
-            # The groups of one list are no rows, and nor are the lines of a grid.
+            # The groups of one list are not rows, and nor are the lines of a grid.
             items = sum(map(page.text.size, page.within(page.of_shape(cells[0]), row)))
             is_named = any(name.vagueness <= MEANINGFUL for name in page.names(row))
             return (is_named or page.tags[row] in _ROW_TAGS) and 2 * items < page.text.size(row)
         return len(set(cells)) > 1 or self._is_column(row, cells[0], [each[0] for each in full])
 
     def _is_column(self, row: int, cell: int, others: list[int]) -> bool:
-        """One value alone says little: paragraphs are no rows, and nor is a table of properties."""
+        """A single example is weak evidence: paragraphs and tables of properties are not rows."""
         page, text, example = self._page, self._page.text, self._examples[0]
         is_bare = text.size(row) == text.size(cell) and not page.names(row)
         is_row = page.tags[row] in _ROW_TAGS or self._is_card(row)

@@ -86,10 +86,6 @@ def is_generated(name: str) -> bool:
     return bool(_MIXED.search(name) or _RANDOM.search(name)) or any(map(_HASH.search, parts))
 
 
-def stable_classes(node: Node) -> list[str]:
-    return [name for name in dict.fromkeys(node.attrs.sget("class").split()) if not is_generated(name)]
-
-
 @lru_cache(maxsize=8192)
 def words_of(name: str) -> frozenset[str]:
     """In lower case and in the singular."""

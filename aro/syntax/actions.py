@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from aro.errors import LoadError, Span, shorten
+from aro.errors import OPERATION_SYNONYMS, LoadError, Span, shorten
 from aro.syntax.nodes import (
     Action,
     Aggregate,
@@ -88,7 +88,7 @@ def pipeline(span: Span, *parts: Action | Word) -> Action | Pipeline:
 
 def call_mistake(function: Span) -> LoadError:
     name = shorten(function.text)
-    operation = {"len": "length", "int": "number", "float": "number"}.get(name, name)
+    operation = OPERATION_SYNONYMS.get(name, name)
     return mistake(
         f"`{name}(...)` looks like a function call, and ARO has none.",
         function,

@@ -1,4 +1,4 @@
-"""Says, in a beginner's words, why the parser stopped."""
+"""Explains, in a beginner's words, why the parser stopped."""
 
 import re
 from itertools import pairwise

@@ -23,7 +23,7 @@ class Missing(AroError):
 
 
 class Unreadable(AroError):
-    """The data is at fault, not the script, so a `default` stands in for it. That is counted as DEFAULTED."""
+    """The data is at fault, not the script, so a `default` replaces it. That is counted as DEFAULTED."""
 
 
 DEFAULTED = "values that could not be read, replaced by their `default`"
@@ -248,7 +248,7 @@ def json_text(value: Value) -> str:
 
 
 def parse_json(source: str, what: str = "the text") -> Value:
-    """JSON from outside, with the slips that `lenient_json` allows."""
+    """JSON from outside, with the small errors that `lenient_json` allows."""
     try:
         return from_json(source)
     except msgspec.DecodeError:

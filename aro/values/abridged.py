@@ -1,4 +1,4 @@
-"""A stand-in for a repository's records, where a script needs too little of them to load them all."""
+"""A lazy view of a repository's records, where a script needs too little of them to load them all."""
 
 from collections.abc import Callable, Iterable
 

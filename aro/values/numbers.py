@@ -27,7 +27,7 @@ _NARROW_DOWN = "Use a narrower selector, or cut out the part that you want first
 
 
 def read_number(text: str, language: str | None) -> Number | None:
-    """The one number in `text`, or None if it has no digit. `language` settles what `1.299` means."""
+    """The one number in `text`, or None if it has no digit. `language` decides what `1.299` means."""
     plain = folded(text).strip()
     found = _NUMBER.search(plain)
     if not found:

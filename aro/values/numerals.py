@@ -1,6 +1,6 @@
 """Digits to numbers. Every reader of numbers in text, files and flags ends here.
 
-The readers differ in what they accept around the digits, and never in what the digits are worth.
+The readers differ in what they accept around the digits, and never in the value of the digits.
 """
 
 import math
@@ -29,7 +29,7 @@ def numeral_pattern(mark: str) -> str:
 
 
 def value_of(numeral: str, mark: str = ".") -> Number:
-    """What a numeral is worth. It may have a sign and an exponent, and is whole if it is written so."""
+    """The value of a numeral. It may have a sign and an exponent, and is whole if it is written so."""
     literal = numeral.translate(_TO_LITERAL[mark])
     return int(literal) if literal.lstrip("-").isdecimal() else float(literal)
 

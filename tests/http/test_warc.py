@@ -149,7 +149,7 @@ def test_a_cached_response_is_recorded_in_full(aro, serve):
     assert block.startswith(b"HTTP/1.1 200 OK") and block.endswith(b"text")
 
 
-def test_a_resumed_run_appends_and_a_new_run_starts_anew(aro, serve):
+def test_a_resumed_run_appends_and_a_new_run_starts_over(aro, serve):
     visits, reached, killed = itertools.count(), threading.Event(), threading.Event()
 
     def page(request):

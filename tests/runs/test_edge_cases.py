@@ -226,7 +226,7 @@ def test_a_renamed_repository_is_filled(aro, once):
     assert once.saved() == once.expected()
 
 
-def test_pages_are_read_again_once_a_selector_is_mended(aro, once):
+def test_pages_are_read_again_once_a_selector_is_fixed(aro, once):
     once.shop.renamed = {"price"}
     once.verdict()
     once.verdict()

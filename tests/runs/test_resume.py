@@ -282,7 +282,7 @@ def test_fresh_keeps_the_last_good_run(watch):
     assert watch.exported("--run", 1) == watch.expected()
 
 
-def test_retry_failed_works_after_a_handler_is_mended(watch):
+def test_retry_failed_works_after_a_handler_is_fixed(watch):
     watch.edit(handler='Throw a <Slip> for "a mistake" when <found: id> > 47.')
     watch.verdict(code=3)
     watch.edit()

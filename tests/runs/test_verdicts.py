@@ -97,7 +97,7 @@ def test_an_edit_does_not_make_another_job(watch):
     assert ".price" in watch.verdict(code=4)
 
 
-def test_a_script_that_is_mended_after_a_redesign_is_complete(aro, watch):
+def test_a_script_that_is_fixed_after_a_redesign_is_complete(aro, watch):
     watch.run()
     watch.shop.renamed = {"price"}
     watch.verdict(code=4)

@@ -16,7 +16,7 @@ from aro.crawl.pipeline import Result
 from aro.errors import AroError, FatalError
 from aro.store.frontier import Page
 
-# A call is a number, a method's name and its arguments; number 0 wants no reply.
+# A call is a number, a method's name and its arguments; number 0 needs no reply.
 # A reply is the call's number negated, whether the method raised, and its value or error.
 Message = tuple[int, Any, Any]
 
@@ -121,7 +121,7 @@ class Channel:
 
 
 def portable(error: BaseException) -> AroError:
-    """An error that can be sent to the other process."""
+    """The error in a form that can be sent to the other process."""
     if isinstance(error, AroError):
         return error
     return FatalError(f"a worker failed: {type(error).__name__}: {error}")

@@ -21,7 +21,7 @@ _HINT = "Start one with `ray start --head`, and join this machine to it with `ra
 
 class _Actor:
     def __init__(self) -> None:
-        self._life = uuid4().hex  # a restarted actor has forgotten all, and the owner must learn that
+        self._life = uuid4().hex  # a restarted actor has lost its state, and the owner must find out
         self._replies: asyncio.Queue[bytes] = asyncio.Queue()
         self._worker = import_module("aro.app.worker").WorkerServer(self._replies.put_nowait)
 
@@ -86,7 +86,7 @@ class ActorConnection:
         self._life = ""
 
     async def start(self) -> None:
-        """Waits until Ray has started the actor, or started it anew."""
+        """Waits until Ray has started the actor, or restarted it."""
         ended = self._life
         while self._life == ended:
             try:

@@ -55,7 +55,7 @@ class WorkerPool:
         self.size = 1  # how many executors share the pages just now
         self._cluster: Cluster | None = None
         self._workers: list[Worker] = []
-        # Most pages that go down with a worker are harmless. Retrying each alone finds the one that is not.
+        # A lost worker's pages are retried one by one, to find the one that crashes workers.
         self._suspects: deque[Page] = deque()
         self._crashes: Counter[int] = Counter()
         self._quarantine: Worker | None = None

@@ -63,7 +63,7 @@ class _Host:
 
 
 class BorrowedTurns:
-    """The worker's side. It stands in for the pacer of the worker's client."""
+    """The worker's side. It replaces the pacer of the worker's client."""
 
     def __init__(self, channel: Channel) -> None:
         self.executors = 1  # how many share each host's connections

@@ -60,7 +60,7 @@ class Worker:
         self.notify("widen_scope", key)
 
     def notify(self, method: str, *arguments: Any) -> None:
-        """A worker that has no configuration yet will find the news in that."""
+        """A worker that is not configured yet gets the change with its configuration."""
         if self._channel and self._sent and self._sent is self._pool.assignment:
             self._channel.notify(method, *arguments)
 

@@ -78,7 +78,7 @@ def _subject(page: Page) -> list[Array]:
 
 
 def _groups(page: Page, worded: Array, is_heading: Array) -> list[Array]:
-    """The boxes round the block, and the blocks that are marked up like it."""
+    """The boxes around the block, and the blocks that are marked up like it."""
     size, groups, spans = page.size, page.groups, page.ends - page.starts
     box_size, prose, links, words, *counts = page.totals(
         size, page.prose, size * page.links, size * worded, is_heading * page.links, is_heading, page.images

@@ -45,7 +45,8 @@ def comment_blocks(outline: Outline) -> set[int]:
 
 
 def _chapters(outline: Outline, areas: set[int]) -> set[int]:
-    """The areas that are a manual's section on comments: one among its like, with no posts in it."""
+    """The areas that are a manual's section on comments: one of several similar sections, with no posts in
+    it."""
     found = {
         box
         for box in areas

@@ -19,7 +19,7 @@ _REFERENCE = re.compile(r"&#?\w{1,32};")
 
 
 def address(href: str | None, base: str | None) -> str | None:
-    """Absolute if that is possible. A script is no address."""
+    """Absolute if that is possible. A `javascript:` URL gives nothing."""
     if not href or not (href := href.strip()):
         return None
     if _PLAIN_URL.fullmatch(href):

@@ -28,7 +28,7 @@ class Listed(TypedDict):
 
 
 class Sitemap:
-    """Iterating gives its URLs one by one, and raises on coming to a fault."""
+    """Iterating gives its URLs one by one, and raises at the first error."""
 
     def __init__(self, source: bytes | str, url: str | None) -> None:
         self._url = url
@@ -95,7 +95,7 @@ def _locations(document: Xml) -> Iterator[tuple[str | None, str | None]]:
 
     parser = parser_for(start, end, texts.append, interned=False)
     document.refuse_open_cdata()
-    text = document.mended()
+    text = document.repaired()
     for offset in range(0, len(text), _PIECE):
         try:
             parser.Parse(text[offset : offset + _PIECE], offset + _PIECE >= len(text))

@@ -22,7 +22,7 @@ def usual_names(root: Element, tags: Iterable[str]) -> dict[str, str]:
     """For each tag, a name such as `title` or `atom:title`. An entry is an `item`."""
     namespace, name = _split(root.tag)
     channels = [] if name == "feed" else [child for child in root if _split(child.tag)[1] == "channel"]
-    # What stands where an entry does is one, even in the wrong vocabulary.
+    # An element in an entry's position is an entry, even in the wrong vocabulary.
     parts = {part.tag for holder in (root, *channels) for part in holder}
     entries = {tag for tag in parts if _split(tag)[1] in ("item", "entry")}
     own = {"", namespace, *(_split(tag)[0] for tag in entries)}

@@ -51,7 +51,7 @@ class Xml:
         self.tag, self.root = map(bytes.decode, root.groups()) if root else ("", "")
         self._end = f"</{self.tag}>"
 
-    def mended(self) -> str:
+    def repaired(self) -> str:
         """The root element, with the errors repaired that have only one possible fix."""
         end = self._past_root() or len(self._data)
         if _ENTRY_TAG.search(_COMMENT.sub(b"", self._data[end:])):
@@ -72,11 +72,11 @@ class Xml:
         try:
             return _parsed(self._data)
         except ExpatError:
-            text = self.mended()
+            text = self.repaired()
         prefixes = set(_PREFIX.findall(text)) - {"xml", "xmlns"}
         declared = "".join(f' xmlns:{prefix}="undeclared:{prefix}"' for prefix in prefixes)
         try:
-            (root, *rest), names = _parsed(f"<mended{declared}>{text}</mended>".encode())
+            (root, *rest), names = _parsed(f"<repaired{declared}>{text}</repaired>".encode())
         except ExpatError as error:
             raise self.fault(error) from None
         if rest:

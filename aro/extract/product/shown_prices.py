@@ -134,7 +134,7 @@ def _read(box: Box, whole: Box, distance: float, language: str | None) -> ShownP
 
 
 def _doubt(amount: Amount, names: str, boxes: list[Box]) -> float:
-    """How much speaks for a charge, an instalment, a variant's price or a number in a sentence."""
+    """The evidence that it is a fee, an instalment, a variant's price or a number in a sentence."""
     wordiness = len(amount.before.split()) + len(amount.after.split())
     return (
         labels.is_rate(amount) * (1.3 if words.PRICE_NAME.search(names) else 2.5)
@@ -150,7 +150,7 @@ def _doubt(amount: Amount, names: str, boxes: list[Box]) -> float:
 
 
 def _compare(first: ShownPrice, second: ShownPrice) -> None:
-    """Of two prices side by side, a style sheet may strike the dearer through."""
+    """Of two prices side by side, a style sheet may strike through the higher one."""
     gap = second.box.start - first.box.end
     low, high = sorted((first, second), key=lambda price: price.value)
     if low.is_former or high.is_former or low.value == high.value or low.score < high.score - 1:

@@ -31,7 +31,7 @@ def _scan_lines(file: TextIO, place: Place, layout: Layout) -> Rows:
 def _decode_lines(lines: list[str], first: int, place: Place) -> list[Value]:
     try:
         return [from_json(line) for line in lines if line.strip()]
-    except msgspec.DecodeError:  # again, slowly, to allow slips or name the line
+    except msgspec.DecodeError:  # again, slowly, to allow small errors or name the line
         if first == 1 and lines[0].strip() == "[":
             hint = "End its name in .json, or read it as <name: json>."
             raise AroError(f"{place} is one JSON list, not JSON Lines", hint) from None

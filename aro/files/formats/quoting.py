@@ -108,7 +108,7 @@ def quoted_cells(record: str, cells: list[str], quote: str, *, spaced: bool) -> 
 
 
 def quotes_mark_text(rows: list[list[tuple[str, bool]]], delimiter: str, quote: str) -> bool:
-    """They say nothing in a file that quotes every cell of its data, whatever it holds."""
+    """Whether quotes mean text here. They do not in a file that quotes every cell."""
     if any(text and not is_quoted for row in rows[1:] for text, is_quoted in row):
         return True
     special = {delimiter, quote, "\r", "\n", *_DELIMITERS}

@@ -38,7 +38,7 @@ def scalar(written: str) -> Value:
 
 
 class Column:
-    """The cells of a column are typed together: one `007` makes codes of them all.
+    """The cells of a column are typed together: one `007` makes them all text.
 
     All cells go through `add`, a batch at a time, before any goes through `values`.
     """

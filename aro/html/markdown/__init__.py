@@ -1,6 +1,6 @@
 """HTML to Markdown. turbohtml reads the element's HTML and writes the Markdown.
 
-In between, its copy is reshaped into what Markdown can say. Selectors find the few elements that need it:
+In between, its copy is reshaped into what Markdown can express. Selectors find the few elements that need it:
 turbohtml runs them many times faster than Lexbor, and a walk in Python would cost more than all the rest.
 """
 
@@ -15,7 +15,7 @@ from aro.html.content import STREAMED, main_of, navigation_in
 from aro.html.document import BASE, TITLE, Node, base_url
 from aro.html.line_numbers import drop_line_numbers
 from aro.html.markdown.cleanup import polish
-from aro.html.markdown.inline import bare_emphasis, load_images, part_paragraphs, spell_notation
+from aro.html.markdown.inline import bare_emphasis, load_images, spell_notation, split_paragraphs
 from aro.html.markdown.tables import fit_table
 from aro.html.navigation import NAVIGATING_TAGS, destination
 from aro.html.resolving import Resolver
@@ -105,11 +105,11 @@ def _converted(copy: Element, base: str | None, tags: frozenset[str] = _RESHAPED
     if "blockquote" in tags:
         _drop_spacers(copy)
     if "br" in tags:
-        part_paragraphs(copy)
+        split_paragraphs(copy)
     if tags & NOTATION:
         spell_notation(copy)
     if "button" in tags:
-        for button in copy.select("button"):  # a box of its own, though it stands in a line
+        for button in copy.select("button"):  # a box of its own, though it is inline
             button.insert_before(Text(" "))
             button.insert_after(Text(" "))
     _tidy_links(copy, base, has_images="img" in tags)
@@ -218,7 +218,7 @@ def _move_links_out_of_code(copy: Element) -> None:
 
 
 def _language(block: Element) -> str | None:
-    """Highlighters put the language on the code, on the block, or on a wrapper or two round it."""
+    """Highlighters put the language on the code, on the block, or on a wrapper or two around it."""
     near = (block.select_one("code"), block, block.parent, block.parent and block.parent.parent)
     holders = [holder for holder in near if isinstance(holder, Element)]
     for holder in holders:

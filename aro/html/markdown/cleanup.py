@@ -64,7 +64,7 @@ def _marked(opener: re.Match[str], content: str, after: str, *, nested: bool) ->
         if "~" in content:
             return None
     elif nested:
-        # Underscores cannot run into the asterisks round them, but do not work inside a word.
+        # Underscores cannot run into the asterisks around them, but do not work inside a word.
         clashes = before.isalnum() or after.isalnum() or "_" in before + content + after
         mark = mark.replace("*", "_")
         return None if clashes else mark + content + mark

@@ -1,4 +1,4 @@
-"""Reshapes what stands within a line into what Markdown can say: notation, images, breaks and emphasis."""
+"""Reshapes inline content into what Markdown can express: notation, images, breaks and emphasis."""
 
 from itertools import takewhile
 
@@ -71,7 +71,7 @@ def _first_candidate(image: Element) -> str | None:
     return next((words[0].rstrip(",") for words in sets if words and not words[0].startswith("data:")), None)
 
 
-def part_paragraphs(copy: Element) -> None:
+def split_paragraphs(copy: Element) -> None:
     """Two line breaks end a paragraph. Where none can end, they count as one."""
     for second in reversed(copy.select("br + br")):
         between = list(takewhile(lambda node: not isinstance(node, Element), second.previous_siblings))

@@ -38,8 +38,8 @@ def suggestion(written: str, scope: Node) -> str | None:
     spec = before_operations(written)
     if _finds(written, scope):
         return None
-    mended = chain(_with_written_names(spec, scope), _xpath_slips(spec, scope) if is_xpath(spec) else ())
-    for each in islice(mended, _MOST_TRIES):
+    repaired = chain(_with_written_names(spec, scope), _xpath_typos(spec, scope) if is_xpath(spec) else ())
+    for each in islice(repaired, _MOST_TRIES):
         if _finds(each, scope):
             return written.replace(spec, each, 1)
     return None if is_xpath(spec) else _css_suggestion(written, split_outside(spec, "@")[0], scope)
@@ -53,16 +53,16 @@ def _with_written_names(spec: str, scope: Node) -> Iterator[str]:
     names = dict.fromkeys(name for each in elements for name in (name_of(each), *attributes_of(each)))
     known = {name.rpartition(":")[2].lower(): name for name in reversed(names) if _XML_NAME.fullmatch(name)}
 
-    def mended(word: re.Match[str]) -> str:
+    def repaired(word: re.Match[str]) -> str:
         if word[0].replace("|", ":") in names:
             return word[0]
         name = known.get(re.split("[:|]", word[0])[-1].lower(), word[0])
         return name if is_xpath(spec) or spec[: word.start()].endswith("@") else name.replace(":", "|")
 
-    yield re.sub(rf"{STRING}|{_XML_NAME.pattern}", mended, spec)
+    yield re.sub(rf"{STRING}|{_XML_NAME.pattern}", repaired, spec)
 
 
-def _xpath_slips(spec: str, scope: Node) -> Iterator[str]:
+def _xpath_typos(spec: str, scope: Node) -> Iterator[str]:
     yield re.sub(
         r"(\btable(?:\[[^]]*])*)/tr\b", r"\1/*/tr", spec
     )  # A parser adds <tbody>, as a browser does.
@@ -86,22 +86,22 @@ def _css_suggestion(written: str, css: str, scope: Node) -> str | None:
     beside = scope.parent if css.startswith(("+", "~")) else None
     names = names_in(beside or scope)
     for choice in islice(_fewest_changes([_choices(part, names) for part in parts]), _MOST_TRIES):
-        mended = written
+        repaired = written
         for part, name in reversed([*zip(parts, choice, strict=True)]):
-            mended = mended[: start + part.start()] + name + mended[start + part.end() :]
-        if _finds(mended, scope):
-            return mended
+            repaired = repaired[: start + part.start()] + name + repaired[start + part.end() :]
+        if _finds(repaired, scope):
+            return repaired
     return None
 
 
 def _choices(part: re.Match[str], names: list[str]) -> list[str]:
-    """The part itself, then what it may be a slip for, likeliest first."""
+    """The part itself, then what it may be a typo of, likeliest first."""
     own = part[0]
     if own in names or own in ("#text", "#unknown"):
         return [own]
     is_tag, word = own[0] not in ".#", own.lstrip(".#").lower()
     words = list(dict.fromkeys(name[1:].lower() for name in names))
-    # Tags are short and alike, so `time` is no slip for `.title`.
+    # Tags are short and alike, so `time` is not a typo of `.title`.
     near = get_close_matches(word, words, cutoff=0.8 if is_tag else 0.7)
     if not is_tag:
         near += [longer for longer in words if word in re.split("[-_]+", longer)][:2]

@@ -1,4 +1,4 @@
-"""Bot checks, consent pages and login pages that stand in for the page that was asked for.
+"""Bot checks, consent pages and login pages that are served instead of the requested page: "walls".
 
 Every crawled page comes here, so this module only searches bytes. The few pages that may be walls are
 parsed and judged by `walls.page`.

@@ -1,4 +1,4 @@
-"""A close look at a page that may be a wall. It is one only if it has nothing else to offer."""
+"""Parses and checks a page that may be a wall. It is one only if it has no other content."""
 
 import re
 from functools import cached_property

@@ -16,7 +16,7 @@ from aro.placeholders import Placeholders
 
 GZIP = b"\x1f\x8b"
 HIDDEN = "redacted"
-# WARC allows fields of one's own, and other readers pass over them.
+# WARC allows fields of one's own, and other readers ignore them.
 BODY_FIELD = "Aro-Body-Seal"
 FAULT_FIELD = "Aro-Fault"
 PACKED_FIELD = "Aro-Placeholders"  # where they stand for secrets: "headers", "body", or both
@@ -27,7 +27,7 @@ _BOUNDARY = re.compile(r'multipart/.*boundary="?([^";]+)', re.I)
 
 
 class Fault(Struct, omit_defaults=True):
-    """A FetchError, as it is written down."""
+    """A FetchError, as it is recorded."""
 
     reason: str
     detail: str = ""
@@ -62,7 +62,7 @@ def masked(request: PreparedRequest, placeholders: Placeholders) -> PreparedRequ
 
 
 async def seal(request: PreparedRequest) -> str:
-    """Tells one body from another. It may hold a password, so a guess at it is made costly."""
+    """A digest of a body. The body may hold a password, so the hash is deliberately slow."""
     body = request.body or b""
     if not body:
         return ""

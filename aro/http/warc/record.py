@@ -177,7 +177,7 @@ class _Archive:
             with atomic_write(self._path) as draft:
                 draft.touch(0o600)
                 _append(draft, self._waiting + records)
-        else:  # a run that reaches no server has nothing worth an earlier recording
+        else:  # a run that reaches no server must not replace an earlier recording
             self._waiting += records
             return
         self._started, self._waiting = True, []

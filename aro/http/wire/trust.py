@@ -31,7 +31,7 @@ def trust_authorities(curl: pycurl.Curl) -> None:
 
 @cache
 def _locations(named_file: str | None, named_folder: str | None) -> tuple[str | None, str | None]:
-    """A file and a folder. Given both, libcurl parses the file anew for each connection, so avoid that."""
+    """A file and a folder. Given both, libcurl parses the file again for each connection, so avoid that."""
     paths = ssl.get_default_verify_paths()
     file, folder = paths.cafile, paths.capath
     if not folder or not any(Path(folder).glob("*.0")):  # OpenSSL finds certificates by such names

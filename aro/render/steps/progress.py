@@ -34,7 +34,7 @@ class Progress:
         return progress
 
     async def catch_up(self) -> None:
-        """Take the page as it stands for known."""
+        """Mark all that the page shows now as seen."""
         self._note(await self._read())
 
     async def note_control(self) -> None:
@@ -97,7 +97,7 @@ def _fingerprint(content: Counter[str]) -> int:
 
 
 async def grows_when_scrolled(page: LivePage) -> bool:
-    """Tried once the page has been read, so that nothing that goes wrong here costs it."""
+    """Tried once the page has been read, so that an error here cannot lose the page."""
     page.tab.renew_limits()
     with suppress(Exception):
         async with asyncio.timeout(min(_TRIAL_SECONDS, page.tab.settings.timeout / 2)):

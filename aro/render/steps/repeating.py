@@ -1,4 +1,4 @@
-"""The rounds of a step that goes on until a list has no more to give."""
+"""Repeats a step until a list stops growing."""
 
 from functools import partial
 

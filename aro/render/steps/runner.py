@@ -112,7 +112,7 @@ class StepRunner:
             trace(f"{line}  → {outcome}" if outcome else line)
 
     async def _reach(self, step: Step) -> bool:
-        """Wait for the step's element. False if the step is to be passed over."""
+        """Wait for the step's element. False if the step is to be skipped."""
         page, is_ready = self._page, partial(self._page.is_ready_for, step)
         page.require_page()
         if (
@@ -121,7 +121,7 @@ class StepRunner:
             or await is_ready()
         ):
             return True
-        # A list's control may well be there and spent, as on a list of one page.
+        # A list's button may be there but disabled, as on a list of one page.
         if step.optional or ((step.repeat or step.pages) and page.obstacle and page.obstacle.state):
             return await page.comes_true(is_ready)
         await self._tab.settle(is_ready)

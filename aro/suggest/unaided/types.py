@@ -27,7 +27,7 @@ def operations_for(name: str, texts: Sequence[str], language: str | None) -> tup
     texts = list(dict.fromkeys(filter(None, texts)))
     if not texts or _CODES.search(name) or any(len(text) > 50 for text in texts):
         return ()
-    numeric = list(filter(has_digit, texts))  # "Sold out" or a dash may stand in for a price
+    numeric = list(filter(has_digit, texts))  # "Sold out" or a dash may replace a price
     if len(numeric) > len(texts) / 2 and all(_is_amount(text, language) for text in numeric):
         return PRICE
     if all(map(_NUMERAL.fullmatch, texts)):

@@ -22,7 +22,7 @@ def locale_of(language: str | None) -> Locale | None:
             locale = Locale.parse("_".join(filter(None, parts)))
         except (UnknownLocaleError, ValueError):
             continue
-        # Babel may fill in a region that the tag does not name, and en-US is no stand-in for en-XY.
+        # Babel may fill in a region that the tag does not name, and en-US cannot replace en-XY.
         return Locale("en") if locale.language == "en" and locale.territory != str(tag[3]).upper() else locale
     return None
 

@@ -100,7 +100,7 @@ def _marks(locale: Locale) -> dict[str, str]:
             marks |= dict.fromkeys(words, HOUR)
         elif before[-1:] not in ("m", "s"):
             marks |= dict.fromkeys(words, FILLER)
-    # Weekdays are passed over like any other word, but some have a number in them.
+    # Weekdays are skipped like any other word, but some have a number in them.
     marks |= {name: FILLER for _, name in _names(locale.days) if re.search(r"\d", name)}
     marks[fold(locale.eras["abbreviated"][1]).rstrip(".")] = FILLER  # AD
     marks |= _periods(locale)

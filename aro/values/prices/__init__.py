@@ -31,7 +31,7 @@ def read_price(text: Marked, language: str | None) -> Number | None:
     first, *others = amounts
     value = worth(first, language, text.is_shown)
     for other in others:
-        # A dearer one after it is the end of a range or the former price. A cheaper one may be the
+        # A higher one after it is the end of a range or the former price. A cheaper one may be the
         # new price or the saving.
         is_comparable = not (first.sign and other.sign) or first.sign.codes == other.sign.codes
         if is_comparable and worth(other, language, text.is_shown) < value:

@@ -1,4 +1,4 @@
-"""What an amount is worth."""
+"""The numeric value of an amount."""
 
 from decimal import Decimal
 

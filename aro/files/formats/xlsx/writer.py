@@ -1,4 +1,4 @@
-"""Writes a workbook row by row. Texts stand in their cells, since a table of shared ones would grow."""
+"""Writes a workbook row by row. Strings are written inline, since a shared string table would grow."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Selectors that find known values on a page that has changed."""
+"""Finds new selectors for a changed page, from the values that an earlier run took from it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Proposes selectors in place of those that died, from what the last good run took. It edits nothing."""
+"""Proposes replacements for selectors that no longer match, from the last good run. It edits nothing."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +15,7 @@ from aro.store.state import State
 from aro.store.verdict import dead_selectors
 from aro.suggest.draft import Field
 from aro.suggest.literals import quoted
-from aro.suggest.mending import Known, field_for, links_for, rows_for, still_holds
+from aro.suggest.repair import Known, field_for, links_for, rows_for, still_holds
 from aro.syntax.nodes import Action, Literal, Reference, walk
 from aro.values import Value
 
