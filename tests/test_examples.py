@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.command import EXAMPLES
-from tests.test_tutorial import LESSONS
+from tests.test_tutorial import TUTORIAL
 
 SITE = "https://practice.test"
 LOGIN = {"SITE_USER": "reader", "SITE_PASSWORD": "practice"}
@@ -28,7 +28,7 @@ def test_every_example_is_short_and_has_a_test():
         script = path.read_text()
         assert len(script.splitlines()) < 40
         needs_browser = any(option in script for option in ("render:", "wait-for:", "steps:"))
-        taught = any(f"aro\n{script}```" in lesson for lesson in LESSONS)
+        taught = "```aro\n" + script.partition("*)\n\n")[2] + "```" in TUTORIAL
         assert needs_browser or taught or f"test_{path.stem.replace('-', '_')}" in globals()
 
 

@@ -1,68 +1,95 @@
-"""The tutorial's commands run in order, and all that it shows is real."""
+"""The tutorial works word for word in an empty folder, and all the output that it shows is real."""
 
 import re
 import shlex
-import shutil
 import subprocess
 
+import openpyxl
 import pytest
 
-from tests.support.command import EXAMPLES, ROOT
+from tests.render.test_browser import in_chromium, temporary  # noqa: F401
+from tests.support.command import ROOT
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text("utf-8")
-LESSONS = re.findall(r"^## \d+\. .*?(?=^## )", TUTORIAL, re.S | re.M)
-EXERCISES = sorted(path.name for path in (EXAMPLES / "exercises").glob("*.aro"))
-COMMAND = re.compile(r"^```sh\n(.*?)\n(.*?)^```\n(?:\n```output\n(.*?)^```)?", re.S | re.M)
+LESSONS = dict(enumerate(re.findall(r"^## \d+\. .*?(?=^## )", TUTORIAL, re.S | re.M), start=1))
+[BROWSER_LESSON] = [lesson for lesson in LESSONS.values() if "[browser]" in lesson]
+SCRIPT = re.compile(r"Save this as `(.+?)`:\n\n```aro\n(.*?)^```", re.S | re.M)
+COMMANDS = re.compile(r"^```sh\n(.*?)^```\n(?:\n```output\n(.*?)^```)?", re.S | re.M)
+ANSWERS = re.findall(r"^\| (\d+) \| `(.+)` \| `(.+)` \|$", TUTORIAL, re.M)
 # Times, ports, and which of several addresses the summary shows.
-VARYING = re.compile(r"[\d.]+(?= s:)|<?\d+(?=ms\))|(?<=127\.0\.0\.1:)\d+|https\S+(?=, …)")
+VARYING = re.compile(r"[\d.]+(?= s:)|(?<=127\.0\.0\.1:)\d+|https\S+(?=, …)")
+SUSPECT = 4
 
 
-def terminal(aro, arguments, typed, env):
+def terminal(aro, arguments, env):
     """The exit code, and both streams as a terminal would show them."""
     serves = arguments == ["practice"]
-    arguments += ["--port", "0"] * serves
-    with aro.start(*arguments, env=env, stdin=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+    with aro.start(*arguments, *["--port", "0"] * serves, env=env, stderr=subprocess.STDOUT) as process:
         try:
             if serves:
-                return 0, "".join(process.stdout.readline() for _ in range(4))
-            shown, _ = process.communicate(typed, timeout=90)
+                return 0, process.stdout.readline()
+            shown, _ = process.communicate(timeout=90)
         finally:
             process.kill()
     return process.returncode, shown
 
 
-def test_the_lessons_from_first_to_last(aro):
-    shutil.copytree(EXAMPLES, aro.folder / "examples")
+def matches(shown, expected):
+    """In the expected output, a line of `...` stands for any lines."""
+    pieces = VARYING.sub("*", expected).split("...\n")
+    return re.fullmatch("(?:.*\n)*".join(map(re.escape, pieces)), VARYING.sub("*", shown).lstrip("\n"))
+
+
+def follow(aro, *lessons):
     env = {"COLUMNS": "120"}
-    for lesson in LESSONS:
-        for command, typed, expected in COMMAND.findall(lesson):
-            program, *arguments = shlex.split(command)
-            if program == "export":
-                env.update([arguments[0].split("=")])
-                continue
-            assert program == "aro"
-            code, shown = terminal(aro, arguments, typed, env)
-            assert code == command.startswith("aro test examples/exercises/"), f"{command}\n{shown}"
-            if expected:
-                assert VARYING.sub("*", shown) == VARYING.sub("*", expected), command
-        for table in re.findall(r"^```csv\n(.*?)^```", lesson, re.S | re.M):
-            assert (aro.folder / "books.csv").read_text("utf-8-sig") == table
+    for lesson in lessons:
+        for name, script in SCRIPT.findall(lesson):
+            aro.write(name, script)
+        for commands, expected in COMMANDS.findall(lesson):
+            shown = ""
+            for program, *arguments in map(shlex.split, commands.splitlines()):
+                if program == "export":
+                    env.update([arguments[0].split("=")])
+                elif program != "pip":
+                    assert program == "aro"
+                    code, output = terminal(aro, arguments, env)
+                    assert code == (SUSPECT if ".suspect." in expected else 0), output
+                    shown += output
+            assert not expected or matches(shown, expected), f"{commands}\n{shown}"
 
 
-@pytest.mark.parametrize("number", range(1, 11))
-def test_a_lesson_shows_a_real_script_and_sets_an_exercise(number):
-    lesson = LESSONS[number - 1]
-    [(path, script)] = re.findall(r"\(\.\./([\w/.-]+)\):\n\n```aro\n(.*?)^```", lesson, re.S | re.M)
-    assert lesson.count("```aro") == 1
-    assert script == (ROOT / path).read_text("utf-8")
-    assert any(path in command and output for command, _, output in COMMAND.findall(lesson))
-    assert f"aro test examples/exercises/{EXERCISES[number - 1]}\n" in lesson
+def test_the_lessons_from_first_to_last(aro):
+    follow(aro, *(lesson for lesson in LESSONS.values() if lesson != BROWSER_LESSON))
+    assert "\nThe Paper Observatory,\n" in aro.read("books.csv").replace("\r", "")
+    assert "Night Trains,14.4" in aro.read("prices.csv")
+    assert len(aro.read("orders.csv").splitlines()) == 4
+    titles = [row[0] for row in openpyxl.load_workbook(aro.folder / "items.xlsx").active.values]
+    assert "Café at the End of the Pier" in titles
 
 
-@pytest.mark.parametrize("name", EXERCISES)
-def test_a_starter_fails_with_a_hint_and_its_solution_passes(aro, name):
-    starter, solution = EXAMPLES / "exercises" / name, EXAMPLES / "solutions" / name
-    assert re.search(r"FAIL .*\n.*Expected .*\n.*\n.* // \w", aro("test", starter, code=1).stdout)
-    assert "All tests passed" in aro("test", solution).stdout
-    given, solved = (path.read_text("utf-8").partition("Exercise Test)")[2] for path in (starter, solution))
-    assert given == solved != ""
+@in_chromium
+def test_the_browser_lesson(aro):
+    follow(aro, LESSONS[1], BROWSER_LESSON)
+    assert "The Salt Road,12.5" in aro.read("app.csv")
+
+
+@pytest.mark.parametrize(("number", "old", "new"), ANSWERS)
+def test_an_answer_solves_its_exercise(aro, number, old, new):
+    lesson = LESSONS[int(number)]
+    [(name, script)] = SCRIPT.findall(lesson)
+    [goal] = re.findall(r"You should see `(.+?)`", lesson)
+    [command] = re.findall(r"^aro (run .*)", lesson, re.M)
+
+    def outcome(script):
+        aro.write(name, script)
+        result = aro(*shlex.split(command))
+        return result.stdout + result.stderr + "".join(map(aro.read, aro.folder.glob("*.csv")))
+
+    assert goal not in outcome(script)
+    assert goal in outcome(script.replace(old, new.replace(r"\|", "|")))
+
+
+def test_nothing_is_missing_or_needs_a_clone():
+    assert [int(number) for number, _, _ in ANSWERS] == [n for n in LESSONS if "**Exercise" in LESSONS[n]]
+    assert TUTORIAL.count("```aro") == len(SCRIPT.findall(TUTORIAL))
+    assert "examples/" not in TUTORIAL
