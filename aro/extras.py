@@ -11,5 +11,5 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        hint = f'Install it from a clone of aro: pip install -e ".[{extra}]"'
+        hint = f'Install it with: pip install "PATH[{extra}]", where PATH is a wheel or a clone of aro.'
         raise FatalError(f"{purpose} needs the `{extra}` extra ({error})", hint) from None

@@ -324,7 +324,7 @@ def test_no_chromium_outlives_the_command(aro, serve, temporary):
 def test_a_missing_extra_stops_the_run(aro, serve):
     aro.write("hidden/playwright.py", "raise ImportError('No module named playwright')")
     result = aro.crawl(serve({"/": "x"}), "--render", env={"PYTHONPATH": str(aro.folder / "hidden")}, code=1)
-    assert result.stderr.count('pip install -e ".[browser]"') == 1
+    assert result.stderr.count('pip install "PATH[browser]"') == 1
 
 
 @pytest.mark.skipif(not find_spec("playwright"), reason="Playwright is not installed")
