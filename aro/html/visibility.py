@@ -51,9 +51,12 @@ def is_struck(element: Node) -> bool:
 
 
 def _inline_style(element: Node) -> dict[str, str]:
+    source = element.attrs.sget("style").lower()
+    if "display" not in source and "visibility" not in source and "decoration" not in source:
+        return {}  # most styles set nothing that this module reads
     usual: dict[str, str] = {}
     important: dict[str, str] = {}
-    for declaration in _COMMENT.sub(" ", element.attrs.sget("style").lower()).split(";"):
+    for declaration in _COMMENT.sub(" ", source).split(";"):
         name, _, written = declaration.partition(":")
         value, is_important = _IMPORTANT.subn("", written)
         if value := value.strip():

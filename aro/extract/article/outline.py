@@ -12,7 +12,7 @@ import msgspec
 from aro.html.document import Node
 from aro.html.tags import BLOCKS, UNSEEN, names
 from aro.html.text import ALTERNATIVES, NOTATION, drawn_copy, spelling
-from aro.html.visibility import is_closed_answer
+from aro.html.visibility import is_closed_answer, is_hidden, is_invisible
 
 LINE_BREAK = "\0"  # The parser lets none of these through, so in a block it can only be a <br>.
 _NEVER_READ = (
@@ -30,7 +30,6 @@ _ROLES = {
 }
 _BOXES = BLOCKS | names("body button")
 _BLANK = " \t\n\xa0\u200b\u200c\u200d\ufeff"
-_INVISIBLE = re.compile(r"display: ?none|visibility: ?hidden")
 _PANEL = re.compile(r"accordion|collaps|expand|faq|(?<![a-z])tab[_-]*(?:pane|content)", re.IGNORECASE)
 _OVERLAY = re.compile(r"nav|menu|dropdown|modal|popup|cookie|consent", re.IGNORECASE)
 # Classes of words that are meant for screen readers, and of the marks beside headings.
@@ -226,7 +225,7 @@ class Outline:
                         if name in skipped_roles or (
                             may_hide
                             and "hidden" in skipped
-                            and _is_hidden(attributes)
+                            and (is_hidden(node) or is_invisible(node, inherited=False))
                             and ("panel" in skipped or not _is_panel(attributes))
                             and not is_closed_answer(node)
                         ):
@@ -284,13 +283,6 @@ class Outline:
                         box = parents[box]
                 elif not text:
                     omit(box)
-
-
-def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    if "hidden" not in attributes:
-        return bool(_INVISIBLE.search(attributes["style"] or ""))
-    # React streams parts of a page as hidden elements, and a script moves them into place.
-    return attributes["hidden"] != "until-found" and not (attributes.get("id") or "").startswith("S:")
 
 
 def _is_panel(attributes: dict[str, str | None]) -> bool:
