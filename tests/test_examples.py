@@ -155,7 +155,7 @@ def test_docs_to_markdown(aro):
     assert "\n# Writing a plan\n" in aro.read(by_path(aro)["/docs/plans.html"]["file"])
 
 
-def test_docs_to_markdown_gives_namesakes_a_file_each(aro, serve):
+def test_docs_to_markdown_gives_pages_of_one_name_a_file_each(aro, serve):
     paths = ["/a/index.html", "/b/index.html", "/a/Index.html", "/a/index.html?v=2", "/a:*", "/" + "x" * 300]
     home = "".join(f'<a href="{path}">link</a>' for path in paths)
     site = serve({"/": home} | {path: f"<p>Page {n}" for n, path in enumerate(paths)})

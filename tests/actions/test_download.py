@@ -89,7 +89,7 @@ def test_a_page_cannot_choose_the_folder(aro, serve):
     assert "leaves the folder" in aro.run(entry(script), code=1).stderr
 
 
-def test_pages_that_download_namesakes_at_once(aro, serve):
+def test_pages_that_download_files_of_one_name_at_once(aro, serve):
     pages = {f"/{n}/": '<img src="a.txt"><img src="/shared.txt">' for n in range(12)}
     site = serve({"/": links(*pages), **pages, "*": lambda request: file(request.path * 9000)})
     aro.crawl(site, script=SAVE_LINKS)

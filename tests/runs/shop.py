@@ -86,7 +86,7 @@ class Shop:
         self.fault = lambda request: None
         self.observe = lambda request: None
 
-    def mend(self):
+    def recover(self):
         self.fault = lambda request: None
         self.renamed = set()
 
@@ -106,7 +106,7 @@ class Shop:
     def expire_login_after(self, count):
         def expire(request):
             self.sessions.clear()
-            self.mend()
+            self.recover()
 
         self.break_after(count, expire)
 

@@ -173,7 +173,7 @@ def test_random_bad_days(tmp_path, monkeypatch, serve, seed):
     for day in count(1):
         if day > DAYS and seen["killed"] * SEEDS >= KILLS:
             break
-        shop.mend()
+        shop.recover()
         shop.trade()
         fault = spoil(shop, chance) if chance.random() < 0.45 else None
         if chance.random() < (0.6 if KILLS else 0.25):

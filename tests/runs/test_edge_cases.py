@@ -77,7 +77,7 @@ def test_retrying_a_page_that_was_gone_sends_no_post_again(watch):
     watch.edit(before=SEARCH)
     watch.shop.break_items(Reply("", 404), [2])
     watch.verdict()
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict("--retry-failed")
     assert watch.site.paths == ["/item/2"]
 
@@ -315,7 +315,7 @@ def test_a_start_url_that_changes_daily_survives_an_outage(aro, watch, source):
         aro.write("day.json", day)
         watch.env["DAY"] = day
         watch.verdict(code=code)
-        watch.shop.mend()
+        watch.shop.recover()
     assert "/?day=1" not in watch.site.paths
     assert aro.read("days.log") == "2"
     assert watch.saved() == watch.expected()

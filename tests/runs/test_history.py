@@ -95,7 +95,7 @@ def test_the_complete_run_outlasts_many_incomplete_ones(watch):
     watch.shop.break_items(Reply("", 500), [1])
     for _ in range(6):
         watch.run(code=3)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.run()
     assert watch.changes() == {"added": [13], "changed": [3], "removed": [2]}
 
@@ -175,7 +175,7 @@ def test_a_diff_passes_over_an_incomplete_run(watch):
     watch.run()
     watch.shop.break_items(Reply("", 500), [1])
     watch.run(code=3)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.run()
     assert watch.changes() == {}
 
@@ -276,7 +276,7 @@ def test_once_remembers_a_page_that_was_unlisted_for_a_while(watch):
     watch.run()
     watch.shop.break_page("/page/3", Reply("", 500))
     watch.run(code=3)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.items_asked() == []
     assert watch.saved() == watch.expected()
@@ -286,7 +286,7 @@ def test_once_reads_a_page_that_failed(watch):
     watch.edit(follow=ONCE)
     watch.shop.break_items(Reply("", 500), [4])
     watch.run(code=3)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.items_asked() == [4]
     assert watch.saved() == watch.expected()
@@ -298,7 +298,7 @@ def test_once_does_not_count_what_a_suspect_run_read(watch):
     watch.shop.stock |= dict.fromkeys(range(13, 41), 5)
     watch.shop.renamed = {"price"}
     watch.verdict(code=4)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.items_asked() == list(range(13, 41))
     assert watch.saved() == watch.expected()

@@ -32,7 +32,7 @@ def test_an_outage_stops_the_run_and_the_same_command_finishes_it(watching, outa
     assert watch.saved() == watch.expected()
     done = {record["id"] for record in watch.exported()}
     assert len(done) > 80
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.items_asked() == sorted(watch.shop.stock.keys() - done)
     assert watch.saved() == watch.expected()
@@ -50,7 +50,7 @@ def test_an_outage_for_the_last_few_pages_marks_nothing_failed(watching):
     watch = watching(size=10)
     watch.shop.break_after(9, Reply("", 500))
     watch.verdict(code=1)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.saved() == watch.expected()
 
@@ -61,7 +61,7 @@ def test_a_site_that_stays_down_stops_each_run(watch):
     for _ in range(3):
         watch.verdict(code=1)
         assert watch.saved() == watch.expected()
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.changes() == {}
 
@@ -79,7 +79,7 @@ def test_broken_pages_on_a_site_that_answers_do_not_stop_it_for_ever(watching):
     if watch.run(code=None).returncode == 1:
         watch.verdict(code=3)
     assert watch.saved() == watch.expected([*range(1, 101), *range(221, 301)])
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict("--retry-failed")
     assert watch.saved() == watch.expected()
 
@@ -99,7 +99,7 @@ def test_among_many_sites_only_the_one_that_is_down_is_set_aside(aro, serve, fla
     assert verdict_line(aro.run(script, *command, code=3).stderr).startswith("Incomplete")
     assert [items_of(site) for site in sites] == [19, 150, 150]
     assert len(sites[0].requests) < 120
-    shops[0].mend()
+    shops[0].recover()
     aro.run(script, *command, "--retry-failed")
     assert [items_of(site) for site in sites] == [200, 150, 150]
 
@@ -178,7 +178,7 @@ def test_a_lost_login_needs_no_redirect(watching, refusal):
     watch = watching(members_only=True)
     watch.shop.break_after(20, refusal)
     watch.verdict(code=1)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.saved() == watch.expected()
 
@@ -203,7 +203,7 @@ def test_a_start_page_that_was_walled_is_requested_again(watching, second_day):
     if second_day:
         watch.shop.break_after(0, second_day)
         watch.verdict(code=1)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.saved() == watch.expected()
 

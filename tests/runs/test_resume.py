@@ -297,7 +297,7 @@ def test_retry_failed_mends_a_suspect_run(watch):
     watch.shop.stock[1] = 1
     watch.shop.break_page("/page/2", Reply("", 500))
     watch.verdict(code=4)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict("--retry-failed")
     assert min(watch.items_asked()) == 11
     assert watch.saved() == watch.expected()

@@ -85,7 +85,7 @@ def test_a_second_bad_day_is_still_compared_with_the_last_good_run(watch):
     watch.shop.renamed = {"price"}
     watch.verdict(code=4)
     watch.verdict(code=4)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict()
     assert watch.changes() == {}
 
@@ -210,7 +210,7 @@ def test_a_wall_is_not_served_from_the_cache_once_it_has_gone(watching):
     watch = watching("--cache-ttl", 3600, size=10)
     watch.shop.break_items(BOT_CHECK, [3])
     watch.verdict(code=3)
-    watch.shop.mend()
+    watch.shop.recover()
     watch.verdict("--retry-failed")
     assert watch.saved() == watch.expected()
 
@@ -300,7 +300,7 @@ def test_a_rare_field_may_vanish(watch):
         '<h1>Lamp</h1><p class="sku">3</p><p class="price">1</p><b class="sale">!</b>', [3]
     )
     watch.run()
-    watch.shop.mend()
+    watch.shop.recover()
     watch.shop.stock = dict.fromkeys(range(1, 13), 5)
     watch.verdict()
 

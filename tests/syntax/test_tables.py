@@ -55,7 +55,7 @@ def test_the_cache_is_private_and_reused(folder):
     assert folder.stat().st_mode & 0o777 == 0o700
 
 
-def test_a_changed_grammar_is_built_anew(folder, monkeypatch):
+def test_a_changed_grammar_is_built_again(folder, monkeypatch):
     came_from_cache()
     monkeypatch.setattr(tables, "read_grammar", lambda: 'script: "a"\ninterpolation: "c"')
     assert not came_from_cache()
