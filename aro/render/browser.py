@@ -1,6 +1,7 @@
 """Pages as Chromium shows them, once their scripts have run."""
 
 import asyncio
+import gc
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -21,8 +22,11 @@ from aro.render.tab import Tab
 from aro.settings import Settings
 
 MAX_TABS = 4
-_PAGES_PER_TAB = 200  # a bound on whatever Chromium and Playwright keep of old pages
+_PAGES_PER_TAB = 50  # a bound on whatever Chromium and Playwright keep of old pages
 _PAGES_PER_COLLECTION = 10  # a tab that is never idle keeps the documents that it has left
+# Playwright keeps a request and a response for each page that a tab has shown. Once the tab is closed they
+# are cyclic garbage, but so old that Python would not look at them for thousands of pages.
+_PAGES_PER_PYTHON_COLLECTION = 100
 
 
 @dataclass
@@ -44,12 +48,16 @@ class Browser:
         self._assets = Assets(client)
         self._tabs = asyncio.Semaphore(MAX_TABS)
         self._idle: list[_Window] = []
+        self._pages = 0
 
     async def close(self) -> None:
         await self._chromium.close()
 
     async def render(self, request: Request, response: Response, settings: Settings) -> Response:
         async with self._tabs:
+            self._pages += 1
+            if self._pages % _PAGES_PER_PYTHON_COLLECTION == 0:
+                gc.collect()
             # A browser's crash takes every open page with it, so each gets a second try.
             for _ in range(2):
                 process = await self._chromium.running()
