@@ -10,7 +10,11 @@ from playwright.async_api import Browser, async_playwright
 
 from aro.errors import FatalError, shorten
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_NAMES = (
+    # The headless shell is quicker, since it has no window to keep up to date.
+    *("chromium-headless-shell", "chrome-headless-shell"),
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+)
 # This list takes the place of Playwright's, so it begins with those. The last two lines cost time on each
 # page: a spare process, a new frame for each document, and parts of a window that nobody sees.
 _UNWANTED_FEATURES = """
@@ -30,6 +34,7 @@ _FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
+    "--block-new-web-contents",  # the headless shell has no popup blocker
     "--disable-gpu",
     FEATURES_FLAG,
 )
