@@ -17,6 +17,7 @@ WHOLE_JOBS = ("crawl", "shop", "to_markdown", "hosts", "batch", "cold", "render"
 PARTS = (
     "coverage",
     "scale",
+    "render_memory",
     "startup",
     "language",
     "article",
