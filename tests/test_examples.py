@@ -137,7 +137,7 @@ def test_price_watch(aro):
 def test_price_watch_keeps_its_records_on_a_bad_day(aro, trouble, code):
     watch(aro, 1)
     good = aro.records()
-    assert "removed" not in watch(aro, 2, trouble, code)
+    assert not {"removed", "changed"} & set(watch(aro, 2, trouble, code))
     assert aro.records() == good
     assert watch(aro, 2) == {"added": 1, "changed": 4, "removed": 1}
 

@@ -151,6 +151,7 @@ def retrieve(_: None, call: Call) -> Value:
 
 
 def _changes(call: Call) -> list[Value]:
+    from aro.store.info import Verdict
     from aro.store.verdict import changes_since, judge
 
     run, name = call.run, call.site.target
@@ -160,8 +161,9 @@ def _changes(call: Call) -> list[Value]:
         )
     Repository(name, call.frame).held()
     run.save_selectors()
-    exhaustive = judge(run.state, accept=run.flags.get("accept", False), midway=True).exhaustive
-    found = changes_since(run.state, run.state.diff_base, name, exhaustive=exhaustive)
+    so_far = judge(run.state, accept=run.flags.get("accept", False), midway=True)
+    suspect = so_far.verdict is Verdict.SUSPECT
+    found = changes_since(run.state, run.state.diff_base, name, exhaustive=so_far.exhaustive, suspect=suspect)
     return [change for change in found if call.selects(change)]
 
 

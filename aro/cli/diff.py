@@ -23,6 +23,7 @@ from aro.files.formats.cells import cell
 from aro.runtime.console import Console
 from aro.shapes import TEXT, Option
 from aro.store.history import diff_base
+from aro.store.info import Verdict
 from aro.store.state import State
 from aro.store.verdict import changes_since
 from aro.values import Value, to_json
@@ -47,10 +48,11 @@ def main(arguments: list[str]) -> int:
         if not earlier and run.info.has_diff_base:
             raise UsageError(f"the run that run {run.number} would be compared with is no longer kept")
         base = stack.enter_context(earlier.read()) if earlier else None
+        suspect = run.info.verdict == Verdict.SUSPECT
 
         def changes(name: str) -> Iterator[dict[str, Value]]:
             for change in changes_since(
-                state, base, name, exhaustive=run.info.exhaustive, key=options.get("key")
+                state, base, name, exhaustive=run.info.exhaustive, suspect=suspect, key=options.get("key")
             ):
                 tally[change["change"]] += 1
                 yield change

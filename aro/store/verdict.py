@@ -15,6 +15,7 @@ from aro.values import Value, from_json
 
 _NEARLY_ALWAYS = 0.9
 _CHANCE = 0.01  # a selector is dead if it is this unlikely to have missed so often by chance
+_EMPTY: tuple[Value, ...] = (None, "", [], {})
 _FEW_PAGES = 4  # so few can all be gone by chance
 
 
@@ -64,14 +65,24 @@ def judge(
 
 
 def changes_since(
-    state: State, base: State | None, name: str, *, exhaustive: bool, key: str | None = None
+    state: State, base: State | None, name: str, *, exhaustive: bool, suspect: bool, key: str | None = None
 ) -> Iterator[dict[str, Value]]:
     """How a repository differs from the one of an earlier run."""
     from aro.store.diff import changes
 
     before = base.repositories.encoded(name) if base else ()
     missing: Literal["removed", "unknown"] = "removed" if exhaustive else "unknown"
-    return changes(before, state.repositories.encoded(name), key=key, missing=missing)
+    for change in changes(before, state.repositories.encoded(name), key=key, missing=missing):
+        if suspect and change["change"] == "changed" and _only_lost(change["before"], change["after"]):
+            change["change"] = "unknown"
+        yield change
+
+
+def _only_lost(before: Value, after: Value) -> bool:
+    """Whether a value differs only by what is now empty, as it does when a selector stops matching."""
+    if type(before) is dict and type(after) is dict:
+        return all(_only_lost(before.get(name), after.get(name)) for name in before | after)
+    return before == after or after in _EMPTY
 
 
 def harmless_denials(state: State) -> list[int]:
@@ -200,7 +211,7 @@ def _filled(records: Iterable[bytes]) -> Counter[str]:
 
     def fields(record: object, prefix: str = "") -> Iterator[str]:
         for name, value in record.items() if type(record) is dict else ():
-            if value not in (None, "", [], {}):
+            if value not in _EMPTY:
                 yield prefix + name
                 yield from fields(value, f"{prefix}{name}.")
 
