@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from aro.html.document import Document, Node
+from aro.html.document import Document, Node, previous_element
 
 AnyNode = TypeVar("AnyNode")
 
 STREAMED = "div[hidden][id*='S:']"
+CODE_WRAPPERS = 3  # Elements between a block of code and the one beside its line numbers.
 _MAIN = ("main:not([hidden], [data-frame] *)", "article:not([hidden], [data-frame] *)", "body")
 _MAY_NEED_WORK = f"{STREAMED}, template[id*='B:'], pre, td:first-child:nth-last-child(2)"
 _NUMBERS = re.compile(r"\d[\d\s.:|]*")
@@ -59,19 +60,29 @@ def readable(document: Document) -> Document:
 
 
 def _needs_work(element: Node) -> bool:
-    """A quick test, which saves most pages a second parse. Numbered code starts with a digit."""
-    if element.tag in ("div", "template"):
+    """A quick test, which saves most pages a second parse."""
+    if element.tag == "pre":
+        return _may_be_numbered(element)
+    if element.tag != "td" or "data-line-number" in element.attrs:
         return True
-    if element.tag == "td":
-        return "data-line-number" in element.attrs or _NUMBERS.fullmatch(_first_text(element)) is not None
-    holder: Node | None = element
-    for _ in range(5):
-        if holder is None or not holder.is_element_node:
-            break
-        if _first_text(holder)[:1].isdigit():
-            return True
-        holder = holder.parent
+    row = element.parent or element
+    return _starts_with_number(element) and ("class" in element.attrs or row.css_first("pre") is not None)
+
+
+def _may_be_numbered(code: Node) -> bool:
+    """Line numbers are in elements of their own: the first in the code, or one just before it."""
+    if _first_text(code)[:1].isdigit() and next(code.iter(), None) is not None:
+        return True
+    holder = code
+    for _ in range(CODE_WRAPPERS + 1):
+        if (before := previous_element(holder)) is not None:
+            return _starts_with_number(before)
+        holder = holder.parent or holder
     return False
+
+
+def _starts_with_number(element: Node) -> bool:
+    return _NUMBERS.fullmatch(_first_text(element)) is not None
 
 
 def _first_text(element: Node) -> str:

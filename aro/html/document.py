@@ -118,6 +118,13 @@ def root_element(document: Node) -> Node:
     return next(child for child in document.iter() if child.is_element_node)
 
 
+def previous_element(node: Node) -> Node | None:
+    before = node.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    return before
+
+
 def _without_doctype(parser: LexborHTMLParser) -> LexborHTMLParser:
     """Lexbor counts it as an element, so that `<html>` would be no `:first-child`."""
     assert parser.root is not None

@@ -4,6 +4,8 @@ import re
 
 from turbohtml import Element, Node, Text
 
+from aro.html.content import CODE_WRAPPERS
+
 _NAMED = re.compile(
     r"(?i)(?<!no-)gutter(?!s)|line[-_]*n(?:um|o|r)|\b(?:lnt?|lntd|nums|gl)\b|(?:blob|code|ln)[-_]num"
 )
@@ -14,7 +16,6 @@ _LITERAL = re.compile(
 _NUMBER = re.compile(r"\s*(\d{1,6})[.:|]?\s*")
 _LINE_TAGS = ("div", "li", "p")
 _GUTTER_TAGS = ("div", "span", "pre", "code", "ol", "ul", "aside")
-_WRAPPERS = 3  # between a block of code and the element beside its gutter
 
 
 def drop_line_numbers(scope: Node) -> bool:
@@ -67,7 +68,7 @@ def _drop_gutter(block: Element) -> bool:
     """An element of numbers that stands just before the code."""
     holder: Node = block
     before = _previous(holder)
-    for _ in range(_WRAPPERS):
+    for _ in range(CODE_WRAPPERS):
         if before is None and holder.parent is not None:
             before = _previous(holder := holder.parent)
     if before is None or before.tag not in _GUTTER_TAGS or not before.text.lstrip()[:1].isdigit():

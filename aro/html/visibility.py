@@ -2,7 +2,7 @@
 
 import re
 
-from aro.html.document import Node
+from aro.html.document import Node, previous_element
 from aro.html.tags import names
 
 MAY_HIDE = "[style], [hidden], dialog"
@@ -27,9 +27,7 @@ def is_hidden(element: Node) -> bool:
 
 def is_closed_answer(element: Node) -> bool:
     """Whether a hidden element is opened by the question or title just before it, and is no menu."""
-    before = element.prev
-    while before is not None and not before.is_element_node:
-        before = before.prev
+    before = previous_element(element)
     if before is None or (control := before.css_first(_OPENER)) is None:
         return False
     if control.text().rstrip().endswith(("?", "？", "؟")):

@@ -47,9 +47,9 @@ def _shares_a_box_with_next(outline: Outline, index: int) -> bool:
 
 
 def _is_control(node: Node) -> bool:
-    attributes = node.attrs
-    is_marked = attributes.get("role") in ("button", "tab") or any(name in attributes for name in _OPENS)
-    return is_marked or node.tag in _CONTROL_TAGS or (node.tag == "a" and attributes.sget("href")[:1] == "#")
+    tag, attributes = node.tag, node.attributes
+    is_marked = attributes.get("role") in ("button", "tab") or not attributes.keys().isdisjoint(_OPENS)
+    return is_marked or tag in _CONTROL_TAGS or (tag == "a" and (attributes.get("href") or "")[:1] == "#")
 
 
 def _around(text: Node) -> list[Node]:

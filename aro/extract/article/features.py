@@ -31,7 +31,7 @@ def features(page: Page, weights: Mapping[str, Array], types: Array) -> Array:
         *_place(page, inside),
         np.sqrt(types)[:, None].repeat(page.count, axis=1),
     ]
-    return np.vstack(rows, dtype=np.float32)
+    return np.concatenate(rows, axis=None, dtype=np.float32).reshape(-1, page.count)
 
 
 def _text(page: Page) -> list[Array]:
@@ -59,7 +59,7 @@ def _names(page: Page, weights: Mapping[str, Array]) -> list[Array]:
     holders = names.rows[found]
     return [
         chances(page.inherited(path[:boxes] * page.focus) + path[boxes:]),
-        chances(np.vstack([named[boxes:], named[page.box], named[page.groups[:2]]])),
+        chances(np.array([named[boxes:], named[page.box], *named[page.groups[:2]]])),
         -page.inherited(np.minimum(named[:boxes], 0)) / 6,
         np.sqrt(abs(page.inside(holders, cues[found] - 1, NAME_CUES, page.focus[holders] ** 2)) / 4),
     ]
@@ -85,7 +85,7 @@ def _groups(page: Page, worded: Array, is_heading: Array) -> list[Array]:
     )
     share = np.sqrt(prose / prose[0])
     of_three = np.array([share, links / box_size, _log(box_size / spans, 7), words / box_size])
-    of_two = np.vstack([_log(spans, 6), _log(np.array(counts), 3)])
+    of_two = np.array([_log(spans, 6), *_log(np.array(counts), 3)])
     twins = _log(page.twins, 4)
     return [
         of_three.take(groups[:3], axis=1).reshape(-1, page.count),

@@ -90,11 +90,14 @@ def type_signs(page: Page) -> tuple[Array, Array]:
     """The words in a page's names, its text and its head, and the weight of each."""
     bags: list[Array] = []
     for tokens in (page.names, page.words, page.head):
-        present = np.zeros(BUCKETS, bool)
-        present[tokens.buckets] = True
-        bags.append(present.nonzero()[0] + len(bags) * BUCKETS)
-    sizes = np.array([len(bag) for bag in bags])
-    return np.concatenate(bags), ((sizes + 10) ** -0.5).repeat(sizes)
+        bags.append(tokens.buckets + len(bags) * BUCKETS)
+    words = np.concatenate(bags, dtype=np.int32)
+    words.sort()
+    is_first = np.ones(len(words), bool)
+    is_first[1:] = words[1:] != words[:-1]
+    words = words[is_first]
+    sizes = np.bincount(words // BUCKETS)
+    return words, ((sizes + 10) ** -0.5).repeat(sizes)
 
 
 def summary(page: Page) -> Array:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -87,7 +88,9 @@ class Outline:
         self._omitting: list[int] = []  # Boxes that hold something that is in no block.
         self._read(root, _NEVER_READ | skipped, set(excluded))
         self.ends[0] = len(self.blocks)
-        self._present = set(self.tags)
+        self._by_tag: defaultdict[str, list[int]] = defaultdict(list)
+        for box, tag in enumerate(self.tags):
+            self._by_tag[tag].append(box)
 
     def prose(self, enough: float = math.inf) -> int:
         """How many characters are outside links, in blocks that are long enough for a sentence."""
@@ -139,6 +142,8 @@ class Outline:
     def named(self, pattern: re.Pattern[str]) -> set[int]:
         """The boxes whose label matches. What `<body>` is called says nothing of any one part."""
         matching = set(filter(pattern.search, set(self.labels)))
+        if not matching:
+            return set()
         return {box for box, label in enumerate(self.labels) if label in matching and box > 1}
 
     def size(self, blocks: Iterable[int]) -> int:
@@ -172,24 +177,23 @@ class Outline:
         return box_of
 
     def tagged(self, *tags: str) -> set[int]:
-        if self._present.isdisjoint(tags):
-            return set()
-        return {box for box, tag in enumerate(self.tags) if tag in tags}
+        return {box for tag in tags for box in self._by_tag.get(tag, ())}
 
     def _read(self, root: Node, skipped: frozenset[str], excluded: set[int]) -> None:
         # This loop is most of the cost of an article, so it is kept flat and calls little.
         blocks, starts, ends, parents = self.blocks, self.starts, self.ends, self.parents
         elements, tags, labels = self.elements, self.tags, self.labels
         omit = self._omitting.append
-        stack: list[tuple[Iterator[Node], bool, bool]] = []
-        children = root.iter(True)
+        stack: list[tuple[Node | None, bool, bool]] = []  # For each open element, the node after it first.
+        following = root.first_child
         nodes: list[Node] = []
         text = leading = ""
         box = linked = 0
         in_link = False
         skipped_roles = {role for role, tag in _ROLES.items() if tag in skipped}
         while True:
-            for node in children:
+            while (node := following) is not None:
+                following = node.next
                 if (piece := node.text_content) is not None:
                     if text or (not piece.isspace() and piece.strip(_BLANK)):
                         text += piece
@@ -205,7 +209,7 @@ class Outline:
                         self.unread.append(node)
                     omit(box)
                     continue
-                if node.first_child is None and tag not in _BOXES:
+                if (first := node.first_child) is None and tag not in _BOXES:
                     if tag == "img":
                         self.images.append((node, len(blocks)))
                     elif tag == "br" and text:
@@ -236,8 +240,8 @@ class Outline:
                             label = f"{label} @{name}"
                         if name := attributes.get("id"):
                             label = f"{label} #{name}"
-                stack.append((children, is_box, in_link))
-                children = node.iter(True)
+                stack.append((following, is_box, in_link))
+                following = first
                 if is_box:
                     if text:
                         blocks.append(Block(text, box, linked, leading, nodes))
@@ -257,32 +261,30 @@ class Outline:
                     if tag in NOTATION:
                         omit(box)
                         opening, source, closing = spelling(node, text[-1:])
-                        children = source.iter(True)
+                        following = source.first_child
                         if closing:  # A ruby's reading is a word or two, so it is taken whole.
                             opening += source.text() + closing
                             nodes += (part for part in source.traverse(True) if part.is_text_node)
-                            children = iter(())
+                            following = None
                         text += opening
                         if drawn := drawn_copy(node):
                             excluded.add(drawn.mem_id)
-                break
-            else:
-                if not stack:
-                    return
-                children, is_box, in_link = stack.pop()
-                if is_box:
-                    if text:
-                        blocks.append(Block(text, box, linked, leading, nodes))
-                        text, linked, nodes = "", 0, []
-                    leading = ""
-                    ends[box] = len(blocks)
-                    if starts[box] == len(blocks):
-                        del elements[box], tags[box], labels[box], starts[box], ends[box]
-                        omit(box := parents.pop())
-                    else:
-                        box = parents[box]
-                elif not text:
-                    omit(box)
+            if not stack:
+                return
+            following, is_box, in_link = stack.pop()
+            if is_box:
+                if text:
+                    blocks.append(Block(text, box, linked, leading, nodes))
+                    text, linked, nodes = "", 0, []
+                leading = ""
+                ends[box] = len(blocks)
+                if starts[box] == len(blocks):
+                    del elements[box], tags[box], labels[box], starts[box], ends[box]
+                    omit(box := parents.pop())
+                else:
+                    box = parents[box]
+            elif not text:
+                omit(box)
 
 
 def _is_panel(attributes: dict[str, str | None]) -> bool:

@@ -98,8 +98,8 @@ class Page:
         self.groups = self._groups()
         # Blocks that are marked up alike, such as an article's paragraphs or the titles of cards.
         styles = np.array([hash(label.partition("#")[0]) for label in outline.labels])
-        self.peers = np.unique(styles[self.box] + self.depth.astype(np.int64), return_inverse=True)[1]
-        siblings = np.unique(styles + self.parents, return_inverse=True)[1]
+        self.peers = _ranks(styles[self.box] + self.depth.astype(np.int64))
+        siblings = _ranks(styles + self.parents)
         self.twins = np.bincount(siblings)[siblings]  # For each box, how many like it its parent has.
         # The name of a box says little of any one part of it, so less the more of the page it holds.
         self.focus = 1 - self.totals(self.prose)[0] / self.prose.sum()
@@ -153,7 +153,12 @@ class Page:
         return found
 
 
+def _ranks(values: Array) -> Array:
+    """Numbers below the count of `values`, which are equal where those are. Quicker than `np.unique`."""
+    return np.sort(values).searchsorted(values)
+
+
 def _running(values: tuple[Array, ...]) -> Array:
     running = np.zeros((len(values), len(values[0]) + 1))
-    np.cumsum(values, axis=1, out=running[:, 1:])
+    np.add.accumulate(np.array(values), axis=1, out=running[:, 1:])
     return running

@@ -70,6 +70,7 @@ def character_counts(strings: list[str]) -> Array:
     for stop in "。、，।،":
         text = text.replace(stop, ",")
     kinds = np.frombuffer(text.encode().translate(_KINDS), np.uint8)
-    ends = (kinds == 7).nonzero()[0]
-    offsets = np.arange(0, 8 * len(strings), 8).repeat(np.diff(ends, prepend=-1))
+    lengths = (kinds == 7).nonzero()[0] + 1
+    lengths[1:] -= lengths[:-1]
+    offsets = np.arange(0, 8 * len(strings), 8).repeat(lengths)
     return np.bincount(offsets + kinds, minlength=8 * len(strings)).reshape(-1, 8).T[1:7]
