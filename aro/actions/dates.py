@@ -174,9 +174,7 @@ def zone(value: Value, call: Call) -> date | str | None:
     if value is None:
         return None
     if type(moment := _given(value, call)) is not datetime or not moment.tzinfo:
-        raise Unreadable(
-            f"{text(moment)} has no time zone, so it cannot be converted to another", GIVE_A_ZONE
-        )
+        raise Unreadable(f"{text(moment)} has no zone, so it cannot be converted to another", GIVE_A_ZONE)
     try:
         return _result(in_zone(moment, option(call, "zone")), call)
     except OverflowError:

@@ -69,8 +69,9 @@ def test_a_lone_column_tells_empty_text_from_null(values):
 
 
 def test_a_cell_keeps_its_carriage_returns(tmp_path):
-    (tmp_path / "a.csv").write_bytes(b'a,b\r\n"x\ry","x\r\ny"\r\n')
-    statements = f"""Read the <whole> from "{tmp_path.as_posix()}/a.csv".
+    statements = f"""Create the <rows> with [{{ a: "x\\ry", b: "x\\r\\ny" }}].
+        Write the <rows> to "{tmp_path.as_posix()}/a.csv".
+        Read the <whole> from "{tmp_path.as_posix()}/a.csv".
         Read the <looped> from "{tmp_path.as_posix()}/a.csv".
         for each <row> in <looped> {{ Store the <row> into the <row-repository>. }}
         Retrieve the <stored> from the <row-repository>.

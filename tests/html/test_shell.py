@@ -41,10 +41,10 @@ def test_honest_pages(page):
     assert not looks_like_shell(page)
 
 
-def test_the_practice_site_has_one_shell():
+def test_the_practice_sites_shells():
     public = ROOT / "aro/practice/content/public"
     shells = [page for page in public.rglob("*.html") if looks_like_shell(page.read_text(errors="replace"))]
-    assert shells == [public / "app/index.html"]
+    assert set(shells) == {public / "app/index.html", public / "app/scroll/index.html"}
 
 
 @given(st.lists(st.sampled_from([SCRIPT, "<script", "<!--", "<", ">", "<div id=app>", "</div>", "x"])))

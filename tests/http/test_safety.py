@@ -86,7 +86,8 @@ def test_credentials_stay_with_their_origin_and_out_of_messages(aro, serve):
     assert seen.headers["Authorization"] == f"Basic {base64.b64encode(b'reader:secret-0').decode()}"
     assert len(other.paths) == 2
     sent = {name for request in other.requests for name in request.headers}
-    assert sent == {"Host", "User-Agent", "Accept", "Accept-Encoding", "Cookie"}
+    assert sent == {"Host", "User-Agent", "Accept", "Accept-Encoding", "Cookie", "Referer"}
+    assert {request.headers["Referer"] for request in other.requests} == {site.url + "/", None}
     assert {request.headers["Cookie"] for request in other.requests} == {"jar=secret-4"}  # the same host
     assert "secret" not in result.stdout + result.stderr + aro.read("out.jsonl")
 

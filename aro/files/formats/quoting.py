@@ -75,7 +75,7 @@ def _needs_exact(names: list[str], rows: Rows, delimiter: str) -> bool:
             value: Value = row.get(name)
             kind = type(value)
             if kind is str:
-                changes = delimiter in value and bool(_MISREAD.match(value))
+                changes = "\r" in value or (delimiter in value and bool(_MISREAD.match(value)))
             elif kind is float or kind is int:
                 changes = len(text := cell(value)) > 15 or (delimiter != "," and text[-4:-3] == ".")
                 kind = float

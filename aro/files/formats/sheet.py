@@ -65,7 +65,7 @@ class Sheet:
                 cells = list(map(str.strip, row))
             if any(cells) or (has_begun and source[0].rstrip(f"{delimiter}\r\n") == quote * 2):
                 has_begun = True
-                yield line, cells
+                yield line, cells if len(source) == 1 else _with_line_feeds(cells)
 
     def _may_be_header(self, sample: list[Row], titles: int) -> bool:
         """Whether the supposed title could as well head rows of text, as `name` does above `Smith, John`."""
@@ -81,9 +81,9 @@ class Sheet:
         return islice(lines, start - 1, None)
 
     def _parse(self, delimiter: str, start: int = 1) -> Iterator[Row]:
-        for line, row, _ in self.records(delimiter, start):
+        for line, row, source in self.records(delimiter, start):
             if any(cells := list(map(str.strip, row))):
-                yield line, cells
+                yield line, cells if len(source) == 1 else _with_line_feeds(cells)
 
     def records(self, delimiter: str, start: int) -> Iterator[tuple[int, list[str], list[str]]]:
         """Each row's line number, its cells as they are, and the lines that they were read from."""
@@ -190,3 +190,8 @@ def _count_titles_above_urls(sample: list[Row]) -> int:
     is_title = last.startswith("# ") or (" " in last and urls[0][0] > line + 1)
     titles = len(above) if is_title else len(above) - 1
     return titles if all(" " in cells[0] for _, cells in above[:titles]) else 0
+
+
+def _with_line_feeds(cells: list[str]) -> list[str]:
+    """A cell of several lines reads the same, whichever line endings the file was saved with."""
+    return [re.sub(r"\r\n?", "\n", cell) for cell in cells]
