@@ -14,6 +14,12 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 
 
+def may_be_hidden(attributes: dict[str, str | None]) -> bool:
+    """A quick test before `is_hidden` and `is_invisible`, for any element but a `<dialog>`."""
+    style = (attributes.get("style") or "").lower()
+    return "hidden" in attributes or "none" in style or "hidden" in style or "collapse" in style
+
+
 def is_hidden(element: Node) -> bool:
     attributes = element.attrs
     is_closed = element.tag == "dialog" and "open" not in attributes

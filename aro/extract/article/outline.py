@@ -13,7 +13,7 @@ import msgspec
 from aro.html.document import Node
 from aro.html.tags import BLOCKS, UNSEEN, names
 from aro.html.text import ALTERNATIVES, NOTATION, drawn_copy, spelling
-from aro.html.visibility import is_closed_answer, is_hidden, is_invisible
+from aro.html.visibility import is_closed_answer, is_hidden, is_invisible, may_be_hidden
 
 LINE_BREAK = "\0"  # The parser lets none of these through, so in a block it can only be a <br>.
 _NEVER_READ = (
@@ -50,7 +50,7 @@ class Block(msgspec.Struct, gc=False):
 
     @property
     def is_link(self) -> bool:
-        return self.linked > 0.6 * len(" ".join(self.text.split()))
+        return self.linked > 0 and self.linked > 0.6 * len(" ".join(self.text.split()))
 
 
 class Passage(NamedTuple):
@@ -63,6 +63,8 @@ class Passage(NamedTuple):
 
 
 def one_line(text: str) -> str:
+    if "  " not in text and text.isprintable():  # The space is the only white space that is printable.
+        return text.strip()
     return " ".join(text.replace(LINE_BREAK, " ").split())
 
 
@@ -225,10 +227,10 @@ class Outline:
                         label = f"{tag} {name}"
                     if len(attributes) > bool(name):
                         name = attributes.get("role")
-                        may_hide = "hidden" in attributes or "style" in attributes
                         if name in skipped_roles or (
-                            may_hide
+                            ("hidden" in attributes or "style" in attributes)
                             and "hidden" in skipped
+                            and may_be_hidden(attributes)
                             and (is_hidden(node) or is_invisible(node, inherited=False))
                             and ("panel" in skipped or not _is_panel(attributes))
                             and not is_closed_answer(node)

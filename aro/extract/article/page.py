@@ -76,8 +76,10 @@ class Page:
         texts = [block.text.replace(LINE_BREAK, " ").strip() for block in blocks]
         linked, leading = [block.linked for block in blocks], [block.label for block in blocks]
         self.count = count = len(texts)
-        self.box = np.array([block.box for block in blocks])
-        self.parents, self.starts, self.ends = np.array([outline.parents, outline.starts, outline.ends])
+        self.box = np.array([block.box for block in blocks], np.intp)
+        self.parents, self.starts, self.ends = np.array(
+            [outline.parents, outline.starts, outline.ends], np.intp
+        )
         self.kinds = np.fromiter(map(KIND.get, outline.tags, repeat(len(_KINDS))), np.intp)
         self.names = Tokens([*outline.labels, *leading])
         self.words = Tokens([text[:_READ] for text in texts])
@@ -86,18 +88,18 @@ class Page:
         self.characters = character_counts(texts)
         self.size = self.characters.sum(axis=0) + 2.0 * self.characters[5] + 1
         lengths = np.fromiter(map(len, texts), float, count)
-        self.links = np.minimum(np.array(linked) / (lengths + 0.1), 1)
+        self.links = np.minimum(np.array(linked, float) / (lengths + 0.1), 1)
         self.prose = np.maximum(self.size * (1 - self.links) - 30, 0.1)
-        self.endings = np.array([_ENDINGS.get(text[-1:], 0.0) for text in texts])
+        self.endings = np.array([_ENDINGS.get(text[-1:], 0.0) for text in texts], float)
         self.in_title = np.fromiter(map(title.__contains__, texts), bool, count) * lengths / (len(title) or 1)
         copies = Counter(texts)
         self.copies = np.fromiter(map(copies.__getitem__, texts), float)
-        self.text_nodes = np.array([len(block.nodes) for block in blocks])
+        self.text_nodes = np.array([len(block.nodes) for block in blocks], np.intp)
         self.images = np.bincount([after for _, after in outline.images], minlength=count + 1)[:-1]
         self.depth = self.inherited(np.ones(len(self.starts)))
         self.groups = self._groups()
         # Blocks that are marked up alike, such as an article's paragraphs or the titles of cards.
-        styles = np.array([hash(label.partition("#")[0]) for label in outline.labels])
+        styles = np.array([hash(label.partition("#")[0]) for label in outline.labels], np.int64)
         self.peers = _ranks(styles[self.box] + self.depth.astype(np.int64))
         siblings = _ranks(styles + self.parents)
         self.twins = np.bincount(siblings)[siblings]  # For each box, how many like it its parent has.

@@ -24,7 +24,7 @@ def as_text(outline: Outline, passages: list[Passage]) -> str:
             elif LINE_BREAK in text:
                 text = "\n".join(map(one_line, text.split(LINE_BREAK))).strip()
             else:
-                text = " ".join(text.split())
+                text = one_line(text)
             if last >= 0:
                 if rows[index] and rows[last] and tag in TABLE_PARTS:
                     gap = "\t" if rows[index] == rows[last] and box != last_box else "\n"
