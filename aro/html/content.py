@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from aro.html.document import Document, Node, previous_element
+from aro.html.document import Document, Node, next_element, previous_element
 
 AnyNode = TypeVar("AnyNode")
 
@@ -70,8 +70,10 @@ def _needs_work(element: Node) -> bool:
 
 
 def _may_be_numbered(code: Node) -> bool:
-    """Line numbers are in elements of their own: the first in the code, or one just before it."""
+    """Line numbers are in elements of their own: the first in the code, or one beside it."""
     if _first_text(code)[:1].isdigit() and next(code.iter(), None) is not None:
+        return True
+    if (after := next_element(code)) is not None and _starts_with_number(after):
         return True
     holder = code
     for _ in range(CODE_WRAPPERS + 1):

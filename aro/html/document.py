@@ -125,6 +125,13 @@ def previous_element(node: Node) -> Node | None:
     return before
 
 
+def next_element(node: Node) -> Node | None:
+    after = node.next
+    while after is not None and not after.is_element_node:
+        after = after.next
+    return after
+
+
 def _without_doctype(parser: LexborHTMLParser) -> LexborHTMLParser:
     """Lexbor counts it as an element, so that `<html>` would be no `:first-child`."""
     assert parser.root is not None

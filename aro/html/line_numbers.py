@@ -25,7 +25,7 @@ def drop_line_numbers(scope: Node) -> bool:
         found |= _unwrap_table(table)
     for block in scope.select("pre"):
         if block.select_one("pre") is None:
-            found |= _drop_gutter(block) | _drop_leading_numbers(block)
+            found |= _drop_gutter(block) | _drop_trailing_gutter(block) | _drop_leading_numbers(block)
     return found
 
 
@@ -75,11 +75,24 @@ def _drop_gutter(block: Element) -> bool:
         return False
     count = _count(before.text)
     is_pair = holder.parent is not None and _previous(before) is None and len(_elements(holder.parent)) == 2
-    is_as_long = count > 1 and count == _code_text(block).strip("\n").count("\n") + 1
+    is_as_long = count > 1 and count == _line_count(block)
     if (count and _is_named(before)) or (is_pair and is_as_long):
         before.extract()
         return True
     return False
+
+
+def _drop_trailing_gutter(block: Element) -> bool:
+    """Numbers after the code may well be its output, so these must be named, and one for each line."""
+    after = block.next_sibling
+    while after is not None and not isinstance(after, Element):
+        after = after.next_sibling
+    if after is None or after.tag not in _GUTTER_TAGS or not _is_named(after) or after.select_one("pre"):
+        return False
+    if after.tag == "pre" or _count(after.text) != _line_count(block):
+        return False
+    after.extract()
+    return True
 
 
 def _drop_leading_numbers(block: Element) -> bool:
@@ -136,6 +149,10 @@ def _is_named(element: Element, *, inside: bool = True) -> bool:
     if element.attr("aria-hidden") == "true" or "data-line-number" in element.attrs:
         return True
     return inside and any(_is_named(child, inside=False) for child in _elements(element)[:1])
+
+
+def _line_count(block: Element) -> int:
+    return _code_text(block).strip("\n").count("\n") + 1
 
 
 def _code_text(element: Element) -> str:

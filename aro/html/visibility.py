@@ -7,6 +7,7 @@ from aro.html.tags import names
 
 MAY_HIDE = "[style], [hidden], dialog"
 _OPENER = ":is(button, [role=button], [aria-controls], [aria-expanded]):not([aria-haspopup])"
+_LINKS_MEASURED = 10
 _STRUCK = names("del s strike")
 _IMPORTANT = re.compile(r"!\s*important\s*$")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
@@ -39,7 +40,16 @@ def is_closed_answer(element: Node) -> bool:
     if control.text().rstrip().endswith(("?", "？", "؟")):
         return True
     is_named = "id" in element.attrs and control.attrs.get("aria-controls") == element.attrs.sget("id")
-    return is_named and element.css_first("li > a, input, select") is None
+    return is_named and not _is_menu(element)
+
+
+def _is_menu(element: Node) -> bool:
+    """It has fields, or a list of links that make up a third of its text. An answer may have a few too."""
+    if element.css_first("input, select") is not None:
+        return True
+    links = element.css("li > a")
+    linked = sum(len(link.text(strip=True)) for link in links[:_LINKS_MEASURED])
+    return len(links) > _LINKS_MEASURED or (bool(links) and 3 * linked >= len(element.text(strip=True)))
 
 
 def is_invisible(element: Node, inherited: bool) -> bool:

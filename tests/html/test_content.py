@@ -86,6 +86,7 @@ NUMBERED = {
     "unnamed spans": "<pre><code><b class=x>1</b>if ready:\n<b class=x>2</b>    go(2)</code></pre>",
     "sibling": f"<div><div><p>1<p>2</div><div><pre>{CODE}</pre></div></div>",
     "named sibling": f"<pre aria-hidden=true>1\n2</pre><pre>{CODE}</pre>",
+    "after the block": f"<div><pre>{CODE}</pre><div class=line-numbers><i>1</i><br><i>2</i></div></div>",
     "first in the block": f"<pre><span class=line-numbers>1\n2\n</span><code>{CODE}</code></pre>",
 }
 
@@ -110,6 +111,7 @@ def test_code_is_one_block_without_its_line_numbers(read, code):
         "<table><tr><td>1<td><pre>a\nb</pre><tr><td>2<td><pre>c</pre></table>",
         "<table class=no-gutters><tr><td>1<td>Ann<tr><td>2<td>Bo</table>",
         "<table><tr><td aria-hidden=true>1<td>Ann<tr><td aria-hidden=true>2<td>Bo</table>",
+        "<pre>echo a\necho b</pre><div class=output>1<br>2</div>",
         "<div><h2>12</h2><pre>a\nb</pre></div>",
     ],
 )
@@ -147,6 +149,25 @@ def test_a_control_that_holds_content_is_kept(read, control, styles):
 def test_a_closed_answer_is_kept_with_its_question(main, closed):
     faq = f"<button aria-controls=a aria-expanded=false>When?</button><div id=a {closed}>At nine.</div>"
     assert article(f"<main><p>{STORY}</p>{faq}</main>", "text", main) == f"{STORY}\n\nWhen?\n\nAt nine."
+
+
+@pytest.mark.parametrize(
+    ("panel", "is_kept"),
+    [(f"<li><a href=/a>A ticket</a>. {STORY}", True), ("<li><a href=/a>A ticket</a><li>Maps", False)],
+)
+def test_a_closed_list_is_kept_unless_it_is_a_menu(panel, is_kept):
+    faq = f"<button aria-controls=a>What to bring</button><ul id=a hidden>{panel}</ul>"
+    assert ("A ticket" in article(f"<main><p>{STORY}</p><div>{faq}</div></main>", "text")) == is_kept
+
+
+def test_a_title_may_start_as_a_command_does():
+    faq = f"<h3><button aria-expanded=true>Open days</button></h3><p>{STORY}</p>"
+    assert article(f"<main>{faq}</main>", "text") == f"Open days\n\n{STORY}"
+
+
+def test_line_numbers_after_a_caption_are_dropped():
+    html = f"<div><p>app.py</p><div class=line-numbers>1<br>2</div><pre>{CODE}</pre></div>"
+    assert words(article(html, "text")) == words(f"app.py {CODE}")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from aro.html.document import Node
 
 _OPENS = ("aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle")
 _CONTROL_TAGS = ("button", "summary", "label")
-# A command says what a click does, and nothing of the subject.
+# A label such as "Show more" says what a click does, and is no content.
 _COMMAND = re.compile(
     r"(?i)\W*(?:show|hide|read|see|view|load|expand|collapse|toggle|open|close|copy|share|click|add|more)\b"
 )
@@ -29,11 +29,12 @@ def _is_title(outline: Outline, index: int) -> bool:
         return False
     if text.rstrip(" +-−▾▼›").endswith(("?", "？", "؟")):
         return True
-    if _COMMAND.match(text):
-        return False
-    is_heading = any(node.tag in (*HEADINGS, "dt", "summary") for node in around)
+    is_heading = any(node.tag in (*HEADINGS, "dt") for node in around)
     opens = any(name in control.attrs for name in _OPENS) or "accordion" in control.attrs.sget("class")
-    return is_heading or (opens and _shares_a_box_with_next(outline, index))
+    if _COMMAND.match(text):
+        return is_heading and opens  # A title may start as a command does: "Open days".
+    is_summary = any(node.tag == "summary" for node in around)
+    return is_heading or is_summary or (opens and _shares_a_box_with_next(outline, index))
 
 
 def _shares_a_box_with_next(outline: Outline, index: int) -> bool:

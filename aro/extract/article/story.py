@@ -4,6 +4,7 @@ import re
 
 from aro.extract.article.boilerplate import HEADINGS
 from aro.extract.article.outline import Outline, one_line
+from aro.values import has_digit
 
 _PARAGRAPH = 80  # Bytes outside links.
 _LINE = 120
@@ -47,6 +48,7 @@ def extras(outline: Outline, kept: set[int], *, keep_comments: bool = False) -> 
     code = outline.inside(outline.tagged("pre"))
     headings = sorted((box for box in outline.tagged(*HEADINGS) if outline.starts[box] in kept), reverse=True)
     first_of_style = {_style(outline, box): outline.starts[box] for box in headings}
+    numbered = {start for box in headings if blocks[start := outline.starts[box]].text.lstrip()[:1].isdigit()}
     for index in range(order[0], order[-1] + 1):
         block = blocks[index]
         is_long = len(block.text.strip()) - block.linked > _LINE
@@ -62,9 +64,13 @@ def extras(outline: Outline, kept: set[int], *, keep_comments: bool = False) -> 
             elif 2 * block.linked > len(text) - label.end():
                 found.add(index)
         elif index > opening and not keep_comments and _DISCUSSION.match(text):
-            # In a tutorial, "Comments" may be one section among its like.
+            # In a tutorial, "Comments" may be one of several chapters.
             is_chapter = first_of_style.get(_style(outline, block.box), index) < index
-            if not is_chapter and len(section := _section(outline, index)) > 1:
+            section = _section(outline, index)
+            # A count, as in "3 comments", is a sure sign unless the chapters are numbered too.
+            if len(section) == 1 and has_digit(text) and numbered <= {index}:
+                found.update(_under_heading(outline, index))
+            elif not is_chapter and len(section) > 1:
                 found.update(section)
     return found
 
@@ -80,7 +86,7 @@ def _style(outline: Outline, box: int) -> str:
 
 
 def _teasers(outline: Outline, label: int, opening: int) -> range:
-    """A label such as "Related", with the links that it leads. Nothing, if it leads text."""
+    """A label such as "Related", with the links after it. Empty if ordinary text follows it."""
     blocks, end = outline.blocks, label + 1
     if label < opening or not any(block.is_link for block in blocks[end : end + 2]):
         return range(0)
@@ -92,8 +98,19 @@ def _teasers(outline: Outline, label: int, opening: int) -> range:
     return range(label, end)
 
 
+def _under_heading(outline: Outline, first: int) -> range:
+    """A heading and what follows it in its box, up to one of the same rank or above. Empty if no heading."""
+    box = outline.blocks[first].box
+    if (tag := outline.tags[box]) not in HEADINGS:
+        return range(0)
+    end = outline.ends[outline.parents[box]]
+    peers = HEADINGS[: HEADINGS.index(tag) + 1]
+    later = (index for index in range(first + 1, end) if outline.tags[outline.blocks[index].box] in peers)
+    return range(first, next(later, end))
+
+
 def _section(outline: Outline, first: int) -> range:
-    """The smallest box of several blocks round `first`, if it starts there. Else that block alone."""
+    """The smallest box of several blocks around `first`, if it starts there. Else that block alone."""
     box = outline.blocks[first].box
     while box and len(outline.span(box)) == 1:
         box = outline.parents[box]

@@ -25,6 +25,8 @@ FOLLOWERS = {
     "comments": "<ol class=comment-list>{}</ol>".format(
         "".join(comment(f"gull{n}", OPINION.format(n) * 3) for n in range(20))
     ),
+    "comments in no box": "<h2>3 comments</h2>"
+    + "".join(f"<div><b>gull{n}</b><p>{OPINION.format(n)}</p></div>" for n in range(3)),
     "unnamed comments": "<div><h3>20 Comments</h3>{}</div>".format(
         "".join(f"<div class=c><b>gull{n}</b><p>{OPINION.format(n) * 3}</p></div>" for n in range(20))
     ),
@@ -58,6 +60,9 @@ def test_a_short_item_stands_alone(page, follower):
         ("<p>Photo: Marker Agency</p>", False),
         ("<p>Related species, such as the <a href=/a>Marker gull</a>, nest on the wall.</p>", True),
         ("<p>More: Marker boats came this year than in any year before.</p>", True),
+        ("<h2>2 comments</h2><p>Marker was here.</p><h2>Costs</h2>", False),
+        ("<h2>Comments</h2><p>Marker lines start with a hash.</p>", True),
+        ("<h2>1 Names</h2><p>Short.</p><h2>2 Comments</h2><p>Marker lines start with a hash.</p>", True),
         ("<h2>Related work</h2><p>Marker built a wall like it in 1901.</p>", True),
         ("<h2>Costs</h2><p>Low.</p><div><h2>Comments</h2><p>Marker lines start with a hash.</p></div>", True),
     ],
