@@ -2,6 +2,8 @@
 
 import zipfile
 
+import duckdb
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -62,9 +64,16 @@ def test_one_column_and_an_object_are_read_back(value):
     assert table.read(table.write(value).decode(), "the file") == value
 
 
-@pytest.mark.parametrize("values", [["", None, "a"], [1, ""], [None, None], ["a", None]])
-def test_a_lone_column_tells_empty_text_from_null(values):
-    table, records = format_named("csv"), [{"n": value} for value in values]
+@given(
+    st.sampled_from(["csv", "tsv"]), st.lists(st.sampled_from(["", None]) | _VALUES, min_size=1, max_size=4)
+)
+def test_a_lone_column_tells_empty_text_from_null(kind, values):
+    table, records = format_named(kind), [{"n": value} for value in values]
+    assert table.read(table.write(records).decode(), "the file") == records
+
+
+def test_a_field_named_like_the_padding_is_read_back():
+    table, records = format_named("csv"), [{"n": None, "_": None}, {"n": "", "_": None}]
     assert table.read(table.write(records).decode(), "the file") == records
 
 
@@ -156,3 +165,15 @@ def test_an_empty_export_has_the_fields_of_the_last_good_run(aro):
         aro.run(script, "-o", "out.csv", "--state", "state")
     aro("export", "script.aro", "-o", "again.csv", "--state", "state")
     assert aro.read("out.csv") == aro.read("again.csv") == "title\r\n"
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv"])
+@pytest.mark.parametrize("values", [["a", None, "b"], [None, None], [1, None], ["", None, "a"], ["", "a"]])
+def test_other_programs_keep_every_row_of_a_lone_column(tmp_path, kind, values):
+    path, delimiter = tmp_path / f"a.{kind}", {"csv": ",", "tsv": "\t"}[kind]
+    path.write_bytes(format_named(kind).write([{"n": value} for value in values]))
+    expected = [value or None for value in values]
+    column = pandas.read_csv(path, sep=delimiter)["n"]
+    assert [None if pandas.isna(value) else value for value in column] == expected
+    rows = duckdb.execute("SELECT n FROM read_csv(?)", [str(path)]).fetchall()
+    assert [value for (value,) in rows] == expected

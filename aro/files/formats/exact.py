@@ -9,7 +9,7 @@ from itertools import islice
 from aro.errors import AroError
 from aro.files.formats import Layout
 from aro.files.formats.cells import EXACT, unmarked
-from aro.files.formats.quoting import LineWriter
+from aro.files.formats.quoting import PADDING, LineWriter
 from aro.files.formats.sheet import ONE_COLUMN, SAMPLE, Row, Sheet
 from aro.values import Value
 
@@ -35,19 +35,27 @@ def exact_rows(sheet: Sheet, layout: Layout, usual: str) -> Iterator[Row] | None
 
 
 def _rows(sheet: Sheet, delimiter: str) -> Iterator[tuple[int, list[str], str]]:
-    width = 0
+    padded = None
     for line, row, source in sheet.records(delimiter, 1):
-        if row or width == 1:  # in a lone column, a blank line is null
-            width = width or len(row)
-            cells = [EXACT * is_quoted + text for text, is_quoted in sheet.quoted(row, source, delimiter)]
-            yield line, cells or [""], "".join(source).rstrip("\r\n")
+        if not row:
+            continue
+        cells = [EXACT * is_quoted + text for text, is_quoted in sheet.quoted(row, source, delimiter)]
+        if padded is None:
+            if padded := cells[1:] == [PADDING]:
+                del cells[1]
+        elif cells == [EXACT]:  # null in a lone column
+            cells = [""]
+        elif padded and cells[1:] == [""]:
+            del cells[1]
+        yield line, cells, "".join(source).rstrip("\r\n")
 
 
 def _is_exact(sheet: Sheet, delimiter: str, quote: str) -> bool:
     rows = islice(_rows(sheet, delimiter), SAMPLE)
     _, head, header = next(rows, (0, [], ""))
     names = list(map(unmarked, head))
-    writer = LineWriter(names, Layout(delimiter=delimiter, quote=quote), exact=True)
+    padded = len(names) == 1 and header.endswith(PADDING)
+    writer = LineWriter(names, Layout(delimiter=delimiter, quote=quote), exact=True, padded=padded)
     return (
         writer.exact
         and len(set(names)) == len(names)

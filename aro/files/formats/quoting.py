@@ -15,6 +15,7 @@ _MISREAD = re.compile(
     re.VERBOSE,
 )
 _DELIMITERS = "\t;,|"  # those that a reader tries
+PADDING = "_"  # the name of an empty column. Without a name, DuckDB takes the header for a row
 
 
 def _needs_quotes_as_text(text: str) -> bool:
@@ -22,12 +23,14 @@ def _needs_quotes_as_text(text: str) -> bool:
 
 
 class LineWriter:
-    """In an `exact` file an empty cell is null, even if it is the whole line, and a quoted one is text.
+    """In an `exact` file an empty cell is null, and a quoted one is text.
 
     Such a file has needless quotes around one name in its header, which other programs do not notice.
+    They do skip blank lines, so in a lone column null is `""`. If that column also holds empty text,
+    the file is `padded` with a second, empty column instead.
     """
 
-    def __init__(self, names: list[str], layout: Layout, *, exact: bool) -> None:
+    def __init__(self, names: list[str], layout: Layout, *, exact: bool, padded: bool = False) -> None:
         self._delimiter, self._quote, self._raw = layout.delimiter or ",", layout.quote, layout.raw
         own = f"{self._delimiter}{self._quote}\r\n"
         self._in_header = re.compile(f"[{re.escape(own + _DELIMITERS)}]")
@@ -40,12 +43,15 @@ class LineWriter:
         if exact and bare:
             self.exact = True
             self._head[bare[0]] = f"{self._quote}{self._head[bare[0]]}{self._quote}"
+            if self._head[1:] == [PADDING]:  # a real field of that name
+                self._head[1] = f"{self._quote}{PADDING}{self._quote}"
+        self._padded = padded and self.exact
 
     def header(self) -> str:
-        return self._line(self._head)
+        return self._line(self._head + [PADDING] * self._padded)
 
     def row(self, values: Iterable[Value]) -> str:
-        return self._line([self._cell(value, self._in_row) for value in values])
+        return self._line([self._cell(value, self._in_row) for value in values] + [""] * self._padded)
 
     def _cell(self, value: Value, special: re.Pattern[str]) -> str:
         if type(value) is str and len(value) > len("false") and value[0].isalpha():
@@ -60,7 +66,7 @@ class LineWriter:
         return f"{quote}{text.replace(quote, quote * 2)}{quote}" if needs_quotes else text
 
     def _line(self, cells: list[str]) -> str:
-        if not any(cells) and not self.exact:
+        if not any(cells) and (len(cells) == 1 or not self.exact):
             cells[0] = self._quote * 2  # a row that is blank would be skipped
         return self._delimiter.join(cells)
 
@@ -90,7 +96,8 @@ def write_csv(file: TextIO, names: list[str], rows: Rows, layout: Layout) -> Non
     if not names:
         return
     exact = bool(layout.header) and not layout.raw and _needs_exact(names, rows, layout.delimiter or ",")
-    writer = LineWriter(names, layout, exact=exact)
+    padded = exact and len(names) == 1 and any(row.get(names[0]) == "" for row in rows())
+    writer = LineWriter(names, layout, exact=exact, padded=padded)
     if layout.header:
         file.write(writer.header() + "\r\n")
     for row in rows():
