@@ -150,3 +150,20 @@ def test_a_plugins_format_serves_every_command(aro):
     said = aro("export", "script.aro", "--plugin", "words.py", "-o", "a.broken", code=1).stderr
     assert "format `broken` failed: ValueError: no ink" in said
     assert not (aro.folder / "a.broken").exists()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "def lazy(records, file): return b'text'",
+        "def lazy(records, file): yield b'text'",
+        "async def lazy(records, file): file.write(b'text')",
+    ],
+)
+def test_a_format_that_writes_nothing_leaves_the_old_export(aro, function):
+    aro.write("lazy.py", f"import aro\nregistry = aro.Registry()\n@registry.format('lazy')\n{function}")
+    aro.write("a.lazy", "old")
+    script = entry("Create the <word> with { a: 1 }.\nStore the <word> into the <word-repository>.")
+    said = aro.run(script, "--plugin", "lazy.py", "-o", "a.lazy", code=1).stderr
+    assert "format `lazy` wrote nothing to its file" in said
+    assert aro.read("a.lazy") == "old"

@@ -1,15 +1,18 @@
 """A format from a plugin."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import CoroutineType
 from typing import Any
 
 from aro.errors import AroError
 from aro.files.formats import Format, Layout, Place
 from aro.files.formats.tables import Table
 from aro.values import Value
+
+_UNWRITTEN = (str, bytes, bytearray, list, Generator, AsyncIterator, CoroutineType)
 
 
 def custom_format(name: str, definition: Callable[..., Any]) -> Format:
@@ -29,7 +32,13 @@ def custom_format(name: str, definition: Callable[..., Any]) -> Format:
 
     def save(tables: list[Table], path: Path, layout: Layout) -> None:
         with path.open("wb") as file, _blamed(name):
-            method("write")(tables[0].records(), file)
+            returned = method("write")(tables[0].records(), file)
+        if isinstance(returned, CoroutineType):
+            returned.close()
+        # An empty file would replace the last export.
+        if isinstance(returned, _UNWRITTEN) and returned and not path.stat().st_size:
+            hint = "Call `file.write` in a plain function. What it returns, yields or awaits is not used."
+            raise AroError(f"the plugin's format `{name}` wrote nothing to its file", hint)
 
     writes = not isinstance(definition, type) or hasattr(definition, "write")
     return Format(load=load, save=save if writes else None)
