@@ -21,7 +21,7 @@ import httpx
 from msgspec import DecodeError, Struct, msgpack
 from msgspec.structs import replace
 
-from aro import urls
+from aro import __version__, urls
 from aro.http.bodies import PIECE, Stored, Tapped, fatal_os_errors
 from aro.http.layers import Layer
 from aro.http.packing import packed_body, packed_fields, unpacked_body, unpacked_fields, without_framing
@@ -206,7 +206,11 @@ def _asked(request: PreparedRequest) -> str:
 
 def _varying(request: PreparedRequest) -> dict[str, str]:
     """Which page leads to another first differs from run to run, and makes no difference to that page."""
-    return {name: value for name, value in request.fields.items() if name != "Referer"}
+    fields = {name: value for name, value in request.fields.items() if name != "Referer"}
+    # Every release gives the first one's name here, so that an upgrade does not empty the cache.
+    if agent := fields.get("User-Agent"):
+        fields["User-Agent"] = agent.replace(f"aro/{__version__} ", "aro/0.1.0 ")
+    return fields
 
 
 def _without(fields: _Fields, names: tuple[bytes, ...]) -> _Fields:
