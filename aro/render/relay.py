@@ -70,7 +70,8 @@ class Relay:
         self.activity = Activity()
         self.pending: list[str] = []
         self.wants_pictures = False
-        self.requests = self.blocked = self.pictures = self.missed_pictures = 0
+        self.requests = self.blocked = self.pictures = 0
+        self.missed_pictures: set[str] = set()  # Chromium may ask twice for one that fails
         self.misses: list[Miss] = []
         self.answers: list[list[Answer]] = []  # a place for each request for data, in the order of asking
         self.navigation: Navigation | None = None
@@ -88,7 +89,7 @@ class Relay:
         self._document, self._settings = document, settings
         self._origin = urls.origin(document.url)
         self._headers = request.bodiless_headers()
-        self.misses, self.navigation, self.blocked, self.missed_pictures = [], None, 0, 0
+        self.misses, self.navigation, self.blocked, self.missed_pictures = [], None, 0, set()
 
     async def stop(self) -> None:
         self._origin = None
@@ -197,7 +198,8 @@ class Relay:
                 response = await pictures.fetch_picture(self._client, self._assets, request, self._settings)
             finally:
                 self.pending.remove(request.url)
-        self.missed_pictures += not response
+        if not response:
+            self.missed_pictures.add(request.url)
         return response
 
     def _missed(self, request: Request, kind: str, reason: str, *, withheld: bool, status: int = 0) -> None:

@@ -107,7 +107,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("csv", "Sales\nshop,2023\nA,1\nB,2", "whether line 2"),
         ("csv", "https://a.test/,A\nhttps://b.test/,B", "not a header"),
         ("csv", "Item,,Stock\nsku,name,left\n1,Tea,2", "whether line 1"),
-        ("json", '{\n"a": 1,\n}', "line 3"),
+        ("json", '{\n"a": 1,\n}', "line [23]"),  # the comma's line from Python 3.13, and the next before
         ("yaml", "a: 1\na: 2", "line 2 of in.yaml: the key `a` is there twice"),
         ("yaml", "a: 1\n\tb: 2", "line 2 of in.yaml is not YAML"),
         ("yaml", "a: !!python/name:len x", "tag"),

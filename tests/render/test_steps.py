@@ -503,4 +503,4 @@ def test_a_screenshot_shows_images_and_does_not_depend_on_them(aro, serve):
         red, blue = ((aro.folder / f"{name}-{colour}.png").read_bytes() for colour in ("red", "blue"))
         assert red != blue, name
     assert "images and fonts that a screenshot lacks: 1" in said
-    assert sorted(path for path in site.paths if "svg" in path) == ["/blue.svg", "/error.svg", "/red.svg"]
+    assert {path for path in site.paths if "svg" in path} == {"/blue.svg", "/error.svg", "/red.svg"}

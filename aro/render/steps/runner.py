@@ -208,7 +208,7 @@ class StepRunner:
         if tab.settings.screenshot and tab.shows_page:
             tab.renew_limits()
             await self._screenshots.of_page(tab.settings.screenshot, ending)
-            response.remarks += [pictures.MISSED] * tab.relay.missed_pictures
+            response.remarks += [pictures.MISSED] * len(tab.relay.missed_pictures)
         return response
 
     async def _note_limit(self, step: Step, noun: str) -> None:
