@@ -145,8 +145,9 @@ def logout_links(source: Value, found: list[str], call: Call) -> set[str]:
     if not found:
         return set()
     document, scope = markup(source, call)
-    targets = logout_targets(scope, routes=renders(call))
-    logouts = set(absolute(targets, _base(document.base, call), routes=renders(call))[0]).intersection(found)
+    routes = renders(call)
+    targets = logout_targets(scope, routes=routes)
+    logouts = set(absolute(targets, _base(document.base, call), routes=routes)[0]).intersection(found)
     written = call.argument.get("select", ("",))[0]
     is_named = written and (len(logouts) == len(found) or re.search("(?i)(log|sign).?o(ut|ff)", written))
     return set() if is_named else logouts

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from aro.html.document import Node
+from aro.html.document import Node, previous_element
 from aro.html.text import text_of
 from aro.html.visibility import is_hidden
 
@@ -139,11 +139,11 @@ def _rows_before(control: Node, least: int, *, siblings: int) -> Iterator[list[N
 
 
 def _elements_before(element: Node) -> Iterator[Node]:
-    node = element.prev
+    node = previous_element(element)
     while node is not None:
-        if node.is_element_node and node.tag not in ("script", "style", "br"):
+        if node.tag not in ("script", "style", "br"):
             yield node
-        node = node.prev
+        node = previous_element(node)
 
 
 def _are_records(rows: list[Node]) -> bool:
