@@ -38,8 +38,9 @@ FORM_OPTIONS = {"fields": Option(_FIELDS, "For a form: the fields to change, as 
     example=LOGIN + '\nSubmit the <home> from the <login> with { user: "reader", password: "practice" }.',
 )
 async def submit(blank: Value, call: Call) -> Response:
-    """Submits a form from Parse, and gives the response. `with` sets fields, and null removes one. `add: {
-    ... }` adds fields that the form lacks. `to` sends it to another URL than the form's action."""
+    """Submits a form from Parse, and gives the response. `with` sets fields, and null removes one.
+    `add: { ... }` adds fields that the form lacks. `to` sends it to another URL than the form's action.
+    """
     if not isinstance(blank, Form):
         raise AroError("Submit needs a form", f"Get one with: Parse the <f: form> from the <page>. {BY_HAND}")
     from aro.html.addresses import is_login_address
