@@ -15,6 +15,8 @@ _INFORMAL = {
     "KD": ["KWD"],
     "BD": ["BHD"],
     "JD": ["JOD"],
+    "KSh": ["KES"],
+    "Dhs": ["AED", "MAD"],
     "RMB": ["CNY"],
     "元": ["CNY", "TWD", "HKD", "MOP"],
     "C$": ["CAD", "NIO"],

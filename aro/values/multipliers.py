@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 
 from aro.values.cldr import subtags, tables
@@ -15,6 +16,18 @@ _UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, the next word may follow without a
 _LONGEST = 12
 # Common, but not in CLDR.
 _INFORMAL = {"hundred": 2, "grand": 3, "lac": 5, "lacs": 5, "lakhs": 5, "crores": 7}
+_INFORMAL |= {"hundreds": 2, "thousands": 3, "thou": 3, "bln": 9, "billions": 9, "tln": 12, "trn": 12}
+_MAY_MULTIPLY = re.compile(
+    r"""
+      [ ]? (?: [tT]n | (?i: trill | kk | \+k ) ) \b                          # `tn` is also a ton
+    | [ ]? (?: (?i: md | mm ) (?= [ ]?[$£€] ) | T€ )
+    | [ ]? (?i: [kmt] | md | bn ) (?: kr | (?!ALL) (?P<code>[A-Z]{3}) ) \b   # `MSEK`, not `TALL`
+    | [-+(\s$£€]* (?i: (?:(?:m|b|tr|quadr|quint|z)illion|milliard)(?!a)\w* | thousands? | mio | mrd | mln ) \b
+    """,
+    re.VERBOSE,
+)
+# These are units or sizes too, so they raise a doubt only after a sum of money.
+_SHORTHAND = re.compile(r" ?(?:(?i:[mbt]|mm|md|cr|jt|rb|tr|tn)|(?P<lakh>L))\b(?!-)")
 
 
 def multiplier_at(text: str, position: int, language: str | None) -> tuple[str, set[int]] | None:
@@ -30,10 +43,26 @@ def multiplier_at(text: str, position: int, language: str | None) -> tuple[str, 
         is_unit_letter = gap and word.islower() and word != "k" and not _MONEY.match(text, found.end())
         if is_unit_letter or _HYPHENATED.match(text, found.end()):  # `5 m`, `5 T-shirts`
             return None
+        if text.startswith("T€", found.start(1)):  # a thousand in German
+            return None
     sizes = range(min(len(word), _LONGEST), 0, -1) if word >= _UNSPACED_SCRIPTS else [len(word)]
     for size in sizes:
         if powers := _powers(word[:size], language):
             return gap + word[:size], powers
+    return None
+
+
+def doubtful_multiplier(after: str, currencies: Callable[[], Collection[str]]) -> str | None:
+    """What may multiply a number, in the text `after` it, though `multiplier_at` cannot tell by how much.
+
+    `currencies` gives those that the sign before the number may stand for.
+    """
+    if (found := _MAY_MULTIPLY.match(after)) and (
+        not found["code"] or found["code"] in tables()["currencies"]
+    ):
+        return found[0]
+    if (found := _SHORTHAND.match(after)) and (codes := currencies()):
+        return found[0] if not found["lakh"] or "INR" in codes else None
     return None
 
 
@@ -62,7 +91,10 @@ def _powers(word: str, language: str | None) -> set[int]:
         return set()
     english = tables()["multipliers"]["en"].get(word) or tables()["multipliers"]["en-GB"].get(word)
     english = english or _INFORMAL.get(word)
-    return {english} if english else _everywhere().get(word, set())
+    if english:
+        return {english}
+    powers = _everywhere().get(word, set())
+    return powers | {9} if word in ("bil", "bill") else powers  # short for either kind of billion
 
 
 def _of_ideograph(character: str) -> set[int]:

@@ -5,8 +5,8 @@ import re
 
 from aro.errors import AroError, shorten
 from aro.values import Unreadable
-from aro.values.cldr import folded, separator
-from aro.values.multipliers import WORD, is_unit, multiplier_at
+from aro.values.cldr import decimal_separator, folded, separator
+from aro.values.multipliers import WORD, doubtful_multiplier, is_unit, multiplier_at
 from aro.values.numerals import AMBIGUOUS, Number, numeral_pattern, value_of
 
 DIGITS = r"""
@@ -34,7 +34,7 @@ def read_number(text: str, language: str | None) -> Number | None:
         return None
     if _NUMBER.search(plain, found.end()):
         raise unreadable(text, "it holds more than one")
-    if found.end() < len(plain) and (word := _modifier(plain, found.end(), language)):
+    if found.end() < len(plain) and (word := _modifier(plain, found, language)):
         hint = "`price` reads an amount such as $1.2M. Or look for the exact figure in an attribute."
         raise unreadable(text, f'"{word.strip()}" may change its value', hint)
     if " " in found["digits"] and _may_be_two(plain, found, language):
@@ -73,9 +73,16 @@ def unreadable(text: str, reason: str, hint: str = _NARROW_DOWN) -> AroError:
     return Unreadable(f'cannot read "{shorten(text)}" as a number: {reason}', hint)
 
 
-def _modifier(text: str, position: int, language: str | None) -> str | None:
-    found = _FRACTION_OR_POWER.match(text, position) or multiplier_at(text, position, language)
-    return found[0] if found else None
+def _modifier(text: str, number: re.Match[str], language: str | None) -> str | None:
+    def currencies() -> tuple[str, ...]:
+        from aro.values.currencies import sign_before
+
+        sign = sign_before(text[: number.start()].rstrip())
+        return sign.codes if sign and not sign.weak else ()
+
+    end = number.end()
+    found = _FRACTION_OR_POWER.match(text, end) or multiplier_at(text, end, language)
+    return found[0] if found else doubtful_multiplier(text[end:], currencies)
 
 
 def _may_be_two(text: str, found: re.Match[str], language: str | None) -> bool:
@@ -98,7 +105,7 @@ def _decimal_mark(digits: str, text: str, language: str | None) -> str:
     marks = decimal_marks(digits)
     if not marks:
         raise unreadable(text, "its digits are not grouped as a number's are")
-    if mark := marks if len(marks) == 1 else separator("decimal", language):
+    if mark := marks if len(marks) == 1 else decimal_separator(language, digits[-4]):
         return mark
     cause = f'the language "{shorten(language)}" is unknown' if language else "no language is given"
     raise unreadable(

@@ -1,5 +1,6 @@
 """Texts in which the obvious number or date is not the one that is meant."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -114,3 +115,111 @@ def test_data_has_a_decimal_point_in_any_language(aro):
     }"""
     record = aro.value(f"Parse the <result: record> from {page} with {fields}.")
     assert record == {"shown": 52520, "bare": 52.52, "function": 52.52, "sum": 1.125, "script": 52.52}
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("USA Today", "en"),
+        ("By Jane Doe, USA TODAY, 5:30 pm", "en"),
+        ("Tomorrow Never Dies", None),
+        ("Today's 5 deals", "en"),
+        ("Hoy Digital", "es"),
+        ("Dólar Hoy", "es"),
+        ("ZDF heute", "de"),
+        ("Granada Hoy", "es"),
+        ("Toledo Today", "en"),
+        ("Italia Oggi", "it"),
+        ("Now 20% off", "en"),
+    ],
+)
+def test_a_word_in_a_name_is_no_date(text, language):
+    with pytest.raises(Unreadable):
+        date_in(text, language)
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "meant"),
+    [
+        ("USA Today · 2 hours ago", "en", "2024-06-14T22:00:00+00:00"),
+        ("Psychology Today, yesterday", "en", "2024-06-14"),
+        ("POSTED YESTERDAY", "en", "2024-06-14"),
+        ("Delivery tomorrow", "en", "2024-06-16"),
+        ("FREE delivery Tomorrow", "en", "2024-06-16"),
+        ("Last Post Yesterday", "en", "2024-06-14"),
+        ("Yesterday By Ann", "en", "2024-06-14"),
+        ("Uploaded Today", "en", "2024-06-15"),
+        ("Last check Today", "en", "2024-06-15"),
+        ("by Ann Today 5:30 PM", "en", "2024-06-15T17:30:00"),
+        ("Publié Aujourd'hui", "fr", "2024-06-15"),
+        ("Опубликовано Вчера", "ru", "2024-06-14"),
+        ("Ann | Today", "en", "2024-06-15"),
+        ("Jane Doe Today at 5:30 PM", "en", "2024-06-15T17:30:00"),
+        ("Posted just now", "en", "2024-06-15T00:00:00+00:00"),
+        ("Veröffentlicht heute", "de", "2024-06-15"),
+        ("Aktualisiert Heute", "de", "2024-06-15"),
+        ("Lieferung heute", "de", "2024-06-15"),
+        ("von Anna Heute, 10:30", "de", "2024-06-15T10:30:00"),
+        ("Endet Heute", "de", "2024-06-15"),
+        ("Termina Hoy", "es", "2024-06-15"),
+        ("Créé Aujourd'hui", "fr", "2024-06-15"),
+        ("Был Сегодня", "ru", "2024-06-15"),
+        ("Publicado Hoy", "es", "2024-06-15"),
+        ("Geplaatst Vandaag", "nl", "2024-06-15"),
+        ("Dodano Dzisiaj", "pl", "2024-06-15"),
+        ("Обновлено Сегодня", "ru", "2024-06-15"),
+        ("MAJ aujourd'hui", "fr", "2024-06-15"),
+    ],
+)
+def test_a_day_among_other_words(text, language, meant):
+    assert date_in(text, language) == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("5 tn", "$5tn", "$5MM", "$5 m", "$20 bill", "₹5 Cr", "₹85 L", "Rp 50rb", "5 Md€", "5 T€"),
+        *("$5 quadrillion", "$5+ million", "$5-million", "5 € Mio", "$5 (thousands)", "5 MSEK", "5 tkr"),
+    ],
+)
+def test_a_doubtful_multiplier_is_not_dropped(text):
+    with pytest.raises(Unreadable, match="may change its value"):
+        read_number(text, "en")
+    with suppress(Unclear):
+        assert read_price(Marked(text), "en") is None
+
+
+@pytest.mark.parametrize("text", ["$5 L", "€5 m²", "$5 T-shirt", "$5 each", "$5 MSRP", "5 € Bio"])
+def test_other_words_after_an_amount_change_nothing(text):
+    assert read_number(text, "en") == read_price(Marked(text), "en") == 5
+
+
+@pytest.mark.parametrize("text", ["32 TALL", "Nashville 32 TN", "32 millionaires"])
+def test_a_word_that_only_looks_like_a_multiplier(text):
+    assert read_number(text, "en") == 32
+
+
+@pytest.mark.parametrize("text", ["€12 m2", "12 T$"])
+def test_a_unit_or_a_sign_is_no_multiplier(text):
+    assert read_price(Marked(text), None) == 12
+
+
+def test_a_field_that_could_be_misread_is_null(aro):
+    cells = "<a>USA Today</a><b>$ 12.990</b><i>$3.499</i><u>$2 bln</u><q>$12.999 / month</q>"
+    fields = """{
+        name: "a | date | default 'none'", pesos: "b | price", fuel: "i | price", large: "u | price",
+        rate: "q | price"
+    }"""
+    record = aro.value(f'Parse the <result: record> from "<html lang=en>{cells}" with {fields}.')
+    assert record == {"name": "none", "pesos": None, "fuel": 3.499, "large": 2 * 10**9, "rate": None}
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "day"), [("de", "ZDF heute", "Aktualisiert heute"), ("es", "Dólar Hoy", "Llega hoy")]
+)
+def test_a_name_that_ends_in_today_is_no_date_in_other_languages(aro, language, name, day):
+    page = f"<html lang={language}><a>{name}</a><b>{day}</b>"
+    record = aro.value(
+        f'Parse the <result: record> from "{page}" with {{ name: "a | date", day: "b | date" }}.'
+    )
+    assert record["name"] is None and record["day"]

@@ -53,6 +53,14 @@ def separator(kind: str, language: str | None) -> str | None:
     return folded(locale.number_symbols["latn"][kind]) if locale else None
 
 
+def decimal_separator(language: str | None, written: str) -> str | None:
+    """For digits such as `1,299`, whose mark is `written`.
+
+    CLDR gives `en-ZA` and `en-DE` a decimal comma, but their pages mostly use it for thousands.
+    """
+    return "." if written == "," and subtags(language)[0] == "en" else separator("decimal", language)
+
+
 def subtags(language: str | None) -> tuple[str, str | None]:
     """The language and region of a tag, without loading a locale."""
     first, *rest = re.split("[-_]", (language or "").strip())

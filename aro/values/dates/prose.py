@@ -181,7 +181,7 @@ def _relative(written: str, folded: str, marked: str, context: Context) -> date:
     # In `Today, March 5` or `5 March (2 days ago)`, the date has lost its year and is not read.
     if not context.now or re.search(rf"\d[ .]*{MONTH}|{MONTH}[ .]*\d", marked):
         raise _no_date()
-    if not (shift := find_shift(folded, context.language)):
+    if not (shift := find_shift(written, folded, context.language)):
         raise _no_date()
     now = context.now().astimezone(context.zone or UTC).replace(microsecond=0)
     if shift.unit in CLOCK_UNITS:

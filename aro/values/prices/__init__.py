@@ -18,6 +18,7 @@ _PREFERENCES: tuple[Callable[[Amount], object], ...] = (
     lambda amount: amount.sign,
     lambda amount: not labels.is_rate(amount),
     lambda amount: not labels.is_secondary(amount),
+    labels.adds_tax,
     lambda amount: not labels.is_aside(amount),
     lambda amount: not labels.is_before_tax(amount),
     labels.is_current,

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from aro.values.cldr import folded, subtags, tables
 from aro.values.currencies import Sign, sign_after, sign_before
-from aro.values.multipliers import is_unit, multiplier_at
+from aro.values.multipliers import doubtful_multiplier, is_unit, multiplier_at
 from aro.values.numbers import DIGITS
 from aro.values.prices.marked import RAISED, SEAM, Marked
 
@@ -37,6 +37,7 @@ class Amount:
     multipliers: list[str] = field(default_factory=list)
     rest: list["Amount"] = field(default_factory=list)  # the `2000` of `1万2000`
     is_unclear: bool = False
+    may_be_multiplied: bool = False  # `$5 m`
 
 
 def find_amounts(marked: Marked, language: str | None) -> list[Amount]:
@@ -144,6 +145,10 @@ def _take_multipliers(amount: Amount, language: str | None) -> None:
         amount.after = amount.after[len(found[0]) :].removeprefix(".")
     if amount.multipliers:  # `2 millions d'euros`
         amount.after = re.sub(r"^ (?:de |di |d')", " ", amount.after)
+    elif amount.after:
+        codes = amount.sign.codes if amount.sign else ()
+        after = amount.after if amount.is_last else f"{amount.after}0"  # `m2` is one word
+        amount.may_be_multiplied = doubtful_multiplier(after, lambda: codes) is not None
 
 
 def _take_trailing_sign(amount: Amount, language: str | None) -> None:

@@ -35,8 +35,11 @@ _PER = re.compile(rf"[ *]*(?:/|(?:per|pro|par|je|за) ) ?(?:{WORD}|$)", re.IGNO
 _RATING = re.compile(r"out of$|stars?\b", re.IGNORECASE)
 _INSTALMENTS = re.compile(r"\b(?:payments|instal?lments) of $", re.IGNORECASE)
 _TIMES = re.compile(rf" ?(?:[x×](?: de)?|{WORD} ?=) ?", re.IGNORECASE)
-_TAX = r"(?:vat|tax|gst|mwst|btw|dph|iva|ddv|pdv|tva|ндс)"
-_WITHOUT_TAX = rf"\b(?:(?:ex|exc|excl|exkl|excluding|zzgl|bez|brez|fără|sin|sem|без)\.? ?{_TAX}|ht|netto)\b"
+_TAX = r"(?:vat|tax|gst|mwst|btw|dph|iva|ddv|pdv|tva|kdv|áfa|moms|ндс)"
+_WITHOUT_TAX = (
+    rf"(?:(?:\b(?:ex|exc|excl|exkl|excluding|zzgl|bez|brez|fără|sin|sem|без)\.?|\+) ?{_TAX}\b"
+    r"|\b(?:ht|nett[oó]|iva (?:esclusa|excluido|no incluido)|kdv hariç)\b|（?税[抜別])"
+)
 _FREE = re.compile(
     r"\W*(?:free|gratis|grátis|gratuit[eo]?|kostenlos|zdarma|бесплатно|免费|無料)\W*", re.IGNORECASE
 )
@@ -79,6 +82,11 @@ def is_rate(amount: Amount) -> bool:
 
 def is_aside(amount: Amount) -> bool:
     return amount.before.rfind("(") > amount.before.rfind(")")
+
+
+def adds_tax(amount: Amount) -> bool:
+    """The second amount in `1,800円（税込1,980円）`."""
+    return re.search(r"[(（] ?税込(?:価格)?[:： ]*$", amount.before[-_REACH:]) is not None
 
 
 def is_before_tax(amount: Amount) -> bool:

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from aro.values.cldr import separator
+from aro.values.cldr import decimal_separator
 from aro.values.multipliers import multiplier_at
 from aro.values.numbers import could_split, decimal_marks
 from aro.values.numerals import Number, value_of
@@ -19,6 +19,8 @@ class Unclear(Exception):
 def worth(amount: Amount, language: str | None, is_shown: bool) -> Number:
     if amount.is_unclear or (could_split(amount.digits) and labels.follows_a_name(amount)):
         raise Unclear("digits that may be one number or two")
+    if amount.may_be_multiplied:
+        raise Unclear("a multiplier of more than one meaning")
     if not decimal_marks(amount.digits) or len(amount.digits) > _MOST_DIGITS:
         raise Unclear("digits that are not grouped as a number's are")
     value = value_of(amount.digits, _decimal_mark(amount, language, is_shown))
@@ -65,7 +67,7 @@ def _decimal_mark(amount: Amount, language: str | None, is_shown: bool) -> str:
     if len(marks := decimal_marks(amount.digits)) == 1:
         return marks
     written = amount.digits[-4]
-    if _has_three_decimals(amount, written, separator("decimal", language), is_shown):
+    if _has_three_decimals(amount, written, decimal_separator(language, written), is_shown):
         return written
     return marks.replace(written, "")
 
@@ -82,9 +84,11 @@ def _has_three_decimals(amount: Amount, written: str, by_page: str | None, is_sh
     elif by_page not in (written, None) or (at_home and written not in at_home and not _is_shared(amount)):
         return False
     elif by_page:
+        # Shops keep the language of their template, so `$ 12.990` on an English page may be in pesos.
         if written in (at_home or {written}) and not amount.digits.endswith("000"):
-            return True
-        if amount.digits.endswith("0") and at_home:
+            if _is_like_fuel(amount.digits) or not (amount.sign or is_shown):
+                return True
+        elif amount.digits.endswith("0") and at_home:
             return False
     elif at_home:
         if at_home != {written} or not (_is_like_fuel(amount.digits) or labels.is_rate(amount)):
