@@ -1,5 +1,6 @@
 """What aro writes, it and others read back. Also ZIP archives, and exports with no records."""
 
+import json
 import zipfile
 
 import duckdb
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aro.errors import AroError
-from aro.files.formats import format_named
+from aro.files.formats import Layout, format_named
 from tests.support.command import entry
 from tests.support.inprocess import evaluate
 from tests.support.server import Reply
@@ -70,6 +71,55 @@ def test_one_column_and_an_object_are_read_back(value):
 def test_a_lone_column_tells_empty_text_from_null(kind, values):
     table, records = format_named(kind), [{"n": value} for value in values]
     assert table.read(table.write(records).decode(), "the file") == records
+
+
+_PLAIN_VALUES = st.sampled_from([None, None, "", "Tea", "12", "a, b", "007", "=1", True, 7, 2.5])
+
+
+@given(
+    st.sampled_from(["csv", "tsv"]),
+    st.sampled_from([None, ("2023", "2024"), ("x, y", "price; net"), ("x, y",), ("x, y", "_")]),
+    st.lists(st.tuples(_PLAIN_VALUES, _PLAIN_VALUES), max_size=3),
+    st.sampled_from([(None, None), (None, 1), ("", "Tea"), ("", ""), ("", 1)]),
+)
+def test_nulls_are_read_back_without_a_name_to_mark(kind, names, rows, last):
+    rows = [*rows, last]
+    if not names:
+        rows.append(("Tea", None))
+    records = [dict(zip(names, row, strict=False)) if names else list(row) for row in rows]
+    table, layout = format_named(kind), Layout(header=bool(names))
+    assert repr(table.read(table.write(records, layout).decode(), "the file", layout)) == repr(records)
+
+
+def test_a_file_with_no_header_is_marked_by_its_first_text(aro):
+    rows = [[number, 2] for number in range(300)] + [[None, "Tea"], ["", "Milk"]]
+    aro.write("in.json", json.dumps(rows))
+    statements = """Read the <rows> from "in.json". Write the <rows> to "a.csv" with { header: false }.
+        Read the <result> from "a.csv" with { header: false }."""
+    assert aro.value(statements) == rows
+    assert aro.read("a.csv").endswith('299,2\r\n,"Tea"\r\n"",Milk\r\n')
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("Tea,,1\r\nMilk,x,\r\n", [["Tea", "", 1], ["Milk", "x", ""]]),
+        ('"1,234.5",,1\r\n', [[1234.5, "", 1]]),
+        ("1,2\r\n,\r\n3,4\r\n", [[1, 2], [3, 4]]),
+        ("1,,3\r\n4,5,\r\n", [[1, "", 3], [4, 5, ""]]),
+        ("1,2,\r\n3,4,\r\n", [[1, 2], [3, 4]]),
+        ("1234567890123456789,,1\r\n", [["1234567890123456789", "", 1]]),
+        ('"Tea","12"\r\n', [["Tea", 12]]),
+    ],
+)
+def test_other_files_with_no_header_keep_their_rules(text, rows):
+    assert format_named("csv").read(text, "the file", Layout(header=False)) == rows
+
+
+def test_a_file_with_no_header_and_no_text_keeps_its_empty_rows():
+    table, layout = format_named("csv"), Layout(header=False)
+    written = table.write([[1, None], [None, None], [3, 4]], layout).decode()
+    assert table.read(written, "the file", layout) == [[1, ""], ["", ""], [3, 4]]
 
 
 def test_a_field_named_like_the_padding_is_read_back():

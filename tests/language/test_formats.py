@@ -139,7 +139,7 @@ def test_yaml_toml_and_xml_keep_codes_and_dates():
 
 def test_what_is_written():
     rows = [{"a": "x|<y>", "b": 1}, {"c": [1]}]
-    assert write(rows, "tsv", header=False) == '"x|<y>"\t1\t\r\n\t\t[1]\r\n'
+    assert write(rows, "tsv", header=False) == '"x|<y>"\t1\t\r\n\t\t"[1]"\r\n'
     assert write({"k": 1}, "csv") == "key,value\r\nk,1\r\n"
     assert write(rows, "md") == "| a | b | c |\n|---|---|---|\n| x\\|\\<y> | 1 |  |\n|  |  | \\[1\\] |"
     assert write(["a", "# b", "1. c"], "md") == "- a\n- \\# b\n- 1\\. c"

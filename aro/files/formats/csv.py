@@ -30,7 +30,7 @@ def _scan(usual: str, file: TextIO, place: Place, layout: Layout) -> Value:
     """A cell's type depends on its whole column, so the cells are kept as text until all have been seen."""
     sheet = Sheet(file, place, layout, usual)
     if exact := exact_rows(sheet, layout, usual):
-        return _scan_exact(exact, place)
+        return _scan_exact(exact, place, headed=bool(layout.header))
     parsed = sheet.rows()
     if not (first := next(parsed, None)):
         return []
@@ -72,11 +72,16 @@ def _scan(usual: str, file: TextIO, place: Place, layout: Layout) -> Value:
     return rows
 
 
-def _scan_exact(parsed: Iterator[Row], place: Place) -> Value:
+def _scan_exact(parsed: Iterator[Row], place: Place, *, headed: bool) -> Value:
     first, rows = next(parsed), Rows()
     names = list(map(unmarked, first[1]))
+    if not headed:
+        first, parsed = (first[0], list(map(unnamed, range(len(names))))), chain([first], parsed)
     for _, batch in _batches(parsed, first, place):
         rows.add(batch)
+    if not headed:
+        rows.convert = lambda batch: [list(map(exact_value, row)) for row in zip(*batch, strict=True)]
+        return rows
     if names == ["key", "value"] and (fields := _as_object(rows, 0, 1, exact_value)) is not None:
         return fields
     rows.convert = lambda batch: [

@@ -25,9 +25,9 @@ def _needs_quotes_as_text(text: str) -> bool:
 class LineWriter:
     """In an `exact` file an empty cell is null, and a quoted one is text.
 
-    Such a file has needless quotes around one name in its header, which other programs do not notice.
-    They do skip blank lines, so in a lone column null is `""`. If that column also holds empty text,
-    the file is `padded` with a second, empty column instead.
+    Such a file is marked by needless quotes around the first name or text that would have none, which
+    other programs do not notice. They do skip blank lines, so in a lone column null is `""`. If that column
+    has a name and also holds empty text, the file is `padded` with a second, empty column instead.
     """
 
     def __init__(self, names: list[str], layout: Layout, *, exact: bool, padded: bool = False) -> None:
@@ -37,21 +37,32 @@ class LineWriter:
         # With one column, nothing else shows which character is the delimiter.
         is_lone = len(names) == 1 or not layout.header
         self._in_row = self._in_header if is_lone else re.compile(f"[{re.escape(own)}]")
-        self.exact = False
-        self._head = [self._cell(name, self._in_header) for name in names]
+        self._exact = exact
+        self._head = [self._cell(name, self._in_header) for name in names] if layout.header else []
         bare = [index for index, name in enumerate(self._head) if not name.startswith(self._quote)]
-        if exact and bare:
-            self.exact = True
+        self.is_marked = exact and bool(bare)
+        if self.is_marked:
             self._head[bare[0]] = f"{self._quote}{self._head[bare[0]]}{self._quote}"
             if self._head[1:] == [PADDING]:  # a real field of that name
                 self._head[1] = f"{self._quote}{PADDING}{self._quote}"
-        self._padded = padded and self.exact
+        self._padded = padded and exact
 
     def header(self) -> str:
         return self._line(self._head + [PADDING] * self._padded)
 
     def row(self, values: Iterable[Value]) -> str:
-        return self._line([self._cell(value, self._in_row) for value in values] + [""] * self._padded)
+        if self._exact and not self.is_marked:
+            cells = list(map(self._marked_cell, values))
+        else:
+            cells = [self._cell(value, self._in_row) for value in values]
+        return self._line(cells + [""] * self._padded)
+
+    def _marked_cell(self, value: Value) -> str:
+        text = self._cell(value, self._in_row)
+        if self.is_marked or text.startswith(self._quote) or value is None or isinstance(value, int | float):
+            return text
+        self.is_marked = True
+        return f"{self._quote}{text}{self._quote}"
 
     def _cell(self, value: Value, special: re.Pattern[str]) -> str:
         if type(value) is str and len(value) > len("false") and value[0].isalpha():
@@ -59,21 +70,21 @@ class LineWriter:
             text, needs_quotes = value, value[-1].isspace() or bool(special.search(value))
         elif type(value) is str:
             text = value if self._raw else inert(value)
-            needs_quotes = bool(special.search(text) or _needs_quotes_as_text(text)) if text else self.exact
+            needs_quotes = bool(special.search(text) or _needs_quotes_as_text(text)) if text else self._exact
         else:
             needs_quotes = bool(special.search(text := cell(value)))
         quote = self._quote
         return f"{quote}{text.replace(quote, quote * 2)}{quote}" if needs_quotes else text
 
     def _line(self, cells: list[str]) -> str:
-        if not any(cells) and (len(cells) == 1 or not self.exact):
+        if not any(cells) and (len(cells) == 1 or not self._exact):
             cells[0] = self._quote * 2  # a row that is blank would be skipped
         return self._delimiter.join(cells)
 
 
 def _needs_exact(names: list[str], rows: Rows, delimiter: str) -> bool:
     """Whether the rules for other people's files would change a name or a value."""
-    if any("." in name for name in names):
+    if any("." in name for name in names) or names[1:] == [PADDING]:
         return True
     kinds: dict[str, type] = {}
     for row in rows():
@@ -95,8 +106,17 @@ def _needs_exact(names: list[str], rows: Rows, delimiter: str) -> bool:
 def write_csv(file: TextIO, names: list[str], rows: Rows, layout: Layout) -> None:
     if not names:
         return
-    exact = bool(layout.header) and not layout.raw and _needs_exact(names, rows, layout.delimiter or ",")
-    padded = exact and len(names) == 1 and any(row.get(names[0]) == "" for row in rows())
+
+    def has_empty_text() -> bool:
+        return any("" in row.values() for row in rows())
+
+    exact = not layout.raw and _needs_exact(names, rows, layout.delimiter or ",")
+    trial = LineWriter(names, layout, exact=True)
+    if not layout.header:
+        exact = exact and any(trial.row(map(row.get, names)) and trial.is_marked for row in rows())
+    elif not (exact or layout.raw or trial.is_marked):
+        exact = has_empty_text()  # the file may have no text to mark, and then its empty cells are null
+    padded = exact and bool(layout.header) and len(names) == 1 and has_empty_text()
     writer = LineWriter(names, layout, exact=exact, padded=padded)
     if layout.header:
         file.write(writer.header() + "\r\n")
