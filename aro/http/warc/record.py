@@ -17,7 +17,7 @@ from warcio.warcwriter import WARCWriter
 
 from aro import __version__, urls
 from aro.errors import AroError, UsageError
-from aro.files import atomic_write, translate_os_errors
+from aro.files import atomic_write, fsync, translate_os_errors
 from aro.http.bodies import Tapped, fatal_os_errors
 from aro.http.errors import FetchError
 from aro.http.layers import Layer
@@ -103,6 +103,9 @@ class Recorder:
     ) -> None:
         if response and may_issue_token(request):
             self._tokens.learn(request, response.headers.raw, await plain_body(response.headers, body) or b"")
+        if response and _is_html(response) and self._tokens.wants_page(request, response.headers.raw):
+            page = await plain_body(response.headers, body) or b""
+            self._tokens.learn_from_page(request, response.headers.raw, page)
         request = masked(request, self._placeholders)
         if response and self._placeholders:
             response, body, packed = await self._packed(response, body)
@@ -141,6 +144,8 @@ class Recorder:
     async def aclose(self) -> None:
         self._writer.shutdown()
         await self._inner.aclose()
+        with fatal_os_errors("write", self._path):
+            fsync(self._path)
 
 
 class _Archive:
@@ -257,6 +262,10 @@ def _response_fields(request: PreparedRequest, response: httpx.Response) -> list
         if name.lower() != "transfer-encoding":  # the wire has taken the chunks apart
             fields.append((name, value))
     return fields
+
+
+def _is_html(response: httpx.Response) -> bool:
+    return not response.is_redirect and "html" in response.headers.get("content-type", "html").lower()
 
 
 def _is_whole(request: PreparedRequest, response: httpx.Response, body: Tapped) -> bool:
