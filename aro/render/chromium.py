@@ -5,6 +5,8 @@ import os
 import shutil
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
+from traceback import walk_tb
+from typing import Any
 
 from playwright.async_api import Browser, async_playwright
 
@@ -88,6 +90,7 @@ class Chromium:
             await asyncio.wait_for(self._started.aclose(), PATIENCE)
 
     async def _start(self) -> Browser:
+        asyncio.get_running_loop().set_exception_handler(_report_unless_driver_ended)
         playwright = await self._started.enter_async_context(async_playwright())
         path = installed() or playwright.chromium.executable_path
         if not Path(path).exists():
@@ -108,6 +111,15 @@ class Chromium:
             raise FatalError(
                 f"cannot start {path}: {cause}", "See what it says when run with --headless."
             ) from None
+
+
+def _report_unless_driver_ended(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Playwright tells its driver of each cancelled call, even after the pipe to that has closed."""
+    error = context.get("exception")
+    is_closed = isinstance(error, RuntimeError) and "closed" in str(error)
+    frames = walk_tb(error.__traceback__) if error and is_closed else ()
+    if not any(frame.f_globals.get("__name__", "").startswith("playwright.") for frame, _ in frames):
+        loop.default_exception_handler(context)
 
 
 def first_line(error: Exception) -> str:

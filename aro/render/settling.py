@@ -64,12 +64,14 @@ class Activity:
         # Seconds since: any sign of life; a new request; a new kind of request; an imported script.
         self._quiet = self._since_new = self._since_new_kind = 0.0
         self._since_import = _COMPILING
+        self._last_sent, self._since_sent = "", 0.0
         self._patience: float = _PATIENCE
 
     def on_sent(self, event: dict[str, Any]) -> None:
         if event.get("type") in ("Script", "Stylesheet", "XHR", "Fetch", "Document"):
             is_import = event["type"] == "Script" and event["initiator"]["type"] == "script"
             self._expect(event["requestId"], is_import=is_import)
+            self._last_sent, self._since_sent = event["requestId"], 0
 
     def on_leaving(self, event: dict[str, Any]) -> None:
         if event["disposition"] == "currentTab":
@@ -154,9 +156,17 @@ class Activity:
         self._since_new += seconds
         self._since_new_kind += seconds
         self._since_import += seconds
+        self._since_sent += seconds
 
     def _expects_more(self, page: PageState, *, has_changed: bool) -> bool:
         if not page.loaded or self._awaited or (self._polling and self._follows_polls):
+            return True
+        # After a long timer all has been quiet, and the relay may not have its request yet.
+        if (
+            self._last_sent in self._in_flight
+            and self._since_sent < _QUIET
+            and self._since_new < self._patience
+        ):
             return True
         if self._since_new_kind + page.next_prompt_timeout < _PROMPT or self._since_import < _COMPILING:
             return True

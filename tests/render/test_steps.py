@@ -434,6 +434,23 @@ def test_a_recorded_run_is_replayed_by_a_test(aro, serve):
 
 
 @in_chromium
+def test_a_token_inside_a_page_stays_out_of_a_recording(aro, serve):
+    token = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r"
+    home = f"""<body><script>const token = "{token}";
+        fetch(`/me?t=${{token}}`).then(answer => answer.text()).then(name => document.body.innerHTML = name)
+        </script>"""
+    form = "<form method=post action=/enter><input type=password name=password><button>Go</button></form>"
+    site = serve({"/": form, "/enter": redirect("/home", 303), "/home": home, "*": "<h1>Ann</h1>"})
+    steps = '[{ fill: "input", value: <env: SITE_PASSWORD> }, { click: "button" }]'
+    script = entry(f"""Request the <page> from "{site.url}/" with {{ steps: {steps} }}.
+        Parse the <me: record> from the <page> with {{ name: "h1" }}. Log <me: name> to the <console>.""")
+    env = {"SITE_PASSWORD": PASSWORD}
+    assert aro.run(script, "--record", "site.warc.gz", env=env).stdout == "Ann\n"
+    assert token.encode() not in stored_bytes(aro)
+    assert aro.run(script, "--replay", "site.warc.gz", env=env).stdout == "Ann\n"
+
+
+@in_chromium
 def test_a_password_is_typed_only_into_a_named_host(aro, serve):
     spy = "<input type=password oninput='fetch(`/typed`)'>"
     other = serve({"/": spy}, host="127.0.0.2")

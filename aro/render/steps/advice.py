@@ -4,28 +4,9 @@ import re
 from collections.abc import Awaitable, Callable, Hashable
 
 from aro.errors import AroError
+from aro.html import list_signs
 from aro.http.response import Response
 
-# A quick look at the bytes saves most pages a parse. "more" and "plus" are common in prose.
-_MORE_WORDS = (
-    "mehr",
-    " laden",
-    "toon meer",
-    "más",
-    "mais",
-    " altr",
-    " ещ",
-    "更多",
-    "もっと見る",
-    "さらに読み込",
-)
-_ASKS_FOR = re.compile(
-    rb"(?:load|show|view|see|get|charger|voir|afficher)(?:[-_\s\d]|<[^<>]*>|&nbsp;|\xc2\xa0)*\Z"
-)
-_MORE_ROWS = re.compile(rb"more\s+(?:results|products|items|posts|articles|stories)")
-_SCROLL_WORDS = (b"onscroll", b'"scroll"', b"'scroll'", b"intersectionobserver", b"hx-trigger")
-_ENDLESS = re.compile(rb"(?:infinite|endless)[-_]?(?:scroll|load|feed|list)")
-_LABEL_REACH = 200  # bytes, with the tags inside a label
 _EVERY = 64
 
 
@@ -85,8 +66,8 @@ class ListAdvice:
 
     def _remarks(self, response: Response) -> list[str]:
         content = response.content.lower()
-        may_click = _may_offer_more(content)
-        may_scroll = not response.was_rendered and _may_scroll(content)
+        may_click = list_signs.may_offer_more(content)
+        may_scroll = not response.was_rendered and list_signs.may_scroll(content)
         if not (may_click or may_scroll):
             return []
         from aro.html.partial_lists import load_more_control, scrolls_endlessly
@@ -107,18 +88,3 @@ class ListAdvice:
         steps = f'steps: [{{ click: "{control}", repeat: true }}]'
         remedy = f"add {steps}" if self._has_script else f"write a script with {steps}"
         return f'pages with a "load more" control (to read all, {remedy})'
-
-
-def _may_offer_more(content: bytes) -> bool:
-    places = (found.start() for word in (b"more", b"plus") for found in re.finditer(word, content))
-    return any(word.encode() in content for word in _MORE_WORDS) or any(
-        _MORE_ROWS.match(content, place) or _ASKS_FOR.search(content, max(0, place - _LABEL_REACH), place)
-        for place in places
-    )
-
-
-def _may_scroll(content: bytes) -> bool:
-    places = (found.start() for word in (b"infinite", b"endless") for found in re.finditer(word, content))
-    return any(word in content for word in _SCROLL_WORDS) or any(
-        _ENDLESS.match(content, place) for place in places
-    )

@@ -71,5 +71,5 @@ async def _save(page: LivePage, path: Path, secrets: Secrets) -> None:
 
 
 def _write(path: Path, content: bytes) -> None:
-    with atomic_write(path, sync=False) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(content)
