@@ -58,6 +58,8 @@ def url_resolve(href: Value, call: Call) -> str | None:
         from aro.html.images import image_address
 
         href = image_address(_link(href), source.attribute, source.node)
+        if not href.strip() and not source.attribute.endswith("action"):
+            return None  # Unlike an empty link or form action, it does not mean the page itself.
     base = option(call, "base")
     if resolved := urls.resolve(_link(href), base):
         return resolved

@@ -117,7 +117,20 @@ _simple("trim", str.strip, "  tides ", "The text without white space at its ends
 _simple("uppercase", str.upper, "Tides", "The text in upper case.")
 _simple("lowercase", str.lower, "Tides", "The text in lower case.")
 _simple("titlecase", _titlecase, "NEW YORK", "The text with a capital only at the start of each word.")
-_simple("lines", _lines, "a\nb\n", "A list of the lines, without line breaks.")
+
+
+@registry.operation("lines", example='Compute the <result: lines> from "a\\nb\\n".')
+def lines(value: Value, call: Call) -> Value:
+    """A list of the lines, without line breaks. In a record's field, `<br>` and blocks end a line."""
+    node = call.source.node if call.source and not call.source.attribute else None
+    if node is not None and node.is_element_node and type(value) is str and "\n" not in value:
+        from aro.html.text import lines_of
+
+        if " ".join(found := lines_of(node)) == value:  # no earlier operation has changed it
+            return found
+    return _each(value, lambda item: _lines(text(item)))
+
+
 _simple("markdown", lambda value: _markdown().render(value).rstrip(), "# Tides", "Markdown as HTML.")
 _simple("html-escape", lambda value: value.translate(_ENTITIES), "a < b", "Text made safe to put in HTML.")
 _simple("html-unescape", _html_unescape, "salt &amp; sea", "Text with HTML's character references decoded.")

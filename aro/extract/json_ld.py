@@ -10,16 +10,24 @@ import msgspec
 from aro.html.document import Document, Node
 from aro.values import Value, from_json, lenient_json
 
+# A quote that is followed by anything else, as in `"A 12" lamp"`, was meant to be escaped.
+# A key without double quotes ends the string too, or its field would become part of the text.
+_AFTER_STRING = r"""
+    \s++" | \s*+ (?: [:\]}] | /[/*] | \Z | , \s*+ (?: ["\[\]{},/\d-] | true | false | null | \Z ) )
+    | \s*+ ,? \s*+ '? [\w@]++ '? \s*+ : \s*+ ["\[{]
+"""
 # Strings are matched so that nothing inside one is mistaken for an error.
 _TYPO = re.compile(
-    r"""
-      (?P<string> " (?: [^"\\]++ | \\. )*+ "? )
+    rf"""
+      (?P<string> " (?: [^"\\]++ | \\. | " (?! {_AFTER_STRING} ) )*+ "? )
     | //[^\n]*+ | /\* .*? (?: \*/ | \Z ) | <!-- | --> | <!\[CDATA\[ | \]\]> | ;
-    | , (?= \s*+ [\]},] )
+    | , (?= \s*+ [\]}},] )
     """,
     re.DOTALL | re.VERBOSE,
 )
-_ESCAPE = re.compile(r"""(\\ (?: ["\\/bfnrt] | u[0-9a-fA-F]{4} )) | \\('?)""", re.VERBOSE)
+_ESCAPE = re.compile(
+    r"""(\\ (?: ["\\/bfnrt] | u[0-9a-fA-F]{4} )) | \\('?) | (?<= . ) " (?= . )""", re.DOTALL | re.VERBOSE
+)
 _QUOTE = re.compile(r'"|&(?:amp;)?(?:quot|#0*34|#x0*22);', re.IGNORECASE)
 
 
@@ -34,6 +42,12 @@ _readings: WeakKeyDictionary[Document, _Reading] = WeakKeyDictionary()
 def entities(document: Document) -> list[dict[str, Value]]:
     """The objects of all blocks, in order, with lists and `@graph` flattened. Callers share the list."""
     return _reading(document).entities
+
+
+def sole_product(document: Document) -> dict[str, Value] | None:
+    """The product that the page is about, if it describes exactly one, perhaps several times."""
+    found = [entity for entity in entities(document) if {"Product", "ProductGroup"} & set(types_of(entity))]
+    return found[0] if len({str(entity.get("name")) for entity in found}) == 1 else None
 
 
 def types_of(entity: dict[str, Value]) -> list[str]:
@@ -80,7 +94,7 @@ def _parsed(source: str) -> Value:
 
 
 def _repaired(string: str) -> str:
-    return _ESCAPE.sub(lambda escape: escape[1] or escape[2] or r"\\", string)
+    return _ESCAPE.sub(lambda escape: escape[1] or escape[2] or "\\" + escape[0], string)
 
 
 def _flattened(value: Value) -> list[dict[str, Value]]:

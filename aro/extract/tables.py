@@ -78,13 +78,21 @@ class _Sheet:
         else:
             count = self._header_count(rows)
         head = [self._line(row) for row in rows[:count]]
-        repeats = set(map(tuple, head))
-        # Long tables repeat their header, part way down or at the foot.
-        return head, [
-            line
-            for row in rows[count:]
-            if tuple(line := self._line(row)) not in repeats or not self._is_header(row)
-        ]
+        return head, [self._line(row) for row in rows[count:] if not self._repeats(row, head)]
+
+    def _repeats(self, row: Row, head: list[Line]) -> bool:
+        """Long tables repeat their header, part way down or at the foot, and often without its footnotes."""
+        is_header = self._is_header(row)
+        if not (head and (is_header or _group(row) == "tfoot")):
+            return False
+        line = self._line(row)
+        return line in head or (is_header and any(self._shortens(line, each) for each in head))
+
+    def _shortens(self, line: Line, header: Line) -> bool:
+        """Whether most cells are the header's, and the rest only lack their ends."""
+        pairs = [(one, other or "") for one, other in zip(line, header, strict=True) if one]
+        same = sum(one == other for one, other in pairs)
+        return same > max(self._width / 2, 2) and all(other.startswith(one) for one, other in pairs)
 
     def _header_count(self, rows: list[Row]) -> int:
         declared = sum(_group(row) == "thead" for row in rows)

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from aro import urls
 from aro.html.limits import MAX_ATTRIBUTES, MAX_DEPTH, may_have_huge_tag, refusal
 from aro.html.navigation import NAVIGATING_TAGS, destination
+from aro.html.noscript import has_open_iframe, with_iframes_closed
 from aro.html.watchdog import TimedInput
 from aro.html.xml_tree import attribute_of, is_xml
 
@@ -66,7 +67,7 @@ class Document:
         """Bytes are UTF-8. `xml` says that the source was served as XML."""
         source = html.encode(errors="ignore") if isinstance(html, str) else html
         source = source.removeprefix(BOM_UTF8)
-        self._parser = _parse_xml(source, xml) or _without_doctype(_parse(source, scripting))
+        self._parser = _parse_xml(source, xml) or _without_doctype(_parse_html(source, scripting))
         top = self._parser.root
         assert top is not None and top.parent is not None
         self.root: Node = top.parent
@@ -157,6 +158,13 @@ def _parse_xml(source: bytes, is_served_as_xml: bool) -> LexborHTMLParser | None
         if is_served_as_xml:
             raise
         return None
+
+
+def _parse_html(html: bytes, scripting: bool) -> LexborHTMLParser:
+    parser = _parse(html, scripting)
+    if (iframes := parser.tags("iframe")) and has_open_iframe(iframe.text() for iframe in iframes):
+        return _parse(with_iframes_closed(html.decode(errors="replace")).encode(), scripting)
+    return parser
 
 
 def _parse(html: bytes, scripting: bool) -> LexborHTMLParser:

@@ -7,7 +7,12 @@ from aro.html.links import link_targets
 from aro.html.selectors import selector
 from aro.html.selectors.suggestions import suggestion
 
-_NEXT_LABEL = re.compile(r"\W*(?:next(?: page)?|older(?: posts| entries)?)\W*", re.I)
+NEXT_WORDS = r"""(?:go\ to\ (?:the\ )?)? next (?:\ (?:page|results|\d+))? | older (?:\ \w+)?
+    | weiter | nächste (?:\ seite)? | (?:page\ )? suivante? | (?:página\ )? (?:siguiente|seguinte)
+    | próxim[ao] | (?:pagina\ )? successiv[ao] | avanti | volgende (?:\ pagina)? | nästa | næste | neste
+    | seuraava | następna | další | sonraki | далее | следующая | впер[её]д
+    | 次へ | 次のページ | 下一[页頁] | 다음 | التالي"""
+_NEXT_LABEL = re.compile(rf"\W*(?:{NEXT_WORDS})\W*", re.IGNORECASE | re.VERBOSE)
 
 
 def next_page_targets(scope: Node, missed: str) -> list[str]:

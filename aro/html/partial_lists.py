@@ -5,27 +5,21 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from aro.html import list_signs
 from aro.html.document import Node, previous_element
 from aro.html.text import text_of
 from aro.html.visibility import is_hidden
 
-_LOADS = re.compile(
-    r"\bload (?:\d+ )?(?:more|next|older)\b|(?:mehr|weitere\b.*|meer) laden|cargar más|charger plus"
-    r"|carica altr|carregar mais|загрузить ещ|加载更多|さらに読み込"
-)
+_LOADS = re.compile(list_signs.LOADS)
 # These also unfold a text or open a menu, so they need a longer list beside them.
-_SHOWS = re.compile(
-    r"\W*(?:(?:show|view|see|get) (?:\d+ )?more|more(?= (?:results|products|items|posts|articles|stories))"
-    r"|mehr anzeigen|(?:ver|mostrar) m[áa]i?s|(?:voir|afficher) plus|mostra altr\w|toon meer|показать ещ\w"
-    r"|もっと見る|查看更多)(?: \w+)?[\W\d]*(?:\(.*\))?"
-)
+_SHOWS = re.compile(rf"\W*(?:{list_signs.SHOWS})(?: \w+)?[\W\d]*(?:\(.*\))?")
 _UNFOLDS = re.compile(
     r"deta[il]l|info|option|filter|facet|about|descr|specs|feature|image|photo|collaps|expand|toggle", re.I
 )
 _NAMED = re.compile(r"load[-_]?more", re.I)
 _PLAIN_NAME = re.compile(r"[A-Za-z][\w-]{0,40}", re.ASCII)
-_ENDLESS = re.compile(r"(?:infinite|endless)[-_]?(?:scroll|load|feed|list)", re.I)
-_WATCHES_SCROLLING = re.compile(r"""IntersectionObserver|onscroll|["']scroll["']""")
+_ENDLESS = re.compile(list_signs.ENDLESS, re.I)
+_WATCHES_SCROLLING = re.compile(list_signs.WATCHES_SCROLLING)
 _REQUESTS = re.compile(r"\bfetch\(|XMLHttpRequest|\$\.(?:get|ajax|post)|\baxios\b")
 _ADDS_ROWS = re.compile(r"insertAdjacentHTML|\.append(?:Child)?\(|innerHTML\s*\+=")
 _CONTROLS = (

@@ -38,6 +38,28 @@ def text_of(node: Node) -> str:
     return text.strip() if holder is not None and holder.tag in _VERBATIM else " ".join(text.split())
 
 
+def lines_of(node: Node) -> list[str]:
+    """The visible text under `node`, divided at each `<br>`, block and line of a `pre`. None is blank."""
+    sources: dict[int, Node] = {}
+    lines: list[list[str]] = [[]]
+    for index, piece in enumerate(_pieces(node, sources)):
+        if piece == " " and index not in sources:
+            lines.append([])
+        elif "\n" in piece and index in sources and _is_in_pre(sources[index]):
+            first, *rest = piece.split("\n")
+            lines[-1].append(first)
+            lines += ([line] for line in rest)
+        else:
+            lines[-1].append(piece)
+    return [text for line in lines if (text := " ".join("".join(line).split()))]
+
+
+def _is_in_pre(node: Node | None) -> bool:
+    while node is not None and node.tag != "pre":
+        node = node.parent
+    return node is not None
+
+
 def text_parts(node: Node) -> list[tuple[str, str]]:
     """The visible text under `node`, as one `(text, hints)` for each text node. White space is kept.
 

@@ -6,8 +6,10 @@ from aro.html.document import Node, previous_element
 from aro.html.tags import names
 
 MAY_HIDE = "[style], [hidden], dialog"
+FOR_SCREEN_READERS = names("sr-only screen-reader-text visually-hidden visuallyhidden")
 _OPENER = ":is(button, [role=button], [aria-controls], [aria-expanded]):not([aria-haspopup])"
 _LINKS_MEASURED = 10
+_TITLES = names("h2 h3 h4 h5 h6 dt")
 _STRUCK = names("del s strike")
 _IMPORTANT = re.compile(r"!\s*important\s*$")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
@@ -40,7 +42,8 @@ def is_closed_answer(element: Node) -> bool:
     if control.text().rstrip().endswith(("?", "？", "؟")):
         return True
     is_named = "id" in element.attrs and control.attrs.get("aria-controls") == element.attrs.sget("id")
-    return is_named and not _is_menu(element)
+    is_accordion = before.tag in _TITLES and "aria-expanded" in control.attrs
+    return (is_named or is_accordion) and not _is_menu(element)
 
 
 def _is_menu(element: Node) -> bool:

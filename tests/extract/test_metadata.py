@@ -116,6 +116,10 @@ def test_fields(name, html, expected):
         ('{"a": [1,], /* c */ "b": "x,] //y",};', [{"a": [1], "b": "x,] //y"}]),
         ('//<![CDATA[\n{"a": "one\ntwo"}\n//]]>', [{"a": "one\ntwo"}]),
         (r'{"a": "it\'s \d \\ \ud83d"}', [{"a": "it's \\d \\ \ufffd"}]),
+        (
+            '{"a": "A 12" lamp", "b": "", "c": ["a "big", red "one"", 2]}',
+            [{"a": 'A 12" lamp', "b": "", "c": ['a "big", red "one"', 2]}],
+        ),
         (" ", []),
     ],
 )
@@ -124,7 +128,9 @@ def test_sloppy_json_ld(source, expected):
     assert read_blocks(document.root) == (expected, 0)
 
 
-@pytest.mark.parametrize("source", ['{"a": ', '{"a": name}', pytest.param("[" * 100_000, id="deep")])
+@pytest.mark.parametrize(
+    "source", ['{"a": ', '{"a": name}', '{"a": "b" "c": "d"}', pytest.param("[" * 100_000, id="deep")]
+)
 def test_a_bad_block_spoils_no_other(source):
     document = Document(block(source) + block({"b": 2}))
     assert read_blocks(document.root) == ([{"b": 2}], 1)

@@ -151,6 +151,16 @@ def test_a_closed_answer_is_kept_with_its_question(main, closed):
     assert article(f"<main><p>{STORY}</p>{faq}</main>", "text", main) == f"{STORY}\n\nWhen?\n\nAt nine."
 
 
+def test_a_closed_panel_is_kept_if_a_heading_opens_it():
+    faq = "<h3><button aria-expanded=false>Opening hours</button></h3><div hidden>From nine.</div>"
+    assert article(f"<main><p>{STORY}</p>{faq}</main>", "text") == f"{STORY}\n\nOpening hours\n\nFrom nine."
+
+
+def test_a_hidden_message_after_a_plain_button_is_left_out():
+    share = "<h3><button>Share</button></h3><div hidden>Link copied!</div>"
+    assert "copied" not in article(f"<main><p>{STORY}</p>{share}</main>", "text")
+
+
 @pytest.mark.parametrize(
     ("panel", "is_kept"),
     [(f"<li><a href=/a>A ticket</a>. {STORY}", True), ("<li><a href=/a>A ticket</a><li>Maps", False)],

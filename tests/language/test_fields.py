@@ -138,3 +138,32 @@ def test_url_gives_a_real_image(tmp_path, attributes, name, expected):
     page = json.dumps(f'<base href="https://shop.test/"><img {attributes}>')
     found = run(tmp_path, f'Parse the <result: record> from {page} with {{ image: "img@{name} | url" }}.')
     assert found == {"image": f"https://shop.test/{expected}"}
+
+
+def test_an_empty_image_address_is_null_and_an_empty_link_is_the_page(tmp_path):
+    page = json.dumps('<base href="https://shop.test/"><img src=" "><a href="">Here</a>')
+    fields = '{ image: "img@src | url", link: "a@href | url" }'
+    found = run(tmp_path, f"Parse the <result: record> from {page} with {fields}.")
+    assert found == {"image": None, "link": "https://shop.test/"}
+
+
+@pytest.mark.parametrize("rest", [', sku: "L1"', ", 'sku': \"L1\"", '\n sku: "L1"'])
+def test_a_bare_key_in_json_ld_does_not_join_the_text_before_it(tmp_path, rest):
+    block = f'{{"@type": "Product", "name": "Lamp"{rest}}}'
+    page = json.dumps(f'<script type="application/ld+json">{block}</script>')
+    assert run(tmp_path, f"Parse the <result: structured> from {page}.") == []
+
+
+@pytest.mark.parametrize(
+    ("tag", "name", "expected"),
+    [
+        ("video", "poster", None),
+        ("img", "data-original", None),
+        ("meta", "content", None),
+        ("form", "action", "https://shop.test/"),
+    ],
+)
+def test_other_empty_addresses(tmp_path, tag, name, expected):
+    page = json.dumps(f'<base href="https://shop.test/"><{tag} {name}="">')
+    found = run(tmp_path, f'Parse the <result: record> from {page} with {{ it: "{tag}@{name} | url" }}.')
+    assert found == {"it": expected}

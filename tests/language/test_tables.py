@@ -47,6 +47,14 @@ TABLES = {
     "<tr><th colspan=3>Title<tr><th>A<td><td>1<tr><th>B<td>0<td>2": [*({"A": "", "B": "0"}, ROW)],
     # Footers and nested tables
     f"<thead>{AB}<tfoot><tr><th>Sum<td>2{AB}<tbody><tr><td>1<td>2": [ROW, {"A": "Sum", "B": "2"}],
+    f"<thead>{AB}<tbody><tr><td>1<td>2<tfoot><tr><td>A<td>B": [ROW],
+    "<tr><th>A<th>B<th>C<th>D*<tr><td>1<td>2<td>3<td>4<tr><th>A<th>B<th>C<th>D": [
+        ROW | {"C": "3", "D*": "4"}
+    ],
+    "<tr><th>A<th>B<th>C<th>Home<tr><td>1<td>2<td>3<td>4<tr><th>A<th>B<th>C<th>Away": [
+        ROW | {"C": "3", "Home": "4"},
+        {"A": "A", "B": "B", "C": "C", "Home": "Away"},
+    ],
     f"{AB}<tr><td>1<td><table><tr><th>x<tr><td>y</table>": [{"A": "1", "B": "x y"}],
 }
 

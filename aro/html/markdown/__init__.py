@@ -18,6 +18,7 @@ from aro.html.markdown.cleanup import polish
 from aro.html.markdown.inline import bare_emphasis, load_images, spell_notation, split_paragraphs
 from aro.html.markdown.tables import fit_table
 from aro.html.navigation import NAVIGATING_TAGS, destination
+from aro.html.noscript import has_open_iframe, with_iframes_closed
 from aro.html.resolving import Resolver
 from aro.html.streaming import place_streamed
 from aro.html.tags import BLOCKS, TABLE_PARTS, UNSEEN, names
@@ -58,7 +59,10 @@ class MarkdownPage:
     """A whole page in turbohtml's tree. It takes no `Document`, so such a page is parsed only once."""
 
     def __init__(self, html: str, url: str | None) -> None:
-        self._page = page = parse_page(html)
+        page = parse_page(html)
+        if has_open_iframe(iframe.text for iframe in page.select("iframe")):
+            page = parse_page(with_iframes_closed(html))
+        self._page = page
         has_templates = page.select_one("template") is not None
         if has_templates or page.select_one(STREAMED) is not None:
             place_streamed(page)
