@@ -2,7 +2,7 @@
 
 DATA is JSON Lines, perhaps in .xz, with each page's `url` and `html`. A page has its `type` and its main
 text as `want`, or else lists of passages that the main text is `with` and `without`.
-Needs lightgbm, scikit-learn and scipy.
+Needs scikit-learn, scipy and torch.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aro.extract.article import Article
-from aro.extract.article.model import PAGE_TYPES, WEIGHTS, Model
+from aro.extract.article.model import PAGE_TYPES, WEIGHTS
 from aro.extract.article.tokens import Array
 from aro.html.document import Document
 from benchmarks.harness import report
@@ -51,7 +51,7 @@ def _save(weights: dict[str, Array]) -> None:
 
 def _held_out(rows: list[dict[str, Any]], prepared: list[Example]) -> Iterator[Result]:
     for fold in range(FOLDS):
-        model = Model(fit([example for example in prepared if example.site % FOLDS != fold]))
+        model = fit([example for example in prepared if example.site % FOLDS != fold])
         for row in rows:
             if row["site"] % FOLDS == fold:
                 article = Article(Document(row["html"]), {}, model=model)

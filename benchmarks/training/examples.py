@@ -21,7 +21,7 @@ from aro.html.content import readable
 from aro.html.document import Document
 from benchmarks.training import labels
 
-_PASSAGE_COST = 8  # Of a mistake on a labelled passage, in hundredths of F1.
+_PASSAGE_COST = 16  # Of a mistake on a labelled passage, in hundredths of F1.
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Example:
         """About what a mistake on each block costs in F1, given what an earlier model would keep."""
         size = self.page.size + 25
         if self.known is not None:
-            return np.choose(self.known, [0, np.minimum(size / 75, 2), _PASSAGE_COST])
+            return np.choose(self.known, [0, np.minimum(size / 40, 4), _PASSAGE_COST])
         total, trust = size @ self.wanted, 1.0
         if chance is not None:
             kept = size * (chance > 0.4)

@@ -8,6 +8,7 @@ from aro.values import has_digit
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _SHORT = 300
+_PARAGRAPH = 80  # Bytes outside links.
 _NOTE = re.compile(r"note|admonition|callout|topic")
 _NAVIGATION = re.compile(r" nav(?:bar|igation|header|footer)?(?!\S)")
 _NAMED = re.compile(
@@ -20,7 +21,14 @@ _NAMED = re.compile(
 _TAXONOMY = re.compile(r" (?:category|tag)-\S+")  # Blogs give a post a class for each of its subjects.
 _SUBJECTS = names("consent cookie cookies copyright menu modal pagination sharing social")
 _BRAND = re.compile(r"logo|brand|site[_-]?(?:title|name)", re.IGNORECASE)
+_HOME = re.compile(r"/|(?:https?:)?//[^/?#]+/?")
 _PRICE = re.compile(r"\s*(?:[A-Z]{0,3}[$£¥€₹] ?\d[\d.,^ ]*|\d[\d.,^\s]*(?:[$£¥€₹円]|[A-Z]{3}))\s*")
+
+
+def is_paragraph(outline: Outline, index: int) -> bool:
+    block = outline.blocks[index]
+    text = block.text.strip()
+    return len(text.encode()) - block.linked > _PARAGRAPH and outline.tags[block.box] not in HEADINGS
 
 
 def landmarks(outline: Outline, tag: str) -> set[int]:
@@ -41,11 +49,18 @@ def headline(outline: Outline) -> set[int]:
     if len(boxes := outline.tagged("h1")) != 1:
         return set()
     (box,) = boxes
-    label = outline.labels[box] + outline.labels[outline.parents[box]]
-    first = outline.blocks[outline.starts[box]]
-    if first.is_link or _BRAND.search(label + first.label):
+    if outline.blocks[outline.starts[box]].is_link or is_site_name(outline, box):
         return set()
     return page_header(outline).intersection(outline.span(box))
+
+
+def is_site_name(outline: Outline, heading: int) -> bool:
+    """Whether the heading is named like a logo, or links to the home page."""
+    first = outline.blocks[outline.starts[heading]]
+    if _BRAND.search(outline.labels[heading] + outline.labels[outline.parents[heading]] + first.label):
+        return True
+    link = outline.elements[heading].css_first("a[href]") if first.linked else None
+    return link is not None and _HOME.fullmatch(link.attrs.sget("href")) is not None
 
 
 def menus(outline: Outline) -> set[int]:
@@ -70,11 +85,13 @@ def declared(outline: Outline) -> set[int]:
 
 def _has_price(outline: Outline, form: int) -> bool:
     """A product's price and stock are often in the form that adds it to the cart."""
-    return any(
-        _PRICE.fullmatch(block.text[:40])
-        or ("price" in block.label + outline.labels[block.box] and has_digit(block.text))
-        for block in outline.blocks[outline.starts[form] : outline.ends[form]]
-    )
+    return any(is_price(outline, index) for index in outline.span(form))
+
+
+def is_price(outline: Outline, index: int) -> bool:
+    block = outline.blocks[index]
+    is_named = "price" in block.label + outline.labels[block.box]
+    return bool(_PRICE.fullmatch(block.text[:40])) or (is_named and has_digit(block.text))
 
 
 def _is_short(outline: Outline, box: int) -> bool:

@@ -11,11 +11,12 @@ NAME_CUES = 12  # Kinds of word in an element's names, such as those for comment
 _FEW_BUCKETS = 2**13  # Enough for the words of one page.
 
 
-def features(page: Page, weights: Mapping[str, Array], types: Array) -> Array:
-    """`weights` has the word lists, and `types` the probability of each type of page."""
+def features(page: Page, weights: Mapping[str, Array]) -> Array:
+    """`weights` has the word lists."""
     inside = page.inside(np.arange(len(page.kinds)), page.kinds, KIND_COUNT)[:-1] > 0
     is_heading: Array = inside[KIND["h1"] : KIND["h3"] + 1].max(axis=0)
     heading = np.maximum.accumulate(page.steps * is_heading)  # The last one at or before each block.
+    headline = int((page.in_title + inside[KIND["h1"]] * 0.6).argmax())
     worded = chances(page.words.scores(weights["words"]))
     rows = [
         inside,
@@ -23,25 +24,28 @@ def features(page: Page, weights: Mapping[str, Array], types: Array) -> Array:
         *_names(page, weights),
         *_subject(page),
         worded,
-        worded[heading],
-        page.links[heading],
-        _log(page.steps - heading, 4),
-        page.around(worded, page.size, -3, 3),
+        page.around(worded, page.size, -3, 3, -12, 12),
+        *_sections(page, worded, heading),
+        *_peers(page, worded),
         *_groups(page, worded, is_heading),
-        *_place(page, inside),
-        np.sqrt(types)[:, None].repeat(page.count, axis=1),
+        *_place(page, inside, headline),
+        _since(page, headline, worded, is_heading),
     ]
-    return np.concatenate(rows, axis=None, dtype=np.float32).reshape(-1, page.count)
+    found: Array = np.concatenate(rows, axis=None, dtype=np.float32).clip(0, 1)
+    return found.reshape(-1, page.count)
+
+
+def with_types(looks: Array, types: Array) -> Array:
+    """The features, and one more for the probability of each type of page."""
+    return np.concatenate([looks, np.sqrt(types)[:, None].repeat(looks.shape[1], axis=1)], dtype=np.float32)
 
 
 def _text(page: Page) -> list[Array]:
-    size = _log(page.size, 7)
     return [
-        size,
-        page.beside(size, -1, 1),
-        page.links,
+        page.beside(_log(page.size, 7), -1, 0, 1),
+        page.beside(page.links, -1, 0, 1),
         page.around(page.links, page.size, -3, 3),
-        page.endings,
+        page.beside(page.endings, -1, 0, 1),
         page.in_title,
         1 / page.copies,
         np.sqrt(page.characters[1:5] / page.size),
@@ -78,7 +82,7 @@ def _subject(page: Page) -> list[Array]:
 
 
 def _groups(page: Page, worded: Array, is_heading: Array) -> list[Array]:
-    """The boxes around the block, and the blocks that are marked up like it."""
+    """The boxes around the block."""
     size, groups, spans = page.size, page.groups, page.ends - page.starts
     box_size, prose, links, words, *counts = page.totals(
         size, page.prose, size * page.links, size * worded, is_heading * page.links, is_heading, page.images
@@ -93,19 +97,49 @@ def _groups(page: Page, worded: Array, is_heading: Array) -> list[Array]:
         share[groups[3]],
         twins[groups[:3]],
         twins[page.box],
-        _log(np.bincount(page.peers), 6)[page.peers],
-        np.sqrt(np.bincount(page.peers, page.prose) / prose[0])[page.peers],
+        _log(np.array([page.steps - page.starts[groups[0]], page.ends[groups[0]] - 1 - page.steps]), 5),
     ]
 
 
-def _place(page: Page, inside: Array) -> list[Array]:
+def _sections(page: Page, worded: Array, heading: Array) -> list[Array]:
+    """The block's heading, and all that is under it."""
+    size, links, words = _sums_by(heading, page.size, page.size * page.links, page.size * worded)
+    distance = _log(page.steps - heading, 4)
+    return [worded[heading], page.links[heading], distance, _log(size, 9), links / size, words / size]
+
+
+def _peers(page: Page, worded: Array) -> list[Array]:
+    """The blocks that are marked up like this one."""
+    peers = page.peers
+    count, prose, *sums = _sums_by(peers, None, page.prose, page.links, page.endings, worded)
+    return [
+        _log(count, 6),
+        np.sqrt(prose / page.prose.sum()),
+        np.array(sums) / count,
+        page.beside(peers, -1, 1) == peers,
+    ]
+
+
+def _sums_by(keys: Array, *values: Array | None) -> list[Array]:
+    """For each block, the sums of the values over the blocks with the same key. None counts them."""
+    return [np.bincount(keys, each)[keys] for each in values]
+
+
+def _since(page: Page, headline: int, worded: Array, is_heading: Array) -> Array:
+    """What lies between the headline and the block. Boilerplate there means that the content has ended."""
+    is_boilerplate = worded < 0.15
+    passed = np.array([is_boilerplate, is_boilerplate * is_heading, page.links, is_heading, page.prose])
+    passed[:, : headline + 1] = 0
+    return _log(passed.cumsum(axis=1), np.array([[6], [3], [6], [4], [11]]))
+
+
+def _place(page: Page, inside: Array, headline: int) -> list[Array]:
     """Where the block is, from the headline and from the box with the most prose."""
     prose, groups, boxes = page.prose, page.groups, len(page.starts)
     total = prose.sum()
     # A box scores its own prose, and half of its children's.
     earned = np.bincount(groups[0], prose, boxes) + np.bincount(groups[1], prose, boxes) / 2
     best = earned.argmax()
-    headline = (page.in_title + inside[KIND["h1"]] * 0.6).argmax()
     before = prose.cumsum() / total
     # An article is the first text after its headline, though comments or teasers may be far longer.
     nearness = np.exp(-np.maximum(before - before[headline], 0) * total / 1500) * (page.steps >= headline)
@@ -128,10 +162,23 @@ def _place(page: Page, inside: Array) -> list[Array]:
         page.steps / page.count,
         (page.depth - page.depth[page.starts[best]]) / 32 + 0.5,
         np.array(whole_page)[:, None].repeat(page.count, axis=1),
+        _log(total - prose.cumsum() + 1, 11),
+        *_kinship(page, headline, headline + 1),
+        *_kinship(page, page.starts[best], page.ends[best]),
     ]
 
 
-def _log(values: Array, most: float) -> Array:
+def _kinship(page: Page, start: int, end: int) -> list[Array]:
+    """How far up the tree each block meets those from `start` to `end`, and how much prose that box has."""
+    holders = (page.starts <= start) & (page.ends >= end)
+    shared = page.inherited(holders).astype(np.intp)
+    spans = (page.ends - page.starts)[holders]
+    # Boxes that only wrap one another count as one.
+    steps_up = np.append((spans[:0:-1] != spans[-2::-1]).cumsum()[::-1], 0)
+    return [steps_up[shared - 1] / 10, (page.depth - shared) / 16, 1 - page.focus[holders][shared - 1]]
+
+
+def _log(values: Array, most: float | Array) -> Array:
     found: Array = np.log1p(values) / most
     return found
 

@@ -3,8 +3,9 @@
 from functools import cached_property
 
 from aro.extract.article import boilerplate, story, threads
-from aro.extract.article.boilerplate import HEADINGS
+from aro.extract.article.boilerplate import HEADINGS, is_paragraph
 from aro.extract.article.outline import Block, Outline, one_line
+from aro.extract.article.phrases import COPYRIGHT
 
 _FEW_STYLES = 20
 _LONG = 1000
@@ -20,10 +21,12 @@ class Markup:
     @cached_property
     def is_plain(self) -> bool:
         """The model learnt from pages that templates built, which have many more styles of box."""
-        styles = set()
-        is_illustrated = len(self._outline.images) > 1 and self._outline.prose(_LONG) > _LONG
-        most = _FEW_STYLES // 2 if is_illustrated else _FEW_STYLES
-        for label in self._outline.labels:
+        outline, styles, most = self._outline, set(), _FEW_STYLES
+        if not outline.images and not outline.unread:
+            most *= 2  # No logo, menu, footer or pop-up: a document, whose styles are those of its text.
+        elif len(outline.images) > 1 and outline.prose(_LONG) > _LONG:
+            most //= 2
+        for label in outline.labels:
             styles.add(label.partition(" #")[0])
             if len(styles) > most:
                 return False
@@ -62,26 +65,50 @@ class Markup:
             return main | self.unclaimed & boilerplate.headline(outline)
         articles = self.unclaimed & self._within("article") - self.comments
         if 2 * outline.size(articles) > outline.size(self.unclaimed - self.comments):
-            return articles | self.unclaimed & self._within("h1")
-        if 3 * outline.size(self.links) >= outline.size(self.unclaimed):
-            return self.unclaimed
-        # Links before the text are a menu, and so are those after it unless it leads up to them.
-        first, last = min(self.unclaimed - self.links), max(self.unclaimed - self.links)
+            headlines = self.unclaimed & self._within("h1")
+            introduction = range(min(headlines, default=min(articles)), min(articles))
+            return articles | headlines | self.unclaimed.intersection(introduction) - self.links
+        return self._between_menus()
+
+    def _between_menus(self) -> set[int]:
+        """Links before the text are a menu, and so are those after it unless it leads up to them."""
+        outline, blocks = self._outline, self.unclaimed
+        headline = min(blocks & self._within("h1"), default=0)
+        top = {index for index in blocks if index < headline}
+        if 2 * len(top & self.links) > len(top) and not any(is_paragraph(outline, index) for index in top):
+            blocks = blocks - top
+        if 3 * outline.size(blocks & self.links) >= outline.size(blocks):
+            return blocks
+        text = sorted(blocks - self.links)
+        if (
+            len(text) > 1
+            and text[-1] - 1 in self.links
+            and COPYRIGHT.search(outline.blocks[text[-1]].text[:40])
+        ):
+            text.pop()
+        first, last = text[0], text[-1]
         if one_line(outline.blocks[last].text).endswith(":") or last in self._within(*HEADINGS):
             last = len(outline.blocks)
-        in_posts = self.unclaimed & outline.inside(self.posts)
-        return in_posts | {index for index in self.unclaimed if first <= index <= last}
+        return blocks & outline.inside(self.posts) | {index for index in blocks if first <= index <= last}
 
     @cached_property
     def _headed_article(self) -> set[int]:
-        """The `<article>` that holds the page's only `<h1>` and some text, unless that opens a thread."""
+        """The `<article>` with the page's only `<h1>` and some text, unless posts or entries follow it."""
         outline, articles = self._outline, self._outline.tagged("article")
         if not articles or len(headlines := outline.tagged("h1")) != 1:
             return set()
         box = outline.enclosing(articles)[min(headlines)]
         blocks = self.unclaimed.intersection(outline.span(box)) if box else set()
         has_replies = any(outline.starts[post] not in self.comments for post in self.posts.keys() - {box})
-        return blocks if not has_replies and any(story.is_paragraph(outline, n) for n in blocks) else set()
+        if has_replies or not any(is_paragraph(outline, index) for index in blocks):
+            return set()
+        return set() if sum(map(self._is_entry, articles - {box})) > 2 else blocks
+
+    def _is_entry(self, article: int) -> bool:
+        """Whether it is like an entry of a live blog. A teaser has a link, and a comment is marked as one."""
+        span = self._outline.span(article)
+        is_free = span.start in self.unclaimed and span.start not in self.comments
+        return is_free and not any(self._outline.blocks[index].linked for index in span)
 
     @property
     def may_be_story(self) -> bool:
@@ -105,10 +132,11 @@ class Markup:
     def has_cards(self) -> bool:
         """Whether the content is a run of linked titles, with a few lines to each."""
         outline, content = self._outline, self.content - self.comments
-        if self.may_be_story:
+        titles = {index for index in content & self._within(*HEADINGS, "li") if outline.blocks[index].is_link}
+        if len(titles) > 2 and self.may_be_story:
             content -= story.extras(outline, content)
-        titles = sum(outline.blocks[index].is_link for index in content & self._within(*HEADINGS, "li"))
-        return titles > 2 and len(content) < 5 * titles + 3 and outline.size(content) < 400 * titles
+        count = len(titles & content)
+        return count > 2 and len(content) < 5 * count + 3 and outline.size(content) < 400 * count
 
     def _within(self, *tags: str) -> set[int]:
         return self._outline.inside(self._outline.tagged(*tags))

@@ -13,7 +13,7 @@ import msgspec
 from aro.html.document import Node
 from aro.html.tags import BLOCKS, UNSEEN, names
 from aro.html.text import ALTERNATIVES, NOTATION, drawn_copy, spelling
-from aro.html.visibility import is_closed_answer, is_hidden, is_invisible, may_be_hidden
+from aro.html.visibility import FOR_SCREEN_READERS, is_closed_answer, is_hidden, is_invisible, may_be_hidden
 
 LINE_BREAK = "\0"  # The parser lets none of these through, so in a block it can only be a <br>.
 _NEVER_READ = (
@@ -33,10 +33,7 @@ _BOXES = BLOCKS | names("body button")
 _BLANK = " \t\n\xa0\u200b\u200c\u200d\ufeff"
 _PANEL = re.compile(r"accordion|collaps|expand|faq|(?<![a-z])tab[_-]*(?:pane|content)", re.IGNORECASE)
 _OVERLAY = re.compile(r"nav|menu|dropdown|modal|popup|cookie|consent", re.IGNORECASE)
-# Classes of words that are meant for screen readers, and of the marks beside headings.
-_UNSHOWN = names(
-    "sr-only screen-reader-text visually-hidden visuallyhidden headerlink hash-link mw-editsection"
-)
+_UNSHOWN = FOR_SCREEN_READERS | names("headerlink hash-link mw-editsection")  # And the marks beside headings.
 
 
 class Block(msgspec.Struct, gc=False):

@@ -99,9 +99,9 @@ class Page:
         self.depth = self.inherited(np.ones(len(self.starts)))
         self.groups = self._groups()
         # Blocks that are marked up alike, such as an article's paragraphs or the titles of cards.
-        styles = np.array([hash(label.partition("#")[0]) for label in outline.labels], np.int64)
-        self.peers = _ranks(styles[self.box] + self.depth.astype(np.int64))
-        siblings = _ranks(styles + self.parents)
+        self.styles = styles = np.array([hash(label.partition("#")[0]) for label in outline.labels], np.int64)
+        self.peers = ranks(styles[self.box] + self.depth.astype(np.int64))
+        siblings = ranks(styles + self.parents)
         self.twins = np.bincount(siblings)[siblings]  # For each box, how many like it its parent has.
         # The name of a box says little of any one part of it, so less the more of the page it holds.
         self.focus = 1 - self.totals(self.prose)[0] / self.prose.sum()
@@ -155,7 +155,7 @@ class Page:
         return found
 
 
-def _ranks(values: Array) -> Array:
+def ranks(values: Array) -> Array:
     """Numbers below the count of `values`, which are equal where those are. Quicker than `np.unique`."""
     return np.sort(values).searchsorted(values)
 

@@ -1,14 +1,14 @@
 """Which blocks are kept: the model's choice, constrained by the markup and the options."""
 
-from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from aro.extract.article import boilerplate, disclosures, story, structured, threads
+from aro.extract.article import boilerplate, disclosures, repeats, story, threads
 from aro.extract.article.markup import Markup
 from aro.extract.article.outline import Passage
 from aro.extract.article.reading import read
+from aro.extract.json_ld import sole_product
 from aro.html.document import Document, Node
 from aro.html.tags import names
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from aro.extract.article.model import Model, Prediction
 
 NEVER_MAIN = names("nav footer dialog")
-_MAY_RECUR = names("dd dt h1 h2 h3 h4 h5 h6 li pre td th")
 _HEADLINE_REACH = 12  # Blocks of byline and buttons that may separate a headline from its text.
 
 
@@ -42,11 +41,13 @@ class Selection:
         markup = self._markup
         if not markup.is_plain:
             return self._prediction.page_type
-        if structured.product(self._document):
+        if sole_product(self._document):
             return "product"
         if markup.is_thread:
             return "forum"
         if markup.has_cards:
+            if sum(boilerplate.is_price(self.outline, index) for index in markup.content) > 2:
+                return "collection"
             guess = self._prediction.page_type
             return guess if guess in ("collection", "documentation") else "listing"
         if self.outline.tagged("article") or not self.outline.blocks:
@@ -64,7 +65,7 @@ class Selection:
 
     def is_product(self) -> bool:
         if self._by_markup:
-            return structured.product(self._document) is not None
+            return sole_product(self._document) is not None
         return self.page_type == "product"
 
     def first_headings(self) -> list[list[int]]:
@@ -152,7 +153,7 @@ class Selection:
         if (
             is_little
             and not self._by_markup
-            and not any(story.is_paragraph(outline, index) for index in body)
+            and not any(boilerplate.is_paragraph(outline, index) for index in body)
         ):
             return kept
         return body or kept
@@ -166,11 +167,16 @@ class Selection:
     def _likely(self) -> set[int]:
         outline = self.outline
         likely = self._prediction.likely(self._leaning)
-        # An article is often followed by tags and teasers.
         kept = set(likely)
-        body = sorted(kept - self._markup.comments) if self.page_type == "article" else []
-        while len(body) > 1 and outline.blocks[body[-1]].is_link:
-            kept.remove(body.pop())
+        if self.page_type == "article" and self._leaning >= 0:
+            kept -= self._prediction.trailing_doubts(likely)
+            if not self._options.get("images"):
+                kept -= story.captions(outline, kept)
+        if self.page_type == "article" and self._leaning <= 0:
+            kept |= story.embedded_posts(outline, likely)
+        if self.page_type == "forum" and self._leaning <= 0:
+            # By its own words, a post such as "Thanks!" or a bare link looks like boilerplate.
+            kept.update(self._prediction.like_most(likely))
         if self.page_type == "documentation" and self._leaning <= 0:
             # A manual has no advertisements between its paragraphs, and no line of it can be spared.
             menus = boilerplate.menus(outline)
@@ -183,32 +189,20 @@ class Selection:
             if 1 < len(span) < 200 and 2 * len(kept.intersection(span)) >= len(span):
                 kept.update(span)
         reach = range(likely[0] - _HEADLINE_REACH, likely[0] + 1)
-        if headlines := [box for box in outline.tagged("h1") if outline.starts[box] in reach]:
-            kept.update(outline.span(max(headlines)))
+        headline = max((box for box in outline.tagged("h1") if outline.starts[box] in reach), default=0)
+        if headline and not boilerplate.is_site_name(outline, headline):
+            kept.update(outline.span(headline))
         return kept
 
     def _without_repeats(self, kept: list[int]) -> list[int]:
-        """Drop repeated paragraphs. Code, cells, list items, definitions and short lines may well recur."""
-        outline = self.outline
-        texts = [outline.blocks[index].text.strip() for index in kept]
-        if len(set(texts)) == len(texts):
+        texts = {index: self.outline.blocks[index].text.strip() for index in kept}
+        if len(set(texts.values())) == len(kept):
             return kept
-        exempt = outline.inside(outline.tagged(*_MAY_RECUR))
-        posts = outline.nearest(self._quoted)
-        post_sizes = Counter(posts[index] for index in kept)
         is_patterned = self._markup.has_cards if self._by_markup else self.page_type == "documentation"
-        short = 100 if is_patterned else 30
-        seen, found = set(), []
-        for index, text, before in zip(kept, texts, ["", *texts], strict=False):
-            if (
-                text not in seen
-                or index in exempt
-                or (posts[index] and (post_sizes[posts[index]] < 3 or len(text) < 60))
-                or (len(text) <= short and (text != before or outline.tags[outline.blocks[index].box] != "p"))
-            ):
-                found.append(index)
-            seen.add(text)
-        return found
+        found = repeats.paragraphs(self.outline, texts, self._quoted, short=100 if is_patterned else 30)
+        if not self._by_markup and not is_patterned:
+            found |= repeats.copies(self.outline, texts, self._quoted)
+        return [index for index in kept if index not in found]
 
 
 class WholePage(Selection):

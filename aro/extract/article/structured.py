@@ -4,7 +4,7 @@ import re
 
 from aro.extract.article.outline import Outline, Passage, one_line
 from aro.extract.article.text import as_text
-from aro.extract.json_ld import as_list, entities, types_of
+from aro.extract.json_ld import as_list, entities, sole_product
 from aro.html.document import Document
 from aro.values import Value, text
 
@@ -19,25 +19,24 @@ _DETAILS = {
 }
 
 
-def product(document: Document) -> dict[str, Value] | None:
-    """The product that the page is about, if it describes exactly one."""
-    found = [entity for entity in entities(document) if {"Product", "ProductGroup"} & set(types_of(entity))]
-    return found[0] if len({_at(entity, "name") for entity in found}) == 1 else None
-
-
 def product_details(document: Document, shown: str) -> dict[str, str]:
     """The details that the `shown` text lacks."""
-    entity = product(document)
+    entity = sole_product(document)
     details = {name: one_line(_plain(_at(entity, *path))) for name, path in _DETAILS.items()}
     details["Availability"] = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", details["Availability"].rpartition("/")[2])
     if price := _at(entity, "offers", "price") or _at(entity, "offers", "lowPrice"):
         details["Price"] = one_line(f"{price} {_at(entity, 'offers', 'priceCurrency')}")
-    shown = one_line(shown).casefold()
+    shown = _letters(shown)
     return {
         name: value
         for name, value in details.items()
-        if value and (value[0].isdigit() or value[:60].casefold() not in shown)
+        if value and (value[0].isdigit() or _letters(value[:60]) not in shown)
     }
+
+
+def _letters(text: str) -> str:
+    """A page and its JSON-LD often differ in quotation marks and spaces."""
+    return re.sub(r"\W+", "", text).casefold()
 
 
 def body(document: Document) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
-from aro.extract.article.boilerplate import has_own_slug
+from aro.extract.article.boilerplate import has_own_slug, is_paragraph
 from aro.extract.article.outline import Block, Outline, Passage, one_line
 from aro.html.document import Node
 
@@ -16,7 +16,7 @@ _POST = re.compile(
 )
 _COMMENTS = re.compile(
     r"[\s#](?:(?:post|article|user|reader)[_-])?comment"
-    r"(?:s|s?[_-]?(?:area|list|section|wrap\w*|container|thread|policy|rules|guidelines))(?!\S)",
+    r"(?:s|s[_-]?body|s?[_-]?(?:area|list\w*|section|wrap\w*|container|thread|policy|rules|guidelines))(?!\S)",
     re.IGNORECASE,
 )
 _AUTHORS = "[class*=author], [class*=user], [class*=poster], [itemprop=author], [rel=author], cite"
@@ -39,9 +39,22 @@ class Post(NamedTuple):
 
 def comment_blocks(outline: Outline) -> set[int]:
     """The blocks of the areas that are named for readers' comments."""
-    labels = enumerate(outline.labels)
-    areas = {box for box, label in labels if "omment" in label and box > 1 and _COMMENTS.search(label)}
+    named = {box: label for box, label in enumerate(outline.labels) if "omment" in label and box > 1}
+    areas = {box for box, label in named.items() if _COMMENTS.search(label)}
+    if not areas:
+        return _loose_comments(outline, {box for box, label in named.items() if "comment" in label.split()})
     return outline.inside(areas - _chapters(outline, areas))
+
+
+def _loose_comments(outline: Outline, boxes: set[int]) -> set[int]:
+    """Signed comments with no area around them, where they follow a story and not the post of a thread."""
+    if not boxes or not outline.tagged("h1"):
+        return set()
+    posts = find_posts(outline).keys()
+    if any(outline.tags[box] != "article" for box in posts - boxes) or not (signed := posts & boxes):
+        return set()
+    before = range(outline.starts[min(outline.tagged("h1"))], outline.starts[min(signed)])
+    return outline.inside(signed) if sum(is_paragraph(outline, index) for index in before) > 1 else set()
 
 
 def _chapters(outline: Outline, areas: set[int]) -> set[int]:

@@ -340,3 +340,32 @@ def test_lazy_images_with_or_without_text(heading):
     markdown = read(heading + images, images=True).markdown
     assert markdown.count("![") == 2
     assert all(f"(https://example.test/a/{name}.png)" in markdown for name in "ab")
+
+
+STEPS = "<ul><li>Pump out the market hall<li>Dry the cold store</ul>"
+SECTION = f"<div><h2>What happens next</h2><p>{ENGLISH[3]}</p>{STEPS}</div>"
+PRICING = "<div><h3>Pricing</h3><ul><li>Free for boats under ten metres</ul></div>"
+
+
+def story_with(markup):
+    return read(news_page([ENGLISH[0], f"{ENGLISH[1]}</p>{markup}<p>{ENGLISH[2]}"])).text
+
+
+@pytest.mark.parametrize(
+    ("first", "between", "line", "count"),
+    [
+        (STEPS, "", "Dry the cold store", 1),
+        (SECTION, f"<p>{ENGLISH[4]}</p>", "What happens next", 1),
+        (STEPS, "<h2>In the other harbour</h2>", "Dry the cold store", 2),
+        (PRICING, f"<h2>In the other harbour</h2><p>{ENGLISH[4]}</p>", "Free for boats", 2),
+        ("<table><tr><td>High water at dawn<td>Five metres</table>", "", "High water", 2),
+    ],
+)
+def test_a_copy_for_phones_goes_and_a_fact_that_recurs_stays(first, between, line, count):
+    assert story_with(f"<div class=desktop>{first}</div>{between}<div>{first}</div>").count(line) == count
+    assert story_with(f"{first}{between}{first}").count(line) == 2
+
+
+def test_the_same_lines_in_another_order_are_no_copy():
+    reverse = "<ul><li>Dry the cold store<li>Pump out the market hall</ul>"
+    assert story_with(f"<div class=desktop>{STEPS}{reverse}</div>").count("Dry the cold store") == 2
