@@ -13,6 +13,7 @@ from aro.extract.product.facts import (
     Offer,
     amount_of,
     availability_of,
+    code_of,
     filled,
     gtin_of,
     overlap,
@@ -26,11 +27,13 @@ from aro.values.numerals import Number
 _PRODUCT = re.compile(r"(?i)(?:individual|some)?products?(?:group|model)?|vehicle|car|motorcycle")
 _OFFER = re.compile(r"(?i)(?:aggregate)?offer(?:-aggregate)?")
 _NOT_FOR_SALE = re.compile(r"(?i)organization|business|store|event|website|service")
+_PAYWALLED = re.compile(r"Article|CreativeWork")  # newspapers call their subscription a product too
 # What is under these properties is another product.
 _ELSEWHERE = re.compile(
-    r"itemlistelement|isrelatedto|issimilarto|is\w+for|hasoffercatalog|makesoffer|@context"
+    r"itemlistelement|isrelatedto|issimilarto|ispartof|is\w+for|hasoffercatalog|makesoffer|@context"
 )
 _NOT_THE_PRICE = re.compile(r"(?i)list|strikethrough|msrp|srp|minimumadvertised|invoice|regular")
+_NOT_NEW = re.compile(r"(?i)used|refurbished|damaged")
 _GTINS = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "ean", "upc", "isbn")
 _ALIKE = 0.4
 _MOST_DEPTH = 4
@@ -93,7 +96,9 @@ class Declared:
                 if any(map(_OFFER.fullmatch, types)):
                     offered = next(iter(as_list(item.get("itemoffered"))), None)
                     yield {**(_plain_keys(offered) if type(offered) is dict else item), "offers": value}
-                elif sells or any(map(_PRODUCT.fullmatch, types)):
+                elif sells or (
+                    any(map(_PRODUCT.fullmatch, types)) and not any(map(_PAYWALLED.search, types))
+                ):
                     yield item
                 else:
                     pending += (each for key, each in reversed(item.items()) if not _ELSEWHERE.fullmatch(key))
@@ -114,12 +119,12 @@ class Declared:
         sources = [item, *variants[:1]]
         return Facts(
             name=self._text(item, "name"),
-            sku=self._text(item, "sku"),
+            sku=code_of(self._text(item, "sku")),
             gtin=self._gtin(item),
             brand=next(filter(None, (self._text(each, "brand", "manufacturer") for each in sources)), None),
             image=next(filter(None, (self._text(each, "image") for each in sources)), None),
             description=self._text(item, "description"),
-            other_code=self._text(item, "productid", "productgroupid", "identifier", "mpn"),
+            other_code=code_of(self._text(item, "productid", "productgroupid", "identifier", "mpn")),
             offers=offers,
         )
 
@@ -127,7 +132,9 @@ class Declared:
         offers = self._items(holder, "offers", "offerdetails", "offer") if depth < _MOST_DEPTH else []
         for offer in offers:
             yield from self._offers(offer, product, depth + 1)
-        prices = [holder, *filter(self._is_to_pay, self._items(holder, "pricespecification"))]
+        specified = filter(self._is_to_pay, self._items(holder, "pricespecification"))
+        # A price for a kilogram or a litre counts only if there is no other.
+        prices = [holder, *sorted(specified, key=lambda each: "referencequantity" in each)]
         price = next((amount for amount in map(self._price, prices) if amount is not None), None)
         availability = availability_of(self._text(holder, "availability"))
         if price is not None or availability:
@@ -136,10 +143,17 @@ class Declared:
                 price,
                 next(filter(None, currencies), None),
                 availability,
-                self._text(holder, "sku") or self._text(product, "sku"),
+                code_of(self._text(holder, "sku") or self._text(product, "sku")),
                 self._gtin(holder) or self._gtin(product),
                 self._is_chosen(holder) or self._is_chosen(product),
+                "lowprice" in holder,
+                self._is_special(holder),
             )
+
+    def _is_special(self, offer: Item) -> bool:
+        least = (self._text(each, "minvalue") for each in self._items(offer, "eligiblequantity"))
+        is_bulk = any((amount_of(each, None) or 0) > 1 for each in least)
+        return is_bulk or _NOT_NEW.search(self._text(offer, "itemcondition") or "") is not None
 
     def _price(self, item: Item) -> Number | None:
         written = (value for key in ("price", "lowprice", "minprice") for value in as_list(item.get(key)))

@@ -87,11 +87,13 @@ def _facts(data: Data, name: str) -> Facts:
     variants = [_plain_keys(each) for each in as_list(data.get("variants")) if type(each) is dict]
     in_cents = any(key in data for key in _IN_CENTS)
     offers = [_offer(each, in_cents) for each in (*variants, data)]
+    identifier = _text(data, "id", "productid", "itemid") or ""
     return Facts(
         name=name,
         sku=_text(data, "sku", "productsku", "skucode", "itemnumber", "articlenumber", "productcode"),
         brand=_text(data, "brand", "brandname", "vendor", "manufacturer"),
         description=_text(data, "description"),
+        other_code=identifier if len(identifier) > 4 else None,
         offers=[offer for offer in offers if offer.price],
     )
 

@@ -4,17 +4,23 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from aro.extract.product import words
 from aro.values import Value
 from aro.values.numerals import Number, value_of
 from aro.values.prices import Marked, Unclear, read_price
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 
-_CANNOT_BE_BOUGHT = re.compile(r"outofstock|soldout|discontinued|unavailable|notavailable|reserved|^oos$")
+_CANNOT_BE_BOUGHT = re.compile(
+    r"out(?:of)?stock|soldout|discontinued|unavailable|not(?:available|instock)|reserved|^oos$"
+)
 _CAN_BE_BOUGHT = re.compile(
     r"instock|instoreonly|onlineonly|limited|preorder|presale|backorder|madeto|available"
 )
-_PLACEHOLDER = re.compile(r"(?i)n/?a|null|none|undefined|unknown|false|[\W0]*|\$\w+|.*(?:\{\{|\$\{|<%).*")
+_PLACEHOLDER = re.compile(
+    r"(?i)n/?[ad]|n/b|n\. ?[adv]\.|н/д|μ/δ|brak danych|yok"  # "not applicable"
+    r"|null|none|undefined|unknown|false|[\W0]*|\$\w+|.*(?:\{\{|\$\{|<%).*"
+)
 _DECIMAL = re.compile(r"\d{1,15}(?:\.\d{1,20})?")
 _LONGEST_PRICE = 200
 
@@ -26,6 +32,8 @@ class Offer(NamedTuple):
     sku: str | None = None
     gtin: str | None = None
     is_chosen: bool = False  # whether it is the variant that the page's address asks for
+    is_range: bool = False  # whether it stands for several offers, and has the lowest of their prices
+    is_special: bool = False  # whether it is for a used item or a large quantity
 
 
 @dataclass
@@ -46,6 +54,11 @@ def filled(value: Value) -> str | None:
     return None if _PLACEHOLDER.fullmatch(text[:100]) else text
 
 
+def code_of(text: str | None) -> str | None:
+    """Without a label such as `SKU: `, which the marked element often takes in."""
+    return filled(re.sub(r"^[^\d:：#]{2,25}[:：#]++(?!//)", "", text or ""))
+
+
 def amount_of(value: Value, language: str | None) -> Number | None:
     """Data has a decimal point in any language, unless it holds a copy of the shown text."""
     text = " ".join(str(value).split()) if type(value) in (str, int, float) else ""
@@ -58,9 +71,10 @@ def amount_of(value: Value, language: str | None) -> Number | None:
 
 
 def availability_of(value: Value) -> str | None:
-    """From a term of schema.org or Open Graph. What can be ordered counts as in stock."""
-    term = re.sub(r"[\W_]", "", value.lower()) if type(value) is str else ""
-    if _CANNOT_BE_BOUGHT.search(term) or "notinstock" in term:
+    """From a term of schema.org, Open Graph or the shop. What can be ordered counts as in stock."""
+    text = value.lower() if type(value) is str else ""
+    term = re.sub(r"[\W_]", "", text)
+    if _CANNOT_BE_BOUGHT.search(term) or words.SOLD_OUT.search(text):
         return OUT_OF_STOCK
     return IN_STOCK if _CAN_BE_BOUGHT.search(term) else None
 

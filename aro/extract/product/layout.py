@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice, pairwise
-from math import log2
+from math import inf, log2
 
+from aro.extract.cues import CURRENCY_SYMBOL, MONEY, words_in_names
 from aro.extract.product import words
 from aro.extract.product.facts import overlap
 from aro.html.document import Document, Node
@@ -18,15 +19,21 @@ from aro.html.visibility import is_hidden, is_struck
 _SKIPPED = UNSEEN | names("head svg noscript textarea")
 _LINE_BREAKS = BLOCKS | names("br button option select")
 _NAMING = ("class", "id", "itemprop", "data-test", "data-qa", "data-cy", "data-price-type")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING_CLASS = re.compile(
-    r"(?<!\S)(?:(?!xs|sm|md|lg|xl|sr)[a-z]{1,3}-)?(?:hidden|hide|invisible|d-none)(?!\S)"
+    r"(?<!\S)(?:(?:(?!xs|sm|md|lg|xl|sr)[a-z][a-z\d]{0,2}--?)?"
+    r"(?:hidden|hide|(?:condition-)?[iu]nvisible|d-none|display-?none)|isHidden|hidden-xs-up)(?!\S)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[-:](?:block|flex|inline|grid)")
-_MONEY = re.compile(r"[$£¥\u20a0-\u20cf円元]|\d[.,]\d\d(?!\d)|\d ?(?:kr|zł|Kč|Ft|lei|TL|руб|грн)\b")
+# The sign and the digits may be in elements of their own.
+_MONEY = re.compile(rf"{CURRENCY_SYMBOL}|\d[.,]\d\d(?!\d)|{MONEY.pattern}")
 _NOT_A_PAGE = re.compile(r"(?i)^(?:#|javascript:|mailto:|tel:|$)|\.(?:jpe?g|png|webp|gif|pdf)\b")
+# Distances from the heading: within the lines around it, within the part that sells, and just past that.
+BESIDE, NEAR, FAR = 2.5, 3.0, 4.0
 _LARGEST_CARD, _LARGEST_TEASER = 600, 200
-_LONGEST_TITLE = 300
+_LONGEST_TITLE, _LONGEST_LABEL = 300, 32
+_LONGEST_PRICE = 12
+_FEWEST_IN_LIST = 8
+_MOST_COLUMNS = 30
 
 
 @dataclass(slots=True, eq=False)
@@ -72,13 +79,16 @@ class Box:
 class Layout:
     def __init__(self, document: Document, titles: list[str]) -> None:
         """`titles` are what the page's metadata calls it."""
+        self.language = document.language
         self.boxes: list[Box] = []
         self._starts: list[int] = []
         self._holders: list[Box] = []
         self._paths: dict[Box, list[Box]] = {}
+        self._matches: dict[re.Pattern[str], list[tuple[re.Match[str], Box]]] = {}
         self.text = self._read(document.root.css_first("body") or document.root)
         self.heading = self._heading(titles)
         self._mark_foreign()
+        self._reveal_product()
 
     def text_in(self, box: Box) -> str:
         return " ".join(self.text[box.start : box.end].split())
@@ -88,10 +98,49 @@ class Layout:
         found = (box for box in self.boxes if box.names and not box.is_foreign and name.search(box.names))
         return sorted(found, key=self.distance)
 
-    def own_matches(self, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], Box]]:
+    def own_matches(self, pattern: re.Pattern[str]) -> list[tuple[re.Match[str], Box]]:
         """In the product's text, each with the element that it starts in."""
-        for match in pattern.finditer(self._own_text):
-            yield match, self._holders[bisect_right(self._starts, match.start()) - 1]
+        if pattern not in self._matches:
+            found = (match for span in self._own_spans for match in pattern.finditer(self.own_text, *span))
+            self._matches[pattern] = [(match, self._box_at(match.start())) for match in found]
+        return self._matches[pattern]
+
+    def shows(self, code: str) -> bool:
+        """Whether the product's text has it as a whole word."""
+        text = self.own_text
+        return code in text and re.search(rf"(?<![\w.,/-]){re.escape(code)}(?![\w/-])", text) is not None
+
+    def after_label(
+        self,
+        label: re.Pattern[str],
+        *values: re.Pattern[str],
+        starts_line: bool = False,
+        unless: re.Pattern[str] | None = None,
+    ) -> Iterator[str]:
+        """The values that follow a label, the nearest to the heading first. `unless` is a word beside it."""
+        found = []
+        for match, box in self.own_matches(label):
+            before = self.line_around(match, 20)[0].rpartition("| ")[2]
+            if (start := _start_of_value(box, match.end(), self.text)) is None:
+                continue
+            after = next(filter(None, (value.match(self.text, start) for value in values)), None)
+            if not after or (starts_line and (before or (box.link and after[0].startswith("\n")))):
+                continue
+            if not (unless and unless.search(f"{before[-14:]} {self.text[start : after.start(1)]}")):
+                found.append((self.distance(box) + box.is_hidden, after[1].strip()))
+        return (text for _, text in sorted(found, key=lambda each: each[0]))
+
+    def label_above(self, box: Box) -> str:
+        """The cell or term before it, or a line before it that ends in a colon."""
+        before = self.text[max(box.start - _LONGEST_LABEL, 0) : box.start]
+        _, is_whole, line = before.removesuffix("\n").rpartition("\n")
+        is_value = any(outer.tag in ("td", "dd") and outer.start == box.start for outer in box.outwards(4))
+        is_label = is_whole and (is_value or line.endswith((":", "：")))
+        return line if is_label and not self._box_at(box.start - 1).is_hidden else ""
+
+    def heading_above(self, box: Box) -> Box | None:
+        place = bisect_right(self._headings, box.start, key=lambda heading: heading.end)
+        return self._headings[place - 1] if place else None
 
     def line_around(self, match: re.Match[str], reach: int = 100) -> tuple[str, str]:
         before = self.text[max(match.start() - reach, 0) : match.start()]
@@ -111,8 +160,20 @@ class Layout:
         around = self._own_before(shared.end) - self._own_before(shared.start)
         return 0.6 * log2(1 + between / 100) + 0.4 * min(log2(1 + around / 500), 4)
 
+    @property
+    def lists_products(self) -> bool:
+        links = {box.link for box in self.boxes if box.is_foreign and box.has_price and box.has_image}
+        return len(links) >= _FEWEST_IN_LIST
+
+    def _box_at(self, offset: int) -> Box:
+        return self._holders[bisect_right(self._starts, offset) - 1]
+
     def _own_before(self, offset: int) -> int:
         return self._own_sizes[bisect_right(self._starts, offset - 1)]
+
+    @cached_property
+    def _headings(self) -> list[Box]:
+        return [box for box in self.boxes if box is self.heading or (box.tag in HEADINGS and box.size)]
 
     @cached_property
     def _own_sizes(self) -> list[int]:
@@ -120,8 +181,13 @@ class Layout:
         return list(accumulate(sizes, initial=0))
 
     @cached_property
-    def _own_text(self) -> str:
+    def own_text(self) -> str:
         return "".join("\n" * len(text) if box.is_foreign else text for text, box in self._runs())
+
+    @cached_property
+    def _own_spans(self) -> list[tuple[int, int]]:
+        """Menus and other products are most of a page, and searching their blank lines would be slow."""
+        return [found.span() for found in re.finditer(r"(?:[^\n]++\n?)++", self.own_text)]
 
     def _runs(self) -> Iterator[tuple[str, Box]]:
         ends = [*self._starts[1:], len(self.text)]
@@ -148,11 +214,15 @@ class Layout:
                 tag, node = box.tag, node.first_child
             else:
                 if text := " ".join((node.text_content or "").split()):
+                    holder, end = box, size + len(text) + 1
+                    if _MONEY.search(text):
+                        box.has_price = True
+                        if _is_own_line(node):
+                            self.boxes.append(holder := _line(node, box, size, end))
                     self._starts.append(size)
-                    self._holders.append(box)
-                    box.has_price = box.has_price or _MONEY.search(text) is not None
+                    self._holders.append(holder)
                     pieces.append(f"{text} ")
-                    size += len(text) + 1
+                    size = end
                 node = node.next
             if tag in _LINE_BREAKS and pieces[-1][-1] == " ":
                 pieces[-1] = pieces[-1][:-1] + "\n"
@@ -191,6 +261,14 @@ class Layout:
                 for child in (*_cards(box), *self._after_other_heading(box)):
                     child.is_foreign = child not in around_heading
 
+    def _reveal_product(self) -> None:
+        """What hides the heading hides the whole product, until a script has run."""
+        if self.heading and self.heading.is_hidden:
+            around_heading = set(self.heading.outwards())
+            for box in self.boxes:
+                if box.parent and box.is_hidden:
+                    box.is_hidden = box not in around_heading and (box.parent.is_hidden or _is_hidden(box))
+
     def _after_other_heading(self, box: Box) -> Iterator[Box]:
         """What follows a heading such as "You may also like"."""
         for child, following in pairwise(box.children):
@@ -203,13 +281,9 @@ def _opened(node: Node, parent: Box, start: int) -> Box:
     box = Box(node, tag, attributes, parent, start)
     classes = attributes.get("class") or ""
     if written := " ".join([value for key, value in attributes.items() if value and key.startswith(_NAMING)]):
-        box.names = _words_in(written[:400])
+        box.names = _words_in(written)
     is_styled = "style" in attributes
-    box.is_hidden = (
-        parent.is_hidden
-        or _hides(classes)
-        or ((is_styled or "hidden" in attributes or tag == "dialog") and is_hidden(node))
-    )
+    box.is_hidden = parent.is_hidden or _is_hidden(box)
     box.is_struck = (
         parent.is_struck
         or ((is_styled or tag in ("del", "s", "strike")) and is_struck(node))
@@ -222,9 +296,49 @@ def _opened(node: Node, parent: Box, start: int) -> Box:
     return box
 
 
+def _start_of_value(label: Box, end: int, text: str) -> int | None:
+    """Right after the label, or in the cell below a column's header. Several rows are those of variants."""
+    cell = next((box for box in label.outwards(3) if box.tag == "th"), None)
+    if not (cell and (header := cell.parent) and _is_header(header)):
+        return end
+    if len(header.children) == 2 and any(map(str.isdigit, text[cell.end : header.end])):
+        return end  # a label and its value, set in bold as the table's first row
+    *_, table = header.outwards(3)
+    rows = list(islice((row for part in table.children for row in part.children if row.size), 3))
+    if len(rows) < 2 or rows[0] is not header or _is_header(rows[1]):
+        return end
+    if len(rows) > 2 or len(rows[1].children) != len(header.children):
+        return None
+    below = rows[1].children[header.children.index(cell)]
+    return below.start - 1 if below.size else None
+
+
+def _is_header(row: Box) -> bool:
+    return 1 < len(row.children) <= _MOST_COLUMNS and all(cell.tag == "th" for cell in row.children)
+
+
+def _is_own_line(text: Node) -> bool:
+    """As between the `<br>` tags of a hand-made page."""
+    beside = [node for node in (text.prev, text.next) if node is not None]
+    return bool(beside) and all(node.tag in _LINE_BREAKS for node in beside)
+
+
+def _line(text: Node, parent: Box, start: int, end: int) -> Box:
+    """A box for a price that has no element of its own."""
+    box = Box(text, "", {}, parent, start, end, is_struck=parent.is_struck, has_price=True)
+    box.is_hidden = parent.is_hidden
+    parent.children.append(box)
+    return box
+
+
+def _is_hidden(box: Box) -> bool:
+    may_be = "style" in box.attributes or "hidden" in box.attributes or box.tag == "dialog"
+    return _hides(box.attributes.get("class") or "") or (may_be and is_hidden(box.node))
+
+
 @lru_cache(maxsize=4096)
 def _words_in(names: str) -> str:
-    return " ".join(_WORD.findall(names)).lower()
+    return " ".join(words_in_names(names))
 
 
 @lru_cache(maxsize=4096)
@@ -265,16 +379,15 @@ def _is_teaser(box: Box) -> bool:
 
 
 def _cards(box: Box) -> Iterator[Box]:
-    """Like children that each have a price, and a title or a page of their own."""
+    """Like children that each have a price, and a picture or a page of their own."""
     alike: dict[tuple[str, str], list[Box]] = defaultdict(list)
     for child in box.children:
-        if (
-            (child.link or (child.has_heading and child.has_image))
-            and child.has_price
-            and child.size < _LARGEST_CARD
-        ):
+        if (child.link or child.has_image) and child.has_price and child.size < _LARGEST_CARD:
             alike[child.tag, child.names.partition(" ")[0]].append(child)
-    for (tag, _), group in alike.items():
-        is_plain = tag not in ("li", "article") and not all(card.has_image for card in group)
-        if len({card.link or card for card in group}) > 1 + is_plain:
+    for (tag, name), group in alike.items():
+        is_clear = all(card.link or card.has_heading for card in group) and (
+            tag in ("li", "article") or all(card.has_image for card in group)
+        )
+        is_likely = all(card.link or (name and card.size > _LONGEST_PRICE) for card in group)
+        if len({card.link or card for card in group}) >= (2 if is_clear else 3 if is_likely else inf):
             yield from group
