@@ -8,6 +8,8 @@ from aro.values import Value, plain, to_json
 
 HTML = ("text/html", "application/xhtml+xml")
 REPOSITORY_SUFFIX = "-repository"
+# What a script may do to a record after it was committed. If it does, no record is streamed.
+REVISING_USES = {"delete": "deletes records", "attach": "adds to records", "limit": "limits a repository"}
 
 # The notes that affect a run's verdict.
 HANDLER_ERRORS = "errors in event handlers and observers"
@@ -57,6 +59,11 @@ class Change(Struct, frozen=True):
     source: str = ""  # of a copy or a move
 
 
+Attachment = tuple[str, str, bytes]  # a repository, its records' field that links to the page, and JSON
+# A kind of page, a link, and the URL that Follow made of it. With no kind, a page and its `<base href>`.
+Alias = tuple[str, str, str]
+
+
 class Effects(Struct, array_like=True):
     records: list[tuple[str, bytes | None, bytes]] = []  # repository, key, JSON
     links: list[Links] = []
@@ -65,6 +72,8 @@ class Effects(Struct, array_like=True):
     notes: list[str] = []  # each is counted in the summary
     checked: tuple[tuple[str, str], ...] = ()  # the kind and URL of each link that `check` applies to
     anchors: tuple[str, ...] = ()  # the fragments that lead somewhere in the page, if any link is checked
+    attachments: tuple[Attachment, ...] = ()
+    aliases: list[Alias] = []  # only if the script uses Attach
 
 
 def record_key(record: Value) -> bytes | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aro.effects import REPOSITORY_SUFFIX
 from aro.errors import UsageError, suggest
-from aro.syntax.nodes import Expression, FeatureSet, ListOf, Literal, ObjectOf, Regex, Script
+from aro.syntax.nodes import Action, Expression, FeatureSet, ListOf, Literal, ObjectOf, Regex, Script, walk
 from aro.values import Value
 
 START = "Application-Start"
@@ -109,3 +109,12 @@ def constant(expression: Expression) -> Value:
             fields = {pair.key.text: constant(pair.value) for pair in expression.pairs}
             return VARIES if VARIES in fields.values() else fields
     return VARIES
+
+
+def follows_with(program: Program, switch: str) -> bool:
+    return any(
+        pair.key.text == switch and constant(pair.value) is not False
+        for node in walk(*program.feature_sets)
+        if type(node) is Action and type(node.argument) is ObjectOf
+        for pair in node.argument.pairs
+    )

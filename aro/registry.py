@@ -34,6 +34,7 @@ Use = Literal[
     "store",
     "read",  # a repository
     "delete",  # records
+    "attach",  # fields to records
     "limit",  # sets `maxSize` or `ttl`
     "files",  # reads them
     "append",  # changes files in a way that must not be repeated

@@ -1,5 +1,6 @@
 """Crawl and Follow."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from aro.actions.link_finding import (
     renders,
 )
 from aro.actions.markup import SELECTOR
+from aro.actions.repositories import keep_aliases, merge_attachments
 from aro.actions.request import FETCH_OPTIONS
 from aro.actions.sending import SEND_OPTIONS, Payload, with_query
 from aro.actions.steps import SCREENSHOT, prepared, queued_with, steps_option
@@ -134,7 +136,9 @@ async def crawl(addresses: Value, call: Call) -> None:
     with run.client.credentials.lending(
         [url for links in starts for url in links.urls], options.get("headers", {})
     ):
-        await run_crawl(call.frame, starts, run.settings(call.frame.settings, options))
+        await run_crawl(
+            call.frame, starts, run.settings(call.frame.settings, options), partial(merge_attachments, call)
+        )
 
 
 def _start_request(item: dict[str, Value]) -> dict[str, Any]:
@@ -186,9 +190,12 @@ def follow(source: Value, call: Call) -> None:
     if options.get("check"):
         written, resources = links_to_check(source, from_page, call)
         found = list(dict.fromkeys(found + resources))
+    linked = found
     if "query" in options:
         foreign = _foreign(found, call) if from_page else ()
         found = [url if url in foreign else with_query(url, options) for url in found]
+    if "attach" in call.run.analysis.uses:
+        keep_aliases(linked, found, call)
     groups: dict[str | None, list[str]] = {None: found}
     if "include" in options or "exclude" in options:
         from aro.crawl.rules import filtered

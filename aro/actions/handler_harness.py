@@ -89,11 +89,13 @@ async def _outcome(
         written[change.path] = before + change.content.decode(errors="replace")
     work.effects.files.clear()
     work.keep()
+    attached = [from_json(fields) for _, _, fields in work.effects.attachments]
     followed = (url for links in work.effects.links if not links.refused for url in links.urls)
     return {
         "stored": work.stored,
         "followed": list(dict.fromkeys(filter(is_web, followed))),
         "written": written,
+        **({"attached": attached} if attached else {}),
     }
 
 

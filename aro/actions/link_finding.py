@@ -1,6 +1,7 @@
 """Finds the links that a Follow statement means."""
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from aro import urls
@@ -15,6 +16,7 @@ from aro.html.refresh import read_refresh
 from aro.html.resolving import absolute, with_query_in
 from aro.http.response import Response
 from aro.runtime.call import Call
+from aro.settings import Settings
 from aro.values import Value, describe, listed
 
 if TYPE_CHECKING:
@@ -34,10 +36,15 @@ def is_page(source: Value, call: Call) -> bool:
 
 def renders(call: Call) -> bool:
     """Whether the pages that a statement queues are rendered, so that hash routes are pages too."""
-    flags, options = call.run.flags, call.argument
+    known, settings, options = call.site.rendering, call.frame.settings, call.argument
+    if not (known and known[0] is settings and known[1] is options):
+        known = call.site.rendering = settings, options, _renders(settings, options, call.run.flags)
+    return known[2]
+
+
+def _renders(settings: Settings, options: Mapping[str, Any], flags: Mapping[str, Any]) -> bool:
     if "render" in options and "render" not in flags and not options["render"]:
         return False
-    settings = call.frame.settings
     return bool(settings.render or settings.wait_for) or any(
         options.get(name) or flags.get(name) for name in _RENDERING
     )

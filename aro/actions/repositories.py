@@ -1,9 +1,10 @@
-"""Store, Retrieve, Delete and Configure, and the observers that they notify."""
+"""Store, Retrieve, Attach, Delete and Configure, and the observers that they notify."""
 
 from collections.abc import Awaitable, Iterable
 from datetime import UTC, datetime
 from itertools import islice
 
+from aro.actions.compute import base_of
 from aro.actions.data import update
 from aro.actions.lists import items_of
 from aro.effects import id_key, record_key
@@ -13,7 +14,7 @@ from aro.registry import Registry
 from aro.runtime.call import Call
 from aro.runtime.frame import Repository
 from aro.runtime.operators import equal
-from aro.shapes import DURATION, whole
+from aro.shapes import DURATION, TEXT, Option, Options, whole
 from aro.syntax.nodes import Expression, Reference
 from aro.values import (
     Value,
@@ -33,6 +34,21 @@ from aro.values.numerals import as_number
 registry = Registry()
 
 _STORED = "Store [{ id: 1, price: 4 }, { id: 2, price: 9 }] into the <book-repository>.\n"
+_LIST_AND_DETAILS = """\
+(Shop: Crawler) {
+    Crawl the <Listing> from "https://practice.test/books/" with { max-pages: 3 }.
+}
+
+(Read the list: Listing Handler) {
+    Parse the <books: records> from the <response> with { each: ".book", fields: { url: "a@href | url" } }.
+    Store the <books> into the <book-repository>.
+    for each <book> in <books> { Follow the <Detail> from <book: url>. }
+}
+
+(Read each book: Detail Handler) {
+    Parse the <details: record> from the <response> with { stock: ".stock" }.
+    Attach the <details> to the <book-repository>.
+}"""
 _LIMITS = {"maxSize": whole(1), "ttl": DURATION}
 
 Notice = tuple[str, str, dict[str, Value]]  # the role and subject of its listeners, and their `<event>`
@@ -165,6 +181,63 @@ def _changes(call: Call) -> list[Value]:
     suspect = so_far.verdict is Verdict.SUSPECT
     found = changes_since(run.state, run.state.diff_base, name, exhaustive=so_far.exhaustive, suspect=suspect)
     return [change for change in found if call.selects(change)]
+
+
+@registry.verb(
+    "Attach",
+    prepositions=("to",),
+    result="reads",
+    target="repository",
+    takes=Options({"by": Option(TEXT, "The records' field that holds the link. The default is `url`.")}),
+    uses=("attach",),
+    example=_LIST_AND_DETAILS,
+)
+def attach(_: None, call: Call) -> None:
+    """In a handler, merges an object's fields into every record that links to the page, even by way of a
+    redirect. The records change when the Crawl ends, and keep their order. A null replaces no value."""
+    work, fields = call.frame.work, plain(call.subject)
+    if not work.in_page:
+        raise AroError(
+            "Attach works only while a Crawl runs", "Use it in the handler of a record's own page."
+        )
+    if type(fields) is not dict:
+        raise AroError(f"Attach needs an object, not {describe(fields)}", "As in: { stock: 3 }")
+    if "id" in fields:
+        raise AroError("Attach cannot change a record's `id`", "Give the field another name.")
+    if qualifier := call.site.target_qualifier:
+        raise AroError(
+            f"Attach does not take `: {qualifier}`", "It adds to the records that link to the page."
+        )
+    work.effects.attachments += ((call.site.target, call.argument.get("by", "url"), to_json(fields)),)
+
+
+def keep_aliases(links: list[str], followed: list[str], call: Call) -> None:
+    """What a record's link does not tell of where Follow went: the page's base, and an added query."""
+    page, aliases = call.frame.lookup("#page"), call.frame.work.effects.aliases
+    if not (aliases or isinstance(page, str)) and (base := base_of(page)) != page.url:
+        aliases.append(("", page.url, base))
+    aliases += ((call.name, link, url) for link, url in zip(links, followed, strict=True) if link != url)
+
+
+async def merge_attachments(call: Call) -> None:
+    """As work of the entry set after its Crawl, so that a resume or a retry takes it back."""
+    run, state = call.run, call.run.state
+    if "attach" not in run.analysis.uses:
+        return
+    crawl = state.phase - 1
+    call.frame.work.repositories()
+    notices = [
+        ("Observer", name, _change(name, "updated", newValue=new, oldValue=old))
+        for name, old, new in state.attachments.merge(crawl, run.client.placeholders.conceal_all)
+        if run.program.playing("Observer", name)
+    ]
+    for name in state.attachments.unused(crawl):
+        call.note(f"pages whose Attach found no record in <{name}> that links to them")
+    for name in state.attachments.clashes:
+        call.note(f"records in <{name}> to which several pages attached one field (only one value is kept)")
+    await _notify(notices, call)
+    if not state.replaying:
+        call.frame.work.keep_so_far()
 
 
 @registry.verb(

@@ -44,7 +44,7 @@ _PAGE_OPTIONS = {
 async def when(_: Value, call: Call) -> Value:
     """Runs the named feature set, which can read the test's names. Gives the returned field that has the
     result's name, or else the first one. `with` a page, it runs one handler, or all handlers of that kind,
-    and gives what was `stored`, `followed` and `written`."""
+    and gives what was `stored`, `followed` and `written`, and anything `attached`."""
     program = call.run.program
     called = program.named(call.site.target)
     if call.argument or not called:

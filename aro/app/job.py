@@ -13,8 +13,8 @@ from aro.app.next_steps import NextSteps
 from aro.app.outputs import Outputs, expected_fields, require_writable
 from aro.app.services import build_run
 from aro.app.summary import Progress, headline, summary
-from aro.app.write_guard import WriteGuard, finish_writes
-from aro.effects import HANDLER_ERRORS
+from aro.app.write_guard import WriteGuard, finish_writes, restore_originals
+from aro.effects import HANDLER_ERRORS, REVISING_USES
 from aro.errors import AroError, FatalError, SiteFailure, UsageError, sentence
 from aro.runtime.console import Console
 from aro.runtime.frame import Returned
@@ -189,7 +189,7 @@ class Job:
                 self._console.say(f"The records are kept. To save them: {self.export_command} -o FILE")
             raise
         run.commit("done")
-        if self._reader and self._may_delete_records:
+        if self._reader and self._may_revise_records:
             self._reader.committed()
         self.handler_errors = _handler_errors(state)
         self._say(summary(state, time.monotonic() - self._started, self._next_step(state)))
@@ -199,6 +199,8 @@ class Job:
         run.save_selectors()
         accept = self._options.get("accept", False)
         judged = judge(state, accept=accept, has_old_output=self.outputs.hold_records)
+        if judged.verdict is Verdict.SUSPECT:
+            restore_originals(state)
         info.verdict, info.evidence, info.exhaustive = judged.verdict, judged.evidence, judged.exhaustive
         self._has_unfollowed = judged.has_unfollowed
         state.frontier.skip(harmless_denials(state))
@@ -296,7 +298,7 @@ class Job:
         state.guard = WriteGuard(run) if state.last_good else None
         if self._console.err.isatty() and "crawl" in loaded.analysis.uses:
             run.on_commit.append(Progress(state, self._console))
-        if not self._may_delete_records:
+        if not self._may_revise_records:
             run.on_commit.append(lambda: self.outputs.stream(state.repositories, self._console))
             if self._reader:
                 run.reader = self._reader
@@ -304,9 +306,9 @@ class Job:
         return run
 
     @property
-    def _may_delete_records(self) -> bool:
+    def _may_revise_records(self) -> bool:
         """If so, no record is streamed before the end."""
-        return bool(self._loaded.analysis.uses.keys() & {"delete", "limit"})
+        return bool(self._loaded.analysis.uses.keys() & REVISING_USES)
 
 
 def _handler_errors(state: State) -> int:

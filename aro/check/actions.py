@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from aro.check import common_mistakes, left_out
 from aro.check.names import Names
 from aro.errors import AroError, suggest
-from aro.program import BUILT_IN, VARIES, constant, is_repository, is_type_name
+from aro.program import BUILT_IN, VARIES, constant, is_repository, is_type_name, role
 from aro.registry import Entry, Registry
 from aro.shapes import ErrorInText, Shape
 from aro.syntax.nodes import Action, Expression, ListOf, Literal, Member, ObjectOf, Reference, field_path
@@ -145,7 +145,11 @@ def _note_uses(action: Action, entry: Entry, names: Names) -> None:
         ):
             continue
         names.use(use, action)
-        if use in ("store", "delete") and is_repository(target):
+        if use == "attach" and role(names.feature_set)[0] == "Entry":
+            names.report(
+                "Attach belongs in a handler", action.verb, "It adds to the records that link to a page."
+            )
+        if use in ("store", "delete", "attach") and is_repository(target):
             names.changed.setdefault(target, action.span)
         elif use == "limit":
             names.analysis.limited.add(result.name)

@@ -8,7 +8,7 @@ from aro.check.names import Names
 from aro.check.reach import uses_of_handlers
 from aro.check.sharing import check_shared_names
 from aro.errors import Diagnostic, nearest, suggest
-from aro.program import FAILURE, START, Program, role, spelled
+from aro.program import FAILURE, START, Program, follows_with, role, spelled
 from aro.registry import Entry, Registry
 from aro.syntax.nodes import Action, FeatureSet, Reference
 
@@ -27,6 +27,7 @@ def check(program: Program, registry: Registry, prompt: FeatureSet | None = None
         if "response" in supplied.get(role(names.feature_set)[1], ()) and "store" not in analysis.uses:
             _warn_of_lost_returns(names)
     _check_headers(program, analysis)
+    _check_attach_with_once(program, analysis)
     _check_idle_handlers(program, supplied, tested, analysis)
     if not (analysis.problems or prompt):
         analysis.only_looped, analysis.only_measured = lazy_names(program, registry)
@@ -127,6 +128,13 @@ def _warn_of_lost_returns(handler: Names) -> None:
         if type(node) is Action and node.verb.text == "Return" and node.preposition.text == "with":
             hint = "To keep it, write: Store the <record> into the <record-repository>."
             handler.warn("what a handler returns is not kept", node, hint)
+
+
+def _check_attach_with_once(program: Program, analysis: Analysis) -> None:
+    if (span := analysis.handler_uses.get("attach")) and follows_with(program, "once"):
+        message = "Attach does not go with `once`: a page that is skipped would attach nothing"
+        hint = "Pass the row to its page with `carry`. There, Merge it with the details and Store the result."
+        analysis.problems.append(Diagnostic(message, span, hint))
 
 
 def _check_headers(program: Program, analysis: Analysis) -> None:

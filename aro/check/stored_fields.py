@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from aro.program import Program
 from aro.syntax.nodes import Action, ForEach, ListOf, Node, ObjectOf, Reference, walk
 
-_STORES = ("store", "save", "persist")
+_STORES = ("store", "save", "persist", "attach")
 _COPIES = ("create", "filter", "sort", "extract")  # their results have the fields of their objects
 
 

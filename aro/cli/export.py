@@ -39,6 +39,8 @@ def main(arguments: list[str]) -> int:
             with earlier.read() if earlier else nullcontext() as earlier_state:
                 return expected_fields(_program(Path(path)), earlier_state, name)
 
+        if state.is_crawling:
+            state.attachments.preview(state.reached)
         outputs.write(state.repositories, console, fields)
         if not run.info.verdict.is_good:
             what = (

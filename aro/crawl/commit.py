@@ -72,6 +72,10 @@ class Committer:
                 state.frontier.set_digest(row, result.digest)
             if effects.anchors or effects.checked:
                 state.links.add(row, effects.checked, effects.anchors)
+            if effects.attachments:
+                state.attachments.add(row, effects.attachments)
+            if effects.aliases:
+                state.attachments.add_aliases(row, effects.aliases)
             if outcome:
                 self._set_status(page, row, outcome)
             else:
@@ -126,4 +130,5 @@ class Committer:
         self._placeholders.trust(result.url or page.url)
         conceal = self._placeholders.conceal_all
         effects.checked = tuple((kind, conceal([url])[0]) for kind, url in effects.checked)
+        effects.aliases = [(kind, conceal([old])[0], conceal([new])[0]) for kind, old, new in effects.aliases]
         effects.unfollowed = [replace(miss, keys=conceal(miss.keys)) for miss in effects.unfollowed]

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 MAX_LEASED = 4096
 COMMIT_SECONDS = 0.25
+_LONGEST_COMMIT_SECONDS = 5
+_SYNC_SHARE = 0.03  # of a crawl's time, at most
 _TICK = 0.02
 
 
@@ -128,9 +130,8 @@ class Crawler:
             while self._arrived:
                 self._commit(*self._arrived.popleft())
             could_lease = self._lease()
-            if (now := time.monotonic()) >= self._commit_due:
-                self._commit_due = now + COMMIT_SECONDS
-                self._script.commit()
+            if time.monotonic() >= self._commit_due:
+                self._checkpoint()
                 for host in self._outages.stalled():
                     self._start_check(host)
             if could_lease and not (self._leased or self._checks):
@@ -171,6 +172,13 @@ class Crawler:
             self._end.set_exception(error)
         self._pipeline.cancel()  # at once: after an error, no other page may touch the state
 
+    def _checkpoint(self) -> None:
+        """A commit waits for the pages' files, so a slow disk gets fewer."""
+        started = time.monotonic()
+        self._script.commit()
+        spacing = min(self._state.disk.sync_seconds / _SYNC_SHARE, _LONGEST_COMMIT_SECONDS)
+        self._commit_due = started + max(COMMIT_SECONDS, spacing) + self._state.disk.sync_seconds
+
     def _widen_scope(self, key: str) -> bool:
         """Each worker has a copy of the rules."""
         if is_wider := self.rules.start_at(key):
@@ -202,9 +210,8 @@ class Crawler:
             result = await self._stages.handlers.handle_failure(link, outcome)
             self._committer.commit([link], [result])
             found = True
-            if (now := time.monotonic()) >= self._commit_due:
-                self._commit_due = now + COMMIT_SECONDS
-                self._script.commit()
+            if time.monotonic() >= self._commit_due:
+                self._checkpoint()
                 await asyncio.sleep(0)  # for Ctrl-C
         return found
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from aro.effects import REVISING_USES
 from aro.errors import Span
 from aro.settings import Settings
 
@@ -38,7 +39,7 @@ class Plan(Struct, frozen=True):
     one_at_a_time: Reason | None = None  # handlers run in turn, each seeing the records of all before it
     by_depth: Reason | None = None  # a page waits for all that could lead to it by a shorter way
     in_owner: Reason | None = None  # no page goes to a worker
-    print_at_end: Reason | None = None  # `-o -` waits, as a record may yet be deleted
+    print_at_end: Reason | None = None  # `-o -` waits, as a record may yet change or go
     sees_other_pages: bool = False  # a handler reads what earlier pages stored or wrote
 
     def explained(self, *, workers_wanted: bool) -> list[str]:
@@ -67,13 +68,12 @@ def make_plan(
     if "cluster" in flags and settings.screenshot:
         flag = "`screenshot`"
     is_streamed = any(target.rpartition("=")[2] == "-" for target in flags.get("o", ()))
-    deleting = {"delete": "deletes records", "limit": "limits a repository"}
     return Plan(
         one_at_a_time=because(handler_uses, "a handler", {"read": _OWNER_USES["read"]}),
         by_depth=because(handler_uses, "a handler", {"depth": "reads <event: depth>"})
         or (Reason("there is a depth limit") if settings.depth is not None else None),
         in_owner=because(handler_uses, "a handler", _OWNER_USES)
         or (Reason(f"{flag} is used") if flag else None),
-        print_at_end=because(uses, "the script", deleting) if is_streamed else None,
+        print_at_end=because(uses, "the script", REVISING_USES) if is_streamed else None,
         sees_other_pages="read" in handler_uses or "files" in handler_uses,
     )

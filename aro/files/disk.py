@@ -3,15 +3,19 @@
 import errno
 import os
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from aro.effects import Change
 from aro.errors import AroError
 from aro.files import atomic_write, fsync, translate_os_errors
 from aro.files.journal import Journal, Kind, copy, decode, encode, move
+from aro.files.originals import Originals
 from aro.files.syncing import PendingSync
 
 _SYNCED_REPLACEMENTS = 32  # in each phase: before, during and after a crawl
@@ -28,6 +32,8 @@ class Disk:
         self._pending = PendingSync()
         self._replacements: Counter[int] = Counter()  # by phase
         self.undoable = False
+        self.sync_seconds = 0.0  # how long the last sync took
+        self.originals: Originals | None = None
         self.notes: list[str] = []  # for the summary
 
     def recover(self) -> None:
@@ -50,10 +56,14 @@ class Disk:
     def note_saved(self, path: Path) -> None:
         """Have `sync` include a file that was saved without this class."""
         self._pending.add(path)
+        if self.originals:
+            self.originals.note_change()
 
     def sync(self) -> None:
         """Wait until every change so far would survive a power cut."""
+        started = time.monotonic()
         self._pending.sync()
+        self.sync_seconds = time.monotonic() - started
 
     @contextmanager
     def atomic_write(self, path: Path) -> Iterator[Path]:
@@ -83,6 +93,23 @@ class Disk:
         self._journal.add(decode(step) for (step,) in self._database.execute(later, (phase,)))
         self._database.execute("DELETE FROM changes WHERE phase > ?", (phase,))
 
+    def note_renamed(self, names: dict[Path, Path]) -> None:
+        """Have a rewind undo the run's changes to these files under their new names."""
+        if not ((journal := self._journal) and names):
+            return
+        self.before_commit()
+        new = {
+            journal.name_of(spelling): journal.name_of(name)
+            for path, name in names.items()
+            for spelling in (path, path.resolve())
+        }
+        undone = "SELECT step FROM changes WHERE kind IN ('append', 'move')"
+        for step in [decode(row) for (row,) in self._database.execute(undone)]:
+            if step.path in new or step.source in new:
+                path, source = (new.get(name, name) for name in (step.path, step.source))
+                row = encode(replace(step, path=path, source=source)), step.number
+                self._database.execute("UPDATE changes SET step = ? WHERE number = ?", row)
+
     def moved_since(self, path: Path, phase: int) -> Path:
         """Where a file is now that was at `path` in a phase that is being replayed."""
         if not self._journal:
@@ -102,6 +129,7 @@ class Disk:
             if all(change.kind == "write" for change in changes):
                 with ExitStack() as drafts:
                     for path, content in {Path(change.path): change.content for change in changes}.items():
+                        self._keep_original(path)
                         drafts.enter_context(self.atomic_write(path)).write_bytes(content)
                 return
             together = False
@@ -168,7 +196,15 @@ class Disk:
             copy(source, target, sync=self._syncs_now(target))
             self.note_saved(target)
 
+    def _keep_original(self, path: Path) -> None:
+        if self.originals:
+            self.originals.keep(path)
+
     def _note(self, kind: Kind, path: Path, *, source: Path | None = None, added: bytes = b"") -> None:
+        if kind in ("write", "move"):
+            self._keep_original(path)
+        if source and path.exists():  # both go back, or a rotation would lose its newest file
+            self._keep_original(source)
         if not (self.undoable and self._journal) or (path.exists() and not path.is_file()):
             return
         if kind == "write":

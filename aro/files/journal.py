@@ -61,10 +61,8 @@ class Journal:
         self.add([step])
         self.count += 1
         if kind in ("write", "move") and size != ABSENT:
-            try:
-                self._spare(step).hardlink_to(self.path_of(place))
-            except OSError:  # not every file system has links
-                copy(path, self._spare(step), sync=False)
+            (spare := self._spare(step)).unlink(missing_ok=True)
+            link_or_copy(self.path_of(place), spare)
 
     def add(self, steps: Iterable[JournalEntry]) -> None:
         with translate_os_errors("write", self._file), open(self._file, "ab", opener=_private) as file:
@@ -152,6 +150,15 @@ def copy(source: Path, target: Path, *, sync: bool = True) -> None:
 
     with atomic_write(target, sync=sync) as draft:
         shutil.copy(source, draft)
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """A `target` that is there already stays as it is."""
+    try:
+        os.link(source, target)
+    except OSError:  # not every file system has links
+        if not target.exists():
+            copy(source, target, sync=False)
 
 
 def move(source: Path, target: Path) -> None:

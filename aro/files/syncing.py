@@ -1,4 +1,4 @@
-"""Gets a run's files onto the disk at its end, so that the crawl does not wait for each of them."""
+"""Gets a run's files onto the disk before each commit, so that a crawl does not wait for each of them."""
 
 import os
 import sys

@@ -75,6 +75,8 @@ class CallSite:
             self.object = partial(_candidates, self.lookup, self.target)
         self.wanted_id = _wanted_id(action.where)
         self.selectors: dict[str, _SelectorUse] = {}
+        # The settings and options last seen, and whether the pages that it queues with them are rendered.
+        self.rendering: tuple[object, object, bool] | None = None
 
     def _compile_argument(self) -> Evaluate:
         shape, node, written = self.shape, self.action.argument, self.written_argument

@@ -18,10 +18,10 @@ from aro.effects import Links
 from aro.errors import FatalError, UsageError, shorten
 from aro.http.errors import FetchError
 from aro.http.request import Request
-from aro.program import FAILURE
+from aro.program import FAILURE, follows_with
 from aro.render.renderer import check_settings
 from aro.runtime.frame import Frame
-from aro.runtime.handlers import ScriptHandlers, follows_with
+from aro.runtime.handlers import ScriptHandlers
 from aro.runtime.run import Run, uninterrupted
 from aro.settings import Settings
 from aro.steps import may_log_in
@@ -40,7 +40,10 @@ class ChangedStarts(FatalError, UsageError):
     """The run stays as it is, to be resumed."""
 
 
-async def run_crawl(frame: Frame, starts: list[Links], settings: Settings) -> None:
+async def run_crawl(
+    frame: Frame, starts: list[Links], settings: Settings, complete_records: Callable[[], Awaitable[None]]
+) -> None:
+    """`complete_records` runs after the last page, and before the records are judged."""
     run, state = frame.run, frame.run.state
     frame.work.keep()
     state.advance()
@@ -53,6 +56,7 @@ async def run_crawl(frame: Frame, starts: list[Links], settings: Settings) -> No
     if not state.replaying:
         await _crawl(frame, starts, settings)
     state.advance()
+    await complete_records()
     if state.replaying:
         return
     run.commit()

@@ -11,14 +11,13 @@ from aro.effects import Effects
 from aro.errors import AroError, FatalError
 from aro.html.limits import TooCostly
 from aro.http.response import Response
-from aro.program import FAILURE, Program, constant
+from aro.program import FAILURE, follows_with
 from aro.render.steps.advice import ListAdvice
 from aro.runtime.failed_requests import failure_notes
 from aro.runtime.frame import Frame
 from aro.settings import Settings
 from aro.store.frontier import AFTER_FAILURE, Outcome, Page
 from aro.store.work import UnitOfWork
-from aro.syntax.nodes import Action, ObjectOf, walk
 from aro.values import Value, from_json
 
 _SHELLS = "pages that look like empty JavaScript shells (try --render)"
@@ -128,15 +127,6 @@ def _anchors(page: Response) -> tuple[str, ...]:
     root = page.document.root
     ids = (element.attrs.sget("id") for element in root.css("[id]"))
     return "", *ids, *(link.attrs.sget("name") for link in root.css("a[name]"))
-
-
-def follows_with(program: Program, switch: str) -> bool:
-    return any(
-        pair.key.text == switch and constant(pair.value) is not False
-        for node in walk(*program.feature_sets)
-        if type(node) is Action and type(node.argument) is ObjectOf
-        for pair in node.argument.pairs
-    )
 
 
 def _event(page: Page) -> dict[str, Value]:

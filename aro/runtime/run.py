@@ -147,6 +147,8 @@ class Run:
         if "client" in self.__dict__:
             self.state.cookies.update(self.client.credentials.unsaved)
             self.client.credentials.unsaved.clear()
+            if "record" in self.flags:
+                self.state.disk.note_saved(Path(self.flags["record"]))
         self.state.commit(ending)
         for listener in self.on_commit:
             listener()

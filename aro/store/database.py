@@ -33,8 +33,9 @@ CREATE TABLE anchors (page INT, name TEXT, PRIMARY KEY (page, name)) WITHOUT ROW
 # to the next (2), and so on. `past` keeps each record that a later phase replaced or deleted, so that
 # a resumed entry set sees the repositories as it first saw them. `changes` holds the committed
 # steps of the journal of files. A record's `page` is the one that stored it; if another page replaced
-# it, that one is `replaced_by`. A page's `request` holds what is sent besides a plain GET of its URL:
-# method, body, headers and browser steps. A digest of the method and body then ends its `key`, after a "#".
+# it or attached to it, that one is `replaced_by`. A page's `request` holds what is sent besides a plain
+# GET of its URL: method, body, headers and browser steps. A digest of the method and body then ends its
+# `key`, after a "#".
 _SCHEMA = f"""
 CREATE TABLE run (phase INT NOT NULL, ending TEXT, seconds REAL NOT NULL, sittings INT NOT NULL, info TEXT);
 INSERT INTO run VALUES (0, NULL, 0, 0, '{{}}');

@@ -71,7 +71,9 @@ class Visit(Struct, frozen=True):
 
 _URL = "coalesce(page.url, page.key)"
 _REFERRER = "(SELECT coalesce(url, key) FROM pages WHERE id = page.referrer)"
+_AT_URL = "key = ?1 OR key > ?1 || '#0' AND key < ?1 || '$'"
 
+MOST_HOPS = 4  # a redirect, and then a twin
 _NEAR = 5000  # pages
 _WIDER = "accept != '' AND (excluded.accept = '' OR NOT instr(accept, excluded.accept))"
 
@@ -173,6 +175,16 @@ class Frontier:
         """0 for a page that has not been met."""
         row = self._execute("SELECT id FROM pages WHERE key = ? AND kind = ?", (key, kind)).fetchone()
         return int(row[0]) if row else 0
+
+    def destinations(self, key: str, hops: int = MOST_HOPS) -> list[int]:
+        """The pages that a URL led to, of any kind and whatever was sent to it."""
+        found: list[int] = []
+        for page, fate, target in self._execute(
+            f"SELECT id, fate, detail FROM pages WHERE {_AT_URL}", (key,)
+        ):
+            is_moved = fate == "redirected" and target and hops
+            found += self.destinations(urls.key(target), hops - 1) if is_moved else [page]
+        return found
 
     def queued_hosts(self) -> list[str]:
         return [host for (host,) in self._execute("SELECT DISTINCT host FROM pages WHERE fate = 'queued'")]
@@ -314,7 +326,7 @@ class Frontier:
 
     def visits(self, key: str) -> list[Visit]:
         """Those of a URL, whatever was sent to it."""
-        return list(self._visits("key = ?1 OR key > ?1 || '#0' AND key < ?1 || '$'", key))
+        return list(self._visits(_AT_URL, key))
 
     def failures(self) -> Iterator[Visit]:
         return self._visits("fate IN ('failed', ?)", "raised")

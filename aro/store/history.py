@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from aro.errors import AroError
 from aro.files.journal import Journal
+from aro.files.originals import Originals
 from aro.store.answers import Answers
 from aro.store.database import FORMAT, format_of, is_damage
 from aro.store.info import RunInfo, Verdict
@@ -91,6 +92,9 @@ class History:
 
     def path(self, job: str, number: int) -> Path:
         return self.folder / f"{self.prefix}{job}.{number}.sqlite"
+
+    def originals(self, job: str) -> Originals:
+        return Originals(self.folder / f"{self.prefix}{job}.originals")
 
     def files(self) -> list[KeptRun]:
         """Every run, by number, with no file opened. Format 1 had no numbers: its runs get the next ones."""

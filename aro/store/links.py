@@ -7,11 +7,10 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from aro import urls
-from aro.store.frontier import Frontier, Outcome, Page
+from aro.store.frontier import MOST_HOPS, Frontier, Outcome, Page
 
 NO_FRAGMENT = "no such fragment"
 _BATCH = 1000
-_MOST_HOPS = 4  # a redirect, and then a twin
 
 
 class CheckedLinks:
@@ -52,7 +51,7 @@ class CheckedLinks:
         address, _, fragment = url.partition("#")
         query = """SELECT id, referrer, fate, reason, detail, status, hint, cause, taken
             FROM pages WHERE key = ? AND kind = ?"""
-        for _hop in range(_MOST_HOPS):
+        for _hop in range(MOST_HOPS):
             if not (row := self._database.execute(query, (urls.key(address), kind)).fetchone()):
                 break
             target, referrer, outcome = row[0], row[1], Outcome(*row[2:])

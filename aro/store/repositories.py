@@ -32,15 +32,23 @@ class Repositories:
         """Each is a repository, a key, JSON, and the id of the page that stored it or 0."""
         phase, now = self.phase, time.time()
         self._execute_many(
+            # One that is replaced outside any page stays with its page, so that `once` carries it over.
             """INSERT INTO records (repository, key, value, page, born, stored)
             VALUES (?, nullif(?, 0), ?, nullif(?, 0), ?, ?)
             ON CONFLICT (repository, key) WHERE key NOT NULL DO UPDATE
             SET value = excluded.value, born = excluded.born, stored = excluded.stored,
-                page = NULL, replaced_by = excluded.page
+                page = iif(excluded.page IS NULL, page, NULL),
+                replaced_by = coalesce(excluded.page, replaced_by)
             WHERE value != excluded.value""",
             # sqlite3 binds None and bytes several times more slowly than numbers and bytearrays.
             [(name, key or 0, bytearray(value), page, phase, now) for name, key, value, page in records],
         )
+
+    def replace(self, position: int, value: bytes, page: int) -> None:
+        """With what a page attached. The record still belongs to the page that stored it."""
+        query = """UPDATE records SET value = ?, born = ?, stored = ?,
+            page = coalesce(page, replaced_by), replaced_by = ? WHERE position = ?"""
+        self._execute(query, (value, self.phase, time.time(), page, position))
 
     def find(self, name: str, key: bytes) -> list[tuple[int, Value]]:
         """The position and value of the record with this key, if there is one."""
@@ -72,9 +80,9 @@ class Repositories:
 
     def from_page(self, key: str | None, most: int = 200) -> list[Value]:
         """The records of a page, then those of the pages that it led to. With no key, those of no page."""
-        query = """SELECT value FROM records LEFT JOIN pages page ON page.id = coalesce(page, replaced_by)
+        query = """SELECT value FROM records LEFT JOIN pages page ON page.id IN (page, replaced_by)
             WHERE page.key IS ?1 OR page.referrer IN (SELECT id FROM pages WHERE key = ?1)
-            ORDER BY page.key IS NOT ?1, position LIMIT ?2"""
+            GROUP BY position ORDER BY min(page.key IS NOT ?1), position LIMIT ?2"""
         return [from_json(value) for (value,) in self._execute(query, (key, most))]
 
     def after(self, name: str, position: int) -> Iterator[tuple[int, bool, bytes]]:

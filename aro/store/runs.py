@@ -40,6 +40,8 @@ def open_run(history: History, command: Command) -> Iterator[tuple[State, str | 
     _make_folder(history.folder)
     with _job_lock(history, command.job), ExitStack() as stack:
         stack.callback(_prune, history, command.job)
+        originals = stack.enter_context(closing(history.originals(command.job)))
+        originals.take_over()  # before a recovery changes any file
         with _locked(history.folder / f"{history.prefix}numbers.lock", _NUMBERING_SECONDS):
             _adopt_format_1(history, command)
             runs = history.runs(command.job)
@@ -65,6 +67,10 @@ def open_run(history: History, command: Command) -> Iterator[tuple[State, str | 
         if base := diff_base(earlier):
             state.diff_base = state.last_good if base is good else stack.enter_context(base.read())
         info.has_diff_base = base is not None
+        state.disk.originals = originals
+        state.earlier_suspects = {
+            path: each.info.updated for each in reversed(earlier) for path in each.info.diverted
+        }
         yield state, news
 
 
@@ -188,6 +194,7 @@ def _prune(history: History, job: str) -> None:
                 with _job_lock(history, other) as lock:
                     for run in history.runs(other):
                         run.delete()
+                    history.originals(other).forget()
                 lock.unlink(missing_ok=True)
 
 

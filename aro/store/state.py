@@ -11,6 +11,7 @@ from aro.effects import Change, Effects
 from aro.files.disk import Disk
 from aro.files.journal import Journal
 from aro.store.answers import Answers
+from aro.store.attachments import Attachments
 from aro.store.cookies import SavedCookies
 from aro.store.database import connect
 from aro.store.downloads import SavedDownloads
@@ -49,6 +50,7 @@ class State:
         self.repositories = Repositories(self.database)
         self.frontier = Frontier(self.database)
         self.links = CheckedLinks(self.database, self.frontier)
+        self.attachments = Attachments(self.database, self.frontier, self.repositories)
         self.selectors = Selectors(self.database)
         self.notes = Notes(self.database, lambda: self.phase)
         self.downloads = SavedDownloads(self.database)
@@ -60,9 +62,10 @@ class State:
         self.info = msgspec.json.decode(info, type=RunInfo)
         self.last_good: State | None = None  # of the same job
         self.diff_base: State | None = None
+        self.earlier_suspects: dict[str, float] = {}  # files that earlier runs diverted, and when they ended
         self.is_reserved = False  # a handler has a savepoint open
         self.is_suspect = False  # as of the last crawl
-        self.guard: Callable[[Change], Change] | None = None  # may redirect the entry set's changes to files
+        self.guard: Callable[[Change], None] | None = None  # may divert the entry set's changes to files
         self._written: set[int] = set()  # a hash of each path that a page wrote
         self.database.execute("BEGIN")
 
@@ -74,6 +77,11 @@ class State:
     def replaying(self) -> bool:
         """Whether an earlier process has already committed this phase."""
         return self.phase < self.reached
+
+    @property
+    def is_crawling(self) -> bool:
+        """As of the last commit."""
+        return self.reached % 2 == 1
 
     @property
     def disk(self) -> Disk:
@@ -99,6 +107,13 @@ class State:
         """Where this run's version of a file is."""
         return beside(path) if self.info.diverted and str(path.absolute()) in self.info.diverted else path
 
+    def redirected(self, change: Change) -> Change:
+        """The change, made to this run's versions of its files."""
+        if not self.info.diverted:
+            return change
+        source = change.source and str(self.current_path(Path(change.source)))
+        return msgspec.structs.replace(change, path=str(self.current_path(Path(change.path))), source=source)
+
     def advance(self) -> None:
         self.repositories.phase += 1
         if self.phase > self.reached:
@@ -106,8 +121,9 @@ class State:
             self.database.execute("UPDATE run SET phase = ?", (self.phase,))
 
     def commit(self, ending: Ending | None = None, *, updated: float | None = None) -> None:
-        if ending:
+        if ending or self.path:  # after a power cut, no page may count as done whose file is lost
             self.disk.sync()
+        if ending:
             self.database.execute("UPDATE run SET ending = ?", (ending,))
         self.info.updated = updated or time.time()
         self.database.execute("UPDATE run SET info = ?", (msgspec.json.encode(self.info).decode(),))
@@ -132,7 +148,7 @@ class State:
         The entry set does that again, from its stored answers.
         """
         self.frontier.requeue("held")
-        if self.reached % 2 == 0:
+        if not self.is_crawling:
             self._rewind(self.reached - 1)
 
     def restart(self) -> None:
@@ -152,13 +168,14 @@ class State:
         execute, failed = self.database.execute, "fate IN ('failed', 'raised')"
         query = f"SELECT coalesce(min(phase), ?) FROM pages WHERE {failed}"
         (phase,) = execute(query, (self.reached - 1,)).fetchone()
-        execute(f"DELETE FROM records WHERE page IN (SELECT id FROM pages WHERE {failed})")
         self.links.forget_failed()
         self.reached, self.finished = max(phase, 0), False
         execute("UPDATE run SET phase = ?, ending = NULL", (self.reached,))
         self.info.verdict, self.info.evidence = Verdict.STOPPED, ""
-        self._rewind(phase)
+        self._rewind(phase)  # first, since it brings back records that were changed later
+        execute(f"DELETE FROM records WHERE page IN (SELECT id FROM pages WHERE {failed})")
         count = self.frontier.requeue("failed", "raised")
+        self.attachments.rewind()
         self.commit()
         return count
 
@@ -168,6 +185,7 @@ class State:
         for table in ("pages", "notes"):
             self.database.execute(f"DELETE FROM {table} WHERE phase > ?", (phase,))
         self.links.rewind()
+        self.attachments.rewind()
         self.info.starts = {at: starts for at, starts in self.info.starts.items() if at <= phase}
         self.info.diverted = {path: at for path, at in self.info.diverted.items() if at <= phase}
         self._commit()
@@ -183,6 +201,8 @@ class State:
 
         No commit may come between this and the page's status, or its appends would be made twice.
         """
+        if self.info.diverted:  # a worker does not know of these
+            effects.files[:] = map(self.redirected, effects.files)
         try:
             self.disk.apply(effects.files, self.phase, together=in_page)
             if in_page:

@@ -72,8 +72,12 @@ def changes_since(
 
     before = base.repositories.encoded(name) if base else ()
     missing: Literal["removed", "unknown"] = "removed" if exhaustive else "unknown"
+    may_lack_details = not exhaustive and base and base.attachments.exist()
     for change in changes(before, state.repositories.encoded(name), key=key, missing=missing):
-        if suspect and change["change"] == "changed" and _only_lost(change["before"], change["after"]):
+        old, new = change["before"], change["after"]
+        if change["change"] == "changed" and (
+            (suspect and _only_lost(old, new)) or (may_lack_details and _only_lacks_fields(old, new))
+        ):
             change["change"] = "unknown"
         yield change
 
@@ -83,6 +87,11 @@ def _only_lost(before: Value, after: Value) -> bool:
     if type(before) is dict and type(after) is dict:
         return all(_only_lost(before.get(name), after.get(name)) for name in before | after)
     return before == after or after in _EMPTY
+
+
+def _only_lacks_fields(before: Value, after: Value) -> bool:
+    """As a record does if the page that attaches to it was not read. A field that is now null was read."""
+    return type(before) is dict and type(after) is dict and after.items() < before.items()
 
 
 def harmless_denials(state: State) -> list[int]:
@@ -197,11 +206,20 @@ def _unread(state: State, earlier: State | None) -> Iterator[str]:
 def _damage(state: State, earlier: State, phase: int | None) -> Iterator[str]:
     now, then = state.repositories, earlier.repositories
     for name, size in now.sizes().items():
+        pages, then_pages = state.attachments.count(name, None), earlier.attachments.count(name, phase)
         if size < (before := sum(1 for _ in then.encoded(name, phase))) / 2:
             yield f"<{name}> has {counted(size, 'record')}, and had {before:,}"
+        elif 0 < pages < then_pages / 2:
+            yield f"<{name}> has the details of {counted(pages, 'page')}, and had {then_pages:,}"
         elif before and (size := sum(1 for _ in now.read_now(name))):
             filled = _filled(now.read_now(name))
-            for field, count in _filled(then.encoded(name, phase)).items():
+            # After a crawl, which is an odd phase, this run's records have their attached fields.
+            old = (
+                earlier.attachments.as_merged(name, phase - 1)
+                if phase and not phase % 2
+                else then.encoded(name, phase)
+            )
+            for field, count in _filled(old).items():
                 if count >= _NEARLY_ALWAYS * before and size - filled[field] >= _NEARLY_ALWAYS * size:
                     yield f"`{field}` is null in {size - filled[field]:,} of {counted(size, 'record')}"
 

@@ -74,9 +74,9 @@ class UnitOfWork:
 
     def change(self, change: Change) -> None:
         if self._state.guard and not self.in_page:
-            change = self._state.guard(change)
+            self._state.guard(change)
         if not self._state.replaying:
-            self.effects.files.append(change)
+            self.effects.files.append(self._state.redirected(change))
         if not self.in_page:
             self.write_files()
 

@@ -23,7 +23,8 @@ TWO_CRAWLS = """
 
     Retrieve the <stage> from the <row-repository> where <id> is "stage".
     Delete the <doomed> from the <row-repository> where <note> is "doomed".
-    Create the <between> with <row-repository: count>.
+    Retrieve the <named> from the <row-repository> where <name> != "".
+    Compute the <between: length> from <named>.
     Store [{ between: <between> }, { id: "stage", at: <stage: at> + 1 }] into the <row-repository>.
     Write <between> to "files/between.txt".
     Crawl the <Other> from "${url}/1".
@@ -35,6 +36,7 @@ TWO_CRAWLS = """
     Compute the <name: hash> from <response: url>.
     Write <response: body> to "files/${name}.html".
     Store { page: <response: url> } into the <row-repository>.
+    Attach { name: <name> } to the <row-repository> with { by: "page" }.
     Follow the <Page> from the <response>.
 }
 

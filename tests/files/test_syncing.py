@@ -12,7 +12,7 @@ from tests.support.server import Reply
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 SPY = """
-import os, sys
+import os, sqlite3, sys
 
 def note(*words):
     with open(os.environ["CALLS"], "a") as log:
@@ -28,7 +28,12 @@ def fsync(descriptor, fsync=os.fsync):
     note("fsync", os.path.relpath(os.readlink(f"/proc/self/fd/{descriptor}")))
     fsync(descriptor)
 
-os.fsync = fsync
+def connect(*arguments, connect=sqlite3.connect, **options):
+    database = connect(*arguments, **options)
+    database.set_trace_callback(lambda statement: statement == "COMMIT" and note("commit"))
+    return database
+
+os.fsync, sqlite3.connect = fsync, connect
 sys.addaudithook(audit)
 """
 
@@ -75,7 +80,34 @@ def test_a_write_over_an_old_file_is_synced_first_even_after_a_large_crawl(aro, 
     assert {path.read_text() for path in (aro.folder / "pages").iterdir()} == {"today"}
     assert_synced_around_rename(calls(), "total.txt")
     assert sum(call[0] == "fsync" and call[1].endswith(".part") for call in calls()) < MAX_PATHS
-    assert calls().count(["syncfs"]) == 1
+    assert calls().count(["syncfs"]) <= calls().count(["commit"])
+
+
+def test_a_crawl_syncs_its_files_and_its_recording_before_each_commit(aro, calls, serve):
+    site = serve({f"/{number}": str(number) for number in range(4)})
+    script = f"""
+        (Start: Demo) {{ Crawl the <Page> from {[f"{site.url}/{number}" for number in range(4)]}. }}
+        (Save: Page Handler) {{
+            Write "text" to "pages/${{<response: body>}}.txt".
+            Download the <file> from the <response> to "pages/${{<response: body>}}.html".
+        }}"""
+    aro.run(script.replace("'", '"'), "--delay", 0.2, "--record", "site.warc.gz")
+    unsynced, commits_with_pages, has_pages = set(), 0, False
+    for call in calls():
+        if call[0] == "rename" and call[2].startswith("pages/"):
+            unsynced |= {call[2], "pages", "site.warc.gz"}
+            has_pages = True
+        elif call[0] == "fsync":
+            unsynced.discard(call[1])
+        elif call == ["commit"]:
+            assert not unsynced
+            commits_with_pages, has_pages = commits_with_pages + has_pages, False
+    assert commits_with_pages
+
+
+def test_the_recording_of_a_fetch(aro, calls, serve):
+    aro("fetch", serve({"/": "<p>Hello"}).url, "--record", "site.warc.gz")
+    assert ["fsync", "site.warc.gz"] in calls()
 
 
 def test_a_few_files_are_synced_one_by_one_after_their_last_change(aro, calls, serve):
@@ -90,11 +122,11 @@ def test_a_few_files_are_synced_one_by_one_after_their_last_change(aro, calls, s
         Move the <file: "moved.txt"> to the <destination: "new/">.
     """
     aro.run(entry(statements))
-    last = max(at for at, call in enumerate(calls()) if call[0] == "rename" and call[2].startswith("new/"))
-    names = ["written", "appended", "copied", "a", "named", "moved"]
-    synced = {call[1] for call in calls()[last:] if call[0] == "fsync"}
-    assert synced >= {".", "new", *(f"new/{name}.txt" for name in names)}
-    assert not any(call[0] == "fsync" and call[1].startswith("new/") for call in calls()[:last])
+    renamed = {call[2]: at for at, call in enumerate(calls()) if call[0] == "rename"}
+    for name in ["written", "appended", "copied", "a", "named", "moved"]:
+        later = calls()[renamed.get(path := f"new/{name}.txt", 0) :]
+        assert {call[1] for call in later if call[0] == "fsync"} >= {".", "new", path}
+        assert calls().count(["fsync", path]) == 1
     assert ["syncfs"] not in calls()
 
 

@@ -264,6 +264,7 @@ def test_accept_clears_a_link_that_is_no_longer_followed(once):
     [
         '<a rel="next" href="/?p=2">2</a>',
         '<a href="/?p=2">Next »</a>',
+        '<a href="/?p=2">Nächste Seite</a>',
         '<a class="pg-next" href="/?p=2">2</a>',
     ],
 )

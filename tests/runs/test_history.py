@@ -312,3 +312,20 @@ def test_once_survives_an_interruption(watch):
     watch.verdict()
     assert watch.items_asked() == [13]
     assert watch.saved() == watch.expected()
+
+
+def test_once_carries_a_record_that_was_changed_after_the_crawl(aro, serve):
+    site = serve({"/": "<a href=/a>A</a><a href=/b>B</a>", "/a": "<h1>A</h1>", "/b": "<h1>B</h1>"})
+    script = """
+    (Start: Crawler takes <url>) {
+        Crawl the <Listing> from <url>.
+        Store { id: "A", seen: true } into the <row-repository> when <row-repository: count> == 2.
+    }
+    (List: Listing Handler) { Follow the <Detail> from the <response> with { once: true }. }
+    (Detail: Detail Handler) {
+        Parse the <row: record> from the <response> with { id: "h1" }.
+        Store the <row> into the <row-repository>.
+    }"""
+    for _ in range(3):
+        aro.run(script, "--url", site.url, "-o", "out.jsonl")
+        assert sorted(aro.records(), key=str) == [{"id": "A", "seen": True}, {"id": "B"}]
