@@ -127,14 +127,14 @@ class Tools:
                 return "\n".join([*lines, f"Only the first {MAX_SITEMAP_URLS:,} are listed."])
         return "\n".join(lines)
 
-    async def new(self, url: str, examples: dict[str, str | list[str]] | None = None) -> str:
+    async def new(self, url: str, examples: dict[str, str | int | float | list[str]] | None = None) -> str:
         """Write an ARO crawl script for a page, and show the first records that it finds. Nothing is saved.
 
         Without `examples` it finds the page's rows, product or article. `examples` maps each field's name to
         its text on the page, or to the first items of a list. Up to four more pages of the site are read.
         """
         given = checked_examples(
-            (name, text) for name, texts in (examples or {}).items() for text in listed(texts)
+            (name, str(text)) for name, texts in (examples or {}).items() for text in listed(texts)
         )
         # The other tools read frames by default. A script does not, so nor does its preview.
         get = partial(self._fetcher.get, settings=replace(self._fetcher.settings, iframes=False))

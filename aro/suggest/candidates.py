@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from aro.html.selectors.syntax import Step
 from aro.suggest.index import PageIndex, Path, letters
-from aro.suggest.labels import HEADINGS, Label, label_in, siblings_before
-from aro.suggest.names import BARE, GENERAL, MEANINGFUL, NAMED, Name, css_string, tag_name
+from aro.suggest.labels import SUBHEADINGS, Label, label_in, siblings_before
+from aro.suggest.names import BARE, GENERAL, MEANINGFUL, NAMED, Name, css_string, is_generated, tag_name
 
 _LEVELS = 14
 _LABEL_LEVELS = 5
 _DEEPEST = 200
 _SAMPLE = 20  # of a long list's items
 _POSITION = 2.0
+_COMMON_TAGS = ("div", "li", "p", "span", "tr")
 
 
 class Part(NamedTuple):
@@ -106,14 +107,18 @@ class Candidates:
         parts += [self._part(one).narrowed(two.css, two.risk) for one, two in combinations(classes, 2)]
         parts.sort(key=lambda part: part.cost)
         parts += self._by_content([*parts[:1], tag]) if self._is_list else ()
-        is_plain = not page.nodes[first].attrs.sget("class") and page.tags[first] in (
-            "div",
-            "li",
-            "p",
-            "span",
-            "tr",
-        )
-        return [*parts, *[tag.narrowed(":not([class])", 0.6)] * is_plain, tag]
+        return [*parts, *self._without_more_classes(tag), tag]
+
+    def _without_more_classes(self, tag: Part) -> Iterator[Part]:
+        """What tells an element from its siblings may be only the classes that it lacks."""
+        page, first = self._page, self._targets[0]
+        if not (classes := page.nodes[first].attrs.sget("class")):
+            if page.tags[first] in _COMMON_TAGS:
+                yield tag.narrowed(":not([class])", 0.6)
+        elif self._scope and len(classes) < 40 and not any(map(is_generated, classes.split(" "))):
+            peers = page.of_shape(first)[: 3 * _SAMPLE]
+            if any(set(page.names(first)) < set(page.names(each)) for each in peers):
+                yield tag.narrowed(f"[class={css_string(classes)}]", 1.5)
 
     def _by_content(self, parts: list[Part]) -> Iterator[Part]:
         """`tr:has(td)` leaves out a row of headers."""
@@ -181,7 +186,7 @@ class Candidates:
                     yield from (label.then("+", tail, 0.3 * self._is_list) for tail in tails)
                 if gap or self._is_list:
                     yield from (label.then("~", tail, 0.1 if self._is_list else 0.5) for tail in tails)
-                if self._is_list and page.tags[before] in HEADINGS:
+                if self._is_list and page.tags[before] in SUBHEADINGS:
                     in_section = f":not({label.path[0].css} ~ {page.tags[before]} ~ *)"
                     yield from (label.then("~", tail.narrowed(in_section, 0.7)) for tail in tails[-1:])
 
@@ -270,6 +275,6 @@ class Candidates:
         return _simple(name.css, self._vagueness(name), name.risk)
 
     def _vagueness(self, name: Name) -> float:
-        if name.css in HEADINGS and "headline" in self._topic:
+        if name.css in SUBHEADINGS and "headline" in self._topic:
             return NAMED + 0.5 if self._scope else MEANINGFUL
         return NAMED if name.words & self._topic else name.vagueness

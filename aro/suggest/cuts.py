@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from aro import urls
 from aro.errors import AroError
-from aro.html.document import Document
+from aro.html.document import Document, Node
+from aro.html.text import text_of
 from aro.suggest.index import letters
+from aro.suggest.names import CONTACT_SCHEMES
 from aro.values.numerals import as_number
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
@@ -53,11 +55,29 @@ def cut(text: str, example: str, topic: frozenset[str], document: Document) -> C
     return _trimmed(text, example)
 
 
+def price_cut(node: Node, example: str, topic: frozenset[str], document: Document) -> Cut | None:
+    """For an element with several prices, of which only its markup tells the one to pay."""
+    if not topic & _MONEY or len(text := text_of(node)) > LONGEST_TYPED:
+        return None
+    from aro.extract.shop_text import marked
+    from aro.values.prices import Marked, read_price
+
+    language = document.language
+    wanted = (
+        as_number(example) if is_number(example) else _read(lambda: read_price(Marked(example), language))
+    )
+    is_it = wanted is not None and _read(lambda: read_price(marked(text, node), language)) == wanted
+    return Cut(("price",), len(letters(text)) / 100) if is_it else None
+
+
 def link_cut(href: str, example: str, document: Document) -> Cut | None:
     """A saved page has no address, so there the end of the example has to do."""
     href = href.strip()
     if href == example:
         return Cut(("url",) if document.base and urls.resolve(href, document.base) == href else (), 0)
+    if href.startswith(tuple(CONTACT_SCHEMES.values())):
+        scheme, _, address = href.partition("?")[0].partition(":")
+        return Cut((rf'replace /^{scheme}:|\?.*/ ""',), 1) if address == example else None
     if "://" not in example or not (tail := href.lstrip("./")):
         return None
     is_it = urls.resolve(href, document.base) == example if document.base else example.endswith(f"/{tail}")
@@ -97,16 +117,12 @@ def _spare(text: str) -> float:
 
 
 def _read(reader: Callable[[], object]) -> object:
-    try:
-        return reader()
-    except (AroError, ValueError, _unclear()):
-        return None
-
-
-def _unclear() -> type[Exception]:
     from aro.values.prices import Unclear
 
-    return Unclear
+    try:
+        return reader()
+    except (AroError, ValueError, Unclear):
+        return None
 
 
 def _span(text: str, example: str) -> tuple[int, int] | None:

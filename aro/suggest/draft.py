@@ -34,19 +34,13 @@ class Field(Struct, frozen=True):
         return " | ".join((self.selector, *self.operations))
 
 
-class Follow(Struct, frozen=True):
-    """Links to pages like this one or, with `detail`, to pages of another kind."""
-
-    selector: str
-    detail: "Draft | None" = None
-
-
 class Draft(Struct, frozen=True):
     """One record for each match of `rows`, or one for the page. `notes` are for the user to read."""
 
     fields: tuple[Field, ...]
     rows: str | None = None
-    follows: tuple[Follow, ...] = ()
+    next_page: str | None = None  # the selector of the link to it
+    detail: "Draft | None" = None  # what the page at each row's `url` adds
     notes: tuple[str, ...] = ()
     data: Embedded | None = None  # in place of `rows`: the records, or the one record
     noun: str | None = None  # what a record stands for, such as "book"

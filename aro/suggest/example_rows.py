@@ -59,7 +59,12 @@ class _Finder:
         found: list[tuple[int, int, Rows]] = []
         starts = min(self.runs, key=len)[:_MOST_STARTS]
         for start in starts:
-            is_known = any(self._page.holds(rows.span[0], start.elements[0]) for *_, rows in found)
+            # An earlier row may share a value, such as a date. What holds both is wider than a row.
+            holder = next((holder for holder, _ in self._holders(start)), ROOT)
+            is_known = any(
+                self._page.holds(rows.span[0], start.elements[0]) and self._page.holds(holder, rows.span[0])
+                for *_, rows in found
+            )
             if not is_known and start.cost < starts[0].cost + 2 and (rows := self._around(start)):
                 found.append((int(start.cost), -len(rows.rows), rows))
         return min(found)[2] if found else None
@@ -118,6 +123,9 @@ class _Finder:
         is_row = page.tags[row] in _ROW_TAGS or self._is_card(row)
         if page.tags[row] == "td" or not (is_row or (len(others) > 1 and not is_bare)):
             return False
+        looks = {frozenset(page.names(each)) for each in (cell, *others)}
+        if row == cell and not is_row and len(looks) > len(others):
+            return False  # the facts of one row, each with its own classes
         if text.size(cell) and text.starts[row] < text.starts[cell] and text.stops[cell] == text.stops[row]:
             label = text.letters[text.starts[row] : text.starts[cell]]
             is_pair = len(list(page.children(row))) <= 2 and len(label) < 30

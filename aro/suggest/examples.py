@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from statistics import fmean
 
 from msgspec.structs import replace
@@ -9,6 +10,8 @@ from msgspec.structs import replace
 from aro.errors import AroError, shorten
 from aro.html.document import Document, Node
 from aro.html.selectors import selector
+from aro.html.text import lines_of
+from aro.suggest.cuts import is_same
 from aro.suggest.draft import Draft, Field
 from aro.suggest.example import Example
 from aro.suggest.example_rows import Rows, rows_of
@@ -17,13 +20,16 @@ from aro.suggest.index import ROOT, index_of, letters
 from aro.suggest.names import tag_name
 from aro.suggest.places import nearest_text
 from aro.suggest.ranking import Choice, choices
-from aro.suggest.selectors import selector_for_most
+from aro.suggest.row_parts import RowParts
+from aro.suggest.selectors import selector_for, selector_for_most, without_copies
 
 Probe = Callable[[Field], object]  # what a field gives in another row, or on another page
-_ROWS_CHECKED = 12
+_ROWS_CHECKED, _ROWS_COMPARED = 12, 60
 _WHOLE_TEXTS = "Give the whole text of an element. For a list, give its first items in order."
+_NOTHING_LIKE_IT = "Nothing on the page is like it. If JavaScript puts it there, add --render."
 _HOPELESS = 7.0
 _MISS = 4.0  # the cost of finding nothing in any other row or page
+_MIXED_UP = 2.5
 _CONSTANT = 0.8  # of giving the same everywhere, as the site's own name does
 
 
@@ -42,6 +48,8 @@ def from_examples(
     if not all(ranked) and (draft := data.rows()):
         return draft
     for example, found in zip(given, ranked, strict=True):
+        if example.is_list and (lines := _as_lines(example, found, document)):
+            found[:] = [Choice(0, lines)]
         if not found or found[0].cost > LEAST_COST:
             found += data.choices(example)
         if not found:
@@ -58,7 +66,22 @@ def from_examples(
     probes = [probe for probe in probes if _is_like(probe, ranked)]
     best = [_best(found, partial(_on_page, document, data), probes) for found in ranked]
     notes = [f"The script leaves a field out: {reason}." for reason in left_out]
+    if _are_in_different_rows(given, document):
+        notes.append(
+            "The examples are not in one row. For a record from each row, take them from the same one."
+        )
     return Draft(tuple(choice.field for choice in best), notes=(*notes, *_inexact(best)))
+
+
+def _are_in_different_rows(given: list[Example], document: Document) -> bool:
+    if len(given) < 2 or any(each.is_list for each in given):
+        return False
+    first = rows_of(given[:1], document)
+    return (
+        first is not None
+        and all(any(map(each.runs, first.rows)) for each in given)
+        and not all(each.runs(first.span[0]) for each in given)
+    )
 
 
 def selectors_for_text(document: Document, text: str) -> list[tuple[Field, int, int]]:
@@ -88,14 +111,45 @@ def _for_rows(
     page = index_of(document.root)
     if not (each := selector_for_most([page.nodes[row] for row in found.rows], page.nodes[found.span[0]])):
         return None
-    rows = [row for one in (document, *others) for row in _spread(selector(each).nodes(one.root))]
-    probes = [partial(_in_scope, row) for row in rows]
+    model = page.nodes[found.span[0]]
+    each = without_copies(each, document.root, model)
+    rows = [selector(each).nodes(one.root) for one in (document, *others)]
+    probes = [partial(_in_scope, row) for some in rows for row in _spread(some)]
+    parts = RowParts(model, [row for some in rows for row in some[:_ROWS_COMPARED]])
     best = []
     for example in given:
         if not (ranked := _choices_in_span(example, given, found.span, document)):
             return None
-        best.append(_best(ranked, partial(_in_scope, page.nodes[found.span[0]]), probes))
-    return Draft(tuple(choice.field for choice in best), each, notes=tuple(_inexact(best)))
+        best.append(_best([_compared(choice, parts) for choice in ranked], partial(_in_scope, model), probes))
+    fields = tuple(choice.field for choice in best)
+    unsure = [
+        f"Check `{field.name}`: some rows have more or fewer values there, and it takes one by its place."
+        for field in fields
+        if not field.is_list and (parts.mixed_up(field.selector) or parts.may_shift(field.selector))
+    ]
+    return Draft(fields, each, notes=(*_inexact(best), *unsure))
+
+
+def _compared(choice: Choice, parts: RowParts) -> Choice:
+    """A neighbour's value is worse than none, even in one row."""
+    share = 0 if choice.field.is_list else parts.mixed_up(choice.field.selector)
+    return choice._replace(cost=choice.cost + _MIXED_UP * bool(share) + _MISS * share)
+
+
+def _as_lines(example: Example, found: list[Choice], document: Document) -> Field | None:
+    """Items between `<br>` tags. A link or a bold word in one divides it, so that no selector gives it."""
+    page = index_of(document.root)
+    for inner, _ in islice(page.text.occurrences(letters(example.texts[0])), _ROWS_CHECKED):
+        for element in (inner, *islice(page.ancestors(inner), 2)):
+            if not any(page.tags[child] == "br" for child in page.children(element)):
+                continue
+            lines = lines_of(node := page.nodes[element])
+            if len(lines) >= len(example.texts) and all(map(is_same, lines, example.texts)):
+                if found and selector(found[0].field.selector).values(document.root)[: len(lines)] == lines:
+                    return None
+                css = selector_for(node, document.root, example.name)
+                return Field(example.name, css, ("lines",)) if css else None
+    return None
 
 
 def _spread(rows: list[Node]) -> list[Node]:
@@ -156,9 +210,7 @@ def _require_on_page(example: Example, document: Document) -> None:
             not wanted or wanted.isdigit() or wanted not in index_of(document.root).text.letters
         ):
             near = nearest_text(text, document)
-            hint = (
-                f'The nearest text is "{shorten(near, 200)}".' if near else "Nothing on the page is like it."
-            )
+            hint = f'The nearest text is "{shorten(near, 200)}".' if near else _NOTHING_LIKE_IT
             raise AroError(f'"{shorten(text)}"{_purpose(example)} is not on the page', hint)
 
 

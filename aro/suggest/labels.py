@@ -10,10 +10,11 @@ from aro.html.text import text_of
 from aro.suggest.index import ROOT, PageIndex
 from aro.suggest.names import words_of
 
-HEADINGS = names("h2 h3 h4 h5 h6")
+SUBHEADINGS = names("h2 h3 h4 h5 h6")
+LABEL = re.compile(r"[^\W\d_]{2,16}(?: [^\W\d_]{1,12}| #)?: ?(?!/)")  # at the start of a text: `Salary: `
 _LONGEST = 40
 _FARTHEST = 4  # siblings back
-_TAGS = HEADINGS | names("b dt label legend strong summary th")
+_TAGS = SUBHEADINGS | names("b dt label legend strong summary th")
 _CLASS_WORDS = names("head header heading key label term title")
 _WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[ ./-](?=[^\W\d_]))*(?:-\d\d\b)?")
 
@@ -49,7 +50,7 @@ def siblings_before(page: PageIndex, element: int) -> Iterator[int]:
         if not (element := page.previous.get(element, ROOT)):
             return
         yield element
-        if page.tags[element] in HEADINGS:
+        if page.tags[element] in SUBHEADINGS:
             return
 
 
@@ -57,7 +58,7 @@ def section_end(page: PageIndex, item: int, topic: frozenset[str]) -> int | None
     """The heading that ends the section of a list's first item. Lesser headings only divide a list."""
     for element in (item, *islice(page.ancestors(item), _FARTHEST)):
         for before in siblings_before(page, element):
-            label = label_in(page, before, topic, alone=True) if page.tags[before] in HEADINGS else None
+            label = label_in(page, before, topic, alone=True) if page.tags[before] in SUBHEADINGS else None
             if label and (label.is_named or page.tags[before] == "h2"):
                 later = (each for each in page.children(page.parents[before]) if each > element)
                 return next((each for each in later if page.tags[each] == page.tags[before]), None)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from aro.extract.cues import split_name
 from aro.html.document import Node
 from aro.html.tags import names
 
@@ -13,25 +14,33 @@ _VALUE = re.compile(r"[A-Za-z][\w:./ -]{0,59}", re.ASCII)
 _TOOL = re.compile(
     r"(?:css|sc|svelte|astro|emotion|framer)-(?!\w*(?:text|title|content))\w{5,}|jss\d|ng-|x\d\w{4}"
 )
+_SHADE = re.compile(r"(?:text|bg|border)-[a-z]+-[1-9][05]0?")  # a colour, as in `text-green-700`
 _NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
 # Digits among letters: `8f3a`, `kf83j`, `xk29`.
 _MIXED = re.compile(r"\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]|(?:^|[-_])(?:\d+[A-Za-z]{3}|[^\Waeiouy_\d]{2,}\d\d)")
 _HASH = re.compile(r"(?:[A-Z][a-z]?){2}[A-Z]|[^aeiouy\d]{6}|^[A-Za-z]{3,4}[A-Z]{2}$")
+# Pairs of letters that words hardly have, and runs of consonants. A name with two, like `qzkwe`, is random.
+_RARE_PAIR = re.compile(
+    r"(?=q[^u]|j[^aeious]|[bcdfghkmpqrtvw]x|x[bdghjknqvwz]|[bcdfgjkmpvwx]z|z[bcdfgjkmqrsvwx]|[bcdfghjkpvwxy]q"
+    r"|v[bdfhkmptw]|[cfghkmpvwy]j|[bfgjkpw]v|[fgp]k|w[gmu]|f[bdghmnw]|uu|ii|yy|hh)"
+    r"|[^aeiouy]{4,}"
+)
 _ACRONYM = re.compile(r"(?:EAN|HTML|ID|ISBN|No|SKU|UPC|URL)(?![a-z])")
 # What CSS Modules and styled-components keep of the author's name: `Card_title__x8Kq2`, `Card__Title-sc-1x8`.
 _STEM = re.compile(
     r"([A-Za-z][A-Za-z-]+_{1,3}[A-Za-z][\w-]*?_)_(?![a-z]{5})[\w-]{5}$"
     r"|([A-Za-z][\w-]{4,}?)-sc-\w+-\d+$|(_[A-Za-z-]{3,}_)\w{5}_\d+$"
+    r"|([A-Za-z]{4,}(?:[-_]+[A-Za-z]{3,})*?(?:_+|--))(?=[a-z_-]*[A-Z])(?=[A-Za-z_-]*\d)[\w-]{5,10}$"
 )
 # Random letters in both cases: `comASk`, `Card-bFycXm`, `Jx-z`, and `Card_title__Mr4i`.
 _RANDOM = re.compile(
     r"(?:^|[-_])(?=[a-z]{1,5}[A-Z])(?=[A-Za-z]{5,7}$)(?:[a-z]{1,2}[A-Z]|\w*[A-Z][a-z]?(?![a-z]))"
     r"|^(?=.*[A-Z])\w{2}-\w$|__(?=\w*[A-Z\d])(?![A-Z][a-z]{3})\w{4}$"
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _STATE = re.compile(
     r"(?:is|has|no|not|with|tag|category|format|status)-|.*--"
     r"|(?:.*[-_])?(?:active|current|selected|open|odd|even|first|last|hidden|visible|show|lazy\w*|loaded)$"
+    r"|(?:(?:in|out-?of)-?stock|sold-?out|featured|sticky|purchasable|(?:shipping-)?taxable)$"
 )
 # Words for how an element looks or is laid out, as CSS frameworks use them.
 _LOOKS = names(
@@ -53,7 +62,7 @@ _GENERAL = names(
 _TAGS_WITH_MEANING = names("address article blockquote caption cite dl figcaption h1 main ol table time")
 _NAMING_ATTRIBUTES = names(
     """itemprop property name rel data-testid data-test-id data-test data-qa data-cy data-hook data-component
-    data-role data-field data-label data-th"""
+    data-role data-automation-id data-auto-id data-selenium data-field data-label data-th data-ui"""
 )
 _SYNONYMS = (
     names("title name headline"),
@@ -62,6 +71,8 @@ _SYNONYMS = (
     names("description summary"),
     names("image img photo"),
 )
+
+CONTACT_SCHEMES = {"phone": "tel:", "email": "mailto:"}
 
 # How little a name says about what the element holds.
 NAMED, MEANINGFUL, GENERAL, LOOKS, BARE = 0.0, 2.0, 3.0, 4.0, 4.5
@@ -79,17 +90,24 @@ class Name(NamedTuple):
 @lru_cache(maxsize=8192)
 def is_generated(name: str) -> bool:
     """Whether the name may differ on the next page, or after the site's next release."""
+    if _SHADE.fullmatch(name):
+        return False
     if not _PLAIN.fullmatch(name) or _TOOL.match(name) or _NUMBERED.search(name) or _STEM.match(name):
         return True
     name = _ACRONYM.sub(lambda found: found[0].lower(), name)
     parts = (part for part in re.split("[-_]+", name) if len(part) > 4)
-    return bool(_MIXED.search(name) or _RANDOM.search(name)) or any(map(_HASH.search, parts))
+    return bool(_MIXED.search(name) or _RANDOM.search(name)) or any(map(_is_random, parts))
+
+
+def _is_random(part: str) -> bool:
+    is_short = part.islower() and len(part) < 9
+    return bool(_HASH.search(part)) or (is_short and len(_RARE_PAIR.findall(part)) > 1)
 
 
 @lru_cache(maxsize=8192)
 def words_of(name: str) -> frozenset[str]:
     """In lower case and in the singular."""
-    return frozenset(_singular(word.lower()) for word in _WORD.findall(name))
+    return frozenset(map(_singular, split_name(name)))
 
 
 def _singular(word: str) -> str:
@@ -124,6 +142,9 @@ def names_of(node: Node) -> Iterator[Name]:
             yield found
     if (name := attributes.get("id") or "") and not is_generated(name):
         yield _judged(f"#{name}", name, 0.35)
+    for name, scheme in CONTACT_SCHEMES.items() if node.tag == "a" else ():
+        if (attributes.get("href") or "").startswith(scheme):
+            yield _judged(f"a[href^='{scheme}']", name, 0.35)
 
 
 def _is_name(attribute: str, value: str) -> bool:
@@ -144,7 +165,7 @@ def _class_name(name: str) -> Name | None:
 def _judged(css: str, name: str, risk: float) -> Name:
     words = words_of(name)
     telling = {word for word in words if len(word) > 1 and word not in _LOOKS and f"{word}s" not in _LOOKS}
-    if (not telling and name != "text") or name.startswith(("items-", "align-")):
+    if (not telling and name != "text") or name.startswith(("items-", "align-")) or _SHADE.fullmatch(name):
         return Name(css, frozenset(), LOOKS, risk + 0.5)
     return Name(
         css,

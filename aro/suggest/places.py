@@ -11,7 +11,7 @@ from typing import NamedTuple
 from aro.html.document import Document
 from aro.html.element import TEXT
 from aro.html.text import text_of
-from aro.suggest.cuts import LONGEST_TYPED, cut, is_day, is_number, link_cut
+from aro.suggest.cuts import LONGEST_TYPED, cut, is_day, is_number, link_cut, price_cut
 from aro.suggest.index import index_of, letters
 from aro.suggest.names import is_generated
 
@@ -73,7 +73,10 @@ def _in_text(example: str, topic: frozenset[str], document: Document) -> Iterato
         if size(outer) <= size(element) + _MOST_AROUND / 10
     }
     for element, is_wider in (around | dict.fromkeys(inner, False)).items():
-        if found := read(text_of(page.nodes[element])):
+        found = read(text_of(node := page.nodes[element]))
+        if not found or (is_wider and found.operations):
+            found = price_cut(node, example, topic, document) or found
+        if found:
             yield Place(element, "", found.operations, found.cost + is_wider)
 
 

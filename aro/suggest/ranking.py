@@ -85,9 +85,8 @@ class _Trial:
     def choices(self, limit: float) -> Iterator[Choice]:
         run = self._run
         if run.elements[0] == self._scope:
-            yield from [
-                Choice(run.cost + (2 * BARE if run.operations else MEANINGFUL), self._field(()))
-            ] * self._has_texts(())
+            if self._has_texts(()):
+                yield Choice(run.cost + (2 * BARE if run.operations else MEANINGFUL), self._field(()))
             return
         values = [letters(text) for each in self._record for text in each.texts]
         candidates = Candidates(self._page, run.elements, self._scope, self._example.topic, values)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aro import urls
 from aro.html.document import Document, Node
 from aro.html.selectors import Match, selector
-from aro.suggest.cuts import cut, link_cut
+from aro.suggest.cuts import cut, link_cut, price_cut
 from aro.suggest.draft import Field
 from aro.suggest.example import Example
 from aro.suggest.example_rows import rows_of
@@ -122,6 +122,7 @@ def _hits(field: Field, document: Document, scopes: list[Node], examples: list[l
 
     def gives(match: Match, example: str) -> bool:
         found = link_cut(match.value, example, document) or cut(match.value, example, topic, document)
+        found = found or (price_cut(match.node, example, topic, document) if match.node else None)
         return found is not None and (not found.operations or bool(field.operations))
 
     left = list(firsts)

@@ -3,19 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from aro.suggest.draft import Draft, Embedded, Field, Follow
+from aro.suggest.draft import Draft, Embedded, Field
 from aro.suggest.literals import comment, key, quoted, reference
 from aro.syntax.formatter import formatted
 from aro.values import Value, json_text
-
-CARRIED = "row"  # the field of `<event>` in which a detail page gets the record that links to it
-_IS_GONE = "<event: status> in [404, 410]"
 
 _OPERATIONS = {
     "price": "the amount to pay, as a number",
     "number": "a number",
     "date": "a date",
     "url": "a whole address",
+    "lines": "a list of the lines",
+    "replace": "the text without what a regular expression matches",
     "find": "the part that a regular expression matches",
 }
 _SOURCES = {
@@ -44,8 +43,8 @@ def script_for(draft: Draft, command: str, options: Mapping[str, Value]) -> str:
         "",
         *(_list_handler(draft, noun) if draft.has_rows else _page_handler(draft, noun)),
     ]
-    if follow := detail_follow(draft):
-        lines += ["", *_detail_handler(follow, noun)]
+    if draft.detail:
+        lines += ["", *_detail_handler(draft.detail, noun)]
     return formatted("\n".join(lines) + "\n", "the new script")
 
 
@@ -57,22 +56,16 @@ def start_kind(draft: Draft) -> str:
     return "Listing" if draft.has_rows else "Page"
 
 
-def detail_follow(draft: Draft) -> Follow | None:
-    return next((follow for follow in draft.follows if follow.detail), None)
-
-
 def _page_handler(draft: Draft, noun: str) -> Iterator[str]:
     yield "(Read the page: Page Handler) {"
     yield from _record(draft, noun)
     yield _store(noun, noun)
-    yield from _next_pages(draft)
     yield "}"
 
 
 def _list_handler(draft: Draft, noun: str) -> Iterator[str]:
     yield "(Read the list: Listing Handler) {"
-    has_details = detail_follow(draft) is not None
-    keep = list(_to_detail_page(noun)) if has_details else [_store(noun, noun)]
+    keep = [_store(noun, noun), *(_to_detail_page(noun) if draft.detail else ())]
     if draft.data:
         yield from _parse("data", draft.data)
         if draft.data.path:
@@ -88,11 +81,13 @@ def _list_handler(draft: Draft, noun: str) -> Iterator[str]:
             yield from _records(draft.beside, "rests")
             yield f"for each <start> at <place> in <{noun}s> {{"
             yield from (f"Merge the <{noun}> from <start> with <rests>[<place>].", *keep, "}")
-        elif has_details:
+        elif draft.detail:
             yield from (f"for each <{noun}> in <{noun}s> {{", *keep, "}")
         else:
             yield _store(f"{noun}s", noun)
-    yield from _next_pages(draft)
+    if draft.next_page:
+        yield comment("Read the next page in the same way, until there is none.")
+        yield f"Follow the <Listing> from the <response> with {quoted(draft.next_page)}."
     yield "}"
 
 
@@ -102,28 +97,20 @@ def _records(draft: Draft, variable: str) -> Iterator[str]:
 
 
 def _to_detail_page(noun: str) -> Iterator[str]:
-    yield f"when <{noun}: url> {{"
-    yield comment("Open its own page, and take this record along.")
-    yield f"Follow the <Detail> from <{noun}: url> with {{ carry: {{ {CARRIED}: <{noun}> }} }}."
-    yield from ("} otherwise {", _store(noun, noun), "}")
+    yield comment("Open its own page. If that cannot be read, the record stays as it is.")
+    yield f"Follow the <Detail> from <{noun}: url>."
 
 
-def _detail_handler(follow: Follow, noun: str) -> Iterator[str]:
-    assert follow.detail
+def _detail_handler(detail: Draft, noun: str) -> Iterator[str]:
+    """No handler runs for a page that is disallowed or was read before, so the list stores the records.
+
+    The link cannot be their `id`: a row that is listed again would replace its record, details and all.
+    """
     yield f"(Read each {noun}: Detail Handler) {{"
-    yield from _record(follow.detail, "details")
-    yield f"Merge the <{noun}> from <event: {CARRIED}> with <details>."
-    yield from (_store(noun, noun), "}", "")
-    yield comment("If that page is gone, keep what the list said.")
-    yield f"(Keep the {noun}: CrawlFailure Handler) when <event: {CARRIED}> exists and {_IS_GONE} {{"
-    yield from (_store(f"event: {CARRIED}", noun), "}")
-
-
-def _next_pages(draft: Draft) -> Iterator[str]:
-    for follow in draft.follows:
-        if not follow.detail:
-            yield comment("Read the next page in the same way, until there is none.")
-            yield f"Follow the <{start_kind(draft)}> from the <response> with {quoted(follow.selector)}."
+    yield from _record(detail, "details")
+    yield comment("Add them to the record of the row that links to this page.")
+    yield f"Attach the <details> to the <{noun}-repository>."
+    yield "}"
 
 
 def _store(variable: str, noun: str) -> str:
@@ -134,7 +121,9 @@ def _record(draft: Draft, variable: str) -> Iterator[str]:
     """The statements that bind one record for the page."""
     if draft.data:
         yield from _parse("data" if draft.fields else variable, draft.data)
-        yield from _from_data(draft.fields, "data", variable) if draft.fields else ()
+        if draft.fields:
+            default = " default {}" if draft.data.qualifier == "product" else ""  # the page may show none
+            yield from _from_data(draft.fields, "data", variable, default)
         return
     selected = tuple(field for field in draft.fields if not field.embedded)
     is_mixed = len(selected) < len(draft.fields)
@@ -152,7 +141,9 @@ def _record(draft: Draft, variable: str) -> Iterator[str]:
             source = Embedded(field.embedded.qualifier, field.embedded.argument)
             if source not in sources:
                 sources[source] = f"data-{len(sources) + 1}" if sources else "data"
-                yield from _parse(sources[source], source, " default null" * (source.qualifier == "js"))
+                yield from _parse(
+                    sources[source], source, " default null" if source.qualifier == "js" else ""
+                )
             yield from _bind(name, reference(sources[source], field.embedded.path), field)
             values[field.name] = f"<{name}>"
     yield f"Create the <{variable}> with {_object({each.name: values[each.name] for each in draft.fields})}."
@@ -164,14 +155,14 @@ def _parse(variable: str, source: Embedded, default: str = "") -> Iterator[str]:
     yield f"Parse the <{variable}: {source.qualifier}> from the <response>{argument}{default}."
 
 
-def _from_data(fields: tuple[Field, ...], source: str, variable: str) -> Iterator[str]:
+def _from_data(fields: tuple[Field, ...], source: str, variable: str, default: str = "") -> Iterator[str]:
     values = {}
     for field, name in _variables(fields, variable):
         values[field.name] = reference(source, field.path)
         if field.operations or field.may_be_absent:
             yield from _bind(name, values[field.name], field)
             values[field.name] = f"<{name}>"
-    yield f"Create the <{variable}> with {_object(values)}."
+    yield f"Create the <{variable}> with {_object(values)}{default}."
 
 
 def _variables(fields: tuple[Field, ...], record: str) -> Iterator[tuple[Field, str]]:

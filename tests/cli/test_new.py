@@ -40,7 +40,23 @@ def test_a_row_is_kept_though_its_page_shows_no_product(aro, serve):
     product = f'<script type="application/ld+json">{data}</script><h1>Thing</h1>'
     site = serve({"/": shop(), "/p/5": "<h1>Sold</h1>", "*": product})
     _, found = records_of(aro, site.url)
-    assert {each["title"]: each["sku"] for each in found} == dict.fromkeys(NAMES, "A1") | {NAMES[5]: None}
+    assert {each["title"]: each.get("sku") for each in found} == dict.fromkeys(NAMES, "A1") | {NAMES[5]: None}
+
+
+def test_a_rows_text_does_not_displace_its_pages(aro, serve):
+    rows = cards(lambda n: f"<p class=description>Made in {n + 2} parts</p>")
+    data = '{"@type": "Product", "name": "Thing", "description": "The whole story."}'
+    site = serve({"/": shop(rows), "*": f'<script type="application/ld+json">{data}</script><h1>Thing</h1>'})
+    _, found = records_of(aro, site.url)
+    assert {each["description"] for each in found} == {f"Made in {n + 2} parts" for n in range(6)}
+    assert {each["full_description"] for each in found} == {"The whole story."}
+
+
+def test_a_product_with_long_reviews_is_no_article(aro, serve):
+    reviews = "".join(f"<p>Review {n}. {'It boils fast and pours well. ' * 9}</p>" for n in range(8))
+    page = f"<h1>Kettle</h1><p class=price>$9.50</p><p>SKU: K-100</p><p>In stock</p><div>{reviews}</div>"
+    _, found = records_of(aro, serve({"/": shop(cards(price=lambda n: "")), "*": page}).url)
+    assert {each["sku"] for each in found} == {"K-100"}
 
 
 def test_a_table(aro):
@@ -85,6 +101,10 @@ def test_a_file_is_replaced_only_when_asked(aro):
     assert "Crawl" in aro.read("mine.aro")
 
 
+def test_an_empty_file(aro):
+    assert "is empty" in aro("new", aro.write("page.html", ""), code=1).stderr
+
+
 def test_a_password_is_not_written_down(aro, serve):
     site = serve({"/": shop()})
     result = aro("new", site.url.replace("//", "//me:hunter2@"), "--cookie", "session=hunter2")
@@ -121,5 +141,37 @@ def test_a_row_is_kept_though_its_page_is_gone_but_other_failures_count(aro, ser
     _, found = records_of(aro, site.url)
     assert sorted(each["title"] for each in found) == sorted(NAMES)
     broken = serve({"/": shop(), **pages, "/p/5": Reply("", 501)})
-    assert "Plan" not in aro("run", "s.aro", "--url", broken.url, code=3).stderr
+    aro("run", "s.aro", "--url", broken.url, "-o", "out.jsonl", code=3)
+    assert {each["title"]: each.get("brand") for each in aro.records()}[NAMES[5]] is None
     aro("run", "s.aro", "--url", serve({"*": Reply("", 404)}).url, code=1)
+
+
+def test_a_row_is_kept_though_its_page_is_disallowed_or_is_another_rows_too(aro, serve):
+    pages = {f"/p/{n}": f"<h1>Thing</h1><p class=brand>Maker {n}</p>" for n in range(4)}
+    rules = Reply("User-agent: *\nDisallow: /p/5", headers={"Content-Type": "text/plain"})
+    twin = cards().partition("</li>")[0].replace(NAMES[0], "Spare lantern")
+    twin += '<li class="card"><h3>Gift wrap</h3><div class="price">$1</div></li>'
+    lists = {"/": shop(after=NEXT), "/2": shop(twin)}
+    site = serve({"/robots.txt": rules, **lists, **pages, "/p/4": redirect("/p/1")})
+    _, found = records_of(aro, site.url)
+    assert sorted(each["title"] for each in found) == sorted([*NAMES, "Spare lantern", "Gift wrap"])
+    brands = {each["title"]: each.get("brand") for each in found}
+    assert (brands[NAMES[0]], brands[NAMES[2]]) == ("Maker 0", "Maker 2")
+
+
+def test_a_repeated_row_and_a_dead_link_do_not_cost_the_others_their_details(aro, serve):
+    def page(request):
+        return f"<main><h1>Thing</h1><dl><dt>Weight<dd>{request.path[-1]}00<dt>Shelf<dd>North</dl></main>"
+
+    rows = cards()
+    repeated = rows[: rows.index("<li", 1)].replace('/p/0"', '/p/0#top"')
+    site = serve(
+        {
+            "/": shop(rows + repeated),
+            "/p/1": Reply("", 404),
+            "/p/0": "<h1>Thing</h1><dl><dt>Weight<dd>900<dt>Shelf<dd>North</dl>",
+            "*": page,
+        }
+    )
+    _, found = records_of(aro, site.url)
+    assert [each.get("weight") for each in found] == [900, None, 200, 300, 400, 500, 900]

@@ -13,6 +13,7 @@ from aro.suggest.examples import from_examples
 from aro.suggest.index import letters
 from aro.suggest.names import is_generated
 from aro.suggest.selectors import selector_for, selector_for_all
+from tests.suggest.test_script import written
 
 
 def draft(html, *others, url=None, **examples):
@@ -234,3 +235,45 @@ def test_any_example_is_given_back(trees, data):
     [field] = found.fields
     values = [letters(selector(field.selector).first(scope) or "") for scope in scopes]
     assert any(letters(text) in value if field.operations else letters(text) == value for value in values)
+
+
+@pytest.mark.parametrize("first", ["1 nut", "1 <b>nut</b>"])
+def test_a_list_between_line_breaks_with_markup_in_its_items(first):
+    html = f"<h1>Kit</h1><p class=parts>{first}<br>2 bolts<br><br>3 <a href=/pins>steel</a> pins</p>"
+    script = written(html, {"parts": ["1 nut", "2 bolts"]})
+    assert script.records == [{"parts": ["1 nut", "2 bolts", "3 steel pins"]}]
+
+
+@pytest.mark.parametrize("number", [3, 1800])
+def test_an_example_anywhere_in_a_very_long_list(number):
+    rows = "".join(
+        f'<li class=thing><a href="/p/{n}"><h3>Thing {n} of the shop</h3></a><p>${n}.50' for n in range(1900)
+    )
+    script = written(f"<ul>{rows}</ul>", {"title": [f"Thing {number} of the shop"]})
+    assert (script.count, script.records[0]) == ("1,900 records", {"title": "Thing 0 of the shop"})
+
+
+def test_an_example_far_down_a_long_list_is_not_cut_out_of_an_earlier_row():
+    titles = ["Brass lamp", *(f"Thing {n} of the shop" for n in range(1900)), "lamp"]
+    rows = "".join(f'<li class=thing><a href="/p/{n}"><h3>{each}</h3></a>' for n, each in enumerate(titles))
+    assert written(f"<ul>{rows}</ul>", {"title": ["lamp"]}).records[0] == {"title": "Brass lamp"}
+
+
+@pytest.mark.parametrize("example", ["4.50", "£4.50"])
+def test_a_sale_price_as_the_example_gives_every_rows_price(example):
+    cards = CARDS.replace("£4.50", "<del>£6.00</del> <ins>£4.50</ins>")
+    script = written(cards, {"title": ["Tides"], "price": [example]})
+    assert [record["price"] for record in script.records] == [4.5, 12, 7.25, 9.99]
+
+
+def test_rows_are_not_selected_by_being_in_stock():
+    rows = CARDS.replace('"card"', '"product instock"')
+    assert draft(rows, title="Tides", price="4.50").rows == ".product"
+
+
+def test_an_address_in_a_mailto_link():
+    rows = repeated(
+        '<li class="card"><h3>{0}</h3><a href="/">Map</a><a href="mailto:a{2}@b.test">Write</a>', *BOOKS
+    )
+    script = written(rows, {"name": ["Tides"], "contact": ["a1@b.test"]})
+    assert script.records[1] == {"name": "Moss", "contact": "a2@b.test"}

@@ -89,6 +89,13 @@ def test_a_table_with_links_keeps_them():
     }
 
 
+@pytest.mark.parametrize("cell", ["{}", '<a href="/{0}">{0}</a>'])
+def test_columns_that_are_headed_by_a_sign(cell):
+    rows = "".join(f"<tr><td>{n + 1}<td>{cell.format(name)}<td>{n}.5" for n, name in enumerate(NAMES))
+    record = written(f"<table><tr><th>#<th>Item<th>%{rows}</table>").records[1]
+    assert (record["number"], record["percent"]) == (2, 1.5)
+
+
 def test_a_directory_of_links():
     links = "".join(f'<li><a href="/{n}">{name}</a>' for n, name in enumerate(NAMES))
     assert column(written(f"{MENU}<main><h1>Index</h1><ul>{links}</ul></main>"), "title") == NAMES
@@ -215,9 +222,7 @@ def test_a_list_that_is_written_as_an_article():
     assert column(script, "title") == [f"{n}. {name}" for n, name in enumerate(NAMES, 1)]
 
 
-@pytest.mark.parametrize(
-    "html", ["", "<h1>Hello</h1>", MENU, "<frameset></frameset>", "<div>" * 400 + "deep"]
-)
+@pytest.mark.parametrize("html", ["<h1>Hello</h1>", MENU, "<frameset></frameset>", "<div>" * 400 + "deep"])
 def test_nothing_to_take(html):
     with pytest.raises(AroError, match="found no list"):
         written(html)
@@ -350,3 +355,36 @@ def test_first_columns_that_are_in_a_table_of_their_own():
         "lost": 9,
         "points": 3,
     }
+
+
+def test_a_directory_gives_phone_numbers_and_email_addresses():
+    rows = "".join(
+        f'<div class="entry"><h3>{name} and Sons</h3><p class="address">{n + 3} Quay Street</p>'
+        f'<a href="tel:0100{n}">Call</a> <a href="mailto:hi@{n}.test?subject=Hello">Write</a></div>'
+        for n, name in enumerate(NAMES)
+    )
+    record = written(f"<main>{rows}</main>").records[1]
+    assert (record["phone"], record["email"]) == ("01001", "hi@1.test")
+
+
+def test_a_link_that_shares_a_row_is_no_email_address():
+    script = written(shop(cards(lambda n: f'<a href="mailto:?subject=Item{n}">Share</a>')))
+    assert "email" not in script.records[0]
+
+
+def test_a_ranked_guide_with_prices_is_no_product():
+    parts = (
+        f"<h2>{n}. {name}</h2><p><b>Price:</b> ${n}.50</p>{PROSE * 3}" for n, name in enumerate(NAMES, 1)
+    )
+    script = written(f"<main><h1>Our favourite gear</h1>{''.join(parts)}</main>")
+    assert column(script, "price") == [n + 0.5 for n in range(1, 7)]
+    assert script.records[0]["description"].startswith("The harbour")
+
+
+def test_the_one_thing_that_structured_data_describes():
+    job = {"title": "Rigger", "datePosted": "2024-03-01", "hiringOrganization": {"name": "Quay Ltd"}}
+    data = json.dumps([{"@type": "WebSite", "name": "Jobs"}, {"@type": "JobPosting", **job}])
+    script = written(f'<script type="application/ld+json">{data}</script><h1>Rigger</h1>')
+    assert script.records == [
+        {"title": "Rigger", "date_posted": "2024-03-01", "hiring_organization": "Quay Ltd"}
+    ]

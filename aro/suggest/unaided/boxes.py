@@ -5,17 +5,17 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
+from aro.extract.cues import MONEY, words_in_names
 from aro.html.document import Node
 from aro.html.tags import HEADINGS, UNSEEN, names
 from aro.html.visibility import MAY_HIDE, is_hidden
 
-MONEY = re.compile(
-    r"[$¢-¥₠-₿円元원]\s?\d|\d\s?(?:[$¢-¥₠-₿円元원]|(?:kr|zł|Kč|Ft|lei|лв|руб|грн|TL)\b)"
-    r"|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|AED|Rs|Rp|RM|kr)\.?\s?\d|\d\s?(?:USD|EUR|GBP|CHF)\b"
-)
+TEST_ATTRIBUTES = ("data-testid", "data-test-id", "data-ui")
 _SKIPPED = UNSEEN | names("head svg select textarea")
 _STATE = re.compile(r"(?:.*[-_])?(?:odd|even|first|last|active|current|selected|alt|loaded)", re.IGNORECASE)
+_NO_PAGE = re.compile(r"^(?:#|javascript:|mailto:|tel:)|/[^:/?=]*\.(?:jpe?g|png|webp)$", re.IGNORECASE)
 _DEEPEST = 120
 
 Step = tuple[str, str]  # a tag, and the class that it has most in common with its siblings
@@ -25,8 +25,9 @@ class Box:
     """`words` are those of its classes and id. The counts take in all that is shown inside it."""
 
     __slots__ = (
-        *("node", "tag", "parent", "children", "classes", "words", "step", "hidden", "depth", "index", "end"),
-        *("own_text", "href", "size", "texts", "links", "images", "headings", "prices", "times"),
+        *("node", "tag", "parent", "children", "depth", "index", "end"),
+        *("classes", "names", "words", "step", "_steps", "hidden", "weight", "own_text", "href"),
+        *("size", "texts", "links", "images", "headings", "prices", "times", "listed"),
     )
 
     def __init__(self, node: Node, parent: "Box | None", index: int) -> None:
@@ -35,18 +36,23 @@ class Box:
         self.children: list[Box] = []
         label = attributes.get("class") or ""
         self.classes = _classes(label)
-        for name in ("id", "itemprop", "data-testid"):
-            if name in attributes:
-                label += f" {attributes[name] or ''}"
+        self.names = self.classes[:4]  # by which like elements are found
+        for name in ("id", "itemprop", *TEST_ATTRIBUTES):
+            if value := attributes.get(name):
+                label += f" {value}"
+                self.names += (f"={value}",) * (name != "id")
         self.words = words_of(label)
         self.step: Step = (self.tag, "")
+        self._steps: set[Step] | None = None
         self.hidden = False
+        self.weight = 1.0  # until it is weighed
         self.depth: int = parent.depth + 1 if parent else 0
         self.index = self.end = index  # its place in the page, and that of the last box inside it
         self.own_text = ""
         href = (attributes.get("href") or "").strip() if self.tag == "a" else ""
-        self.href = "" if href.lower().startswith(("#", "javascript:", "mailto:", "tel:")) else href
+        self.href = "" if href and _NO_PAGE.search(href) else href.rstrip("#")
         self.size = self.texts = self.prices = 0
+        self.listed = 0  # how much of its size is in lists of links
         self.links = int(bool(self.href))
         self.images = int(self.tag == "img")
         self.headings = int(self.tag in HEADINGS)
@@ -58,6 +64,25 @@ class Box:
         siblings = self.parent.children if self.parent else []
         place = bisect_left(siblings, self.index, key=lambda box: box.index)
         return siblings[place - 1] if place else None
+
+    @property
+    def steps(self) -> set[Step]:
+        """Those of the elements in it, which tell its design."""
+        if self._steps is None:
+            self._steps = {box.step for box in islice(self.inside(), 1, 200)} or {self.step}
+        return self._steps
+
+    @property
+    def like_siblings(self) -> list["Box"]:
+        return [each for each in self.parent.children if each.step == self.step] if self.parent else [self]
+
+    @property
+    def link(self) -> "Box | None":
+        """The link that it is, is in, or consists of."""
+        inner = self
+        while not inner.href and (whole := [each for each in inner.children if each.size == self.size]):
+            inner = whole[0]
+        return next((each for each in (inner, *self.around()) if each.href), None)
 
     def holds(self, other: "Box") -> bool:
         return self.index <= other.index <= self.end
@@ -116,6 +141,9 @@ def _sum_up(box: Box) -> None:
             box.headings += child.headings
             box.prices += child.prices
             box.times += child.times
+            box.listed += child.listed
+    if box.tag in ("ul", "ol") and box.links >= len(box.children):
+        box.listed = box.size
     if not box.prices and 0 < box.size < 40 and (box.children or "price" in box.words):
         text = box.node.text()  # the sign and the digits may be in elements of their own
         box.prices = int(bool(MONEY.search(text) or ("price" in box.words and re.search(r"\d", text))))
@@ -137,8 +165,4 @@ def _classes(written: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def words_of(label: str) -> frozenset[str]:
-    """Blogs give a post a class for each of its subjects, which says nothing about the element."""
-    label = re.sub(
-        r"(?<!\S)(?:category|tag|product_cat|product_tag|has|no|with)-\S+|\S*[:\[]\S*", " ", label[:600]
-    )
-    return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", label))
+    return frozenset(words_in_names(label))

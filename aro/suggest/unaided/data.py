@@ -15,7 +15,7 @@ from aro.html.tags import names
 from aro.shapes import is_number
 from aro.suggest.draft import Draft, Embedded, Field
 from aro.suggest.unaided import types
-from aro.suggest.unaided.naming import slug, unused
+from aro.suggest.unaided.naming import is_known, slug, unused
 from aro.suggest.unaided.rows import SAMPLE
 from aro.values import Value
 
@@ -32,6 +32,7 @@ _NOT_RECORDS = re.compile(
 _NOT_LISTED = names(
     "ListItem Question Answer SiteNavigationElement ImageObject Organization Person WebPage Review"
 )
+_NOT_SUBJECTS = _NOT_LISTED | names("BreadcrumbList CollectionPage ItemList WebSite")
 # The usual names of each field, the likeliest first.
 _ROLES = {
     "title": "title name headline product_name display_name product_title",
@@ -56,6 +57,21 @@ def data_lists(document: Document, title: str | None) -> Iterator[DataList]:
         if len(fields) > 1 and fields[0].name == "title":
             columns = {field.name: [_at(record, field.path) for record in records] for field in fields}
             yield DataList(Draft(fields, data=source), len(records), columns)
+
+
+def sole_record(document: Document) -> Draft | None:
+    """For a page whose structured data describes one thing, such as a job or an event."""
+    things = [
+        each for each in entities(document) if (kinds := types_of(each)) and _NOT_SUBJECTS.isdisjoint(kinds)
+    ]
+    if len(things) != 1 or not (kind := types_of(things[0])[0]).isalpha():
+        return None
+    fields: dict[str, Field] = {}
+    for path in islice(_leaves(things[0]), 2 * _MOST_FIELDS):
+        keys = [key for key in path if type(key) is str]
+        name = unused(slug(keys[0] if keys[-1] in ("name", "value") else keys[-1]) or "text", fields)
+        fields[name] = Field(name, "", embedded=Embedded("structured", kind, (0, *path)))
+    return Draft(tuple(fields.values())) if len(fields) > 2 else None
 
 
 def _in_structured_data(document: Document) -> Iterator[tuple[Embedded, list[Record]]]:
@@ -154,8 +170,13 @@ def _fields(records: Sequence[Record], language: str | None) -> tuple[Field, ...
             chosen[role] = path
     for path, keys in paths.items():
         column = values[path]
-        is_new = len(set(map(str, column))) > 1 and all(column != values[each] for each in chosen.values())
-        if is_new and keys and keys != ["position"] and len(chosen) < _MOST_FIELDS:
+        is_new = len({str(value) for value in column if value is not None}) > 1 and all(
+            column != values[each] for each in chosen.values()
+        )
+        most = (
+            _MOST_FIELDS if is_known("_".join(keys)) else _MOST_FIELDS / 2
+        )  # the rest is often for programs
+        if is_new and keys and keys != ["position"] and len(chosen) < most:
             name = "_".join(key for key in keys if key not in ("offers", "name", "aggregate_rating"))
             chosen[unused(name or "name", chosen)] = path
     return tuple(

@@ -8,15 +8,19 @@ from msgspec.structs import replace
 from aro.html.document import Node
 from aro.html.selectors import selector
 from aro.html.tags import BLOCKS, HEADINGS
+from aro.html.text import text_of
 from aro.suggest.draft import Field
-from aro.suggest.selectors import selector_in_rows
+from aro.suggest.names import CONTACT_SCHEMES
+from aro.suggest.selectors import selector_for
 from aro.suggest.unaided import roles, types
 from aro.suggest.unaided.boxes import Box
-from aro.suggest.unaided.columns import TITLE_WORDS, Column, columns_of, is_label
-from aro.suggest.unaided.naming import name_from_markup, slug, unused
+from aro.suggest.unaided.cell_selector import cell_selector
+from aro.suggest.unaided.columns import TITLE_WORDS, Column, are_distinct, columns_of, is_label, label_around
+from aro.suggest.unaided.naming import column_name, name_for, slug, unused
 
 _MOST_FIELDS, _MOST_UNNAMED = 10, 2
-_CODE = re.compile(r"^\S*\d\S*$|(?i:sku|item|model)|#|^[A-Z-]+$")
+_ONLY_ONE = ("date", "description", "rating", "reviews", "discount")
+_OWN_OR_INNER_LINK = "./descendant-or-self::a/@href"
 _BEFORE = "./preceding-sibling::*[1]"
 
 
@@ -34,20 +38,22 @@ class FieldFinder:
     def of_rows(self) -> tuple[Field, ...]:
         """The title, the price and the date; the other texts; and last the link and the picture."""
         heads = [box for row in self._rows if (box := row.before) and _introduces(box, row)]
-        is_introduced = len(heads) == len(self._rows)
+        is_introduced = len(heads) > 0.8 * len(self._rows)
         if is_introduced and all(box.tag in HEADINGS for box in heads):
             title, self._fields["title"] = None, Field("title", _BEFORE)
         else:
             title = self._add_title()
         self._add_price()
         self._add_date()
+        self._add_contacts()
         self._add_texts(unnamed=_MOST_UNNAMED)
         if is_introduced and all(box.links for box in heads):
             self._fields["url"] = Field("url", f"{_BEFORE}//a/@href", types.URL)
         elif title or not is_introduced:
             self._add_link(title)
         if picture := roles.image(self._rows, self._all):
-            self._add("image", picture[0], f"@{picture[1]}", types.URL)
+            name = "avatar" if "avatar" in picture[0].first.words else "image"
+            self._add(name, picture[0], f"@{picture[1]}", types.URL)
         return tuple(self._fields.values())
 
     def of_pages(self) -> tuple[Field, ...]:
@@ -64,18 +70,21 @@ class FieldFinder:
         self._add_price()
         self._add_date()
         self._add_texts(unnamed=0)
-        return tuple(replace(each, selector=f"+ tr {each.selector}") for each in self._fields.values())
+        return tuple(replace(each, selector=_in_next_row(each.selector)) for each in self._fields.values())
 
     def of_table(self, headers: list[str]) -> tuple[Field, ...]:
         """A field for each column, and the link."""
         cell = "> " if self._rows[0].children[0].tag == "th" else "td"
+        title = next(iter(roles.titles(self._rows, self._all)), None)
         for number, header in enumerate(headers, 1):
             css = f"{cell}:nth-child({number})"
             texts = [selector(css).first(row.node) or "" for row in self._rows]
-            if any(texts):
-                name = unused(slug(header) or f"column_{number}", self._fields)
+            # A cell without a header often has a rank and a badge beside the name.
+            is_titles = title and header in ("", f"column-{number}") and _cell_number(title) == number
+            if any(texts) and not (title and is_titles and self._add("title", title)):
+                name = column_name(header, number, self._fields)
                 self._fields[name] = Field(name, css, types.operations_for(name, texts, self._language))
-        self._add_link(next(iter(roles.titles(self._rows, self._all)), None))
+        self._add_link(title)
         return tuple(self._fields.values())
 
     def _add_title(self) -> Column | None:
@@ -83,16 +92,11 @@ class FieldFinder:
         picture = roles.captioned(self._rows, self._all, ranked[:1])
         if picture and self._add("title", picture, "@alt"):
             return picture
-        title = next((each for each in ranked[:3] if self._add("title", each)), None)
-        # A lead story often has a larger heading than the rest.
-        for other in ranked[1:20] if title else ():
-            known = self._fields["title"].selector
-            is_titled = other.first.tag in HEADINGS or other.first.words & TITLE_WORDS
-            is_missed = all(row.links and selector(known).first(row.node) is None for row in other.cells)
-            if is_titled and is_missed and (css := self._selector(other, "title", exact=True)):
-                self._fields["title"] = Field("title", f"{known}, {css}")
-                self._taken.append(other)
-        return title
+        for column in ranked:
+            is_labelled = slug(types.shared_label(column.texts)) in TITLE_WORDS
+            if self._add("title", column, operations=types.without_label(column.texts) * is_labelled):
+                return column
+        return None
 
     def _add_price(self) -> None:
         priced = [
@@ -105,7 +109,16 @@ class FieldFinder:
             self._taken += [each for each in priced if each.length < 40 and not _lists_facts(each.first)]
 
     def _add_link(self, title: Column | None) -> None:
-        if column := roles.link(self._rows, self._all, title):
+        if not (column := roles.link(self._rows, title)):
+            return
+        is_mixed = len({row is cell for row, cell in column.cells.items()}) > 1
+        if is_mixed and all(
+            selector(_OWN_OR_INNER_LINK).first(row.node) == cell.node.attrs["href"]
+            for row, cell in column.cells.items()
+        ):
+            name = unused("url", self._fields)
+            self._fields[name] = Field(name, _OWN_OR_INNER_LINK, types.URL)
+        else:
             self._add("url", column, "@href", types.URL)
 
     def _add_date(self) -> None:
@@ -116,6 +129,18 @@ class FieldFinder:
                     self._add("date", column, "@datetime", types.DATE)
                     return
 
+    def _add_contacts(self) -> None:
+        """A link that shares the row by mail has no address, and a hotline is the same in all rows."""
+        for name, scheme in CONTACT_SCHEMES.items():
+            css = f"a[href^='{scheme}']"
+            links = [link for row in self._rows for link in selector(css).nodes(row.node)[:1]]
+            if len({link.attrs.sget("href").partition("?")[0] for link in links}) > max(
+                len(self._rows) / 3, 1
+            ):
+                self._fields[name] = Field(name, f"{css}@href", (rf'replace /^{scheme}|\?.*/ ""',))
+                found = {link.mem_id for link in links}
+                self._taken += [each for each in self._with_text if each.first.node.mem_id in found]
+
     def _add_texts(self, *, unnamed: int) -> None:
         """Texts that differ from row to row. Up to `unnamed` of them may have no name in the markup."""
         for column in self._common(self._with_text):
@@ -124,42 +149,48 @@ class FieldFinder:
             if len(self._fields) >= _MOST_FIELDS - 2 or not is_whole or not self._is_free(column):
                 continue
             is_varied = (
-                column.variety > 1 or len({len(_like_siblings(each)) for each in column.cells.values()}) > 1
+                column.variety > 1 or len({len(each.like_siblings) for each in column.cells.values()}) > 1
             )
             if not is_varied or cell is row or self._repeats_a_field(column) or is_label(cell):
                 continue
-            if _is_wrapper(column):
+            # Under several labels, its cells are different facts that happen to be in one place.
+            if _is_wrapper(column) or len(column.labels - {""}) > 1:
                 continue
-            name = slug(column.label or "") or name_from_markup(cell, row)
-            if name == "sku" and not column.label and not all(map(_CODE.search, column.texts)):
-                name = None  # a class such as `sku-feature` is about the product, and not its code
+            name = slug(column.label or types.shared_label(column.texts)) or name_for(column, self._language)
             operations = types.operations_for(name or "", column.texts, self._language)
-            if not name and operations == types.DATE:
-                name = "date"
-            elif not name and column.length > 70:
-                name = "description"
-            elif not name:
-                if not unnamed or column.length < 2:
+            operations = operations or types.after_label(name or "", column.texts, self._language)
+            if not name:
+                is_in_sentence = (
+                    column.share(lambda cell: cell.parent and len(cell.parent.own_text) > 80) > 0.5
+                )
+                if (
+                    not unnamed
+                    or is_in_sentence
+                    or column.length < 3
+                    or len(column.cells) < 0.7 * len(self._rows)
+                ):
                     continue
                 name, unnamed = "number" if operations == types.NUMBER else "text", unnamed - 1
+            elif name in self._fields and name in _ONLY_ONE:
+                continue
             if self._add_list(name, column) or column.variety < 2:
                 continue
             # A value that only its position tells from the others is not worth a fragile selector.
             css = self._selector(column, name, exact=True)
             is_vague = name in self._fields or name in ("text", "number")
-            if css and not (is_vague and (":nth-" in css or column.variety < 3)):
-                self._add(name, column, operations=operations, exact=True)
+            if css and not (is_vague and (":nth-" in css or "," in css or column.variety < 3)):
+                name = unused(name, self._fields)
+                self._fields[name] = Field(name, css, operations)
+                self._taken.append(column)
 
     def _add_list(self, name: str, column: Column) -> bool:
         """Like siblings whose number differs from row to row, or that are called tags, are one field."""
-        runs = {row: _like_siblings(cell) for row, cell in column.cells.items()}
+        runs = {row: cell.like_siblings for row, cell in column.cells.items()}
         sizes = set(map(len, runs.values()))
-        if (
-            max(sizes) < 2
-            or name == "date"
-            or column.length > 40
-            or (len(sizes) == 1 and name not in ("tag", "tags"))
-        ):
+        if max(sizes) < 2 or name == "date" or column.length > 40:
+            return False
+        are_facts = len(sizes) == 1 or all(are_distinct(run) for run in runs.values() if run[1:])
+        if are_facts and name not in ("tag", "tags"):
             return False
         css = self._selector(column, name, exact=True)
         if not css or any(len(selector(css).nodes(row.node)) != len(run) for row, run in runs.items()):
@@ -170,16 +201,8 @@ class FieldFinder:
         self._taken += [each for each in self._with_text if each.first in members]
         return True
 
-    def _add(
-        self,
-        name: str,
-        column: Column,
-        attribute: str = "",
-        operations: tuple[str, ...] = (),
-        *,
-        exact: bool = False,
-    ) -> bool:
-        if not (css := self._selector(column, name, exact=exact)):
+    def _add(self, name: str, column: Column, attribute: str = "", operations: tuple[str, ...] = ()) -> bool:
+        if not (css := self._selector(column, name, attribute, operations)):
             return False
         name = unused(name, self._fields)
         self._fields[name] = Field(
@@ -189,14 +212,28 @@ class FieldFinder:
             self._taken.append(column)
         return True
 
-    def _selector(self, column: Column, name: str, *, exact: bool = False) -> str | None:
+    def _selector(
+        self,
+        column: Column,
+        name: str,
+        attribute: str = "",
+        operations: tuple[str, ...] = (),
+        *,
+        exact: bool = False,
+    ) -> str | None:
         """Unless `exact`, it may match in the rows that lack this column: they keep theirs somewhere else."""
-        rows = self._rows if exact else column.cells
-        cells = [(row.node, cell.node if (cell := column.cells.get(row)) else None) for row in rows]
+
+        def value(node: Node) -> object:
+            if operations == types.PRICE:
+                return roles.price_in(node, self._language)
+            return (node.attrs.get(attribute[1:]) if attribute else text_of(node)) or None
+
         if not self._from_top:
-            return selector_in_rows(cells, name)
-        pages = [(_root_of(row), cell) for row, cell in cells if cell]
-        css = selector_in_rows(pages[:1], name)
+            cells = {row: column.cells.get(row) for row in (self._rows if exact else column.cells)}
+            css = cell_selector(cells, name, value, attribute[1:])
+            return (_by_label(column) or css) if css and exact and _is_by_position(css) else css
+        pages = [(_root_of(row.node), cell.node) for row, cell in column.cells.items()]
+        css = selector_for(column.first.node, pages[0][0], name)
         holds = css and all(
             [node.mem_id for node in selector(css).nodes(root)[:1]] == [cell.mem_id] for root, cell in pages
         )
@@ -220,8 +257,32 @@ class FieldFinder:
         )
 
 
+def _is_by_position(css: str) -> bool:
+    """Such a selector takes the next fact in a row that lacks this one."""
+    return ":contains(" not in css and bool(re.search(r"(?:^| )\w+(?::nth\S+)?$", css))
+
+
+def _by_label(column: Column) -> str | None:
+    """In XPath, since `:contains` would also match each element around the label."""
+    if not re.fullmatch(r"[\w /-]+:", label := label_around(column.first)):
+        return None
+    path = f".//*[normalize-space(text())='{label}']/{column.first.tag}"
+    return path if [selector(path).first(row.node) for row in column.cells] == column.texts else None
+
+
+def _in_next_row(css: str) -> str:
+    return f"./following-sibling::tr[1]{css[1:]}" if css.startswith("./") else f"+ tr {css}"
+
+
+def _cell_number(column: Column) -> int:
+    row, inner = next(iter(column.cells.items()))
+    return next((number for number, cell in enumerate(row.children, 1) if cell.holds(inner)), 0)
+
+
 def _price_name(column: Column) -> str:
-    """An amount that is labelled `Salary` or `Rent` is called that."""
+    """An amount that is marked as `Salary` or `Rent` is called that."""
+    if "salary" in column.first.words:
+        return "salary"
     before = column.first.before
     if not (before and before.tag in ("dt", "th") and (label := slug(column.label or ""))):
         return "price"
@@ -231,7 +292,10 @@ def _price_name(column: Column) -> str:
 
 
 def _lists_facts(box: Box) -> bool:
-    return sum(each.tag in ("dt", "th") for each in box.inside()) > 1
+    """Whether an amount is only one of the things that it says."""
+    has_labels = sum(each.tag in ("dt", "th") for each in box.inside()) > 1
+    others = [each for each in box.children if each.size > 3 and not each.prices]
+    return has_labels or (len(others) > 1 and not box.own_text and "price" not in box.words)
 
 
 def _is_wrapper(column: Column) -> bool:
@@ -250,7 +314,3 @@ def _root_of(node: Node) -> Node:
     while node.parent is not None:
         node = node.parent
     return node
-
-
-def _like_siblings(cell: Box) -> list[Box]:
-    return [each for each in cell.parent.children if each.step == cell.step] if cell.parent else [cell]

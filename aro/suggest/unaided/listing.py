@@ -1,48 +1,55 @@
 """From a page's likeliest rows to a draft that takes them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
+from itertools import pairwise
 
 from aro.html.document import Document
 from aro.html.selectors import selector
-from aro.html.tags import names
-from aro.html.text import text_of
-from aro.suggest.candidates import Candidates
+from aro.html.selectors.syntax import split_outside
 from aro.suggest.draft import Draft, Field
-from aro.suggest.index import ROOT, index_of, written
-from aro.suggest.unaided import types
+from aro.suggest.names import css_string
+from aro.suggest.selectors import without_copies
 from aro.suggest.unaided.boxes import Box
 from aro.suggest.unaided.fields import FieldFinder
 from aro.suggest.unaided.naming import noun_for
-from aro.suggest.unaided.rows import sample
+from aro.suggest.unaided.row_selector import row_selector
+from aro.suggest.unaided.rows import Look, sample
 from aro.suggest.unaided.tables import table_draft
 
-_FEWEST_HEADINGS = 5
-_ROW_WORDS = names(
-    "article book card entry event hentry item job listing post product result story teaser tile"
-)
+_MORE = re.compile(r"(?:(?:see|show|view|load) (?:all|more)|more|older)(?: \w+){0,2}\W*", re.IGNORECASE)
+_MOST_CHECKED = 500
 
 
-def listing_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draft | None:
-    """`rows` are some of the page's `boxes`."""
-    if rows[0].tag == "tr" and (draft := table_draft(document, boxes, rows)):
+def listing_draft(document: Document, boxes: list[Box], *sections: list[Box]) -> Draft | None:
+    """Each section has rows of one design, which are some of the page's `boxes`."""
+    if sections[0][0].tag == "tr" and (draft := table_draft(document, boxes, sections[0])):
         return draft
-    choices = [found for level in _levels(rows) if (found := _row_selector(document, level))]
-    if not choices:
+    parts = [row_selector(document, boxes, rows) for rows in sections]
+    if not parts[0]:
         return None
-    css = min(choices)[1]
+    css = without_copies(", ".join(dict.fromkeys(filter(None, parts))), document.root)
     selected = {node.mem_id for node in selector(css).nodes(document.root)}
     rows = [box for box in boxes if box.node.mem_id in selected]
-    filled = [row for row in rows if row.size]
+    if sections[1:] and any(one.holds(other) for one, other in pairwise(rows)):
+        return listing_draft(document, boxes, *sections[:-1])
+    filled = _like_the_sections([row for row in rows if row.size], sections)
     if not filled or not (fields := FieldFinder(sample(filled), document.language).of_rows()):
         return None
     noun = noun_for(filled[0]) or ("product" if any(field.name == "price" for field in fields) else None)
-    each = _without_strays(css, rows, fields)
+    each = _without_fillers(_without_strays(css, rows, fields), filled, fields)
     if lines := _second_lines(sample(filled), boxes, selected):
         more = FieldFinder(lines, document.language).of_second_lines()
         fields += tuple(field for field in more if all(field.name != known.name for known in fields))
     return Draft(fields, each, noun=noun)
+
+
+def _like_the_sections(rows: list[Box], sections: Sequence[list[Box]]) -> list[Box]:
+    """The selector may also match an advertisement, which has no say in the fields."""
+    meant = {each for section in sections for row in section for each in (row, *row.children)}
+    looks = [Look(section) for section in sections]
+    odd = {row for row in rows if row not in meant and not any(look.fits(row, 0.2) for look in looks)}
+    return [row for row in rows if row not in odd] if len(odd) < len(rows) / 2 else rows
 
 
 def _second_lines(rows: list[Box], boxes: list[Box], selected: set[int]) -> list[Box]:
@@ -52,41 +59,24 @@ def _second_lines(rows: list[Box], boxes: list[Box], selected: set[int]) -> list
     return lines if len(lines) == len(rows) else []
 
 
-def _levels(rows: list[Box]) -> Iterator[list[Box]]:
-    """The rows, and the wrappers inside them that hold just as much."""
-    for _ in range(4):
-        yield rows
-        inner = [
-            child
-            for row in rows
-            for child in row.children
-            if (child.size, child.links, child.images) == (row.size, row.links, row.images)
-        ]
-        if len(inner) != len(rows):
-            return
-        rows = inner
+def _without_fillers(css: str, rows: list[Box], fields: tuple[Field, ...]) -> str:
+    """A link to more, and a template that a script copies, look like rows. Only their titles tell."""
+    if not (title := next((selector(each.selector) for each in fields if each.name == "title"), None)):
+        return css
+    rows = rows[:_MOST_CHECKED]
+    titles = {row: title.first(row.node) or "" for row in rows}
+    unlinked = [titles[row] for row in rows if not row.links and row.node.css_first("a[href='']")]
+    fillers = unlinked if len(set(unlinked)) == 1 and 1 < len(unlinked) < len(rows) / 5 else []
+    if rows[-1].texts == 1 and rows[0].texts > 1 and _MORE.fullmatch(titles[rows[-1]]):
+        fillers.append(titles[rows[-1]])
+    for text in dict.fromkeys(filter(None, fillers)):
+        if all((text in row.node.text()) == (titles[row] == text) for row in rows):
+            css = _narrowed(css, f":not(:contains({css_string(text)}))")
+    return css
 
 
-def _row_selector(document: Document, rows: list[Box]) -> tuple[float, str] | None:
-    """With its cost. The rows are a guess, so a plain selector that is nearly right beats a fragile one."""
-    page = index_of(document.root)
-    wanted = {page.number(row.node) for row in rows}
-    best: tuple[float, str] | None = None
-    for cost, path in Candidates(
-        page, [page.number(row.node) for row in sample(rows)], ROOT, _ROW_WORDS
-    ).ranked():
-        if best and cost >= best[0]:
-            break
-        # A label belongs to this page, and strays are better left out later, by their lack of a title.
-        cost += 3 * any(":has(" in step.css or ":contains(" in step.css for step in path)
-        found = page.select(path)
-        shared = len(wanted.intersection(found))
-        missed, extra = 1 - shared / len(wanted), (len(found) - shared) / len(wanted)
-        if missed < 0.3 and extra < 0.5 and not any(map(page.holds, found, found[1:])):
-            stray = sum(page.is_aside(each) for each in found if each not in wanted)
-            choice = cost + 12 * missed + 8 * extra + 2 * bool(stray), written(path)
-            best = min(best or choice, choice)
-    return best
+def _narrowed(css: str, condition: str) -> str:
+    return (f":is({css})" if split_outside(css, ",")[1:] else css) + condition
 
 
 def _without_strays(css: str, rows: list[Box], fields: tuple[Field, ...]) -> str:
@@ -97,39 +87,11 @@ def _without_strays(css: str, rows: list[Box], fields: tuple[Field, ...]) -> str
         return css
 
     def having(*selectors: str) -> list[bool]:
-        return [any(selector(each).nodes(row.node) for each in selectors) for row in rows[:500]]
+        return [any(selector(each).nodes(row.node) for each in selectors) for row in rows[:_MOST_CHECKED]]
 
     if all(wanted := having(*needed)):
         return css
-    plain = (
-        each for each in (needed[0], "a", *parts.values()) if each and not re.search(":nth|:scope", each)
-    )
-    return f"{css}:has({next((each for each in plain if having(each) == wanted), ', '.join(needed))})"
-
-
-def heading_draft(document: Document, boxes: list[Box]) -> Draft | None:
-    """A list that is written as an article: numbered or linked headings, each followed by its text."""
-    groups: dict[tuple[int, str], list[Box]] = defaultdict(list)
-    for box in boxes:
-        if box.tag in ("h2", "h3", "h4") and box.size and box.parent:
-            is_numbered = re.match(r"#?\d{1,3}[.):] ", text_of(box.node))
-            if (is_numbered or box.links) and any(each.tag == "p" for each in box.parent.children[:50]):
-                groups[box.parent.index, box.tag].append(box)
-    headings = max(groups.values(), key=len, default=[])
-    if len(headings) < _FEWEST_HEADINGS or not headings[0].parent:
-        return None
-    siblings = [box for box in headings[0].parent.children if box.tag == headings[0].tag]
-    if not (found := _row_selector(document, headings) or _row_selector(document, siblings)):
-        return None
-    fields = [Field("title", ":scope"), Field("description", "~ p")]
-    if all(heading.links for heading in headings):
-        fields.append(Field("url", "a@href", types.URL))
-    return Draft(tuple(fields), found[1])
-
-
-def definitions_draft(document: Document, boxes: list[Box]) -> Draft | None:
-    """A glossary: each `dt`, with the `dd` that follows it."""
-    terms = [box.before for box in boxes if box.tag == "dd" and box.before and box.before.tag == "dt"]
-    if len(terms) < _FEWEST_HEADINGS or not (found := _row_selector(document, terms)):
-        return None
-    return Draft((Field("term", ":scope"), Field("definition", "+ dd")), found[1], noun="term")
+    signs = (needed[0], "a", re.sub(r":nth-[\w-]+\(\d+\)", "", needed[0]), *parts.values())
+    plain = (each for each in signs if each and not re.search(":nth|:scope", each))
+    sign = min((each for each in plain if having(each) == wanted), key=lambda each: "," in each, default="")
+    return _narrowed(css, f":has({sign or ', '.join(needed)})")

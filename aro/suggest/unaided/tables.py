@@ -14,7 +14,7 @@ from aro.suggest.selectors import selector_for, selector_for_all
 from aro.suggest.unaided import types
 from aro.suggest.unaided.boxes import Box
 from aro.suggest.unaided.fields import FieldFinder
-from aro.suggest.unaided.naming import slug, unused
+from aro.suggest.unaided.naming import column_name, unused
 from aro.suggest.unaided.rows import sample
 
 _TYPED_ROWS = 500
@@ -47,8 +47,10 @@ def table_draft(document: Document, boxes: list[Box], rows: list[Box]) -> Draft 
             fields = FieldFinder(sample(body), document.language).of_table(headers)
             return Draft(fields, each or f"{css} tr:has(> td:nth-child({len(headers)}))", noun="row")
     named: dict[str, Field] = {}
-    for header in headers:
-        name = unused(slug(header) or "column", named)
+    for number, header in enumerate(headers, 1):
+        if not any(row[header] for row in found):
+            continue
+        name = column_name(header, number, named)
         texts = [row[header] or "" for row in found[:_TYPED_ROWS]]
         operations = types.operations_for(name, texts, document.language)
         named[name] = Field(name, "", types.for_compute(operations, document.language), path=(header,))
@@ -138,7 +140,7 @@ def _side_by_side(document: Document, body: list[Box], headers: list[str]) -> Dr
         return None
     fields: dict[str, Field] = {}
     for place, header in enumerate(headers):
-        name = unused(slug(header) or "column", fields)
+        name = column_name(header, place + 1, fields)
         texts = [text_of(cell.node) for row in sample(body) for cell in row.children[place :: len(headers)]]
         css = " ".join(["+ *"] * place) or ":scope"
         fields[name] = Field(name, css, types.operations_for(name, texts, document.language))
