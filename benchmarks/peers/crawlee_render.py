@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import uvloop
-from crawlee import ConcurrencySettings
 from crawlee.browsers import BrowserPool, CrawleePage, PlaywrightBrowserPlugin
 from crawlee.crawlers import PlaywrightCrawler, PlaywrightCrawlingContext
-from crawlee.storage_clients import MemoryStorageClient
+from crawlee_settings import tuned
 from crawling import Links, command_line
 
 # One round trip both waits and reads. An observer answers sooner than `wait_for_selector`, which polls.
@@ -80,18 +79,11 @@ async def crawl(arguments: Namespace, output: TextIO) -> None:
         browser_new_context_options={"no_viewport": True},
     )
     pool = ReusedTabs if arguments.reuse_tabs else BrowserPool
-    tabs = arguments.concurrency
     await PlaywrightCrawler(
         request_handler=handle,
         browser_pool=pool([plugin], retire_browser_after_page_count=sys.maxsize),
         goto_options={"wait_until": "commit"},
-        storage_client=MemoryStorageClient(),
-        concurrency_settings=ConcurrencySettings(
-            min_concurrency=tabs, desired_concurrency=tabs, max_concurrency=tabs
-        ),
-        use_session_pool=False,
-        retry_on_blocked=False,
-        configure_logging=False,
+        **tuned(arguments.concurrency),
     ).run([arguments.url])
 
 

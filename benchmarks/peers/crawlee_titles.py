@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TextIO
 
 import uvloop
-from crawlee import ConcurrencySettings
 from crawlee.crawlers import HttpCrawler, HttpCrawlingContext
 from crawlee.http_clients import ImpitHttpClient
-from crawlee.storage_clients import MemoryStorageClient
+from crawlee_settings import tuned
 from crawling import Links, command_line, title_and_hrefs
 
 Reader = Callable[[bytes], tuple[str | None, list[str]]]
@@ -44,13 +43,7 @@ async def crawl(start: str, concurrency: int, read: Reader, output: TextIO) -> N
     await HttpCrawler(
         request_handler=handle,
         http_client=ImpitHttpClient(persist_cookies_per_session=False),
-        storage_client=MemoryStorageClient(),
-        concurrency_settings=ConcurrencySettings(
-            min_concurrency=concurrency, desired_concurrency=concurrency, max_concurrency=concurrency
-        ),
-        use_session_pool=False,
-        retry_on_blocked=False,
-        configure_logging=False,
+        **tuned(concurrency),
     ).run([start])
 
 
