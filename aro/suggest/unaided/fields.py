@@ -40,7 +40,8 @@ class FieldFinder:
         heads = [box for row in self._rows if (box := row.before) and _introduces(box, row)]
         is_introduced = len(heads) > 0.8 * len(self._rows)
         if is_introduced and all(box.tag in HEADINGS for box in heads):
-            title, self._fields["title"] = None, Field("title", _BEFORE)
+            title = None
+            self._keep(Field("title", _BEFORE))
         else:
             title = self._add_title()
         self._add_price()
@@ -83,7 +84,7 @@ class FieldFinder:
             is_titles = title and header in ("", f"column-{number}") and _cell_number(title) == number
             if any(texts) and not (title and is_titles and self._add("title", title)):
                 name = column_name(header, number, self._fields)
-                self._fields[name] = Field(name, css, types.operations_for(name, texts, self._language))
+                self._keep(Field(name, css, types.operations_for(name, texts, self._language)))
         self._add_link(title)
         return tuple(self._fields.values())
 
@@ -116,8 +117,7 @@ class FieldFinder:
             selector(_OWN_OR_INNER_LINK).first(row.node) == cell.node.attrs["href"]
             for row, cell in column.cells.items()
         ):
-            name = unused("url", self._fields)
-            self._fields[name] = Field(name, _OWN_OR_INNER_LINK, types.URL)
+            self._keep(Field("url", _OWN_OR_INNER_LINK, types.URL))
         else:
             self._add("url", column, "@href", types.URL)
 
@@ -137,7 +137,7 @@ class FieldFinder:
             if len({link.attrs.sget("href").partition("?")[0] for link in links}) > max(
                 len(self._rows) / 3, 1
             ):
-                self._fields[name] = Field(name, f"{css}@href", (rf'replace /^{scheme}|\?.*/ ""',))
+                self._keep(Field(name, f"{css}@href", (rf'replace /^{scheme}|\?.*/ ""',)))
                 found = {link.mem_id for link in links}
                 self._taken += [each for each in self._with_text if each.first.node.mem_id in found]
 
@@ -179,8 +179,7 @@ class FieldFinder:
             css = self._selector(column, name, exact=True)
             is_vague = name in self._fields or name in ("text", "number")
             if css and not (is_vague and (":nth-" in css or "," in css or column.variety < 3)):
-                name = unused(name, self._fields)
-                self._fields[name] = Field(name, css, operations)
+                self._keep(Field(name, css, operations))
                 self._taken.append(column)
 
     def _add_list(self, name: str, column: Column) -> bool:
@@ -195,8 +194,7 @@ class FieldFinder:
         css = self._selector(column, name, exact=True)
         if not css or any(len(selector(css).nodes(row.node)) != len(run) for row, run in runs.items()):
             return False
-        name = unused("tags" if name == "tag" else name, self._fields)
-        self._fields[name] = Field(name, css, is_list=True)
+        self._keep(Field("tags" if name == "tag" else name, css, is_list=True))
         members = {box for run in runs.values() for box in run}
         self._taken += [each for each in self._with_text if each.first in members]
         return True
@@ -204,13 +202,14 @@ class FieldFinder:
     def _add(self, name: str, column: Column, attribute: str = "", operations: tuple[str, ...] = ()) -> bool:
         if not (css := self._selector(column, name, attribute, operations)):
             return False
-        name = unused(name, self._fields)
-        self._fields[name] = Field(
-            name, (css.removeprefix(":scope") if attribute else css) + attribute, operations
-        )
+        self._keep(Field(name, (css.removeprefix(":scope") if attribute else css) + attribute, operations))
         if attribute in ("", "@datetime"):
             self._taken.append(column)
         return True
+
+    def _keep(self, field: Field) -> None:
+        name = unused(field.name, self._fields)
+        self._fields[name] = replace(field, name=name)
 
     def _selector(
         self,
