@@ -49,8 +49,7 @@ def main(arguments: list[str]) -> int:
             raise UsageError(f"the run that run {run.number} would be compared with is no longer kept")
         base = stack.enter_context(earlier.read()) if earlier else None
         suspect = run.info.verdict == Verdict.SUSPECT
-        if state.is_crawling:
-            state.attachments.preview(state.reached)
+        state.preview_attachments()
 
         def changes(name: str) -> Iterator[dict[str, Value]]:
             for change in changes_since(

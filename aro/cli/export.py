@@ -39,8 +39,7 @@ def main(arguments: list[str]) -> int:
             with earlier.read() if earlier else nullcontext() as earlier_state:
                 return expected_fields(_program(Path(path)), earlier_state, name)
 
-        if state.is_crawling:
-            state.attachments.preview(state.reached)
+        state.preview_attachments()
         outputs.write(state.repositories, console, fields)
         if not run.info.verdict.is_good:
             what = (

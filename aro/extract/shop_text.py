@@ -7,6 +7,8 @@ from aro.html.document import Document, Node
 from aro.html.text import STRUCK, text_of, text_parts
 from aro.html.visibility import is_struck
 from aro.html.xml_tree import is_xml
+from aro.values.numerals import Number
+from aro.values.prices import Unclear, read_price
 from aro.values.prices.marked import RAISED, SEAM, Marked
 
 _META = "meta[property$=':price:currency'], meta[name$=':price:currency'], [itemprop=priceCurrency]"
@@ -20,6 +22,13 @@ def joined_digits(node: Node) -> list[str]:
     """Each run of digits in the node's text that comes from two elements, such as `2499` or `10 150`."""
     text = Marked.of((part, "", False) for part, _ in text_parts(node)).text
     return [before + after for before, after in _JOINED.findall(text)[:_MOST_SEAMS]]
+
+
+def price_in(node: Node, language: str | None) -> Number | None:
+    try:
+        return read_price(marked(text_of(node), node), language)
+    except Unclear:
+        return None
 
 
 def marked(text: str, node: Node) -> Marked:

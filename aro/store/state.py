@@ -114,6 +114,11 @@ class State:
         source = change.source and str(self.current_path(Path(change.source)))
         return msgspec.structs.replace(change, path=str(self.current_path(Path(change.path))), source=source)
 
+    def preview_attachments(self) -> None:
+        """For a process that only reads: give an unfinished crawl's records their fields so far."""
+        if self.is_crawling:
+            self.attachments.preview(self.reached)
+
     def advance(self) -> None:
         self.repositories.phase += 1
         if self.phase > self.reached:

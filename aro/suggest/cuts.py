@@ -59,15 +59,20 @@ def price_cut(node: Node, example: str, topic: frozenset[str], document: Documen
     """For an element with several prices, of which only its markup tells the one to pay."""
     if not topic & _MONEY or len(text := text_of(node)) > LONGEST_TYPED:
         return None
-    from aro.extract.shop_text import marked
+    from aro.extract.shop_text import price_in
     from aro.values.prices import Marked, read_price
 
     language = document.language
     wanted = (
         as_number(example) if is_number(example) else _read(lambda: read_price(Marked(example), language))
     )
-    is_it = wanted is not None and _read(lambda: read_price(marked(text, node), language)) == wanted
+    is_it = wanted is not None and _read(lambda: price_in(node, language)) == wanted
     return Cut(("price",), len(letters(text)) / 100) if is_it else None
+
+
+def contact_operations(scheme: str) -> tuple[str, ...]:
+    """What leaves only the number or the address of a `tel:` or `mailto:` link."""
+    return (rf'replace /^{scheme}|\?.*/ ""',)
 
 
 def link_cut(href: str, example: str, document: Document) -> Cut | None:
@@ -75,9 +80,9 @@ def link_cut(href: str, example: str, document: Document) -> Cut | None:
     href = href.strip()
     if href == example:
         return Cut(("url",) if document.base and urls.resolve(href, document.base) == href else (), 0)
-    if href.startswith(tuple(CONTACT_SCHEMES.values())):
-        scheme, _, address = href.partition("?")[0].partition(":")
-        return Cut((rf'replace /^{scheme}:|\?.*/ ""',), 1) if address == example else None
+    if scheme := next(filter(href.startswith, CONTACT_SCHEMES.values()), None):
+        address = href.partition("?")[0].removeprefix(scheme)
+        return Cut(contact_operations(scheme), 1) if address == example else None
     if "://" not in example or not (tail := href.lstrip("./")):
         return None
     is_it = urls.resolve(href, document.base) == example if document.base else example.endswith(f"/{tail}")

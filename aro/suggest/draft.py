@@ -1,5 +1,6 @@
 """What a first script takes from a page, before it is written out."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -32,6 +33,11 @@ class Field(Struct, frozen=True):
     def spec(self) -> str:
         """The text between the quotes in a script."""
         return " | ".join((self.selector, *self.operations))
+
+
+def data_fields(names: Iterable[str]) -> tuple[Field, ...]:
+    """Fields that are taken unchanged from a record of the draft's `data`."""
+    return tuple(Field(name, "", path=(name,)) for name in names)
 
 
 class Draft(Struct, frozen=True):

@@ -8,9 +8,8 @@ from aro.html.document import Node
 from aro.html.selectors import selector
 from aro.suggest.labels import LABEL
 
-Kind = tuple[
-    tuple[str | None, frozenset[str], str], ...
-]  # the tag, classes and label of each step from a row
+# The tag, classes and label of each step from a row.
+Kind = tuple[tuple[str | None, frozenset[str], str], ...]
 
 
 class RowParts:

@@ -26,8 +26,8 @@ class Markup:
             most *= 2  # No logo, menu, footer or pop-up: a document, whose styles are those of its text.
         elif len(outline.images) > 1 and outline.prose(_LONG) > _LONG:
             most //= 2
-        for label in outline.labels:
-            styles.add(label.partition(" #")[0])
+        for box in range(len(outline.labels)):
+            styles.add(outline.style(box))
             if len(styles) > most:
                 return False
         return True

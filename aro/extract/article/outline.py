@@ -102,6 +102,10 @@ class Outline:
     def span(self, box: int) -> range:
         return range(self.starts[box], self.ends[box])
 
+    def style(self, box: int) -> str:
+        """Its label without the id, which boxes that are marked up alike share."""
+        return self.labels[box].partition(" #")[0]
+
     def enclosing(self, boxes: Container[int]) -> list[int]:
         """For each box, the innermost of `boxes` at or above it, or else 0."""
         found = [0] * len(self.parents)

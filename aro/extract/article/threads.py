@@ -60,11 +60,7 @@ def _loose_comments(outline: Outline, boxes: set[int]) -> set[int]:
 def _chapters(outline: Outline, areas: set[int]) -> set[int]:
     """The areas that are a manual's section on comments: one of several similar sections, with no posts in
     it."""
-    found = {
-        box
-        for box in areas
-        if not _COMMENTS.search(outline.labels[box].partition(" #")[0]) and has_own_slug(outline, box)
-    }
+    found = {box for box in areas if not _COMMENTS.search(outline.style(box)) and has_own_slug(outline, box)}
     if not found:
         return found
     marks = sorted((outline.named(_POST) | outline.tagged("form") | areas) - found)

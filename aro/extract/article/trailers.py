@@ -222,7 +222,7 @@ class Story:
         return self._outline.tags[self._outline.blocks[index].box]
 
     def _style(self, index: int) -> str:
-        return self._outline.labels[self._outline.blocks[index].box].partition(" #")[0]
+        return self._outline.style(self._outline.blocks[index].box)
 
     def _parent_style(self, index: int) -> str:
-        return self._outline.labels[self._parent(index)].partition(" #")[0]
+        return self._outline.style(self._parent(index))

@@ -68,7 +68,7 @@ class _Product:
         layout = self._layout
         is_labelled, can_be_bought = self._labelled_sku or self.gtin, takes_orders(layout)
         is_article = any(self._tags.of_type("Article", "headline"))
-        is_other = layout.heading and words.OTHER_PAGE.fullmatch(layout.text_in(layout.heading))
+        is_other = words.OTHER_PAGE.fullmatch(layout.heading_text)
         if is_other or (is_article and not (can_be_bought or is_labelled or self._declared)):
             return False
         if self._stated("sku") or self._embedded.offers:

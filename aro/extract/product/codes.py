@@ -121,7 +121,7 @@ def short_id_in_address(layout: Layout, addresses: list[str]) -> str | None:
 
 def _address_codes(layout: Layout, addresses: list[str]) -> Iterator[str]:
     """The last first, since categories come before the product. What the name has is a model or a size."""
-    in_name = words_of(layout.text_in(layout.heading) if layout.heading else None)
+    in_name = words_of(layout.heading_text)
     for address in map(urlsplit, addresses):
         ids = (value for key, value in parse_qsl(address.query) if words.ID_PARAMETER.fullmatch(key))
         for part in reversed(_ADDRESS_PART.findall(" ".join([unquote(address.path), *ids]))):

@@ -82,4 +82,4 @@ def shown_description(layout: Layout, summary: str | None) -> str | None:
 
 
 def _holds_more(box: Box, layout: Layout) -> bool:
-    return box.has_price or (layout.heading is not None and box.holds(layout.heading))
+    return box.has_price or layout.holds_heading(box)

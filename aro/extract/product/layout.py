@@ -14,7 +14,7 @@ from aro.extract.product import words
 from aro.extract.product.facts import overlap
 from aro.html.document import Document, Node
 from aro.html.tags import BLOCKS, HEADINGS, UNSEEN, names
-from aro.html.visibility import is_hidden, is_struck
+from aro.html.visibility import is_hidden, is_struck, may_be_hidden
 
 _SKIPPED = UNSEEN | names("head svg noscript textarea")
 _LINE_BREAKS = BLOCKS | names("br button option select")
@@ -92,6 +92,13 @@ class Layout:
 
     def text_in(self, box: Box) -> str:
         return " ".join(self.text[box.start : box.end].split())
+
+    @cached_property
+    def heading_text(self) -> str:
+        return self.text_in(self.heading) if self.heading else ""
+
+    def holds_heading(self, box: Box) -> bool:
+        return self.heading is not None and box.holds(self.heading)
 
     def own_boxes(self, name: re.Pattern[str]) -> list[Box]:
         """The product's elements of that name, the nearest to its heading first."""
@@ -332,7 +339,7 @@ def _line(text: Node, parent: Box, start: int, end: int) -> Box:
 
 
 def _is_hidden(box: Box) -> bool:
-    may_be = "style" in box.attributes or "hidden" in box.attributes or box.tag == "dialog"
+    may_be = may_be_hidden(box.attributes) or box.tag == "dialog"
     return _hides(box.attributes.get("class") or "") or (may_be and is_hidden(box.node))
 
 

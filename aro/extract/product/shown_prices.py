@@ -129,8 +129,7 @@ def _amounts_in(box: Box, layout: Layout) -> list[Amount]:
 def _with_label(box: Box, layout: Layout) -> Box:
     """The largest element that adds only a sign, cents or a few words to the amount in `box`."""
     for outer in list(box.outwards(6))[1:]:
-        holds_heading = layout.heading is not None and outer.holds(layout.heading)
-        if outer.size > _LONGEST or holds_heading or outer.is_struck != box.is_struck:
+        if outer.size > _LONGEST or layout.holds_heading(outer) or outer.is_struck != box.is_struck:
             break
         if outer.size > box.size:
             is_mixed = outer.is_hidden != box.is_hidden or any(child.is_struck for child in outer.children)

@@ -174,8 +174,7 @@ def _remarks(layout: Layout) -> Iterator[_Remark]:
 def _is_about_something_else(line: str, box: Box, layout: Layout) -> bool:
     """As "Gift wrapping is not available" is, or a "Coming soon" under the heading "Video"."""
     if subject := _SUBJECT.match(line):
-        name = layout.text_in(layout.heading) if layout.heading else ""
-        is_named = not set(subject[1].lower().split()).isdisjoint(name.lower().split())
+        is_named = not set(subject[1].lower().split()).isdisjoint(layout.heading_text.lower().split())
         return not (is_named or words.THE_PRODUCT.search(subject[1]))
     heading = layout.heading_above(box)
     is_directly_under = heading is not None and not layout.text[heading.end : box.start].strip()

@@ -127,6 +127,10 @@ def boxes_of(top: Node) -> list[Box]:
     return boxes
 
 
+def page_title(boxes: list[Box]) -> Box | None:
+    return next((box for box in boxes if box.tag == "h1" and box.size), None)
+
+
 def _sum_up(box: Box) -> None:
     if text := box.own_text:
         box.size, box.texts = len(text), 1

@@ -173,9 +173,8 @@ def _fields(records: Sequence[Record], language: str | None) -> tuple[Field, ...
         is_new = len({str(value) for value in column if value is not None}) > 1 and all(
             column != values[each] for each in chosen.values()
         )
-        most = (
-            _MOST_FIELDS if is_known("_".join(keys)) else _MOST_FIELDS / 2
-        )  # the rest is often for programs
+        # Keys with unknown names are often for programs.
+        most = _MOST_FIELDS if is_known("_".join(keys)) else _MOST_FIELDS / 2
         if is_new and keys and keys != ["position"] and len(chosen) < most:
             name = "_".join(key for key in keys if key not in ("offers", "name", "aggregate_rating"))
             chosen[unused(name or "name", chosen)] = path

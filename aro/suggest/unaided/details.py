@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from aro.extract.product import FIELDS
 from aro.html.content import main_element
 from aro.html.document import Document
-from aro.suggest.draft import Draft, Embedded, Field
+from aro.suggest.draft import Draft, Embedded, Field, data_fields
 from aro.suggest.unaided.boxes import boxes_of
 from aro.suggest.unaided.fields import FieldFinder
 from aro.suggest.unaided.kinds import ARTICLE_FIELDS, ARTICLE_PROSE, declares_product, product_on, prose_size
@@ -35,14 +35,10 @@ def _whole_draft(documents: Sequence[Document], *, is_priced: bool) -> Draft:
     if all(
         declares_product(each) or ((is_priced or is_prose) and _shows_product(each)) for each in documents
     ):
-        return Draft(_named([name for name in FIELDS if name != "name"]), data=Embedded("product", ""))
+        return Draft(data_fields(name for name in FIELDS if name != "name"), data=Embedded("product", ""))
     if is_prose:
-        return Draft(_named(ARTICLE_FIELDS), data=Embedded("article", ""))
+        return Draft(data_fields(ARTICLE_FIELDS), data=Embedded("article", ""))
     return Draft(FieldFinder([boxes[0] for boxes in mains], documents[0].language).of_pages())
-
-
-def _named(names: Sequence[str]) -> tuple[Field, ...]:
-    return tuple(Field(name, "", path=(name,)) for name in names)
 
 
 def _shows_product(document: Document) -> bool:

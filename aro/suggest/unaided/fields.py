@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from aro.extract.shop_text import price_in
 from aro.html.document import Node
 from aro.html.selectors import selector
 from aro.html.tags import BLOCKS, HEADINGS
 from aro.html.text import text_of
+from aro.suggest.cuts import contact_operations
 from aro.suggest.draft import Field
 from aro.suggest.names import CONTACT_SCHEMES
 from aro.suggest.selectors import selector_for
@@ -134,10 +136,9 @@ class FieldFinder:
         for name, scheme in CONTACT_SCHEMES.items():
             css = f"a[href^='{scheme}']"
             links = [link for row in self._rows for link in selector(css).nodes(row.node)[:1]]
-            if len({link.attrs.sget("href").partition("?")[0] for link in links}) > max(
-                len(self._rows) / 3, 1
-            ):
-                self._keep(Field(name, f"{css}@href", (rf'replace /^{scheme}|\?.*/ ""',)))
+            addresses = {link.attrs.sget("href").partition("?")[0] for link in links}
+            if len(addresses) > max(len(self._rows) / 3, 1):
+                self._keep(Field(name, f"{css}@href", contact_operations(scheme)))
                 found = {link.mem_id for link in links}
                 self._taken += [each for each in self._with_text if each.first.node.mem_id in found]
 
@@ -224,7 +225,7 @@ class FieldFinder:
 
         def value(node: Node) -> object:
             if operations == types.PRICE:
-                return roles.price_in(node, self._language)
+                return price_in(node, self._language)
             return (node.attrs.get(attribute[1:]) if attribute else text_of(node)) or None
 
         if not self._from_top:

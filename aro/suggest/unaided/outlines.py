@@ -10,7 +10,7 @@ from aro.html.tags import HEADINGS
 from aro.html.text import text_of
 from aro.suggest.draft import Draft, Field
 from aro.suggest.unaided import types
-from aro.suggest.unaided.boxes import Box
+from aro.suggest.unaided.boxes import Box, page_title
 from aro.suggest.unaided.row_selector import row_selector
 
 _FEWEST = 5
@@ -40,8 +40,8 @@ def listed_headings(boxes: list[Box]) -> list[Box]:
     for headings in groups:
         if len(linked := [box for box in headings if box.links and box.weight > 0.9]) >= _FEWEST:
             return linked
-    title = next((text_of(box.node) for box in boxes if box.tag == "h1" and box.size), "")
-    for headings in groups if _ANNOUNCES_LIST.search(title) else ():
+    title = page_title(boxes)
+    for headings in groups if title and _ANNOUNCES_LIST.search(text_of(title.node)) else ():
         named = [box for box in headings if not _ASKS.search(text_of(box.node))]
         if len(named) >= max(_FEWEST, 0.7 * len(headings)):
             return named

@@ -6,9 +6,10 @@ from itertools import islice
 from msgspec.structs import replace
 
 from aro.errors import AroError
+from aro.extract.shop_text import price_in
 from aro.html.document import Document, root_element
 from aro.html.selectors import selector
-from aro.suggest.draft import Draft, Embedded, Field
+from aro.suggest.draft import Draft, Embedded, data_fields
 from aro.suggest.paging import next_page
 from aro.suggest.unaided.boxes import Box, boxes_of
 from aro.suggest.unaided.data import DataList, data_lists, sole_record
@@ -25,7 +26,6 @@ from aro.suggest.unaided.kinds import (
 from aro.suggest.unaided.listing import listing_draft
 from aro.suggest.unaided.outlines import definitions_draft, heading_draft, listed_headings, numbered_headings
 from aro.suggest.unaided.prominence import SHOWN, weigh
-from aro.suggest.unaided.roles import price_in
 from aro.suggest.unaided.rows import Rows, like_sections, likely_rows
 from aro.values.numerals import as_number
 
@@ -134,9 +134,8 @@ def _is_article(document: Document, boxes: list[Box], rows: Rows) -> bool:
 
 
 def _article(document: Document) -> Draft:
-    fields = tuple(Field(name, "", path=(name,)) for name in ARTICLE_FIELDS)
     notes = () if declares_article(document) else (f"The page has text, but no list. {_RENDER_HINT}",)
-    return Draft(fields, data=Embedded("article", ""), noun="article", notes=notes)
+    return Draft(data_fields(ARTICLE_FIELDS), data=Embedded("article", ""), noun="article", notes=notes)
 
 
 def _as_data(document: Document, shown: Draft, rows: list[Box]) -> Draft | None:

@@ -1,7 +1,7 @@
 """How near each element is to what its page is about."""
 
 from aro.html.tags import names
-from aro.suggest.unaided.boxes import Box
+from aro.suggest.unaided.boxes import Box, page_title
 
 SHOWN = 0.35  # the weight above which a box is content, and not a menu or the like
 
@@ -23,7 +23,7 @@ def weigh(boxes: list[Box]) -> None:
     """Gives each box its weight, from 1 in the page's main part down to nearly 0 in its menus."""
     page = boxes[0]
     main = next((box for box in boxes if box.tag == "main" and box.size > page.size / 10), None)
-    title = next((box for box in boxes if box.tag == "h1" and box.size), None)
+    title = page_title(boxes)
     for box in boxes[1:]:
         assert box.parent
         own = 1.0

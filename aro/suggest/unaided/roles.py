@@ -4,15 +4,12 @@ import re
 from collections import Counter
 from statistics import fmean
 
-from aro.extract.shop_text import marked
-from aro.html.document import Node
+from aro.extract.shop_text import price_in
 from aro.html.images import image_address
 from aro.html.tags import HEADINGS, names
-from aro.html.text import text_of
 from aro.suggest.unaided.boxes import Box, words_of
 from aro.suggest.unaided.columns import TITLE_WORDS, Column, contents
 from aro.values.numerals import Number
-from aro.values.prices import Unclear, read_price
 
 _SALE_WORDS = names("sale special now current final discounted")
 _CONDITIONAL = re.compile(r"subscri|member|/\s?mo\b|per month|instal+ment|payments of", re.I)
@@ -151,13 +148,6 @@ def prices(rows: list[Box], priced: list[Column], language: str | None) -> list[
     if len(right) < len(rows) / 3:
         return []
     return [Column({row: right[row] for row in rows if row in right}), *ranked[:2]]
-
-
-def price_in(node: Node, language: str | None) -> Number | None:
-    try:
-        return read_price(marked(text_of(node), node), language)
-    except Unclear:
-        return None
 
 
 def _to_pay(cells: list[Box], read: dict[Box, Number | None]) -> Number | None:

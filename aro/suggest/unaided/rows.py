@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from aro.html.tags import HEADINGS, names
-from aro.suggest.unaided.boxes import Box, Step
+from aro.suggest.unaided.boxes import Box, Step, page_title
 from aro.suggest.unaided.prominence import SHOWN
 from aro.suggest.unaided.roles import main_links
 
@@ -124,7 +124,7 @@ def likely_rows(boxes: list[Box]) -> list[Rows]:
 
 def _first_section(boxes: list[Box]) -> range:
     """The places that follow the page's title, before another heading, a long text or a few pictures."""
-    start = next((box.end + 1 for box in boxes if box.tag == "h1" and box.size), len(boxes))
+    start = title.end + 1 if (title := page_title(boxes)) else len(boxes)
     size = 0
     for box in (box for box in boxes[start:] if box.weight > SHOWN):
         size += len(box.own_text) + 100 * (box.tag == "img")
