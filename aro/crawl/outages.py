@@ -190,12 +190,11 @@ class Outages:
         """Pages that were read before. Requesting them again shows whether the site is down."""
         frontier = self._state.frontier
         near = frontier.handled_near(page, _LOGIN_WITNESSES if of_login else 1)
-        if of_login and near:
-            return near
-        return (
-            list(dict.fromkeys(near + frontier.handled_at(urls.origin(page.key))))
-            or self._hosts[page.host].samples
-        )
+        if not (of_login and near):
+            near += frontier.handled_at(urls.origin(page.key))
+        if of_login:  # a later page may have overtaken this one, and be the only private one that was read
+            near += frontier.handled_near(page, _LOGIN_WITNESSES, later=True)
+        return list(dict.fromkeys(near)) or self._hosts[page.host].samples
 
     async def _probe_all(self, probes: list[Page], *, of_login: bool) -> Failure | None:
         """One page that is now denied shows that a login is lost. A site is down only if all of them fail."""

@@ -136,11 +136,11 @@ class Frontier:
         places = {(total - 1) * part // count for part in range(1, count + 1)}
         return [page for place in sorted(places) for page in self._pages(query, host, place)]
 
-    def handled_near(self, page: Page, most: int) -> list[Page]:
-        """Pages of the same host and kind that were read, and queued not long before this one."""
+    def handled_near(self, page: Page, most: int, *, later: bool = False) -> list[Page]:
+        """Pages of the same host and kind that were read, and queued not long before this one or `later`."""
         read = "fate = 'handled' AND host = ?1 AND kind = ?2"
-        query = f"{read} AND id BETWEEN ?3 - {_NEAR} AND ?3 ORDER BY id DESC LIMIT ?4"
-        return self._pages(query, page.host, page.kind, page.id, most)
+        near = f"?3 AND ?3 + {_NEAR} ORDER BY id" if later else f"?3 - {_NEAR} AND ?3 ORDER BY id DESC"
+        return self._pages(f"{read} AND id BETWEEN {near} LIMIT ?4", page.host, page.kind, page.id, most)
 
     def handled_at(self, origin: str) -> list[Page]:
         """A page of this origin that was read: a start page, if there is one."""

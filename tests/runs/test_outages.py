@@ -183,6 +183,16 @@ def test_a_lost_login_needs_no_redirect(watching, refusal):
     assert watch.saved() == watch.expected()
 
 
+def test_a_lost_login_is_noticed_when_a_later_page_got_the_last_answer(aro, serve):
+    answers = ["<h1>Members</h1>"]
+    refusal = Reply("", 401)
+    site = serve(
+        {"/": links("/1", "/2", "/3"), "/2": lambda _: answers.pop() if answers else refusal, "*": refusal}
+    )
+    script = crawler(options='{ headers: { Authorization: "Bearer t" } }')
+    assert "The login is lost" in aro.crawl(site, script=script, code=1).stderr
+
+
 def test_a_login_that_keeps_expiring_still_gets_to_the_end(watching):
     watch = watching(members_only=True)
     for _ in range(8):
